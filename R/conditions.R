@@ -1,0 +1,31 @@
+# Messages are pasted, never interpolated, so a user's text cannot act as a template.
+
+# Raises an error of classes `leakguard_<class>` and `leakguard_error`. `facts` become its fields.
+raise <- function(class, ..., facts = list()) {
+  stop(new_condition(c(paste0("leakguard_", c(class, "error")), "error"), paste0(...), facts))
+}
+
+bad_input <- function(..., facts = list()) raise("bad_input", ..., facts = facts)
+
+raise_warning <- function(class, ..., facts = list()) {
+  classes <- c(paste0("leakguard_", c(class, "warning")), "warning")
+  warning(new_condition(classes, paste0(...), facts))
+}
+
+raise_message <- function(class, ..., facts = list()) {
+  classes <- c(paste0("leakguard_", c(class, "message")), "message")
+  message(new_condition(classes, paste0(..., "\n"), facts))
+}
+
+new_condition <- function(classes, message, facts) {
+  structure(c(list(message = message, call = NULL), facts), class = c(classes, "condition"))
+}
+
+need_package <- function(package, purpose) {
+  if (!requireNamespace(package, quietly = TRUE)) {
+    raise(
+      "missing_package",
+      "The ", package, " package is needed ", purpose, ". Run `install.packages(\"", package, "\")`."
+    )
+  }
+}

@@ -1,0 +1,37 @@
+# The one way into Rust: `core(rs_name, arguments...)` returns the value or raises the condition.
+core <- function(entry_point, ..., threads = 1L, progress = "Working") {
+  watcher <- new_watcher(progress)
+  on.exit(watcher$close())
+  reply <- entry_point(list(threads = check_threads(threads), poll = watcher$poll), ...)
+  error <- reply$error
+  if (identical(error, "interrupted")) watcher$rethrow()
+  for (found in reply$warnings) raise_warning(found$class, found$message)
+  if (!is.null(error)) raise(names(error), error[[1L]])
+  reply$value
+}
+
+# While Rust works, R's thread calls `poll`, which holds any interrupt or time-limit error back
+# until Rust has stopped.
+new_watcher <- function(label) {
+  state <- new.env(parent = emptyenv())
+  hold <- function(condition) {
+    state$held <- condition
+    FALSE
+  }
+  show <- function(done, total) {
+    Sys.sleep(0)
+    if (total > 0) {
+      state$bar <- state$bar %||% cli::cli_progress_bar(
+        label,
+        total = total, auto_terminate = FALSE, current = FALSE, .auto_close = FALSE
+      )
+      cli::cli_progress_update(id = state$bar, set = done, total = total)
+    }
+    TRUE
+  }
+  list(
+    poll = function(done, total) tryCatch(show(done, total), interrupt = hold, error = hold),
+    close = function() if (!is.null(state$bar)) cli::cli_progress_done(state$bar),
+    rethrow = function() if (inherits(state$held, "error")) stop(state$held) else rlang::interrupt()
+  )
+}

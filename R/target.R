@@ -1,0 +1,59 @@
+# Reads the target, and with it decides between regression and classification.
+
+# As `read_column()`. Classes are those that have rows, with the positive one second of two; `classes`
+# keeps the user's order for presenting results.
+read_target <- function(data, target, positive = NULL) {
+  column <- read_column(.subset2(data, target), target)
+  column <- check_not_numeric_text(column, is_target = TRUE)
+  if (column$meaning %in% c("date", "date_time")) {
+    bad_input("The target ", quoted(target), " is a date. Predict a difference of dates instead.")
+  }
+  if (anyNA(column$values) && all(is.na(column$values))) {
+    bad_input("The target ", quoted(target), " has only missing values.")
+  }
+  if (is.null(column$labels) && is_zero_one(column)) {
+    column$labels <- if (column$meaning == "flag") c("FALSE", "TRUE") else c("0", "1")
+    column$values <- as.integer(column$values) + 1L
+    column$meaning <- "factor"
+  }
+  if (is.null(column$labels)) {
+    if (!is.null(positive)) {
+      bad_input("`positive` names a class, but the target ", quoted(target), " is numeric.")
+    }
+    return(column)
+  }
+  column$classes <- column$labels[tabulate(column$values, length(column$labels)) > 0L]
+  recode_column(column, order_classes(column$classes, positive, target))
+}
+
+# A constant numeric target stays numeric. The first values usually settle it without a full pass.
+is_zero_one <- function(column) {
+  x <- column$values
+  binary <- function(values) all(values == 0 | values == 1, na.rm = TRUE)
+  column$meaning == "flag" ||
+    (column$meaning == "number" && binary(x[seq_len(min(length(x), 50L))]) && binary(x) &&
+       all(0:1 %in% x))
+}
+
+order_classes <- function(classes, positive, target) {
+  if (is.null(positive)) {
+    return(classes)
+  }
+  if (length(classes) != 2L) {
+    bad_input("`positive` needs two classes, but ", quoted(target), " has ", length(classes), ".")
+  }
+  if (is.atomic(positive)) positive <- as.character(positive)
+  positive <- check_choice(positive, classes)
+  c(setdiff(classes, positive), positive)
+}
+
+# Codes a categorical column by `labels`. Any other label gets the code `unseen`.
+recode_column <- function(column, labels, unseen = NA_integer_) {
+  if (!identical(column$labels, labels)) {
+    column$values <- match(column$labels, labels, nomatch = unseen)[column$values]
+    column$labels <- labels
+  }
+  column
+}
+
+is_classification <- function(target_column) !is.null(target_column$labels)

@@ -1,0 +1,65 @@
+//! Conversions of R vectors that R itself does slowly or not at all.
+
+use extendr_api::prelude::*;
+use leakguard_core::fail;
+use rustc_hash::FxHashMap;
+
+use crate::guard::guard;
+use crate::raw::{self, Atomic, NA_INTEGER};
+
+const NA_INTEGER64: i64 = i64::MIN;
+
+/// Numbers each distinct key from 1 as it first appears, and gives the position of that appearance.
+fn intern(keys: impl ExactSizeIterator<Item = Option<u64>>) -> Robj {
+    let mut seen = FxHashMap::default();
+    let mut first: Vec<i32> = Vec::new();
+    let codes = keys.enumerate().map(|(row, key)| {
+        key.map_or(NA_INTEGER, |key| {
+            // Fx hashing spreads the low bits, and a double's are often all zero.
+            *seen.entry(key ^ (key >> 32)).or_insert_with(|| {
+                first.push(row as i32 + 1);
+                first.len() as i32
+            })
+        })
+    });
+    let codes: Robj = codes.collect::<Vec<i32>>().into();
+    list!(codes = codes, first = first).into()
+}
+
+// Strings are told apart by address, so the same text in two encodings gets two codes.
+#[extendr]
+fn rs_intern(control: Robj, vector: Robj) -> Robj {
+    guard(control, |_| {
+        Ok(match raw::atomic(&vector) {
+            Some(Atomic::Strings(texts)) => {
+                intern(texts.iter().map(|&text| (!raw::is_na_string(text)).then_some(text as u64)))
+            }
+            Some(Atomic::Doubles(values)) if vector.inherits("integer64") => {
+                let bits = values.iter().map(|value| value.to_bits());
+                intern(bits.map(|bits| (bits as i64 != NA_INTEGER64).then_some(bits)))
+            }
+            Some(Atomic::Doubles(values)) => intern(
+                values.iter().map(|value| (!value.is_nan()).then(|| (value + 0.0).to_bits())),
+            ),
+            Some(Atomic::Integers(values) | Atomic::Logicals(values)) => {
+                intern(values.iter().map(|&value| (value != NA_INTEGER).then_some(value as u64)))
+            }
+            _ => fail!(BadInput, "Expected a vector of numbers, text or categories."),
+        })
+    })
+}
+
+#[extendr]
+fn rs_integer64_to_double(control: Robj, vector: Robj) -> Robj {
+    guard(control, |_| {
+        let integers = raw::doubles(&vector)?.iter().map(|value| value.to_bits() as i64);
+        let widen = |value: i64| if value == NA_INTEGER64 { f64::na() } else { value as f64 };
+        Ok(integers.map(widen).collect::<Vec<f64>>().into())
+    })
+}
+
+extendr_module! {
+    mod columns;
+    fn rs_intern;
+    fn rs_integer64_to_double;
+}

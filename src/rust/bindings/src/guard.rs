@@ -1,0 +1,98 @@
+//! The guard on every entry point. Errors, panics and warnings return to R as data, because
+//! extendr would hand their text to `Rf_error` as a format string.
+
+use std::cell::{Cell, RefCell};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use extendr_api::prelude::*;
+use leakguard_core::{Context, Error, Result, Warning};
+use serde::Serialize;
+
+use crate::columns::field;
+use crate::from_r::from_r;
+use crate::to_r::to_r;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(40);
+
+/// One call from R.
+pub struct Call {
+    control: Robj,
+    warnings: RefCell<Vec<Warning>>,
+    interrupted: Cell<bool>,
+}
+
+impl Call {
+    /// Runs core code on a pool of its own, while R's thread watches for interrupts. rayon's global
+    /// pool would hang in a forked child, so no core code may run outside this.
+    pub fn compute<T: Send>(&self, work: impl FnOnce(&Context) -> Result<T> + Send) -> Result<T> {
+        let threads = from_r(&field(&self.control, "threads"))?;
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        let pool = pool.map_err(|cause| {
+            Error::TooLarge(format!(
+                "Could not start {threads} threads ({cause}). Lower `threads`."
+            ))
+        })?;
+        let context = Context::default();
+        let (sender, receiver) = channel();
+        let result = pool.in_place_scope(|scope| {
+            let context = &context;
+            scope.spawn(move |_| drop(sender.send(catch_panic(|| work(context)))));
+            loop {
+                match receiver.recv_timeout(POLL_INTERVAL) {
+                    Ok(result) => break result,
+                    Err(RecvTimeoutError::Timeout) => self.poll(context),
+                    Err(cause) => break Err(Error::Internal(cause.to_string())),
+                }
+            }
+        });
+        self.warnings.borrow_mut().extend(context.into_warnings());
+        if self.interrupted.get() { Err(Error::Interrupted) } else { result }
+    }
+
+    /// [`Self::compute`], with the result converted for R.
+    pub fn run<T>(&self, work: impl FnOnce(&Context) -> Result<T> + Send) -> Result<Robj>
+    where
+        T: Serialize + Send,
+    {
+        to_r(&self.compute(work)?)
+    }
+
+    /// R's `poll` draws progress and catches interrupts and time limits, so no jump crosses Rust.
+    fn poll(&self, context: &Context) {
+        if self.interrupted.get() {
+            return;
+        }
+        let (done, total) = context.progress();
+        let answer = field(&self.control, "poll").call(pairlist!(done as f64, total as f64));
+        if answer.ok().and_then(|answer| answer.as_bool()) != Some(true) {
+            self.interrupted.set(true);
+            context.stop();
+        }
+    }
+}
+
+pub fn guard(control: Robj, body: impl FnOnce(&Call) -> Result<Robj>) -> Robj {
+    let call = Call { control, warnings: RefCell::default(), interrupted: Cell::new(false) };
+    let result = catch_panic(|| body(&call));
+    let warnings = to_r(&call.warnings.into_inner()).unwrap_or_default();
+    match result {
+        Ok(value) => list!(value = value, warnings = warnings).into(),
+        Err(error) => list!(error = to_r(&error).unwrap_or_default(), warnings = warnings).into(),
+    }
+}
+
+fn catch_panic<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let cause = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("unknown cause");
+        Err(Error::Internal(format!("leakguard has a fault; please report it: {cause}")))
+    })
+}
+
+/// A panic is reported as an R error, so Rust need not print it too.
+#[unsafe(no_mangle)]
+pub extern "C" fn leakguard_silence_panics() {
+    std::panic::set_hook(Box::new(|_| {}));
+}

@@ -1,0 +1,15 @@
+//! The R entry points: conversions and one guard, no decisions.
+
+mod api;
+mod columns;
+mod from_r;
+mod guard;
+mod raw;
+mod to_r;
+
+use extendr_api::prelude::*;
+
+extendr_module! {
+    mod leakguard;
+    use api;
+}

@@ -1,0 +1,1 @@
+//! Rules that find leakage and other faults in a table.

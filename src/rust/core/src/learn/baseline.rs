@@ -1,0 +1,54 @@
+//! The model to beat: the training mean, or the training shares of the classes.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Learner, Lesson, Model, Outcome};
+use crate::features::{FeatureKind, Features};
+use crate::frame::all_finite;
+use crate::payload::require;
+use crate::target::{Predictions, Target};
+use crate::{Context, Result};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Baseline {}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Constant(pub Vec<f64>);
+
+impl Constant {
+    /// `target` has no missing values.
+    pub fn of(target: &Target) -> Self {
+        let n = target.n_rows() as f64;
+        Self(match target {
+            Target::Numeric(values) => vec![values.iter().map(|value| value / n).sum()],
+            Target::Classes { codes, labels } => {
+                let mut counts = vec![0.0; labels.len()];
+                codes.iter().for_each(|&code| counts[code as usize] += 1.0);
+                counts.iter().map(|count| count / n).collect()
+            }
+        })
+    }
+
+    pub fn repeated(&self, n_rows: usize) -> Predictions {
+        let values = self.0.iter().flat_map(|&value| std::iter::repeat_n(value, n_rows)).collect();
+        Predictions { n_rows, width: self.0.len(), values }
+    }
+}
+
+impl Learner for Baseline {
+    type Model = Constant;
+
+    fn fit(&self, lesson: &Lesson, _: &Context) -> Result<Outcome<Constant>> {
+        Ok(Outcome::quiet(Constant::of(lesson.target())))
+    }
+}
+
+impl Model for Constant {
+    fn predict(&self, features: &Features, _: &Context) -> Result<Predictions> {
+        Ok(self.repeated(features.n_rows()))
+    }
+
+    fn validate(&self, _: &[FeatureKind], width: usize) -> Result<()> {
+        require(self.0.len() == width && all_finite(&self.0))
+    }
+}

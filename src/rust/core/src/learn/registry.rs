@@ -1,0 +1,68 @@
+//! The list of native learners, and dispatch over it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Learner, Lesson, Model, Outcome, Sink};
+use crate::features::Features;
+use crate::{Context, Result};
+
+macro_rules! native_learners {
+    ($($variant:ident($learner:ty),)+) => {
+        /// In R: `list(<variant in snake case> = list(<fields>))`.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        pub enum NativeLearner {
+            $($variant($learner),)+
+        }
+
+        #[derive(Clone, Debug, Serialize, Deserialize)]
+        pub enum NativeModel {
+            $($variant(<$learner as Learner>::Model),)+
+        }
+
+        impl NativeLearner {
+            pub fn fit(&self, lesson: &Lesson, context: &Context) -> Result<Outcome<NativeModel>> {
+                match self {
+                    $(Self::$variant(learner) => learner
+                        .fit(lesson, context)?
+                        .try_map(|model| Ok(NativeModel::$variant(model))),)+
+                }
+            }
+
+            /// [`Learner::assess`] for candidates that are all of one family.
+            pub fn assess(
+                candidates: &[&Self],
+                lesson: &Lesson,
+                held_out: &Features,
+                sink: &Sink,
+                context: &Context,
+            ) -> Result<()> {
+                $(let family: Vec<&$learner> = candidates
+                    .iter()
+                    .filter_map(|candidate| match candidate {
+                        Self::$variant(learner) => Some(learner),
+                        #[allow(unreachable_patterns)]
+                        _ => None,
+                    })
+                    .collect();
+                if !family.is_empty() {
+                    return <$learner>::assess(&family, lesson, held_out, sink, context);
+                })+
+                Ok(())
+            }
+        }
+
+        impl NativeModel {
+            pub fn as_model(&self) -> &dyn Model {
+                match self {
+                    $(Self::$variant(model) => model,)+
+                }
+            }
+        }
+    };
+}
+
+// Stored models name their learner by its position here: append, never reorder.
+native_learners! {
+    Baseline(super::baseline::Baseline),
+}

@@ -1,0 +1,18 @@
+//! The statistics and rules of leakguard. Nothing here knows of R.
+
+pub mod audit;
+pub mod context;
+pub mod error;
+pub mod features;
+pub mod frame;
+pub mod learn;
+pub mod metric;
+pub mod payload;
+pub mod preprocess;
+pub mod seed;
+pub mod split;
+pub mod study;
+pub mod target;
+
+pub use context::Context;
+pub use error::{Error, Result, Warning};

@@ -1,0 +1,1 @@
+//! Preprocessing steps, each fitted on training rows only.

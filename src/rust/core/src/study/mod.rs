@@ -1,0 +1,1 @@
+//! The one loop behind comparing, tuning, stacking and fitting.

@@ -1,0 +1,4 @@
+library(testthat)
+library(leakguard)
+
+test_check("leakguard")
