@@ -1,9 +1,7 @@
-#include <R_ext/Rdynload.h>
-
-void R_init_leakguard_extendr(DllInfo *dll);
+void R_init_leakguard_extendr(void *dll);
 void leakguard_silence_panics(void);
 
-void R_init_leakguard(DllInfo *dll) {
+void R_init_leakguard(void *dll) {
   R_init_leakguard_extendr(dll);
   leakguard_silence_panics();
 }
