@@ -27,7 +27,7 @@ pub fn column(prepared: &Robj) -> Result<Column<'_>> {
     column_within(prepared, prepared)
 }
 
-fn column_within<'a>(owner: &'a Robj, prepared: &Robj) -> Result<Column<'a>> {
+pub fn column_within<'a>(owner: &'a Robj, prepared: &Robj) -> Result<Column<'a>> {
     let name: String = from_r(&field(prepared, "name"))?;
     let meaning = from_r(&field(prepared, "meaning"))?;
     let labels = field(prepared, "labels");
@@ -54,7 +54,7 @@ pub fn frame(prepared: &Robj) -> Result<Frame<'_>> {
     frame_within(prepared, prepared)
 }
 
-fn frame_within<'a>(owner: &'a Robj, prepared: &Robj) -> Result<Frame<'a>> {
+pub fn frame_within<'a>(owner: &'a Robj, prepared: &Robj) -> Result<Frame<'a>> {
     let columns = field(prepared, "columns").as_list().unwrap_or_default();
     let columns = columns.values().map(|column| column_within(owner, &column));
     Frame::new(from_r(&field(prepared, "n_rows"))?, columns.collect::<Result<_>>()?)

@@ -1,10 +1,12 @@
 //! One file of entry points per topic. Each takes its control list first and goes through `guard`.
 
+mod audit;
 mod columns;
 
 use extendr_api::prelude::*;
 
 extendr_module! {
     mod api;
+    use audit;
     use columns;
 }

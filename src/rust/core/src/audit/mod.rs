@@ -1,1 +1,93 @@
-//! Rules that find leakage and other faults in a table.
+//! Looks for leakage and other hazards in a table, and states the evidence.
+//!
+//! Rules screen on a [`Sample`] that does not depend on the order of rows or columns, and confirm
+//! on all rows. [`leakage`] holds the rules about predictors that give the target away, and
+//! [`table`] those about the split, the target and the data.
+
+pub mod availability;
+pub mod finding;
+pub mod leakage;
+pub mod profile;
+pub mod ruleset;
+pub mod sample;
+pub mod table;
+pub mod wording;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+pub use availability::{Availability, Goal};
+pub use finding::{Finding, Severity, Topic};
+pub use profile::Profile;
+pub use ruleset::{Policy, Ruleset};
+pub use sample::Sample;
+
+use crate::frame::{Column, Frame};
+use crate::{Context, Result};
+
+/// The table to audit, and what the user has declared about it.
+pub struct Input<'a> {
+    pub predictors: Frame<'a>,
+    /// Categories mean classification. Some values may be missing.
+    pub target: Column<'a>,
+    pub group: Option<Column<'a>>,
+    pub time: Option<Column<'a>>,
+    /// The table's remaining columns. No model sees them, but they may reveal entities or time.
+    pub others: Vec<Column<'a>>,
+    pub row_order_meaningful: bool,
+    /// 1 for no seasons.
+    pub seasonal_period: usize,
+    pub goal: Goal,
+    /// One per predictor.
+    pub availability: Vec<Option<Availability>>,
+}
+
+/// The input, with the summaries that rules share.
+pub struct Survey<'a> {
+    pub input: &'a Input<'a>,
+    /// The rows whose target is known, ascending.
+    pub known_rows: Vec<u32>,
+    /// Drawn evenly from `known_rows`.
+    pub sample: Sample,
+    /// One per predictor.
+    pub profiles: Vec<Profile>,
+    pub target_profile: Profile,
+    /// One per row, equal for rows that agree in the target and every predictor.
+    pub row_hashes: Vec<u64>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(input: &'a Input<'a>, sample_rows: usize, context: &Context) -> Result<Self> {
+        let Input { predictors, target, .. } = input;
+        let mut known_rows: Vec<u32> = (0..predictors.n_rows as u32).collect();
+        if target.has_missing {
+            known_rows.retain(|&row| !target.is_missing(row as usize));
+        }
+        let row_hashes = sample::row_hashes(predictors, target, context)?;
+        let sample = Sample::draw(&row_hashes, &known_rows, sample_rows);
+        let profile = |column| context.check().map(|()| Profile::new(column, &sample));
+        let profiles = predictors.columns.par_iter().map(profile).collect::<Result<_>>()?;
+        let target_profile = profile(target)?;
+        Ok(Self { input, known_rows, sample, profiles, target_profile, row_hashes })
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Audit {
+    /// The most severe first.
+    pub findings: Vec<Finding>,
+    pub ranking: leakage::Ranking,
+}
+
+pub fn audit(input: &Input, ruleset: &Ruleset, context: &Context) -> Result<Audit> {
+    let survey = Survey::new(input, ruleset.leakage.sample_rows, context)?;
+    let (leaks, others) = rayon::join(
+        || leakage::examine(&survey, ruleset, context),
+        || table::findings(&survey, &ruleset.table, context),
+    );
+    let (mut findings, associations) = leaks?;
+    findings.extend(others?);
+    let findings = ruleset.policy.apply(findings);
+    let ranking = leakage::Ranking::new(&input.predictors, &associations, &findings);
+    Ok(Audit { findings, ranking })
+}

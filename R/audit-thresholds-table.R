@@ -1,0 +1,2 @@
+# The thresholds of the rules about the split, the target and the data.
+table_thresholds <- function() list()

@@ -1,0 +1,111 @@
+#' Audit a table for leakage and other hazards
+#'
+#' Looks for predictors that were derived from the target, under any name, and for whatever else
+#' would make a score untrustworthy: duplicates, repeated entities, time order and identifiers.
+#' Each finding states its evidence. A predictor is never blocked for being strong.
+#'
+#' @param data A data frame.
+#' @param target The name of the column to predict.
+#' @param predictors Names of the columns to audit. By default, all but the target, the group and
+#'   the time column.
+#' @param row_order_meaningful Whether the rows are in an order that matters, such as time.
+#' @param time_index_variable The name of the column that says when each row happened, if any.
+#' @param seasonal_period The number of time steps in a season, such as 12 for months; 1 for none.
+#' @param ruleset Thresholds, mode and waivers, from [audit_ruleset()].
+#' @param goal `"prediction"` or `"explanation_confirmation"`.
+#' @param availability When predictors become known, as a named vector such as
+#'   `c(duration = "post_outcome", fare = "available")`. See [predictor_availability_action()].
+#' @param group_variable The name of the column that identifies repeated entities, if any.
+#' @param threads The number of threads; by default the option `leakguard.threads`, or 2.
+#' @return A `leakguard_audit`:
+#'   * `blocks`, `warnings` and `info` are lists of findings, each with `code`, `title`, `message`,
+#'     `predictors`, `topic`, `severity` and `waived`.
+#'   * `ranking` lists each `predictor` with its `association` with the target, the `method` that
+#'     measured it and the audit's `verdict`, strongest first.
+#'
+#'   `as.data.frame()` and `tidy()` give one row per finding and predictor.
+#' @family audit
+#' @examples
+#' audit <- compute_audit(MASS::Cars93, "Price", c("Horsepower", "Min.Price", "Max.Price"))
+#' audit
+#' audit$ranking
+#' @export
+compute_audit <- function(data, target, predictors = NULL, row_order_meaningful = FALSE,
+                          time_index_variable = NULL, seasonal_period = 1, ruleset = gmb_ruleset,
+                          goal = "prediction", availability = NULL, group_variable = NULL,
+                          threads = NULL) {
+  input <- audit_input(
+    data, target, predictors, row_order_meaningful, time_index_variable, seasonal_period, goal,
+    availability, group_variable
+  )
+  result <- core(rs_audit, input, check_ruleset(ruleset), threads = threads, progress = "Auditing")
+  new_audit(result$findings, target, input$goal, read_ranking(result$ranking), nrow(data))
+}
+
+#' Predictors named after the target that all but determine it
+#'
+#' The audit's first rule, on its own. A predictor is caught when its name is built on the whole of
+#' the target's (`Min.Price`, `price_usd`, `logPrice` or `lprice` for `Price`) and their association
+#' is at least the ruleset's `name_association`. Sharing a word is not enough, and a name that marks
+#' a past value (`price_lag1`, `prev_price`) is left alone.
+#'
+#' Association runs from 0 to 1, over the rows where both are present:
+#'
+#' | | Numeric target | Classes |
+#' |---|---|---|
+#' | Numeric or ordered predictor | Absolute Spearman | Somers' D |
+#' | Categorical predictor | Correlation ratio of the ranks | Cramer's V |
+#'
+#' The last two are adjusted for the number of levels, so that a unique label scores 0.
+#'
+#' @inheritParams compute_audit
+#' @return A data frame of the predictors caught, strongest first: `Predictor`, `Method`,
+#'   `Association` and `Action` (`"block"`, `"warn"` in warn mode, or `"waived"`).
+#' @family audit
+#' @examples
+#' target_adjacent_leakage_predictors(MASS::Cars93, "Price")
+#' @export
+target_adjacent_leakage_predictors <- function(data, target, predictors = NULL,
+                                               ruleset = gmb_ruleset, threads = NULL) {
+  input <- audit_input(data, target, predictors)
+  caught <- core(rs_target_adjacent, input, check_ruleset(ruleset), threads = threads)
+  caught <- read_ranking(caught)
+  new_table(
+    Predictor = caught$predictor, Method = caught$method, Association = caught$association,
+    Action = caught$verdict
+  )
+}
+
+audit_input <- function(data, target, predictors, row_order_meaningful = FALSE,
+                        time_index_variable = NULL, seasonal_period = 1, goal = "prediction",
+                        availability = NULL, group_variable = NULL) {
+  check_data(data)
+  target <- check_column(target, data)
+  group <- check_column(group_variable, data, optional = TRUE)
+  time <- check_column(time_index_variable, data, optional = TRUE)
+  unclaimed <- setdiff(names(data), c(target, group, time))
+  predictors <- if (is.null(predictors)) unclaimed else check_columns(predictors, data)
+  if (target %in% predictors) {
+    bad_input("`predictors` includes the target, ", quoted(target), ". Leave it out.")
+  }
+  read <- function(name) if (!is.null(name)) read_column(.subset2(data, name), name)
+  read_if_possible <- function(name) tryCatch(read(name), leakguard_bad_input = function(e) NULL)
+  list(
+    predictors = read_frame(data, predictors),
+    target = read_target(data, target),
+    group = read(group),
+    time = read(time),
+    others = lapply(setdiff(unclaimed, predictors), read_if_possible),
+    row_order_meaningful = check_flag(row_order_meaningful),
+    seasonal_period = check_count(seasonal_period),
+    goal = check_goal(goal),
+    availability = unname(check_availability(availability, data)[predictors])
+  )
+}
+
+read_ranking <- function(ranking) {
+  new_table(
+    predictor = as.character(ranking$predictor), association = as.double(ranking$association),
+    method = as.character(ranking$method), verdict = as.character(ranking$verdict)
+  )
+}

@@ -1,0 +1,75 @@
+//! The audit of a table, and the meaning of availability statuses.
+
+use extendr_api::prelude::*;
+use leakguard_core::Result;
+use leakguard_core::audit::{Availability, Goal, Input, Ruleset, Severity, audit, leakage};
+use leakguard_core::frame::Column;
+use serde::Serialize;
+
+use crate::columns::{column_within, field, frame_within};
+use crate::from_r::from_r;
+use crate::guard::guard;
+use crate::to_r::to_r;
+
+/// From R's `audit_input()`.
+fn input(prepared: &Robj) -> Result<Input<'_>> {
+    let optional = |name| -> Result<Option<Column>> {
+        let column = field(prepared, name);
+        (!column.is_null()).then(|| column_within(prepared, &column)).transpose()
+    };
+    let others = field(prepared, "others").as_list().unwrap_or_default();
+    Ok(Input {
+        predictors: frame_within(prepared, &field(prepared, "predictors"))?,
+        target: column_within(prepared, &field(prepared, "target"))?,
+        group: optional("group")?,
+        time: optional("time")?,
+        // A column that no model will see need not be readable.
+        others: others.values().filter_map(|other| column_within(prepared, &other).ok()).collect(),
+        row_order_meaningful: from_r(&field(prepared, "row_order_meaningful"))?,
+        seasonal_period: from_r(&field(prepared, "seasonal_period"))?,
+        goal: from_r(&field(prepared, "goal"))?,
+        availability: from_r(&field(prepared, "availability"))?,
+    })
+}
+
+/// From R's `check_ruleset()`.
+pub fn ruleset(flat: &Robj) -> Result<Ruleset> {
+    Ok(Ruleset { policy: from_r(flat)?, leakage: from_r(flat)?, table: from_r(flat)? })
+}
+
+#[extendr]
+fn rs_audit(control: Robj, prepared: Robj, rules: Robj) -> Robj {
+    guard(control, |call| {
+        let (input, ruleset) = (input(&prepared)?, ruleset(&rules)?);
+        call.run(|context| audit(&input, &ruleset, context))
+    })
+}
+
+#[extendr]
+fn rs_target_adjacent(control: Robj, prepared: Robj, rules: Robj) -> Robj {
+    guard(control, |call| {
+        let (input, ruleset) = (input(&prepared)?, ruleset(&rules)?);
+        call.run(|context| leakage::target_adjacent(&input, &ruleset, context))
+    })
+}
+
+#[derive(Serialize)]
+struct Meaning {
+    label: &'static str,
+    severity: Option<Severity>,
+}
+
+#[extendr]
+fn rs_availability(control: Robj, status: Robj, goal: Robj) -> Robj {
+    guard(control, |_| {
+        let (status, goal): (Availability, Goal) = (from_r(&status)?, from_r(&goal)?);
+        to_r(&Meaning { label: status.label(), severity: status.severity(goal) })
+    })
+}
+
+extendr_module! {
+    mod audit;
+    fn rs_audit;
+    fn rs_target_adjacent;
+    fn rs_availability;
+}

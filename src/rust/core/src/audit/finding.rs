@@ -1,0 +1,51 @@
+//! One thing that the audit saw, and what to do about it.
+
+use serde::Serialize;
+
+/// The most severe sorts first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    Block,
+    Warn,
+    Info,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Topic {
+    Leakage,
+    Split,
+    Target,
+    Data,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Finding {
+    pub code: &'static str,
+    pub title: String,
+    /// The evidence, then what to do.
+    pub message: String,
+    /// The columns at fault. Empty when the finding is about the target or the rows.
+    pub predictors: Vec<String>,
+    pub topic: Topic,
+    pub severity: Severity,
+    pub waived: bool,
+}
+
+impl Finding {
+    pub fn new(
+        severity: Severity,
+        topic: Topic,
+        code: &'static str,
+        title: impl Into<String>,
+        message: impl Into<String>,
+    ) -> Self {
+        let (title, message) = (title.into(), message.into());
+        Self { code, title, message, predictors: Vec::new(), topic, severity, waived: false }
+    }
+
+    pub fn about<S: Into<String>>(self, predictors: impl IntoIterator<Item = S>) -> Self {
+        Self { predictors: predictors.into_iter().map(Into::into).collect(), ..self }
+    }
+}

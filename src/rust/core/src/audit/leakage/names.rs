@@ -1,0 +1,146 @@
+//! What a column's name says about it.
+
+/// Short marks that are joined to a name without a separator, as in `lprice`.
+const AFFIXES: &[&str] = &[
+    "l", "ln", "log", "sqrt", "sq", "exp", "inv", "z", "std", "norm", "adj", "min", "max", "avg",
+    "mean", "tot", "total", "net", "pct", "cat", "bin", "grp", "group", "rank", "usd", "eur", "s",
+];
+
+const PAST: &[&str] = &[
+    "lag",
+    "lags",
+    "lagged",
+    "prev",
+    "previous",
+    "prior",
+    "last",
+    "past",
+    "yesterday",
+    "before",
+    "earlier",
+    "ago",
+    "pre",
+    "baseline",
+    "initial",
+    "old",
+    "former",
+    "hist",
+    "historic",
+    "historical",
+    "history",
+    "roll",
+    "rolling",
+    "trailing",
+    "moving",
+    "ma",
+    "sma",
+    "ema",
+    "ewma",
+    "tm",
+    "ly",
+    "shift",
+    "shifted",
+    "start",
+    "starting",
+    "opening",
+];
+
+#[derive(Clone, Debug)]
+pub struct Name {
+    /// In lower case. A word ends at punctuation, before a capital, and where digits start or stop.
+    words: Vec<String>,
+}
+
+impl Name {
+    pub fn new(name: &str) -> Self {
+        let letters: Vec<char> = name.chars().collect();
+        let mut words: Vec<String> = Vec::new();
+        for (place, &letter) in letters.iter().enumerate().filter(|(_, c)| c.is_alphanumeric()) {
+            let continues = place > 0 && {
+                let before = letters[place - 1];
+                let heads_word = letters.get(place + 1).is_some_and(|next| next.is_lowercase());
+                before.is_alphanumeric()
+                    && before.is_numeric() == letter.is_numeric()
+                    && !(letter.is_uppercase() && (before.is_lowercase() || heads_word))
+            };
+            match words.last_mut() {
+                Some(word) if continues => word.extend(letter.to_lowercase()),
+                _ => words.push(letter.to_lowercase().collect()),
+            }
+        }
+        Self { words }
+    }
+
+    pub fn has_any(&self, words: &[&str]) -> bool {
+        self.words.iter().any(|word| words.contains(&word.as_str()))
+    }
+
+    /// The words left once the whole of `stem` is taken out, or `None` if this name lacks it.
+    fn beyond(&self, stem: &Name) -> Option<Name> {
+        let stem = stem.words.concat();
+        let spans = (0..self.words.len()).flat_map(|from| {
+            (from + 1..=self.words.len().min(from + 12)).map(move |to| (from, to))
+        });
+        let leftovers = spans.filter(|_| !stem.is_empty()).filter_map(|(from, to)| {
+            let joined = self.words[from..to].concat();
+            let rest = joined.strip_suffix(&stem).or(joined.strip_prefix(&stem))?;
+            // `wage` is not built on `age`, nor `x12` on `x1`.
+            let long = stem.chars().count() >= 5 && rest.chars().count() >= 3;
+            let known =
+                stem.chars().count() >= 3 && (AFFIXES.contains(&rest) || PAST.contains(&rest));
+            let sound = rest.is_empty() || known || (long && rest.chars().all(char::is_alphabetic));
+            let words = [&self.words[..from], &[rest.to_string()], &self.words[to..]].concat();
+            sound.then_some((rest.len(), Name { words }))
+        });
+        leftovers.min_by_key(|(glued, _)| *glued).map(|(_, name)| name)
+    }
+
+    /// Whether the name holds the whole of the target's, and does not mark a past value.
+    pub fn is_built_on(&self, target: &Name) -> bool {
+        self.beyond(target).is_some() && !self.marks_past(target)
+    }
+
+    /// `price_lag1`, `prev_price`, `price_t_1`, `L1.price` or `price_2019`.
+    pub fn marks_past(&self, target: &Name) -> bool {
+        let Some(extra) = self.beyond(target) else {
+            let own = |word: &String| !target.words.contains(word);
+            return self.words.iter().any(|word| own(word) && PAST.contains(&word.as_str()));
+        };
+        let number = |word: &String| word.parse::<u32>().ok();
+        let steps_back =
+            |pair: &[String]| matches!(&*pair[0], "t" | "l") && number(&pair[1]).is_some();
+        extra.has_any(PAST)
+            || extra.words.windows(2).any(steps_back)
+            || extra.words.iter().filter_map(number).any(|year| (1900..2100).contains(&year))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn built(name: &str, target: &str) -> bool {
+        Name::new(name).is_built_on(&Name::new(target))
+    }
+
+    #[test]
+    fn a_name_is_built_on_the_whole_of_another() {
+        for name in ["Min.Price", "price_usd", "logPrice", "lprice", "PRICE2", "saleprice"] {
+            assert!(built(name, "Price"), "{name}");
+        }
+        assert!(built("log_saleprice", "Sale_Price"));
+        for (name, target) in
+            [("Petal.Length", "Petal.Width"), ("wage", "age"), ("x12", "x1"), ("a", "%")]
+        {
+            assert!(!built(name, target), "{name}");
+        }
+    }
+
+    #[test]
+    fn past_values_are_not_built_on_the_target() {
+        for name in ["price_lag1", "prev_price", "lagprice", "price_t-1", "L1.price", "price2019"] {
+            assert!(!built(name, "price"), "{name}");
+        }
+        assert!(built("log_last_price", "last_price"));
+    }
+}

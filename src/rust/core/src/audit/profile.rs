@@ -1,0 +1,159 @@
+//! What several rules need to know about one column.
+
+use rayon::prelude::*;
+
+use super::Sample;
+use crate::frame::{Column, MISSING, Values};
+
+#[derive(Clone, Debug)]
+pub struct Profile {
+    /// Over all rows, as are `min`, `max`, `whole` and `level_counts`.
+    pub n_missing: usize,
+    /// `NaN` for categories and for a column with no values.
+    pub min: f64,
+    pub max: f64,
+    /// Whether the column is numbers, none with a fraction.
+    pub whole: bool,
+    /// Rows per label; empty for numbers.
+    pub level_counts: Vec<u32>,
+    /// Over the sample.
+    pub ranks: Ranks,
+}
+
+impl Profile {
+    pub fn new(column: &Column, sample: &Sample) -> Self {
+        let ranks = Ranks::new(column, &sample.rows);
+        match &column.values {
+            Values::Numbers(values) => {
+                let (n_missing, min, max) = extent(values);
+                let (min, max) = if min <= max { (min, max) } else { (f64::NAN, f64::NAN) };
+                Self { n_missing, min, max, whole: is_whole(values), level_counts: vec![], ranks }
+            }
+            Values::Categories { codes, labels } => {
+                let level_counts = tally(codes, labels.len());
+                let n_missing = codes.len() - level_counts.iter().sum::<u32>() as usize;
+                Self { n_missing, min: f64::NAN, max: f64::NAN, whole: false, level_counts, ranks }
+            }
+        }
+    }
+}
+
+/// The missing count, the least value and the greatest, in lanes so that it vectorises.
+fn extent(values: &[f64]) -> (usize, f64, f64) {
+    const LANES: usize = 8;
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            let (mut missing, mut min, mut max) =
+                ([0usize; LANES], [f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
+            let mut see = |chunk: &[f64]| {
+                for (lane, &value) in chunk.iter().enumerate() {
+                    missing[lane] += usize::from(value.is_nan());
+                    min[lane] = if value < min[lane] { value } else { min[lane] };
+                    max[lane] = if value > max[lane] { value } else { max[lane] };
+                }
+            };
+            let chunks = values.chunks_exact(LANES);
+            see(chunks.remainder());
+            chunks.for_each(see);
+            let least = min.into_iter().fold(f64::INFINITY, f64::min);
+            (missing.iter().sum(), least, max.into_iter().fold(f64::NEG_INFINITY, f64::max))
+        },
+    )
+}
+
+fn is_whole(values: &[f64]) -> bool {
+    let whole = |value: &f64| value.is_nan() | (value.trunc() == *value);
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || values.chunks(256).all(|chunk| chunk.iter().fold(true, |all, value| all & whole(value))),
+    )
+}
+
+/// How often each code below `size` occurs.
+pub fn tally(codes: &[u32], size: usize) -> Vec<u32> {
+    let mut counts = vec![0; size];
+    codes.iter().filter(|&&code| code != MISSING).for_each(|&code| counts[code as usize] += 1);
+    counts
+}
+
+/// Some rows of a column, with its distinct values numbered from 0 in ascending order.
+#[derive(Clone, Debug)]
+pub struct Ranks {
+    /// One per row given; [`MISSING`] where the value is.
+    pub codes: Vec<u32>,
+    pub n_distinct: usize,
+}
+
+impl Ranks {
+    pub fn new(column: &Column, rows: &[u32]) -> Self {
+        match &column.values {
+            Values::Numbers(values) => Self::of(rows.iter().map(|&row| values[row as usize])),
+            Values::Categories { codes, labels } => {
+                Self::renumber(crate::frame::gather(codes, rows), labels.len())
+            }
+        }
+    }
+
+    pub fn of(values: impl ExactSizeIterator<Item = f64>) -> Self {
+        let mut codes = vec![MISSING; values.len()];
+        let mut keyed: Vec<(u64, u32)> = Vec::with_capacity(codes.len());
+        let present = values.enumerate().filter(|(_, value)| !value.is_nan());
+        keyed.extend(present.map(|(place, value)| (sort_key(value), place as u32)));
+        if keyed.len() > 50_000 {
+            keyed.par_sort_unstable_by_key(|&(key, _)| key);
+        } else {
+            keyed.sort_unstable_by_key(|&(key, _)| key);
+        }
+        let mut n_distinct = 0;
+        for run in keyed.chunk_by(|a, b| a.0 == b.0) {
+            run.iter().for_each(|&(_, place)| codes[place as usize] = n_distinct as u32);
+            n_distinct += 1;
+        }
+        Self { codes, n_distinct }
+    }
+
+    /// Closes the gaps left by codes below `size` that do not occur.
+    pub fn renumber(mut codes: Vec<u32>, size: usize) -> Self {
+        let mut renumbered = tally(&codes, size);
+        let mut n_distinct = 0;
+        for slot in &mut renumbered {
+            let occurs = *slot > 0;
+            *slot = n_distinct as u32;
+            n_distinct += usize::from(occurs);
+        }
+        let present = codes.iter_mut().filter(|code| **code != MISSING);
+        present.for_each(|code| *code = renumbered[*code as usize]);
+        Self { codes, n_distinct }
+    }
+
+    /// Rows per distinct value.
+    pub fn counts(&self) -> Vec<u32> {
+        tally(&self.codes, self.n_distinct)
+    }
+
+    /// Each row's rank less the mean rank, with ties averaged, and 0 where the value is missing.
+    pub fn centred(&self) -> Vec<f64> {
+        let by_code = centred_ranks(&self.counts());
+        self.codes
+            .iter()
+            .map(|&code| by_code.get(code as usize).map_or(0.0, |&rank| rank))
+            .collect()
+    }
+}
+
+/// The mean rank of each run of ties, less the mean of all ranks.
+pub fn centred_ranks(counts: &[u32]) -> Vec<f64> {
+    let mut below = -f64::from(counts.iter().sum::<u32>()) / 2.0;
+    let rank = |&count: &u32| {
+        below += f64::from(count);
+        below - f64::from(count) / 2.0
+    };
+    counts.iter().map(rank).collect()
+}
+
+/// An integer that sorts as the number does.
+fn sort_key(value: f64) -> u64 {
+    let bits = (value + 0.0).to_bits();
+    if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }
+}
