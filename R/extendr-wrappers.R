@@ -5,3 +5,4 @@ rs_target_adjacent <- function(control, prepared, rules) .Call(wrap__rs_target_a
 rs_availability <- function(control, status, goal) .Call(wrap__rs_availability, control, status, goal)
 rs_intern <- function(control, vector) .Call(wrap__rs_intern, control, vector)
 rs_integer64_to_double <- function(control, vector) .Call(wrap__rs_integer64_to_double, control, vector)
+rs_training_record <- function(control, frame, names, group, time) .Call(wrap__rs_training_record, control, frame, names, group, time)

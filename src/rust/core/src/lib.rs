@@ -9,6 +9,7 @@ pub mod learn;
 pub mod metric;
 pub mod payload;
 pub mod preprocess;
+pub mod seal;
 pub mod seed;
 pub mod split;
 pub mod study;

@@ -2,6 +2,7 @@
 
 mod audit;
 mod columns;
+mod seal;
 
 use extendr_api::prelude::*;
 
@@ -9,4 +10,5 @@ extendr_module! {
     mod api;
     use audit;
     use columns;
+    use seal;
 }

@@ -1,1 +1,80 @@
-//! Scores, and how far they can be trusted.
+//! Scores of predictions, their intervals, and the correction for having picked a winner.
+
+mod blocks;
+mod curse;
+mod interval;
+mod placement;
+mod sums;
+mod tally;
+#[cfg(test)]
+mod tests;
+
+use serde::{Deserialize, Serialize};
+
+pub use blocks::Blocks;
+pub use curse::{beats_baseline, corrected_estimates};
+pub use interval::{Estimate, wilson};
+pub use tally::Tally;
+
+use crate::target::{Predictions, Target};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Metric {
+    Rmse,
+    Mae,
+    /// `1 - sum((y - prediction)^2) / sum((y - mean(y))^2)`, over the scored rows.
+    R2,
+    Accuracy,
+    /// The mean recall of the classes that have rows.
+    BalancedAccuracy,
+    /// With more than two classes, the mean of each class against the rest. Ties count a half.
+    Auc,
+    /// Probabilities are clipped at 1e-15.
+    LogLoss,
+    /// Half the squared distance to the true class's indicator: `(p - y)^2` for two classes.
+    Brier,
+}
+
+impl Metric {
+    /// The metrics of a target, in the order of every vector of scores.
+    pub fn all(target: &Target) -> &'static [Metric] {
+        Self::of_task(target.n_classes().is_some())
+    }
+
+    fn of_task(classifies: bool) -> &'static [Metric] {
+        use Metric::*;
+        if classifies {
+            &[Accuracy, BalancedAccuracy, Auc, LogLoss, Brier]
+        } else {
+            &[Rmse, Mae, R2]
+        }
+    }
+
+    pub fn lower_is_better(self) -> bool {
+        matches!(self, Self::Rmse | Self::Mae | Self::LogLoss | Self::Brier)
+    }
+
+    /// Where the metric stands in a vector of scores.
+    pub fn position(self) -> usize {
+        match self {
+            Self::Rmse | Self::Accuracy => 0,
+            Self::Mae | Self::BalancedAccuracy => 1,
+            Self::R2 | Self::Auc => 2,
+            Self::LogLoss => 3,
+            Self::Brier => 4,
+        }
+    }
+
+    /// How much better `score` is than `other`; negative when it is worse.
+    pub fn gain(self, score: f64, other: f64) -> f64 {
+        if self.lower_is_better() { other - score } else { score - other }
+    }
+}
+
+/// Every metric of [`Metric::all`], `NaN` where undefined. Where a [`Tally`] is needed anyway, its
+/// [`Tally::scores`] are the same, without a second pass over the rows.
+pub fn score(truth: &Target, predictions: &Predictions) -> Vec<f64> {
+    let rows: Vec<u32> = (0..truth.n_rows() as u32).collect();
+    Tally::new(&Blocks::single(truth), &rows, truth, predictions).scores()
+}

@@ -1,0 +1,43 @@
+# What a fitted model remembers of its training rows, so that a seal can refuse it.
+
+# A model keeps a bounded sample of its row hashes. All of them stay here for the latest large fits.
+recent_fits <- new.env(parent = emptyenv())
+
+training_record <- function(data, declaration, predictors, threads = NULL) {
+  columns <- c(declaration$target, predictors)
+  declared <- list(group = declaration$group_variable, time = declaration$time_index_variable)
+  made <- core(
+    rs_training_record, read_frame(data, columns), stored_row_names(data),
+    read_entities(data, declared$group), read_optional(data, declared$time),
+    threads = threads
+  )
+  if (!is.null(made$hashes)) remember_hashes(made$record, made$hashes)
+  c(list(columns = columns, record = made$record), declared)
+}
+
+# `NULL` when the rows are simply numbered.
+stored_row_names <- function(data) if (.row_names_info(data) > 0L) attr(data, "row.names")
+
+read_optional <- function(data, column) {
+  if (!is.null(column)) read_column(.subset2(data, column), column)
+}
+
+read_entities <- function(data, column) {
+  if (!is.null(column) && inherits(.subset2(data, column), "integer64")) {
+    # As doubles, neighbouring ids above 2^53 would merge.
+    return(read_column(as.character(.subset2(data, column)), column))
+  }
+  read_optional(data, column)
+}
+
+# The payload's checksum.
+record_key <- function(record) paste(record[9:16], collapse = "")
+
+remember_hashes <- function(record, hashes, most_bytes = 2^25) {
+  key <- record_key(record)
+  kept <- recent_fits$hashes
+  kept <- c(rlang::set_names(list(hashes), key), kept[names(kept) != key])
+  recent_fits$hashes <- kept[cumsum(as.double(lengths(kept))) <= max(most_bytes, length(hashes))]
+}
+
+recall_hashes <- function(record) recent_fits$hashes[[record_key(record)]]

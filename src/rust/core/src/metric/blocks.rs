@@ -1,0 +1,107 @@
+//! The units that intervals resample: whole groups, stretches of time, or else rows.
+
+use rand::seq::SliceRandom;
+use serde::{Deserialize, Serialize};
+
+use crate::seed::Seed;
+use crate::split::Structure;
+use crate::target::Target;
+
+const MOST_BLOCKS: usize = 256;
+const FEWEST_TIME_BLOCKS: usize = 6;
+
+/// What a partition keeps together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Unit {
+    Row,
+    Group,
+    Time,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Partition {
+    pub unit: Unit,
+    pub block_of_row: Vec<u8>,
+    /// The independent units in each block.
+    pub capacity: Vec<u32>,
+}
+
+/// With both groups and time there are two partitions, and an interval has to hold under each.
+#[derive(Clone, Debug)]
+pub struct Blocks {
+    pub(super) partitions: Vec<Partition>,
+    /// Numeric targets are summed as `(y - centre) / scale`, which neither cancels nor overflows.
+    pub(super) centre: f64,
+    pub(super) scale: f64,
+}
+
+impl Blocks {
+    pub fn new(target: &Target, structure: &Structure, seed: Seed) -> Self {
+        let mut partitions = Vec::new();
+        if let Some(groups) = &structure.groups {
+            partitions.push(by_group(groups, seed));
+        }
+        if let Some(times) = &structure.times {
+            partitions.push(by_time(times));
+        }
+        if partitions.is_empty() {
+            partitions.push(deal(Unit::Row, target.n_rows(), seed));
+        }
+        Self::around(target, partitions)
+    }
+
+    /// One block, for scores without intervals.
+    pub fn single(target: &Target) -> Self {
+        let n_rows = target.n_rows();
+        let (block_of_row, capacity) = (vec![0; n_rows], vec![n_rows as u32]);
+        Self::around(target, vec![Partition { unit: Unit::Row, block_of_row, capacity }])
+    }
+
+    fn around(target: &Target, partitions: Vec<Partition>) -> Self {
+        let Target::Numeric(values) = target else {
+            return Self { partitions, centre: 0.0, scale: 1.0 };
+        };
+        let known = || values.iter().copied().filter(|value| !value.is_nan());
+        let share = 1.0 / known().count().max(1) as f64;
+        let centre: f64 = known().map(|value| value * share).sum();
+        let reach = known().fold(0.0, |reach: f64, value| reach.max((value - centre).abs()));
+        let exponent = if reach > 0.0 { reach.log2().clamp(-1000.0, 1000.0) } else { 0.0 };
+        Self { partitions, centre, scale: 2f64.powi(exponent as i32) }
+    }
+}
+
+/// Deals units to blocks at random, evenly.
+fn deal(unit: Unit, n_units: usize, seed: Seed) -> Partition {
+    let n_blocks = n_units.clamp(1, MOST_BLOCKS);
+    let mut block_of_row: Vec<u8> = (0..n_units).map(|unit| (unit % MOST_BLOCKS) as u8).collect();
+    if n_units > MOST_BLOCKS {
+        block_of_row.shuffle(&mut seed.child("blocks", 0).generator());
+    }
+    let capacity = (0..n_blocks).map(|block| (n_units - block).div_ceil(n_blocks) as u32).collect();
+    Partition { unit, block_of_row, capacity }
+}
+
+fn by_group(groups: &[u32], seed: Seed) -> Partition {
+    let mut numbers = rustc_hash::FxHashMap::default();
+    let mut number = |&group: &u32| {
+        let next = numbers.len() as u32;
+        *numbers.entry(group).or_insert(next)
+    };
+    let numbered: Vec<u32> = groups.iter().map(&mut number).collect();
+    let dealt = deal(Unit::Group, numbers.len(), seed);
+    Partition { block_of_row: crate::frame::gather(&dealt.block_of_row, &numbered), ..dealt }
+}
+
+/// `sqrt(T)` stretches of `T` distinct times, so that both their number and their length grow.
+fn by_time(times: &[f64]) -> Partition {
+    let mut distinct = times.to_vec();
+    distinct.sort_unstable_by(f64::total_cmp);
+    distinct.dedup();
+    let n_times = distinct.len();
+    let n_blocks = n_times.isqrt().clamp(FEWEST_TIME_BLOCKS, MOST_BLOCKS).min(n_times).max(1);
+    let starts: Vec<f64> =
+        (1..n_blocks).map(|block| distinct[block * n_times / n_blocks]).collect();
+    let block = |time: &f64| starts.partition_point(|start| start <= time) as u8;
+    let block_of_row = times.iter().map(block).collect();
+    Partition { unit: Unit::Time, block_of_row, capacity: vec![1; n_blocks] }
+}

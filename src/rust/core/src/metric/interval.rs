@@ -1,0 +1,146 @@
+//! 95% intervals from a jackknife over blocks.
+//!
+//! A loss gets a t interval on the log scale. Its upper end also allows for a miss larger than any
+//! that was seen, since a small sample of skewed errors usually lacks its tail. A share gets
+//! Wilson's interval, at the number of independent rows that would give its variance.
+
+use serde::{Deserialize, Serialize};
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use super::blocks::Unit;
+use super::sums::{ABSOLUTE, Class, ROWS, Reader, SQUARED, mean_of_defined};
+use super::tally::Sheet;
+use super::{Metric, Tally};
+
+const NORMAL_QUANTILE: f64 = 1.959_963_984_540_054;
+const FEWEST_BLOCKS: usize = 4;
+
+/// `lower` and `upper` are `NaN` when the interval is withheld.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Estimate {
+    pub metric: Metric,
+    pub value: f64,
+    pub lower: f64,
+    pub upper: f64,
+}
+
+impl Tally {
+    /// Every score with its interval, for a model that was not picked on these rows.
+    pub fn estimates(&self) -> Vec<Estimate> {
+        self.estimates_around(&self.scores())
+    }
+
+    /// Why no score has an interval, if so.
+    pub fn too_few_blocks(&self) -> Option<String> {
+        let sheet = self.sheets.iter().find(|sheet| sheet.occupied().len() < FEWEST_BLOCKS)?;
+        let units = match sheet.unit {
+            Unit::Row => "rows",
+            Unit::Group => "groups",
+            Unit::Time => "stretches of time",
+        };
+        let count = sheet.occupied().len();
+        Some(format!("An interval needs at least {FEWEST_BLOCKS} {units}, and there are {count}."))
+    }
+
+    pub(super) fn estimates_around(&self, values: &[f64]) -> Vec<Estimate> {
+        let reader = self.reader();
+        let withheld = self.too_few_blocks().is_some();
+        let estimate = |(&metric, &value): (&Metric, &f64)| {
+            let hull = self.sheets.iter().try_fold((value, value), |(lower, upper), sheet| {
+                let ends = (!withheld).then(|| interval(sheet, &reader, metric, value))??;
+                Some((lower.min(ends.0), upper.max(ends.1)))
+            });
+            let (lower, upper) = hull.unwrap_or((f64::NAN, f64::NAN));
+            Estimate { metric, value, lower, upper }
+        };
+        self.metrics().iter().zip(values).map(estimate).collect()
+    }
+}
+
+fn interval(sheet: &Sheet, reader: &Reader, metric: Metric, value: f64) -> Option<(f64, f64)> {
+    let left_out = sheet.jackknife(reader, metric);
+    let (lower, upper) = match metric {
+        Metric::Accuracy | Metric::BalancedAccuracy | Metric::Auc => {
+            share_interval(sheet, reader.n_classes, metric, value, &left_out)
+        }
+        Metric::Rmse => {
+            let (down, up) = loss_factors(sheet, metric, left_out.iter().map(|v| 2.0 * v.ln()));
+            (value * down.sqrt(), value * up.sqrt())
+        }
+        Metric::R2 => {
+            let (down, up) = loss_factors(sheet, metric, left_out.iter().map(|v| (1.0 - v).ln()));
+            (1.0 - (1.0 - value) * up, 1.0 - (1.0 - value) * down)
+        }
+        Metric::Mae | Metric::LogLoss | Metric::Brier => {
+            let (down, up) = loss_factors(sheet, metric, left_out.iter().map(|v| v.ln()));
+            let most = if metric == Metric::Brier { 1.0 } else { f64::INFINITY };
+            (value * down, (value * up).clamp(0.0, most))
+        }
+    };
+    (lower.is_finite() && upper.is_finite()).then_some((lower, upper))
+}
+
+/// The factors that take a mean loss to the ends of its interval.
+fn loss_factors(sheet: &Sheet, metric: Metric, logs: impl Iterator<Item = f64>) -> (f64, f64) {
+    let logs: Vec<f64> = logs.collect();
+    let (variance, t) = (jackknife_variance(&logs), t_quantile(0.975, logs.len()));
+    let squares = matches!(metric, Metric::Rmse | Metric::R2 | Metric::Brier);
+    let losses = sheet.column(if squares { SQUARED } else { ABSOLUTE });
+    let largest = losses.iter().fold(0.0, |a: f64, &b| a.max(b)) / losses.iter().sum::<f64>();
+    let unseen = if squares { 2.0 } else { 1.0 } * largest;
+    let spread = t * variance.sqrt();
+    ((-spread).exp(), (1.0 + unseen) * spread.exp())
+}
+
+fn share_interval(
+    sheet: &Sheet,
+    n_classes: usize,
+    metric: Metric,
+    value: f64,
+    left_out: &[f64],
+) -> (f64, f64) {
+    let totals = sheet.totals();
+    let units = independent_units(sheet);
+    if metric == Metric::Accuracy && units == totals[ROWS] {
+        return wilson(value, units);
+    }
+    let sizes =
+        (0..n_classes).map(|class| totals[Class::Rows.of(class)]).filter(|&rows| rows > 0.0);
+    let classes = sizes.clone().count() as f64;
+    let harmonic = 1.0 / mean_of_defined(sizes.map(f64::recip));
+    let rows = match metric {
+        Metric::Accuracy => totals[ROWS],
+        Metric::BalancedAccuracy => harmonic * classes,
+        _ => harmonic,
+    };
+    // A score near 0 or 1 shows no variance, so the count falls back to the independent units.
+    let fallback = rows * units / totals[ROWS];
+    let prior = 0.25 / fallback;
+    let variance = jackknife_variance(left_out);
+    let effective = (value * (1.0 - value) + prior) / (variance + prior / fallback);
+    wilson(value, effective * (NORMAL_QUANTILE / t_quantile(0.975, left_out.len())).powi(2))
+}
+
+/// Rows, groups or stretches of time, however often each was scored.
+fn independent_units(sheet: &Sheet) -> f64 {
+    sheet.column(ROWS).iter().zip(&sheet.capacity).map(|(rows, &most)| rows.min(most.into())).sum()
+}
+
+/// Wilson's 95% interval: `(p + z^2 / 2n +- z sqrt(p (1 - p) / n + z^2 / 4n^2)) / (1 + z^2 / n)`.
+pub fn wilson(share: f64, n: f64) -> (f64, f64) {
+    let pull = NORMAL_QUANTILE * NORMAL_QUANTILE / n;
+    let half = (pull * (share * (1.0 - share) + pull / 4.0)).sqrt();
+    let end = |offset: f64| ((share + pull / 2.0 + offset) / (1.0 + pull)).clamp(0.0, 1.0);
+    (end(-half), end(half))
+}
+
+/// `(B - 1) / B * sum((x - mean(x))^2)` over `B` leave-one-out values.
+pub(super) fn jackknife_variance(left_out: &[f64]) -> f64 {
+    let count = left_out.len() as f64;
+    let mean = left_out.iter().sum::<f64>() / count;
+    left_out.iter().map(|value| (value - mean).powi(2)).sum::<f64>() * (count - 1.0) / count
+}
+
+pub(super) fn t_quantile(level: f64, n_blocks: usize) -> f64 {
+    StudentsT::new(0.0, 1.0, n_blocks as f64 - 1.0).map_or(f64::NAN, |t| t.inverse_cdf(level))
+}
