@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use extendr_api::prelude::*;
 use leakguard_core::frame::{Column, Frame, MISSING};
-use leakguard_core::split::Dataset;
+use leakguard_core::split::{Dataset, Structure};
 use leakguard_core::target::Target;
 use leakguard_core::{Result, fail};
 
@@ -64,11 +64,25 @@ pub fn target(prepared: &Robj) -> Result<Target<'_>> {
     column(prepared).map(Target::from)
 }
 
+/// From R's `read_structure()`. The long vectors are copied whole, which serde cannot do.
+pub fn structure(prepared: &Robj) -> Result<Structure> {
+    let (groups, times) = (field(prepared, "groups"), field(prepared, "times"));
+    Ok(Structure {
+        groups: match raw::atomic(&groups) {
+            Some(Atomic::Integers(codes)) => Some(codes.iter().map(|&code| code as u32).collect()),
+            _ => from_r(&groups)?,
+        },
+        times: raw::doubles(&times).map_or_else(|_| from_r(&times), |all| Ok(Some(all.into())))?,
+        gap: from_r::<Option<f64>>(&field(prepared, "gap"))?.unwrap_or(0.0),
+        known_groups: from_r(&field(prepared, "known_groups")).unwrap_or(false),
+    })
+}
+
 /// From `list(predictors = <frame>, target = <column>, structure = <list>)`.
 pub fn dataset(prepared: &Robj) -> Result<Dataset<'_>> {
     Ok(Dataset {
         predictors: frame_within(prepared, &field(prepared, "predictors"))?,
         target: column_within(prepared, &field(prepared, "target"))?.into(),
-        structure: from_r(&field(prepared, "structure"))?,
+        structure: structure(&field(prepared, "structure"))?,
     })
 }

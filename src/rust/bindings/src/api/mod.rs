@@ -3,6 +3,8 @@
 mod audit;
 mod columns;
 mod seal;
+mod splits;
+mod structure;
 
 use extendr_api::prelude::*;
 
@@ -10,5 +12,7 @@ extendr_module! {
     mod api;
     use audit;
     use columns;
+    use splits;
+    use structure;
     use seal;
 }

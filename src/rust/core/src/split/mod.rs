@@ -1,9 +1,19 @@
 //! Splits that obey the declaration, and the only way to a training view.
 
+mod balance;
+pub mod copies;
+mod design;
+pub mod fingerprint;
+mod forward;
+pub mod groups;
+mod labels;
 mod splits;
+mod strata;
 mod structure;
+mod timeline;
 mod view;
 
-pub use splits::{Balance, Split, Splits};
+pub use design::{Design, Fractions, Holdout};
+pub use splits::{Balance, NO_FOLD, Shape, Split, Splits};
 pub use structure::Structure;
 pub use view::{Dataset, HeldOut, Training};

@@ -1,35 +1,215 @@
 //! A set of splits, stored compactly and expanded one at a time.
 
-use serde::Deserialize;
+use std::borrow::Cow;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+
+use super::forward::Forward;
+use crate::payload::{self, Payload};
+use crate::{Result, fail};
+
+/// The fold of a row that no split tests.
+pub const NO_FOLD: u32 = u32::MAX;
 
 /// Ascending, zero-based rows.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Split {
     pub train: Vec<u32>,
     pub test: Vec<u32>,
 }
 
 /// Whether folds may look at the target to spread it evenly.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Balance {
     Target,
     Blind,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+/// How the training sides follow from [`Splits::fold_of_row`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// Every row is in a fold, and a split trains on all the other folds.
+    Complement,
+    /// Split `i` trains on the rows of [`NO_FOLD`] and on the folds below `i`.
+    Expanding,
+    /// Only [`Splits::get`] knows: there is a gap, a window, a repeat, or rows left out.
+    Irregular,
+}
+
+/// One pass over the rows, which makes one or more splits.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Round {
+    Folds { k: usize, fold_of_row: Vec<u32> },
+    Forward(Forward),
+    Single { train: Bits, test: Bits },
+}
+
+impl Round {
+    pub(super) fn single(n_rows: usize, split: &Split) -> Self {
+        Self::Single { train: Bits::of(n_rows, &split.train), test: Bits::of(n_rows, &split.test) }
+    }
+
+    fn count(&self) -> usize {
+        match self {
+            Self::Folds { k, .. } => *k,
+            Self::Forward(forward) => forward.count(),
+            Self::Single { .. } => 1,
+        }
+    }
+
+    fn get(&self, n_rows: usize, index: usize) -> Split {
+        match self {
+            Self::Folds { fold_of_row, .. } => collect_sides(n_rows, |row| {
+                let (fold, tested) = (fold_of_row[row], fold_of_row[row] as usize == index);
+                (!tested & (fold != NO_FOLD), tested)
+            }),
+            Self::Forward(forward) => forward.get(index),
+            Self::Single { train, test } => {
+                collect_sides(n_rows, |row| (train.contains(row), test.contains(row)))
+            }
+        }
+    }
+}
+
+/// `sides` says whether a row trains and whether it is tested. Folds are random, so a branch per
+/// row would be mispredicted; every row is written, and kept by moving on.
+pub(super) fn collect_sides(n_rows: usize, sides: impl Fn(usize) -> (bool, bool)) -> Split {
+    let count = |(a, b), (train, test)| (a + usize::from(train), b + usize::from(test));
+    let (n_train, n_test) = (0..n_rows).map(&sides).fold((0, 0), count);
+    let (mut train, mut test) = (vec![0; n_train + 1], vec![0; n_test + 1]);
+    let mut next = (0, 0);
+    for row in 0..n_rows {
+        (train[next.0], test[next.1]) = (row as u32, row as u32);
+        next = count(next, sides(row));
+    }
+    train.pop();
+    test.pop();
+    Split { train, test }
+}
+
+/// A set of small numbers, a bit each.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Bits(Vec<u8>);
+
+impl Bits {
+    pub(super) fn of(limit: usize, members: &[u32]) -> Self {
+        let mut bytes = vec![0; limit.div_ceil(8)];
+        members.iter().for_each(|&member| bytes[member as usize / 8] |= 1 << (member % 8));
+        Self(bytes)
+    }
+
+    #[inline]
+    pub(super) fn contains(&self, member: usize) -> bool {
+        (self.0[member / 8] >> (member % 8)) & 1 == 1
+    }
+}
+
+/// Travels as one payload per round, so that R can pick a round without reading the others.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Splits {
-    pub(super) k: usize,
-    pub(super) fold_of_row: Vec<u32>,
+    pub(super) n_rows: usize,
+    pub(super) rounds: Vec<Round>,
 }
 
 impl Splits {
-    pub fn count(&self) -> usize {
-        self.k
+    /// Splits made elsewhere, taken as they are. A row listed twice counts once.
+    pub fn listed(n_rows: usize, splits: &[Split]) -> Result<Self> {
+        let mut rows = splits.iter().flat_map(|split| split.train.iter().chain(&split.test));
+        if rows.any(|&row| row as usize >= n_rows) {
+            fail!(BadInput, "A split names a row that is not among the data's {n_rows} rows.");
+        }
+        let rounds = splits.iter().map(|split| Round::single(n_rows, split)).collect();
+        Ok(Self { n_rows, rounds })
     }
 
+    pub fn count(&self) -> usize {
+        self.rounds.iter().map(Round::count).sum()
+    }
+
+    /// The number of rows in the data that was split.
+    pub fn n_rows(&self) -> usize {
+        self.n_rows
+    }
+
+    /// # Panics
+    /// Unless `index` is below [`Self::count`].
     pub fn get(&self, index: usize) -> Split {
-        let rows = 0..self.fold_of_row.len() as u32;
-        let (test, train) = rows.partition(|&row| self.fold_of_row[row as usize] as usize == index);
-        Split { train, test }
+        // Rounds are repeats of one scheme, so they are equally long.
+        let per_round = self.rounds[0].count();
+        self.rounds[index / per_round].get(self.n_rows, index % per_round)
+    }
+
+    /// The rows that each split trains on and tests.
+    pub fn sizes(&self) -> (Vec<u32>, Vec<u32>) {
+        let sizes = |round: &Round| match round {
+            Round::Folds { k, fold_of_row } => {
+                let mut tested = vec![0; k + 1];
+                fold_of_row.iter().for_each(|&fold| tested[(fold as usize).min(*k)] += 1);
+                let used = self.n_rows as u32 - tested[*k];
+                tested[..*k].iter().map(|&test| (used - test, test)).collect()
+            }
+            Round::Forward(forward) => forward.sizes(),
+            Round::Single { train, test } => {
+                let size = |bits: &Bits| bits.0.iter().map(|byte| byte.count_ones()).sum();
+                vec![(size(train), size(test))]
+            }
+        };
+        self.rounds.iter().flat_map(sizes).unzip()
+    }
+
+    /// The rows that each split gives up so that its test entities are both later and unseen.
+    pub fn costs(&self) -> Vec<u32> {
+        let costs = |round: &Round| match round {
+            Round::Forward(forward) => forward.costs(),
+            other => vec![0; other.count()],
+        };
+        self.rounds.iter().flat_map(costs).collect()
+    }
+
+    /// For each row, the split that tests it (the last, if several do) or [`NO_FOLD`].
+    pub fn fold_of_row(&self) -> Cow<'_, [u32]> {
+        match self.rounds.as_slice() {
+            [Round::Folds { fold_of_row, .. }] => fold_of_row.into(),
+            [Round::Forward(forward)] if forward.is_expanding() => forward.fold_of_row().into(),
+            _ => {
+                let mut folds = vec![NO_FOLD; self.n_rows];
+                for index in 0..self.count() {
+                    self.get(index).test.iter().for_each(|&row| folds[row as usize] = index as u32);
+                }
+                folds.into()
+            }
+        }
+    }
+
+    pub fn shape(&self) -> Shape {
+        match self.rounds.as_slice() {
+            [Round::Folds { fold_of_row, .. }] if !fold_of_row.contains(&NO_FOLD) => {
+                Shape::Complement
+            }
+            [Round::Forward(forward)] if forward.is_expanding() => Shape::Expanding,
+            _ => Shape::Irregular,
+        }
+    }
+}
+
+impl Serialize for Splits {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let packed = self.rounds.iter().map(|round| Payload::pack(&(self.n_rows, round)));
+        packed.collect::<Result<Vec<_>>>().map_err(ser::Error::custom)?.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Splits {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        let damaged = || de::Error::custom("the splits are damaged");
+        let packed = Vec::<Payload>::deserialize(deserializer)?;
+        let unpacked = packed.iter().map(|bytes| payload::unpack::<(usize, Round)>(&bytes.0));
+        let (lengths, rounds): (Vec<_>, Vec<_>) =
+            unpacked.collect::<Result<_>>().map_err(|_| damaged())?;
+        let alike = lengths.is_sorted_by(|a, b| a == b)
+            && rounds.is_sorted_by(|a: &Round, b| a.count() == b.count());
+        let n_rows = *lengths.first().filter(|_| alike).ok_or_else(damaged)?;
+        Ok(Self { n_rows, rounds })
     }
 }

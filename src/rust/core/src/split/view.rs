@@ -1,8 +1,9 @@
 //! The two sides of a split. Fitting takes a [`Training`]; a [`HeldOut`] has no target.
 
-use rand::seq::SliceRandom;
+use std::borrow::Cow;
 
-use super::{Balance, Split, Splits, Structure};
+use super::design::has_missing;
+use super::{Balance, Design, Split, Splits, Structure};
 use crate::Result;
 use crate::frame::{Frame, gather};
 use crate::seed::Seed;
@@ -17,7 +18,15 @@ pub struct Dataset<'a> {
 impl Dataset<'_> {
     /// Every row whose outcome is known: the view of a final fit.
     pub fn training(&self) -> Training<'_> {
-        Training::new(self, self.target.known_rows())
+        if has_missing(&self.target) {
+            return Training::new(self, self.target.known_rows());
+        }
+        Training {
+            data: self,
+            rows: (0..self.target.n_rows() as u32).collect(),
+            target: Cow::Borrowed(&self.target),
+            structure: Cow::Borrowed(&self.structure),
+        }
     }
 
     pub fn divide(&self, split: Split) -> (Training<'_>, HeldOut<'_>) {
@@ -28,13 +37,14 @@ impl Dataset<'_> {
 pub struct Training<'a> {
     data: &'a Dataset<'a>,
     rows: Vec<u32>,
-    target: Target<'a>,
-    structure: Structure,
+    target: Cow<'a, Target<'a>>,
+    structure: Cow<'a, Structure>,
 }
 
 impl<'a> Training<'a> {
     fn new(data: &'a Dataset<'a>, rows: Vec<u32>) -> Self {
-        Self { target: data.target.take(&rows), structure: data.structure.take(&rows), data, rows }
+        let target = Cow::Owned(data.target.take(&rows));
+        Self { target, structure: Cow::Owned(data.structure.take(&rows)), data, rows }
     }
 
     /// The raw columns, to be read at [`Self::rows`] only.
@@ -57,11 +67,8 @@ impl<'a> Training<'a> {
     }
 
     /// At most `k` folds that obey the declaration, as positions within [`Self::rows`].
-    pub fn inner_folds(&self, k: usize, _balance: Balance, seed: Seed) -> Result<Splits> {
-        let k = k.min(self.rows.len());
-        let mut fold_of_row: Vec<u32> = (0..self.rows.len()).map(|row| (row % k) as u32).collect();
-        fold_of_row.shuffle(&mut seed.generator());
-        Ok(Splits { k, fold_of_row })
+    pub fn inner_folds(&self, k: usize, balance: Balance, seed: Seed) -> Result<Splits> {
+        Design::of_complete(&self.target, &self.structure, balance).at_most_folds(k, seed)
     }
 
     /// Divides by one of [`Self::inner_folds`].

@@ -1,0 +1,105 @@
+# The declaration: which columns are the target, the group, the time and the place.
+
+# Returns names and settings, never data. `notify = FALSE` leaves the message about look-alike
+# groups to a caller that reads the groups anyway.
+declare <- function(data, target, group_variable = NULL, time_index_variable = NULL,
+                    predictors = NULL, coordinates = NULL, block_size = NULL, known_groups = FALSE,
+                    gap = 0, group_copies = TRUE, notify = TRUE) {
+  check_data(data, "data")
+  if (missing(target)) bad_input("`target` is missing. Name the column to predict.")
+  declaration <- list(
+    target = check_column(target, data),
+    group_variable = check_column(group_variable, data, optional = TRUE),
+    time_index_variable = check_column(time_index_variable, data, optional = TRUE),
+    predictors = if (!is.null(predictors)) check_columns(predictors, data),
+    coordinates = check_coordinates(coordinates, data),
+    block_size = NULL,
+    known_groups = check_flag(known_groups),
+    gap = 0,
+    group_copies = check_flag(group_copies)
+  )
+  check_roles(declaration)
+  time <- declaration$time_index_variable
+  if (!is.null(time)) {
+    read_times(data, time)
+    declaration$time_unit <- time_unit(.subset2(data, time))
+  }
+  declaration$gap <- check_span(gap, data, time)
+  declaration["block_size"] <- list(resolve_block_size(block_size, data, declaration$coordinates))
+  if (!is.null(declaration$group_variable)) {
+    groups <- group_vector(data, declaration$group_variable)
+    if (notify && !is.numeric(groups)) read_groups(data, declaration$group_variable, notify = TRUE)
+  }
+  declaration
+}
+
+check_roles <- function(declaration) {
+  for (role in c("group_variable", "time_index_variable", "predictors", "coordinates")) {
+    if (declaration$target %in% declaration[[role]]) {
+      bad_input(
+        "`", role, "` names the target, ", quoted(declaration$target), ". Leave it out of `", role, "`.",
+        facts = list(arg = role)
+      )
+    }
+  }
+  if (declaration$known_groups && is.null(declaration$time_index_variable)) {
+    bad_input(
+      "`known_groups = TRUE` is for forecasting groups already seen, so it needs ",
+      "`time_index_variable`."
+    )
+  }
+}
+
+# Every column but the target, the group and the time.
+default_predictors <- function(data, declaration) {
+  setdiff(names(data), unlist(declaration[c("target", "group_variable", "time_index_variable")]))
+}
+
+declared_columns <- function(declaration) {
+  roles <- c("target", "group_variable", "time_index_variable", "coordinates")
+  unique(unlist(declaration[roles], use.names = FALSE))
+}
+
+time_unit <- function(column) {
+  if (inherits(column, "Date")) "days" else if (inherits(column, c("POSIXt", "difftime"))) "seconds"
+}
+
+# A length of time in the units of `read_times()`. A bare number is in the column's own units.
+check_span <- function(x, data, time, arg = deparse1(substitute(x))) {
+  force(arg)
+  column <- if (!is.null(time)) .subset2(data, time)
+  if (inherits(x, "difftime")) {
+    if (!is.null(time) && !inherits(column, c("Date", "POSIXt", "difftime"))) {
+      bad_input("`", arg, "` is a <difftime>, but ", quoted(time), " holds no dates. Give a number.")
+    }
+    x <- as.double(x, units = if (inherits(column, "Date")) "days" else "secs")
+  } else if (inherits(column, "difftime") && is_number(x)) {
+    x <- as.double(.difftime(x, units(column)), units = "secs")
+  }
+  x <- check_number(x, arg, min = 0)
+  if (is.null(time) && x > 0) bad_input("`", arg, "` needs `time_index_variable`.")
+  x
+}
+
+check_coordinates <- function(coordinates, data) {
+  if (is.null(coordinates)) {
+    return(NULL)
+  }
+  columns <- check_columns(coordinates, data)
+  if (length(columns) != 2L) bad_argument("coordinates", "the names of two columns", coordinates)
+  columns
+}
+
+# By default about 50 squares cover the points' bounding box, however thin it is.
+resolve_block_size <- function(block_size, data, coordinates) {
+  if (is.null(coordinates)) {
+    if (!is.null(block_size)) bad_input("`block_size` needs `coordinates`.")
+    return(NULL)
+  }
+  extents <- vapply(coordinates, function(name) diff(range(read_coordinate(data, name))), 0)
+  if (!is.null(block_size)) {
+    return(check_number(block_size, min = 0, open = TRUE))
+  }
+  if (max(extents) == 0) bad_input("All rows have the same `coordinates`, so there is one block.")
+  signif(max(prod(sqrt(extents)) / sqrt(50), extents / 50), 2L)
+}

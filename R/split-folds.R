@@ -1,0 +1,106 @@
+#' Make resamples that obey the declaration
+#'
+#' `split_folds()` makes `k` folds, each tested once. `split_repeated_holdout()` draws the same
+#' shares again and again. Both follow the rules of [split_holdout()].
+#'
+#' With a time column, `split_folds()` cuts time into `k + 1` stretches of about equal rows and tests
+#' each but the first on what came before it. `split_repeated_holdout()` then holds out the end of
+#' ever longer histories, from just over half of the rows to all of them.
+#'
+#' Splits are stored as one label per row and repeat, whatever `k` is, and expanded on demand. Use
+#' `splits[[i]]`, [lapply()] or `for (split in as.list(splits))`.
+#'
+#' @inheritParams split_holdout
+#' @inheritSection split_holdout Rules
+#' @param k The number of folds.
+#' @param repeats How many times to draw the folds or the holdout, up to 10,000.
+#' @param train_fraction The share of the rows to train on.
+#' @param window With a time column, train only on this much time before each test (and its gap), in
+#'   the units of `gap`. `NULL` trains on all of the past.
+#' @return A `leakguard_splits`. `length()` counts the splits, and `[[i]]` gives the `train_idx` and
+#'   `test_idx` of one. `as.data.frame()` gives the `set` of every `row` in every `split`, and `tidy()`
+#'   the sizes of each split.
+#' @family splits
+#' @examples
+#' folds <- split_folds(ChickWeight, "weight", k = 5, group_variable = "Chick", seed = 1)
+#' folds
+#' str(folds[[1]])
+#'
+#' split_folds(airquality, "Temp", k = 3, time_index_variable = "Month", window = 2)
+#' split_repeated_holdout(iris, "Species", repeats = 3, seed = 1)
+#' @export
+split_folds <- function(data, target, k = 5, repeats = 1, group_variable = NULL,
+                        time_index_variable = NULL, seed = NULL, gap = 0, window = NULL,
+                        known_groups = FALSE, coordinates = NULL, block_size = NULL,
+                        predictors = NULL, group_copies = TRUE, stratify = TRUE, threads = NULL) {
+  declaration <- declare(
+    data, target, group_variable, time_index_variable, predictors, coordinates, block_size,
+    known_groups, gap, group_copies,
+    notify = FALSE
+  )
+  make_folds(data, declaration, k, repeats, seed, window, stratify, threads, notify = TRUE)
+}
+
+make_folds <- function(data, declaration, k = 5, repeats = 1, seed = NULL, window = NULL,
+                       stratify = TRUE, threads = NULL, notify = FALSE) {
+  k <- check_count(k, min = 2)
+  repeats <- check_repeats(repeats, data)
+  time <- declaration$time_index_variable
+  if (!is.null(time) && repeats > 1L) {
+    bad_input("Folds in time order are the same every time, so `repeats` must be 1. Raise `k`.")
+  }
+  if (!is.null(window)) {
+    window <- check_number(check_span(window, data, time), "window", min = 0, open = TRUE)
+  }
+  check_split_count(as.double(k) * repeats, nrow(data), k)
+  scheme <- list(folds = list(k = k, repeats = repeats, window = window))
+  made <- make_splits(data, declaration, scheme, seed, stratify, threads, notify)
+  labels <- numbered("Fold", k)
+  if (repeats > 1L) labels <- paste0(rep(numbered("Repeat", repeats), each = k), "/", labels)
+  new_splits(c(made, list(scheme = "folds", k = k, repeats = repeats, window = window)), labels)
+}
+
+#' @rdname split_folds
+#' @export
+split_repeated_holdout <- function(data, target, repeats = 10, train_fraction = 0.8,
+                                   group_variable = NULL, time_index_variable = NULL, seed = NULL,
+                                   gap = 0, known_groups = FALSE, coordinates = NULL,
+                                   block_size = NULL, predictors = NULL, group_copies = TRUE,
+                                   stratify = TRUE, threads = NULL) {
+  declaration <- declare(
+    data, target, group_variable, time_index_variable, predictors, coordinates, block_size,
+    known_groups, gap, group_copies,
+    notify = FALSE
+  )
+  settings <- list(
+    train_fraction = check_number(train_fraction, min = 0, max = 1, open = TRUE),
+    repeats = check_repeats(repeats, data)
+  )
+  scheme <- list(repeated_holdout = settings)
+  made <- make_splits(data, declaration, scheme, seed, stratify, threads, notify = TRUE)
+  new_splits(c(made, scheme = "repeated_holdout", settings), numbered("Repeat", settings$repeats))
+}
+
+make_splits <- function(data, declaration, scheme, seed, stratify, threads, notify) {
+  input <- read_for_split(data, declaration, seed, stratify, threads, notify)
+  settings <- c(input$settings, list(scheme = scheme))
+  c(core(rs_splits, input$target, input$structure, settings, threads = threads), input$record)
+}
+
+check_repeats <- function(repeats, data) {
+  repeats <- check_count(repeats, max = 10000L)
+  if (as.double(repeats) * nrow(data) > 1e9) {
+    raise("too_large", "`repeats` times the number of rows may be at most 1e9. Lower `repeats`.")
+  }
+  repeats
+}
+
+# More folds than rows is the core's error to give, with both counts.
+check_split_count <- function(count, n_rows, k) {
+  if (k <= n_rows && count > 1e6) {
+    raise("too_large", "`k` times `repeats` may be at most 1,000,000. Lower one of them.")
+  }
+}
+
+# Padded, so that the labels sort in order.
+numbered <- function(prefix, count) sprintf("%s%0*d", prefix, nchar(count), seq_len(count))

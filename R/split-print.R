@@ -1,0 +1,137 @@
+# How splits present themselves.
+
+#' @export
+print.leakguard_holdout <- function(x, ...) {
+  say("Holdout of ", counted(x$n_rows, "row"), " for ", quoted(x$declaration$target))
+  sizes <- tidy(x)
+  say_table(
+    Set = sizes$set, Rows = format_count(sizes$n), Share = sprintf("%.1f%%", 100 * sizes$share)
+  )
+  unused <- x$n_rows - sum(sizes$n) - x$n_missing - x$n_cost
+  say_bullets(c(
+    split_rules(x),
+    if (x$declaration$gap > 0) paste0("The gap leaves out ", counted(unused, "row"), ".")
+  ))
+  invisible(x)
+}
+
+#' @export
+print.leakguard_splits <- function(x, ...) {
+  kind <- switch(x$scheme,
+    folds = paste0(x$k, " folds", if (x$repeats > 1L) paste(",", x$repeats, "repeats,")),
+    repeated_holdout = counted(length(x), "holdout"),
+    counted(length(x), "split")
+  )
+  say(kind, " of ", counted(x$n_rows, "row"), " for ", quoted(x$declaration$target))
+  shown <- seq_len(min(length(x), 10L))
+  say_table(
+    Split = names(x)[shown],
+    Train = format_count(x$n_train[shown]),
+    Test = format_count(x$n_test[shown]),
+    Cost = if (any(x$n_cost > 0L)) format_count(x$n_cost[shown])
+  )
+  if (length(x) > 10L) say("... and ", format_count(length(x) - 10L), " more", indent = 2L)
+  say_bullets(split_rules(x))
+  invisible(x)
+}
+
+# Named columns of text, the first aligned left and the others right.
+say_table <- function(...) {
+  columns <- Filter(Negate(is.null), list(...))
+  sides <- c("left", rep("right", length(columns) - 1L))
+  padded <- Map(\(name, text, side) format(c(name, text), justify = side), names(columns), columns, sides)
+  writeLines(paste0("  ", do.call(paste, c(unname(padded), sep = "  "))))
+}
+
+# One sentence for each rule that the split obeys, and for each reason that rows are left out.
+split_rules <- function(x) {
+  cost <- unique(range(x$n_cost))
+  c(
+    if (x$stratified) "Stratified by the target.",
+    time_rule(x$declaration, x$window),
+    group_rules(x$declaration),
+    if (x$n_copies > 0L) {
+      paste0("Real copies stay with their originals: ", counted(x$n_copies, "row"), ".")
+    },
+    if (max(cost) > 0L) {
+      paste0(
+        "Keeping test rows both later and unseen costs ", paste(format_count(cost), collapse = " to "),
+        if (identical(cost, 1L)) " row" else " rows", if (length(x$n_cost) > 1L) " per split", ".",
+        if (!is.null(x$declaration$group_variable)) {
+          " To forecast for groups already seen, set `known_groups = TRUE`."
+        }
+      )
+    },
+    if (x$n_missing > 0L) paste0("Left out for a missing target: ", counted(x$n_missing, "row"), ".")
+  )
+}
+
+time_rule <- function(declaration, window) {
+  if (is.null(declaration$time_index_variable)) {
+    return(NULL)
+  }
+  span <- function(value) trimws(paste(format(value, big.mark = ","), declaration$time_unit))
+  paste0(
+    "Training rows come before test rows in ", quoted(declaration$time_index_variable),
+    if (declaration$gap > 0) paste(", with a gap of", span(declaration$gap)),
+    if (!is.null(window)) paste(", within a sliding window of", span(window)), "."
+  )
+}
+
+group_rules <- function(declaration) {
+  verdict <- if (declaration$known_groups) c("A ", " may be") else c("No ", " is")
+  blocks <- paste0(
+    "block of ", listed(quoted(declaration$coordinates)), " (side ", format(declaration$block_size), ")"
+  )
+  units <- c(
+    if (!is.null(declaration$group_variable)) quoted(declaration$group_variable),
+    if (!is.null(declaration$coordinates)) blocks
+  )
+  paste0(verdict[1L], units, verdict[2L], " on both sides.", recycle0 = TRUE)
+}
+
+#' @export
+tidy.leakguard_holdout <- function(x, ...) {
+  n <- lengths(holdout_sets(x))
+  new_table(set = names(n), n = unname(n), share = unname(n) / (x$n_rows - x$n_missing))
+}
+
+holdout_sets <- function(x) {
+  sets <- list(train = x$train_idx, validation = x$validation_idx, test = x$test_idx)
+  sets[lengths(sets) > 0L]
+}
+
+#' @export
+tidy.leakguard_splits <- function(x, ...) {
+  new_table(split = names(x), n_train = x$n_train, n_test = x$n_test, n_cost = x$n_cost)
+}
+
+# The set of every row, from a named list of row numbers.
+label_rows <- function(sets, n_rows) {
+  labels <- rep("unused", n_rows)
+  for (name in names(sets)) labels[sets[[name]]] <- name
+  labels
+}
+
+#' @export
+as.data.frame.leakguard_holdout <- function(x, ...) {
+  new_table(row = seq_len(x$n_rows), set = label_rows(holdout_sets(x), x$n_rows))
+}
+
+#' @export
+as.data.frame.leakguard_splits <- function(x, ...) {
+  if (as.double(x$n_rows) * length(x) > 2e8) {
+    raise("too_large", "The table would have over 200 million rows. Pick some splits with `[`.")
+  }
+  label <- function(sides) label_rows(list(train = sides$train_idx, test = sides$test_idx), x$n_rows)
+  new_table(
+    split = rep(names(x), each = x$n_rows),
+    row = rep(seq_len(x$n_rows), length(x)),
+    set = unlist(lapply(x, label), use.names = FALSE)
+  )
+}
+
+#' @exportS3Method utils::str
+str.leakguard_splits <- function(object, ...) {
+  writeLines(paste0(" <leakguard_splits> ", counted(length(object), "split"), " of ", counted(object$n_rows, "row")))
+}

@@ -1,0 +1,149 @@
+# Reads what ties rows together: groups, times, blocks of space and copies.
+
+# What the core's `Dataset` is read from.
+read_dataset <- function(data, declaration, predictors, positive = NULL, threads = NULL) {
+  frame <- read_frame(data, predictors)
+  list(
+    predictors = frame,
+    target = read_target(data, declaration$target, positive),
+    structure = join_copies(read_structure(data, declaration), frame, declaration, threads)
+  )
+}
+
+# The declared structure alone, before any copies join it. Group codes count from one.
+read_structure <- function(data, declaration, notify = FALSE) {
+  group <- declaration$group_variable
+  time <- declaration$time_index_variable
+  structure <- list(
+    groups = if (!is.null(group)) read_groups(data, group, notify),
+    times = if (!is.null(time)) read_times(data, time),
+    gap = declaration$gap,
+    known_groups = declaration$known_groups
+  )
+  if (!is.null(declaration$coordinates)) {
+    place <- lapply(declaration$coordinates, read_coordinate, data = data)
+    structure$groups <- core(
+      rs_spatial_groups, place[[1L]], place[[2L]], declaration$block_size, structure
+    )
+  }
+  structure
+}
+
+# Adds `n_copies`, the rows that are real copies of an earlier one and are kept with it.
+join_copies <- function(structure, frame, declaration, threads = NULL) {
+  wanted <- declaration$group_copies && length(frame$columns) > 0L
+  found <- if (wanted) core(rs_join_copies, frame, structure, threads = threads)
+  if (!is.null(found$groups)) {
+    structure$groups <- found$groups
+    structure$n_copies <- found$count
+  }
+  structure
+}
+
+# The columns that a split matches copies on. A split has no other use for predictors, so it passes
+# over what a model could not read, and reads nothing more once the numbers rule copies out.
+copy_frame <- function(data, declaration, threads = NULL) {
+  columns <- .subset(data, declaration$predictors %||% default_predictors(data, declaration))
+  plain <- vapply(columns, function(x) is.double(x) && is.null(attributes(x)), NA)
+  hopeless <- !declaration$group_copies ||
+    (any(plain) && !core(rs_may_repeat, columns[plain], nrow(data), threads = threads))
+  read <- function(x, name) {
+    if (is.double(x) && !is.object(x) && !is.finite(sum(x, na.rm = TRUE))) {
+      x <- pmin(pmax(x, -.Machine$double.xmax), .Machine$double.xmax)
+    }
+    column <- tryCatch(read_column(x, name), leakguard_bad_input = function(error) NULL)
+    if (!(is.object(x) && any(is.infinite(column$values)))) column
+  }
+  read_columns <- if (!hopeless) .mapply(read, list(columns, names(columns)), NULL)
+  list(n_rows = nrow(data), columns = Filter(Negate(is.null), read_columns))
+}
+
+# `bad` marks the rows, and is only evaluated for the message.
+refuse_rows <- function(name, role, problem, bad) {
+  rows <- which(bad)
+  bad_input(
+    "The ", role, " column ", quoted(name), " is ", problem, " in ",
+    if (length(rows) == 1L) "row " else "rows ", listed(rows),
+    ". Fill in or remove ", if (length(rows) == 1L) "that row" else "those rows", ".",
+    facts = list(columns = name, rows = rows)
+  )
+}
+
+# The group column with its identity intact: an integer64 id must not pass through a double.
+group_vector <- function(data, name, role = "group") {
+  x <- .subset2(data, name)
+  if (!inherits(x, "integer64") && (is.object(x) || is.array(x))) x <- plain_vector(x, name)
+  if (!typeof(x) %in% c("logical", "integer", "double", "character")) unreadable_column(x, name)
+  codes <- if (inherits(x, "integer64")) core(rs_intern, x)$codes else x
+  if (is.factor(x) && anyNA(levels(x))) codes <- levels(x)[x]
+  if (anyNA(codes)) refuse_rows(name, role, "missing", is.na(codes))
+  x
+}
+
+# One code per entity. Labels that differ only in case, spacing or accents are one entity: joining
+# two by mistake costs little, and dividing one leaks.
+read_groups <- function(data, name, notify = FALSE) {
+  x <- group_vector(data, name)
+  interned <- core(rs_intern, x)
+  if (!is.character(x) && !is.factor(x)) {
+    return(interned$codes)
+  }
+  labels <- as.character(x[interned$first])
+  if (!all(is_valid_text(labels))) merge_labels(NULL, labels, name, sorted = FALSE)
+  labels <- enc2utf8(labels)
+  first <- core(rs_first_look_alikes, labels)
+  if (!is.unsorted(first, strictly = TRUE)) {
+    return(interned$codes)
+  }
+  if (notify) note_look_alikes(labels, first, name)
+  match(first, unique(first))[interned$codes]
+}
+
+note_look_alikes <- function(labels, first, name) {
+  involved <- first %in% first[labels != labels[first]]
+  sets <- unname(lapply(split(labels[involved], first[involved]), unique))
+  if (length(sets) == 0L) {
+    return(invisible())
+  }
+  shown <- vapply(utils::head(sets, 3L), function(set) listed(encodeString(set, quote = "\"")), "")
+  raise_message(
+    "look_alike_groups",
+    "Some labels of ", quoted(name), " look alike, and are treated as one group: ",
+    paste(shown, collapse = "; "),
+    if (length(sets) > 3L) paste0("; and ", counted(length(sets) - 3L, "more set")),
+    ". If they are different groups, give them codes that differ by more than case or spacing.",
+    facts = list(columns = name, labels = sets)
+  )
+}
+
+# Times as numbers: days for a date, seconds for a date-time or duration, ranks for an ordered factor.
+read_times <- function(data, name) {
+  column <- read_column(.subset2(data, name), name)
+  if (column$meaning %in% c("text", "factor", "flag") && !all(is.na(column$values))) {
+    bad_input(
+      "The time column ", quoted(name), " must be numbers, dates, date-times or an ordered factor, ",
+      "so that its order is certain. Convert it, for example with `as.Date()`.",
+      facts = list(columns = name)
+    )
+  }
+  times <- finite_values(column, "time")
+  # A date may carry a hidden fraction, and a day is never divided.
+  if (column$meaning == "date") floor(times) else times
+}
+
+read_coordinate <- function(data, name) {
+  column <- read_column(.subset2(data, name), name)
+  if (column$meaning != "number") {
+    bad_input("The coordinate column ", quoted(name), " must be numeric.", facts = list(columns = name))
+  }
+  finite_values(column, "coordinate")
+}
+
+finite_values <- function(column, role) {
+  values <- as.double(unclass(column$values))
+  if (anyNA(values)) refuse_rows(column$name, role, "missing", is.na(values))
+  if (!is.finite(sum(values)) && any(is.infinite(values))) {
+    refuse_rows(column$name, role, "infinite", is.infinite(values))
+  }
+  values
+}

@@ -1,0 +1,121 @@
+//! Entry points that make splits and expand them. R's rows count from one.
+
+use extendr_api::prelude::*;
+use leakguard_core::seed::Seed;
+use leakguard_core::split::{Balance, Design, Fractions, Split, Splits};
+use leakguard_core::{Result, fail};
+use serde::{Deserialize, Serialize};
+
+use super::structure::one_based;
+use crate::columns::{self, field};
+use crate::from_r::from_r;
+use crate::guard::guard;
+use crate::to_r::to_r;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Scheme {
+    Folds { k: usize, repeats: usize, window: Option<f64> },
+    RepeatedHoldout { train_fraction: f64, repeats: usize },
+}
+
+#[derive(Deserialize)]
+struct Settings<T> {
+    scheme: T,
+    balance: Balance,
+    seed: Seed,
+}
+
+#[derive(Serialize)]
+struct Described {
+    rounds: Splits,
+    n_train: Vec<u32>,
+    n_test: Vec<u32>,
+    n_cost: Vec<u32>,
+}
+
+fn describe(splits: Splits) -> Described {
+    let (n_train, n_test) = splits.sizes();
+    Described { n_train, n_test, n_cost: splits.costs(), rounds: splits }
+}
+
+fn zero_based(rows: &Robj) -> Result<Vec<u32>> {
+    Ok(from_r::<Vec<u32>>(rows)?.into_iter().map(|row| row.wrapping_sub(1)).collect())
+}
+
+#[extendr]
+fn rs_splits(control: Robj, target: Robj, structure: Robj, settings: Robj) -> Robj {
+    guard(control, |call| {
+        let (target, structure) = (columns::target(&target)?, columns::structure(&structure)?);
+        let Settings { scheme, balance, seed } = from_r(&settings)?;
+        call.run(|context| {
+            let design = Design::new(&target, &structure, balance);
+            let splits = match scheme {
+                Scheme::Folds { k, repeats, window } => {
+                    design.folds(k, repeats, window, seed, context)
+                }
+                Scheme::RepeatedHoldout { train_fraction, repeats } => {
+                    design.repeated_holdout(train_fraction, repeats, seed, context)
+                }
+            };
+            splits.map(describe)
+        })
+    })
+}
+
+#[extendr]
+fn rs_holdout(control: Robj, target: Robj, structure: Robj, settings: Robj, order: Robj) -> Robj {
+    guard(control, |call| {
+        let (target, structure) = (columns::target(&target)?, columns::structure(&structure)?);
+        let Settings::<Fractions> { scheme, balance, seed } = from_r(&settings)?;
+        let order = (!order.is_null()).then(|| zero_based(&order)).transpose()?;
+        let holdout = call.compute(|_| {
+            Design::new(&target, &structure, balance).holdout(scheme, order.as_deref(), seed)
+        })?;
+        Ok(list!(
+            train_idx = one_based(&holdout.train),
+            validation_idx = one_based(&holdout.validation),
+            test_idx = one_based(&holdout.test),
+            n_cost = holdout.cost as i32
+        )
+        .into())
+    })
+}
+
+// From a list of `list(train_idx, test_idx)`.
+#[extendr]
+fn rs_listed_splits(control: Robj, n_rows: Robj, sides: Robj) -> Robj {
+    guard(control, |_| {
+        let read = |sides: Robj| {
+            let rows = |name| zero_based(&field(&sides, name));
+            Ok(Split { train: rows("train_idx")?, test: rows("test_idx")? })
+        };
+        let sides = sides.as_list().unwrap_or_default();
+        let sides: Vec<Split> = sides.values().map(read).collect::<Result<_>>()?;
+        to_r(&describe(Splits::listed(from_r(&n_rows)?, &sides)?))
+    })
+}
+
+#[extendr]
+fn rs_expand_splits(control: Robj, rounds: Robj, positions: Robj) -> Robj {
+    guard(control, |_| {
+        let splits: Splits = from_r(&rounds)?;
+        let expand = |position: u32| {
+            if position as usize >= splits.count() {
+                fail!(BadInput, "The splits are damaged. Create them again.");
+            }
+            let Split { train, test } = splits.get(position as usize);
+            Ok(list!(train_idx = one_based(&train), test_idx = one_based(&test)))
+        };
+        let expanded = zero_based(&positions)?.into_iter().map(expand);
+        Ok(List::from_values(expanded.collect::<Result<Vec<_>>>()?).into())
+    })
+}
+
+extendr_module! {
+    mod splits;
+    fn rs_splits;
+    fn rs_holdout;
+    fn rs_listed_splits;
+    fn rs_expand_splits;
+}

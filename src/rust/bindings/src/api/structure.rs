@@ -1,0 +1,99 @@
+//! Entry points that turn declared columns into groups and fingerprints.
+
+use extendr_api::prelude::*;
+use leakguard_core::frame::{Column, Frame, Meaning, Values};
+use leakguard_core::split::{copies, fingerprint, groups};
+use leakguard_core::{Result, fail};
+
+use crate::columns::{self, field};
+use crate::from_r::from_r;
+use crate::guard::guard;
+use crate::raw::{self, Atomic};
+
+pub fn one_based(rows: &[u32]) -> Robj {
+    rows.iter().map(|&row| row as i32 + 1).collect_robj()
+}
+
+// Rows are only compared here, so an infinite value is as good as any other.
+fn unchecked_numbers<'a>(owner: &'a Robj, values: &Robj, name: String) -> Option<Column<'a>> {
+    let Atomic::Doubles(values) = columns::within(owner, values)? else { return None };
+    let values = Values::Numbers(values.into());
+    Some(Column { name, meaning: Meaning::Number, values, has_missing: true })
+}
+
+#[extendr]
+fn rs_may_repeat(control: Robj, doubles: Robj, n_rows: Robj) -> Robj {
+    guard(control, |call| {
+        let list = doubles.as_list().unwrap_or_default();
+        let columns = list.values().filter_map(|x| unchecked_numbers(&doubles, &x, String::new()));
+        let frame = Frame::new(from_r(&n_rows)?, columns.collect())?;
+        call.run(|_| Ok(copies::may_repeat(&frame)))
+    })
+}
+
+// `NULL` without copies; otherwise their count, and the groups if joining them changes any.
+#[extendr]
+fn rs_join_copies(control: Robj, predictors: Robj, structure: Robj) -> Robj {
+    guard(control, |call| {
+        let frame = columns::frame(&predictors)?;
+        let structure = columns::structure(&structure)?;
+        let found = call.compute(|context| {
+            let copies = copies::find(&frame, context)?;
+            Ok(copies
+                .map(|found| (found.repeats().count(), copies::join(&structure, &found, context))))
+        })?;
+        let Some((count, groups)) = found else { return Ok(().into()) };
+        let groups = groups.map_or_else(Robj::default, |groups| one_based(&groups));
+        Ok(list!(count = count as i32, groups = groups).into())
+    })
+}
+
+#[extendr]
+fn rs_first_look_alikes(control: Robj, labels: Robj) -> Robj {
+    guard(control, |_| {
+        let Some(Atomic::Strings(labels)) = raw::atomic(&labels) else {
+            fail!(BadInput, "Expected a character vector.");
+        };
+        let labels: Vec<&str> = labels.iter().map(raw::text).collect::<Result<_>>()?;
+        Ok(one_based(&groups::first_look_alikes(&labels)))
+    })
+}
+
+#[extendr]
+fn rs_spatial_groups(control: Robj, x: Robj, y: Robj, size: Robj, structure: Robj) -> Robj {
+    guard(control, |_| {
+        let blocks = groups::spatial_blocks(raw::doubles(&x)?, raw::doubles(&y)?, from_r(&size)?);
+        Ok(one_based(&match columns::structure(&structure)?.groups {
+            Some(declared) => groups::Grouping::join(&declared, &blocks).of_row,
+            None => blocks,
+        }))
+    })
+}
+
+// Numbers are digested in place, and an integer64 column by its exact bits.
+#[extendr]
+fn rs_fingerprint(control: Robj, column: Robj) -> Robj {
+    guard(control, |_| {
+        let values = field(&column, "values");
+        let digest = match raw::atomic(&values).filter(|_| field(&column, "labels").is_null()) {
+            Some(Atomic::Doubles(bits)) if values.inherits("integer64") => {
+                fingerprint::digest(bits, f64::to_bits)
+            }
+            Some(Atomic::Doubles(values)) => fingerprint::digest(values, fingerprint::number_key),
+            Some(Atomic::Integers(values) | Atomic::Logicals(values)) => {
+                fingerprint::digest(values, |value| fingerprint::number_key(raw::widen(value)))
+            }
+            _ => fingerprint::of_column(&columns::column(&column)?),
+        };
+        Ok(digest.into())
+    })
+}
+
+extendr_module! {
+    mod structure;
+    fn rs_may_repeat;
+    fn rs_join_copies;
+    fn rs_first_look_alikes;
+    fn rs_spatial_groups;
+    fn rs_fingerprint;
+}

@@ -1,0 +1,105 @@
+//! Finds real copies of rows, and tells them from rows that are equal by chance.
+//!
+//! A copy on each side of a split lets a model score by memory. Rows that coincide because the
+//! columns are few, discrete or correlated are another matter: new data will coincide with them
+//! too, and keeping them together would hide what a model rightly learns. The target plays no part.
+
+mod chance;
+mod matching;
+
+use super::Structure;
+use super::groups::Grouping;
+use crate::frame::{Column, Frame};
+use crate::{Context, Result, Warning};
+
+pub use matching::may_repeat;
+
+/// Sets of rows that are copies of each other.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Copies {
+    /// For each row, the first row of its set: itself, unless it copies an earlier one.
+    pub original: Vec<u32>,
+    /// The identifier-like columns that matching ignored.
+    pub ignored: Vec<String>,
+}
+
+impl Copies {
+    /// The rows that copy an earlier row, ascending.
+    pub fn repeats(&self) -> impl Iterator<Item = u32> {
+        self.original.iter().zip(0..).filter(|(first, row)| *first != row).map(|(_, row)| row)
+    }
+}
+
+/// The real copies among the rows of `predictors`, or `None` if there are none.
+pub fn find(predictors: &Frame, context: &Context) -> Result<Option<Copies>> {
+    if !may_repeat(predictors) {
+        return Ok(None);
+    }
+    let (mut columns, mut ignored, mut ambiguous) = (Vec::new(), Vec::new(), Vec::new());
+    for column in &predictors.columns {
+        context.check()?;
+        match matching::identifier_share(column) {
+            None => columns.push(column),
+            Some(share) => {
+                ignored.push(column.name.clone());
+                ambiguous.extend((share < 1.0).then_some(column));
+            }
+        }
+    }
+    let mut found = copies_on(&columns, context)?;
+    // A nearly distinct column may be a measurement, and the evidence that the others lack.
+    if !ambiguous.is_empty() {
+        columns.extend(ambiguous);
+        found = match (found, copies_on(&columns, context)?) {
+            (Some(loose), Some(strict)) => Some(first_rows(&Grouping::join(&loose, &strict))),
+            (loose, strict) => loose.or(strict),
+        };
+    }
+    Ok(found.map(|original| Copies { original, ignored }))
+}
+
+fn copies_on(columns: &[&Column], context: &Context) -> Result<Option<Vec<u32>>> {
+    if !chance::could_convince(columns) {
+        return Ok(None);
+    }
+    match matching::first_equal_rows(columns, context)? {
+        Some(original) => chance::keep_real(columns, original, context),
+        None => Ok(None),
+    }
+}
+
+fn first_rows(grouping: &Grouping) -> Vec<u32> {
+    let mut first = vec![u32::MAX; grouping.count];
+    let first_of = |(&group, row): (&u32, u32)| {
+        first[group as usize] = first[group as usize].min(row);
+        first[group as usize]
+    };
+    grouping.of_row.iter().zip(0..).map(first_of).collect()
+}
+
+/// The groups of `structure` with the copies joined to them, or `None` if they should not be.
+pub fn join(structure: &Structure, copies: &Copies, context: &Context) -> Option<Vec<u32>> {
+    let n_rows = copies.original.len();
+    if let Some(times) = &structure.times {
+        // Copies of one time are never divided anyway. When most rows recur at other times, they
+        // describe the things being followed, and forecasting those is the task.
+        let recur =
+            |&row: &u32| times[row as usize] != times[copies.original[row as usize] as usize];
+        let recurring = copies.repeats().filter(recur).count();
+        if structure.known_groups || recurring == 0 || 2 * recurring > n_rows {
+            return None;
+        }
+    }
+    let Some(groups) = &structure.groups else { return Some(copies.original.clone()) };
+    let (declared, joined) = (Grouping::new(groups), Grouping::join(groups, &copies.original));
+    let largest = |grouping: &Grouping| grouping.sizes().into_iter().max().unwrap_or(0) as usize;
+    if 2 * largest(&joined) > n_rows && 2 * joined.count <= declared.count {
+        context.warn(Warning::new(
+            "copies_across_groups",
+            "Copies of the same rows occur across most groups, so they cannot be kept on one side \
+             of a split. Only the groups are kept apart; scores may be optimistic for new rows.",
+        ));
+        return None;
+    }
+    (joined.count < declared.count).then_some(joined.of_row)
+}

@@ -1,0 +1,147 @@
+//! Group codes: numbering, joining, and labels that differ only in how they were typed.
+
+use rustc_hash::FxHashMap;
+
+use crate::frame::{MISSING, gather};
+
+/// Groups numbered from zero as they first appear, so that their labels cannot matter.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grouping {
+    pub of_row: Vec<u32>,
+    pub count: usize,
+}
+
+impl Grouping {
+    pub fn new(codes: &[u32]) -> Self {
+        let mut numbers = vec![MISSING; code_limit(codes)];
+        let mut count = 0;
+        let number = |&code: &u32| {
+            let number = &mut numbers[code as usize];
+            if *number == MISSING {
+                *number = count;
+                count += 1;
+            }
+            *number
+        };
+        let of_row = codes.iter().map(number).collect();
+        Self { of_row, count: count as usize }
+    }
+
+    /// The smallest groups that divide no group of either coding.
+    pub fn join(first: &[u32], second: &[u32]) -> Self {
+        let mut parents: Vec<u32> = (0..code_limit(first) as u32).collect();
+        let mut met = vec![MISSING; code_limit(second)];
+        for (&code, &link) in first.iter().zip(second) {
+            let earlier = std::mem::replace(&mut met[link as usize], code);
+            if earlier != MISSING {
+                let (a, b) = (root(&mut parents, earlier), root(&mut parents, code));
+                parents[a.max(b) as usize] = a.min(b);
+            }
+        }
+        Self::new(&first.iter().map(|&code| root(&mut parents, code)).collect::<Vec<_>>())
+    }
+
+    pub fn sizes(&self) -> Vec<u32> {
+        let mut sizes = vec![0; self.count];
+        self.of_row.iter().for_each(|&group| sizes[group as usize] += 1);
+        sizes
+    }
+
+    /// From one label per group, to one per row.
+    pub(super) fn expand(&self, labels: &[u32]) -> Vec<u32> {
+        gather(labels, &self.of_row)
+    }
+}
+
+/// One more than the highest code.
+pub(super) fn code_limit(codes: &[u32]) -> usize {
+    codes.iter().fold(0, |limit, &code| limit.max(code + 1)) as usize
+}
+
+fn root(parents: &mut [u32], mut code: u32) -> u32 {
+    while parents[code as usize] != code {
+        parents[code as usize] = parents[parents[code as usize] as usize];
+        code = parents[code as usize];
+    }
+    code
+}
+
+/// A value per row, gathered group by group in row order.
+pub(super) struct Buckets<T> {
+    values: Vec<T>,
+    ends: Vec<u32>,
+}
+
+impl<T: Copy + Default> Buckets<T> {
+    pub fn new(codes: &[u32], limit: usize, value_of_row: impl Fn(usize) -> T) -> Self {
+        let mut next = vec![0; limit];
+        codes.iter().for_each(|&code| next[code as usize] += 1);
+        next.iter_mut().fold(0, |start, slot| start + std::mem::replace(slot, start));
+        let mut values = vec![T::default(); codes.len()];
+        for (row, &code) in codes.iter().enumerate() {
+            values[next[code as usize] as usize] = value_of_row(row);
+            next[code as usize] += 1;
+        }
+        Self { values, ends: next }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[T]> {
+        let starts = std::iter::once(&0).chain(&self.ends);
+        starts.zip(&self.ends).map(|(&start, &end)| &self.values[start as usize..end as usize])
+    }
+}
+
+/// For each label, the position of the first that reads the same once case, spacing, invisible
+/// characters and the accents of western European letters are set aside.
+pub fn first_look_alikes(labels: &[&str]) -> Vec<u32> {
+    let mut text = String::with_capacity(labels.iter().map(|label| label.len()).sum());
+    let mut bounds = vec![0];
+    for label in labels {
+        write_plainly(label, &mut text);
+        bounds.push(text.len());
+    }
+    let mut seen = FxHashMap::with_capacity_and_hasher(labels.len(), Default::default());
+    let plain = bounds.windows(2).map(|bounds| &text[bounds[0]..bounds[1]]);
+    plain.zip(0..).map(|(plain, position)| *seen.entry(plain).or_insert(position)).collect()
+}
+
+fn write_plainly(label: &str, text: &mut String) {
+    let start = text.len();
+    if label.bytes().all(|byte| byte.is_ascii_graphic()) {
+        text.push_str(label);
+        return text[start..].make_ascii_lowercase();
+    }
+    for word in label.split_whitespace() {
+        if text.len() > start {
+            text.push(' ');
+        }
+        text.extend(word.chars().flat_map(char::to_lowercase).filter_map(unaccented));
+    }
+}
+
+/// An accent can be part of its letter or a character of its own, and the two look the same.
+fn unaccented(letter: char) -> Option<char> {
+    Some(match letter {
+        '\u{300}'..='\u{36f}' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{feff}' => return None,
+        '\u{e0}'..='\u{e5}' => 'a',
+        '\u{e7}' => 'c',
+        '\u{e8}'..='\u{eb}' => 'e',
+        '\u{ec}'..='\u{ef}' => 'i',
+        '\u{f1}' => 'n',
+        '\u{f2}'..='\u{f6}' => 'o',
+        '\u{f9}'..='\u{fc}' => 'u',
+        '\u{fd}' | '\u{ff}' => 'y',
+        other => other,
+    })
+}
+
+/// The square of side `size` that holds each point, on a grid through the origin.
+pub fn spatial_blocks(x: &[f64], y: &[f64], size: f64) -> Vec<u32> {
+    let cell = |value: f64| ((value / size).floor() + 0.0).to_bits().swap_bytes();
+    let mut seen = FxHashMap::default();
+    let block = |(&x, &y): (&f64, &f64)| {
+        let next = seen.len() as u32;
+        *seen.entry((cell(x), cell(y))).or_insert(next)
+    };
+    x.iter().zip(y).map(block).collect()
+}

@@ -1,0 +1,176 @@
+//! Cuts time into past and future, by value, and never between rows of the same time.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::NO_FOLD;
+use super::design::{TEST, TRAIN, VALIDATION};
+use super::forward::{Span, held_out_groups};
+use super::groups::Grouping;
+use crate::seed::Seed;
+use crate::{Result, fail};
+
+pub(super) struct Timeline<'a> {
+    pub times: &'a [f64],
+    gap: f64,
+    /// The distinct times, ascending. A cut is a position here: the first time of the later side.
+    moments: Vec<f64>,
+    /// The rows before each moment, and then all of them.
+    rows_before: Vec<u32>,
+}
+
+impl<'a> Timeline<'a> {
+    pub fn new(times: &'a [f64], gap: f64) -> Self {
+        let mut moments = times.to_vec();
+        moments.par_sort_unstable_by(f64::total_cmp);
+        let mut rows_before = vec![0];
+        for run in moments.chunk_by(|a, b| a == b) {
+            rows_before.push(rows_before[rows_before.len() - 1] + run.len() as u32);
+        }
+        moments.dedup();
+        Self { times, gap, moments, rows_before }
+    }
+
+    /// The first cut that has moment `kept` before its gap.
+    fn first_cut_keeping(&self, kept: usize) -> usize {
+        let Some(&time) = self.moments.get(kept) else { return self.moments.len() };
+        self.moments.partition_point(|&start| self.end_of_past(start) <= time)
+    }
+
+    /// Times below this may train a model that is tested from `start`.
+    fn end_of_past(&self, start: f64) -> f64 {
+        end_of_past(start, self.gap)
+    }
+
+    pub fn most_folds(&self) -> usize {
+        self.moments.len() - self.first_cut_keeping(0)
+    }
+
+    /// The cut within `allowed` that has nearest to `rows` before it.
+    fn nearest(&self, rows: f64, allowed: Range<usize>) -> usize {
+        let before = |cut: usize| f64::from(self.rows_before[cut]);
+        let above = self.rows_before.partition_point(|&before| f64::from(before) < rows);
+        let above = above.clamp(1, self.moments.len());
+        let cut = above - usize::from(rows - before(above - 1) <= before(above) - rows);
+        cut.clamp(allowed.start, allowed.end - 1)
+    }
+
+    fn time_at(&self, cut: usize) -> f64 {
+        self.moments.get(cut).copied().unwrap_or(f64::INFINITY)
+    }
+
+    fn span(&self, test: Range<usize>, window: Option<f64>) -> Span {
+        Span::new(self.time_at(test.start)..self.time_at(test.end), self.gap, window)
+    }
+
+    fn too_few<T>(&self, needs: &str, advice: &str) -> Result<T> {
+        let count = self.moments.len();
+        let gap = if self.gap > 0.0 { ", and more for the `gap`" } else { "" };
+        fail!(BadInput, "{needs} distinct times{gap}, but the data has {count}. {advice}")
+    }
+
+    /// `k + 1` stretches of about equal rows: the first only trains, and each other is tested once.
+    pub fn folds(&self, k: usize, window: Option<f64>) -> Result<Vec<Span>> {
+        if k > self.most_folds() {
+            let needs = format!("{k} folds in time order need {}", k + 1);
+            return self.too_few(&needs, "Lower `k`.");
+        }
+        let (n_rows, end) = (self.times.len() as f64, self.moments.len());
+        // A long gap delays the first test rather than eat more than half of the first stretch.
+        let half = self.nearest(n_rows / (2 * k + 2) as f64, 1..end) - 1;
+        let mut earliest = self.first_cut_keeping(half).min(end - k);
+        let (mut cuts, mut used) = (Vec::with_capacity(k + 1), 0.0);
+        for left in (1..=k).rev() {
+            let rows = used + (n_rows - used) / (left + 1) as f64;
+            let cut = self.nearest(rows, earliest..end - left + 1);
+            (earliest, used) = (cut + 1, self.rows_before[cut].into());
+            cuts.push(cut);
+        }
+        cuts.push(end);
+        Ok(cuts.windows(2).map(|cuts| self.span(cuts[0]..cuts[1], window)).collect())
+    }
+
+    /// Holdouts of ever longer histories, from just over half of the rows to all of them.
+    pub fn origins(&self, train_fraction: f64, repeats: usize) -> Result<Vec<Span>> {
+        if repeats > self.most_folds() {
+            let needs = format!("{repeats} holdouts in time order need {}", repeats + 1);
+            return self.too_few(&needs, "Lower `repeats`.");
+        }
+        let (first, mut limit) = (self.first_cut_keeping(0), self.moments.len());
+        let mut spans = Vec::with_capacity(repeats);
+        for earlier in (0..repeats).rev() {
+            let rows = (self.times.len() * (repeats + earlier + 1)) as f64 / (2 * repeats) as f64;
+            limit = self.nearest(train_fraction * rows, first + earlier..limit);
+            let end = self.nearest(rows, limit + 1..self.moments.len() + 1);
+            spans.push(self.span(limit..end, None));
+        }
+        spans.reverse();
+        Ok(spans)
+    }
+
+    /// The part of each row, and the rows given up to keep groups apart.
+    pub fn holdout(
+        &self,
+        counts: [usize; 3],
+        grouping: Option<&Grouping>,
+        seed: Seed,
+    ) -> Result<(Vec<u32>, u32)> {
+        let (three_way, end) = (counts[1] > 0, self.moments.len());
+        let advice = "Check `time_index_variable`.";
+        let first = self.first_cut_keeping(0);
+        let Some(last) =
+            (first..end).rev().find(|&cut| !three_way || self.first_cut_keeping(cut) < end)
+        else {
+            let parts = 2 + usize::from(three_way);
+            return self.too_few(&format!("{parts} parts in time order need {parts}"), advice);
+        };
+        let middle = self.nearest(counts[0] as f64, first..last + 1);
+        let late = match three_way {
+            true => {
+                self.nearest((counts[0] + counts[1]) as f64, self.first_cut_keeping(middle)..end)
+            }
+            false => middle,
+        };
+        let (middle, late) = (self.moments[middle], self.moments[late]);
+        let (train_end, validation_end) = (self.end_of_past(middle), self.end_of_past(late));
+        let part = |&time: &f64| match time {
+            _ if time >= late => TEST,
+            _ if time < train_end => TRAIN,
+            _ if time >= middle && time < validation_end => VALIDATION,
+            _ => NO_FOLD,
+        };
+        let mut parts: Vec<u32> = self.times.iter().map(part).collect();
+        let Some(grouping) = grouping else { return Ok((parts, 0)) };
+        let mut cost = separate(&mut parts, TEST, grouping, seed)?;
+        if three_way {
+            cost += separate(&mut parts, VALIDATION, grouping, seed)?;
+        }
+        Ok((parts, cost))
+    }
+}
+
+/// The slack keeps a time that is exactly `gap` before `start` out, whichever way `start - gap`
+/// was rounded.
+pub(super) fn end_of_past(start: f64, gap: f64) -> f64 {
+    if gap > 0.0 { start - gap - 4.0 * f64::EPSILON * start.abs().max(gap) } else { start }
+}
+
+/// Drops rows until no group is both in part `late` and in an earlier one, and counts them.
+fn separate(parts: &mut [u32], late: u32, grouping: &Grouping, seed: Seed) -> Result<u32> {
+    let side = |part: u32| (part < late, part == late);
+    let held = held_out_groups(grouping, |row| side(parts[row]), seed.child("part", late as usize));
+    let (mut cost, mut kept) = (0, [false; 2]);
+    for (part, &group) in parts.iter_mut().zip(&grouping.of_row).filter(|(part, _)| **part <= late)
+    {
+        if (*part == late) == held.contains(group as usize) {
+            kept[usize::from(*part == late)] = true;
+        } else {
+            (*part, cost) = (NO_FOLD, cost + 1);
+        }
+    }
+    if kept != [true; 2] {
+        return Err(super::forward::no_unseen_groups());
+    }
+    Ok(cost)
+}
