@@ -6,6 +6,8 @@ use std::ffi::{CStr, c_char};
 use extendr_api::{SEXP, prelude::*};
 use leakguard_core::{Result, fail};
 
+// `SEXP` points to an opaque type, which is never passed by value.
+#[allow(improper_ctypes)]
 unsafe extern "C" {
     fn REAL_RO(x: SEXP) -> *const f64;
     fn INTEGER_RO(x: SEXP) -> *const i32;
