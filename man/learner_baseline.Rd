@@ -16,4 +16,9 @@ Predicts the training mean of a numeric target, or the training share of each cl
 \examples{
 predict(fit(learner_baseline(), mtcars, target = "mpg"), mtcars[1:2, ])
 }
+\seealso{
+Other learners:
+\code{\link[=learner_gp]{learner_gp()}},
+\code{\link[=learner_svm]{learner_svm()}}
+}
 \concept{learners}

@@ -1,6 +1,7 @@
 //! Learners: a specification is a [`Learner`], and what it learns is a [`Model`].
 
 pub mod baseline;
+pub mod kernel;
 pub mod registry;
 
 use serde::{Deserialize, Serialize};

@@ -65,4 +65,6 @@ macro_rules! native_learners {
 // Stored models name their learner by its position here: append, never reorder.
 native_learners! {
     Baseline(super::baseline::Baseline),
+    Svm(super::kernel::svm::Svm),
+    Gp(super::kernel::gp::Gp),
 }

@@ -1,0 +1,96 @@
+//! Weighted sums of radial kernels, which are both a prediction and a solver's update.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::points::{Panels, Points};
+use super::real::{Aligned, Real, add_multiple};
+use crate::target::Predictions;
+use crate::{Context, Result};
+
+/// Adds `weight * k(centre, x)` to one of several sums.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Term {
+    pub centre: u32,
+    pub output: u32,
+    pub weight: f64,
+}
+
+/// Several sums over the same centres, so that each kernel value is computed once.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Expansion<T> {
+    pub centres: Points<T>,
+    /// Ordered by centre. A sum's terms keep their order whatever other sums there are.
+    terms: Vec<Term>,
+}
+
+impl<T: Real> Expansion<T> {
+    /// Keeps only the points that some term uses.
+    pub fn new(points: &Points<T>, mut terms: Vec<Term>) -> Self {
+        terms.sort_by_key(|term| term.centre);
+        let mut used = Vec::new();
+        for term in &mut terms {
+            if used.last() != Some(&term.centre) {
+                used.push(term.centre);
+            }
+            term.centre = used.len() as u32 - 1;
+        }
+        Self { centres: points.take(&used), terms }
+    }
+
+    /// Adds the sums at the points `rows` to `sums`, which has one column of them per output.
+    pub fn add_to(&self, points: &Panels<T>, rows: Range<usize>, sums: &mut [f64]) {
+        let mut kernel = Aligned::filled(T::default(), BLOCK);
+        for tile in points.tiles(rows.clone()) {
+            let kernel = &mut kernel[..tile.len()];
+            let within = tile.start - rows.start..tile.end.min(rows.end) - rows.start;
+            for terms in self.terms.chunk_by(|a, b| a.centre == b.centre) {
+                points.radial(self.centres.get(terms[0].centre as usize), tile.start, kernel);
+                for term in terms {
+                    let column = &mut sums[term.output as usize * rows.len()..];
+                    add_multiple(&mut column[within.clone()], term.weight, kernel);
+                }
+            }
+        }
+    }
+
+    pub fn is_sound(&self, width: usize, n_outputs: usize) -> bool {
+        let is_sound = |term: &Term| {
+            (term.centre as usize) < self.centres.len
+                && (term.output as usize) < n_outputs
+                && term.weight.is_finite()
+        };
+        self.centres.is_sound(width)
+            && self.centres.len <= self.terms.len()
+            && self.terms.iter().all(is_sound)
+    }
+}
+
+/// The rows of one task: the largest tile.
+pub const BLOCK: usize = 256;
+
+/// Gathers `predict(rows)`, which has `width` columns, over blocks of rows in parallel.
+pub fn predict_blocks(
+    n_rows: usize,
+    width: usize,
+    block: usize,
+    context: &Context,
+    predict: impl Fn(Range<usize>) -> Result<Vec<f64>> + Sync,
+) -> Result<Predictions> {
+    let mut predictions = Predictions::zeros(n_rows, width);
+    let mut blocks: Vec<Vec<&mut [f64]>> = (0..n_rows.div_ceil(block)).map(|_| vec![]).collect();
+    for column in predictions.values.chunks_mut(n_rows.max(1)) {
+        blocks.iter_mut().zip(column.chunks_mut(block)).for_each(|(to, part)| to.push(part));
+    }
+    blocks.into_par_iter().enumerate().try_for_each(|(index, columns)| {
+        context.check()?;
+        let rows = index * block..n_rows.min((index + 1) * block);
+        let values = predict(rows.clone())?;
+        let pairs = columns.into_iter().zip(values.chunks(rows.len()));
+        pairs.for_each(|(to, from)| to.copy_from_slice(from));
+        Ok(())
+    })?;
+    Ok(predictions)
+}

@@ -1,0 +1,110 @@
+//! The coordinates in which a kernel is computed, and the scale of a numeric target.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::points::Points;
+use super::real::Real;
+use crate::features::Features;
+use crate::frame::all_finite;
+use crate::{Result, fail};
+
+/// `(x - origin) * stretch` for the features that vary in training, so that a constant one has no
+/// effect whatever it holds later. The origin is the median, which keeps rounding errors small.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Space {
+    pub features: Vec<u32>,
+    pub origin: Vec<f64>,
+    /// The root of the summed variances: `sqrt(p)` for `p` standardised features.
+    pub spread: f64,
+    stretch: f64,
+}
+
+impl Space {
+    pub fn of(training: &Features) -> Self {
+        let mut space = Self { features: vec![], origin: vec![], spread: 0.0, stretch: 1.0 };
+        for feature in 0..training.n_features() {
+            let mut values = training.column(feature);
+            if values.iter().any(|&value| value != values[0]) {
+                space.spread = space.spread.hypot(Scale::of(&values).unit);
+                space.features.push(feature as u32);
+                let middle = values.len() / 2;
+                space.origin.push(*values.select_nth_unstable_by(middle, f64::total_cmp).1);
+            }
+        }
+        if space.features.is_empty() {
+            space.spread = 1.0;
+        }
+        space
+    }
+
+    /// The space in which `2^-|u - v|²` equals `exp(-(rate * |x - y|)²)`.
+    pub fn radial(&self, rate: f64) -> Self {
+        let stretch = (rate * std::f64::consts::LOG2_E.sqrt()).clamp(f64::MIN_POSITIVE, f64::MAX);
+        Self { stretch, ..self.clone() }
+    }
+
+    pub fn width(&self) -> usize {
+        self.features.len()
+    }
+
+    pub fn locate<T: Real>(&self, features: &Features, rows: Range<usize>) -> Points<T> {
+        let (len, width) = (rows.len(), self.width());
+        let mut values = vec![T::default(); len * width];
+        let mut column = vec![0.0; len];
+        for (axis, (&feature, origin)) in self.features.iter().zip(&self.origin).enumerate() {
+            features.read(feature as usize, rows.start, &mut column);
+            for (point, value) in values.chunks_exact_mut(width).zip(&column) {
+                point[axis] = T::narrow((value - origin) * self.stretch);
+            }
+        }
+        Points { len, width, values }
+    }
+
+    pub fn is_sound(&self, n_features: usize) -> bool {
+        self.features.iter().all(|&feature| (feature as usize) < n_features)
+            && self.width() <= n_features
+            && self.origin.len() == self.width()
+            && all_finite(&self.origin)
+            && self.stretch.is_normal()
+    }
+}
+
+/// A target is fitted as `(y - centre) / unit`.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Scale {
+    pub centre: f64,
+    pub unit: f64,
+}
+
+impl Scale {
+    /// The mean and the population standard deviation. Working in units of the largest value keeps
+    /// the squares in range.
+    pub fn of(values: &[f64]) -> Self {
+        let largest = values.iter().fold(f64::MIN_POSITIVE, |most, value| most.max(value.abs()));
+        let n = values.len() as f64;
+        let mean = values.iter().map(|value| value / largest).sum::<f64>() / n;
+        let squares: f64 = values.iter().map(|value| (value / largest - mean).powi(2)).sum();
+        Self { centre: mean * largest, unit: (squares / n).sqrt() * largest }
+    }
+
+    /// The scale of a target, and the target on that scale.
+    pub fn target(values: &[f64], standardise: bool) -> Result<(Self, Vec<f64>)> {
+        let scale = if standardise { Self::of(values) } else { Self { centre: 0.0, unit: 1.0 } };
+        let divisor = if scale.unit > 0.0 { scale.unit } else { 1.0 };
+        let scaled: Vec<f64> = values.iter().map(|y| (y - scale.centre) / divisor).collect();
+        if !scaled.iter().all(|value| value.abs() < 1e100) {
+            fail!(BadInput, "The target's values are too large for a kernel learner. Rescale it.");
+        }
+        Ok((scale, scaled))
+    }
+
+    pub fn restore(&self, values: &mut [f64]) {
+        values.iter_mut().for_each(|value| *value = *value * self.unit + self.centre);
+    }
+
+    pub fn is_sound(&self) -> bool {
+        all_finite(&[self.centre, self.unit])
+    }
+}

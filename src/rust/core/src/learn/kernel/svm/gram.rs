@@ -1,0 +1,94 @@
+//! The kernel matrix of a support vector problem, which is never held whole unless it is small.
+
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use super::Kernel;
+use crate::learn::kernel::expansion::{BLOCK, Expansion, Term};
+use crate::learn::kernel::points::{LANES, Panels, Points};
+use crate::learn::kernel::real::{Aligned, add_multiple};
+use crate::{Context, Result};
+
+pub struct Gram {
+    kernel: Kernel,
+    points: Points<f32>,
+    panels: Panels<f32>,
+    /// The rows computed so far, for all candidates; empty where recomputing is as quick.
+    cache: Vec<OnceLock<Aligned<f32>>>,
+}
+
+impl Gram {
+    pub fn new(kernel: Kernel, points: Points<f32>) -> Self {
+        // At most 16 MB, or 144 MB where many features make a value dear.
+        let cached_rows = if points.width < 48 { 2048 } else { 6000 };
+        let is_cached = kernel == Kernel::Rbf && points.len <= cached_rows;
+        let cache = (0..if is_cached { points.len } else { 0 }).map(|_| OnceLock::new()).collect();
+        Self { kernel, panels: points.panels(), points, cache }
+    }
+
+    /// Whether updating a residual costs enough that settled rows are worth setting aside.
+    pub fn is_costly(&self) -> bool {
+        self.kernel == Kernel::Rbf
+    }
+
+    pub fn take(&self, rows: &[u32]) -> Self {
+        Self::new(self.kernel, self.points.take(rows))
+    }
+
+    fn cached_row(&self, row: u32) -> &[f32] {
+        self.cache[row as usize].get_or_init(|| {
+            let mut values = Aligned::filled(0.0, self.panels.padded());
+            self.panels.radial(self.points.get(row as usize), 0, &mut values);
+            values
+        })
+    }
+
+    /// The kernel among `rows`, each row of it filled up to whole panels with finite values.
+    pub fn block(&self, rows: &[u32], out: &mut Aligned<f32>) {
+        let padded = rows.len().next_multiple_of(LANES);
+        if out.len() < padded * padded {
+            *out = Aligned::filled(0.0, padded * padded);
+        }
+        let lines = out.chunks_exact_mut(padded).zip(rows);
+        if self.cache.is_empty() {
+            let panels = self.points.take(rows).panels();
+            lines.for_each(|(line, &row)| match self.kernel {
+                Kernel::Rbf => panels.radial(self.points.get(row as usize), 0, line),
+                Kernel::Linear => panels.dot(self.points.get(row as usize), 0, line),
+            });
+        } else {
+            for (line, &row) in lines {
+                let values = self.cached_row(row);
+                line.iter_mut().zip(rows).for_each(|(to, &other)| *to = values[other as usize]);
+            }
+        }
+    }
+
+    /// Adds every term's multiple of its row of the matrix to `sums`.
+    pub fn add_rows(&self, terms: Vec<Term>, sums: &mut [f64], context: &Context) -> Result<()> {
+        if self.kernel == Kernel::Linear {
+            self.panels.add_linear(&linear_weights(&self.points, &terms), 0, sums);
+        } else if self.cache.is_empty() {
+            let expansion = Expansion::new(&self.points, terms);
+            return sums.par_chunks_mut(BLOCK).enumerate().try_for_each(|(index, sums)| {
+                expansion.add_to(&self.panels, index * BLOCK..index * BLOCK + sums.len(), sums);
+                context.check()
+            });
+        } else {
+            for term in terms {
+                add_multiple(sums, term.weight, self.cached_row(term.centre));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `Σ weight * point`: under the linear kernel, one vector stands for all the terms.
+pub fn linear_weights(points: &Points<f32>, terms: &[Term]) -> Vec<f64> {
+    let mut weights = vec![0.0; points.width];
+    for term in terms {
+        add_multiple(&mut weights, term.weight, points.get(term.centre as usize));
+    }
+    weights
+}

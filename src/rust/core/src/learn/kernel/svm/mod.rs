@@ -1,0 +1,125 @@
+//! Support vector machines: ε-insensitive regression, and soft-margin classification with one
+//! machine per pair of classes.
+
+mod dual;
+mod gram;
+mod machines;
+mod model;
+mod probability;
+mod slopes;
+mod smo;
+mod train;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use self::machines::Machines;
+use self::model::Committee;
+pub use self::model::SvmModel;
+use self::train::{Trained, Trainer};
+use super::meter::Meter;
+use super::space::Space;
+use super::{Setting, check_size, group_by, report};
+use crate::features::Features;
+use crate::learn::{Learner, Lesson, Outcome, Sink};
+use crate::{Context, Result, fail};
+
+/// Memory grows with the rows, but time with their square or faster.
+pub const MAX_ROWS: usize = 100_000;
+pub const MAX_CLASSES: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kernel {
+    /// `exp(-gamma |x - y|²)`.
+    Rbf,
+    /// `x · y`.
+    Linear,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Svm {
+    pub cost: f64,
+    /// A relative one is divided by the summed variances of the features.
+    pub gamma: Setting,
+    pub epsilon: f64,
+    pub kernel: Kernel,
+    pub scale: bool,
+}
+
+impl Svm {
+    /// The square root of gamma, which stays in range on features of any size.
+    fn rate(&self, space: &Space) -> f64 {
+        match self.gamma {
+            Setting::Absolute(gamma) => gamma.sqrt(),
+            Setting::Relative(multiple) => multiple.sqrt() / space.spread,
+        }
+    }
+}
+
+/// Trains candidates that share a kernel.
+fn train(
+    candidates: &[&Svm],
+    space: &Space,
+    lesson: &Lesson,
+    meter: &Meter,
+) -> Result<(Committee, Vec<Trained>)> {
+    let kernel = candidates[0].kernel;
+    let space = match kernel {
+        Kernel::Rbf => space.radial(candidates[0].rate(space)),
+        Kernel::Linear if space.spread < 1e12 => space.clone(),
+        Kernel::Linear => {
+            fail!(BadInput, "The predictors are too large for a linear kernel. Use `scale = TRUE`.")
+        }
+    };
+    let points = space.locate(lesson.features, 0..lesson.features.n_rows());
+    let trained = Trainer { candidates, points: &points, lesson, meter }.train()?;
+    let machines = Machines::new(kernel, &points, trained.iter().flat_map(|each| &each.solutions));
+    let links = trained.iter().map(|each| each.link.clone()).collect();
+    Ok((Committee { space, machines, links }, trained))
+}
+
+impl Learner for Svm {
+    type Model = SvmModel;
+
+    fn fit(&self, lesson: &Lesson, context: &Context) -> Result<Outcome<SvmModel>> {
+        check_size("learner_svm", lesson.features, MAX_ROWS)?;
+        let space = Space::of(lesson.features);
+        let (committee, mut trained) = train(&[self], &space, lesson, &Meter::new(context))?;
+        let Trained { solutions, warnings, .. } = trained.remove(0);
+        let mut is_support = vec![false; lesson.features.n_rows()];
+        for term in solutions.iter().flat_map(|solution| &solution.terms) {
+            is_support[term.centre as usize] = true;
+        }
+        let value = SvmModel {
+            committee,
+            cost: self.cost,
+            gamma: self.gamma.resolve(space.spread.powi(-2)),
+            epsilon: self.epsilon,
+            n_support: is_support.iter().filter(|&&is_support| is_support).count(),
+        };
+        Ok(Outcome { value, warnings })
+    }
+
+    fn assess(
+        candidates: &[&Self],
+        lesson: &Lesson,
+        held_out: &Features,
+        sink: &Sink,
+        context: &Context,
+    ) -> Result<()> {
+        check_size("learner_svm", lesson.features, MAX_ROWS)?;
+        let space = Space::of(lesson.features);
+        let predict_group = |group: &[usize]| {
+            let members: Vec<&Self> = group.iter().map(|&member| candidates[member]).collect();
+            let (committee, trained) = train(&members, &space, lesson, &Meter::silent(context))?;
+            let fits = trained.into_iter().map(|each| Ok(each.warnings)).collect();
+            Ok((committee.predict(held_out, context)?, fits))
+        };
+        let kernel = |svm: &&Self| ((svm.kernel == Kernel::Rbf).then_some(svm.gamma), svm.scale);
+        group_by(candidates, kernel)
+            .par_iter()
+            .with_max_len(1)
+            .try_for_each(|group| report(group, predict_group(group), sink))
+    }
+}

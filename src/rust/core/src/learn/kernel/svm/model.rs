@@ -1,0 +1,170 @@
+//! A fitted support vector machine.
+
+use serde::{Deserialize, Serialize};
+
+use super::MAX_CLASSES;
+use super::machines::{Form, Machines};
+use super::probability::{Coupling, Sigmoid, pairs};
+use crate::features::{FeatureKind, Features};
+use crate::frame::all_finite;
+use crate::learn::kernel::expansion::{BLOCK, predict_blocks};
+use crate::learn::kernel::space::{Scale, Space};
+use crate::learn::kernel::{MAX_CELLS, with_commas};
+use crate::learn::{Detail, Model};
+use crate::payload::require;
+use crate::target::Predictions;
+use crate::{Context, Result, fail};
+
+/// How one candidate's decision values become predictions.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Link {
+    Number(Scale),
+    /// One machine and one sigmoid for each pair of the classes `present` in training.
+    Classes {
+        n_classes: usize,
+        present: Vec<u32>,
+        sigmoids: Vec<Sigmoid>,
+    },
+}
+
+impl Link {
+    fn n_machines(&self) -> usize {
+        match self {
+            Self::Number(_) => 1,
+            Self::Classes { sigmoids, .. } => sigmoids.len(),
+        }
+    }
+
+    fn width(&self) -> usize {
+        match self {
+            Self::Number(_) => 1,
+            Self::Classes { n_classes, .. } => *n_classes,
+        }
+    }
+
+    /// Both tables have `n` rows, and `out` starts as zeros.
+    fn apply(&self, n: usize, decisions: &[f64], out: &mut [f64]) {
+        match self {
+            Self::Number(scale) => {
+                out.copy_from_slice(decisions);
+                scale.restore(out);
+            }
+            Self::Classes { present, sigmoids, .. } => {
+                let mut coupling = Coupling::new(present.len());
+                for row in 0..n {
+                    let machines = sigmoids.iter().zip(decisions.chunks(n));
+                    let shares = coupling.couple(machines.map(|(link, f)| link.chance(f[row])));
+                    for (&class, &share) in present.iter().zip(shares) {
+                        out[class as usize * n + row] = share;
+                    }
+                }
+            }
+        }
+    }
+
+    fn is_sound(&self) -> bool {
+        match self {
+            Self::Number(scale) => scale.is_sound(),
+            Self::Classes { n_classes, present, sigmoids } => {
+                (1..=MAX_CLASSES).contains(&present.len())
+                    && present.is_sorted_by(|a, b| a < b)
+                    && present.iter().all(|&class| (class as usize) < *n_classes)
+                    && sigmoids.len() == pairs(present.len()).count()
+                    && sigmoids.iter().all(|fit| all_finite(&[fit.slope, fit.intercept]))
+            }
+        }
+    }
+}
+
+/// The machines of candidates that share a kernel, one candidate after another.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Committee {
+    pub space: Space,
+    pub machines: Machines,
+    pub links: Vec<Link>,
+}
+
+impl Committee {
+    /// The candidates' predictions, side by side.
+    pub fn predict(&self, features: &Features, context: &Context) -> Result<Predictions> {
+        let (width, count) = (self.links[0].width(), self.links[0].n_machines());
+        predict_blocks(features.n_rows(), width * self.links.len(), BLOCK, context, |rows| {
+            let n = rows.len();
+            let decisions = self.machines.decide(&self.space.locate(features, rows));
+            let mut values = vec![0.0; n * width * self.links.len()];
+            for (index, out) in values.chunks_mut(n * width).enumerate() {
+                self.links[index].apply(n, &decisions[index * count * n..][..count * n], out);
+            }
+            Ok(values)
+        })
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SvmModel {
+    /// Of one candidate.
+    pub(super) committee: Committee,
+    pub(super) cost: f64,
+    pub(super) gamma: f64,
+    pub(super) epsilon: f64,
+    pub(super) n_support: usize,
+}
+
+impl Model for SvmModel {
+    fn predict(&self, features: &Features, context: &Context) -> Result<Predictions> {
+        self.committee.predict(features, context)
+    }
+
+    fn validate(&self, kinds: &[FeatureKind], width: usize) -> Result<()> {
+        let Committee { space, machines, links } = &self.committee;
+        let fits = |link: &Link| {
+            link.is_sound()
+                && link.width() == width
+                && machines.is_sound(space.width(), link.n_machines())
+        };
+        require(space.is_sound(kinds.len()) && links.len() == 1 && fits(&links[0]))
+    }
+
+    fn details(&self, _: &[String]) -> Vec<Detail> {
+        let mut details = vec![Detail::number("cost", self.cost)];
+        if matches!(self.committee.machines.form, Form::Radial(_)) {
+            details.push(Detail::number("gamma", self.gamma));
+        }
+        if matches!(self.committee.links[0], Link::Number(_)) {
+            details.push(Detail::number("epsilon", self.epsilon));
+        }
+        details.push(Detail::number("support_vectors", self.n_support as f64));
+        details
+    }
+
+    /// One column per pair of classes, in the order (0, 1), (0, 2), ..., (1, 2), ...; positive for
+    /// the later class. A class that training lacked loses by the margin, 1, to any that it had.
+    fn decision_values(&self, features: &Features, context: &Context) -> Result<Predictions> {
+        let Committee { space, machines, links } = &self.committee;
+        let Link::Classes { n_classes, present, .. } = &links[0] else {
+            fail!(BadInput, "Only a classifying `learner_svm()` has decision values.");
+        };
+        let width = n_classes * (n_classes - 1) / 2;
+        if width > 1 && width.saturating_mul(features.n_rows()) > MAX_CELLS {
+            let most = with_commas(MAX_CELLS);
+            fail!(
+                TooLarge,
+                "That would be over {most} decision values. Predict fewer rows at once."
+            );
+        }
+        let is_present = |class: usize| present.binary_search(&(class as u32)).is_ok();
+        predict_blocks(features.n_rows(), width, BLOCK, context, |rows| {
+            let n = rows.len();
+            let decisions = machines.decide(&space.locate(features, rows));
+            let mut columns = decisions.chunks(n);
+            let mut values = Vec::with_capacity(n * width);
+            for (a, b) in pairs(*n_classes) {
+                match (is_present(a), is_present(b)) {
+                    (true, true) => values.extend(columns.next().unwrap_or_default()),
+                    (a, b) => values.extend(std::iter::repeat_n(f64::from(b) - f64::from(a), n)),
+                }
+            }
+            Ok(values)
+        })
+    }
+}

@@ -1,0 +1,199 @@
+//! Trains the candidates that share a kernel: every kernel matrix serves all of them.
+
+use rayon::prelude::*;
+
+use super::dual::Dual;
+use super::gram::Gram;
+use super::machines::{Machines, Solution};
+use super::model::Link;
+use super::probability::{Sigmoid, pairs};
+use super::slopes::Weight;
+use super::{MAX_CLASSES, Svm};
+use crate::frame::gather;
+use crate::learn::Lesson;
+use crate::learn::kernel::expansion::{BLOCK, Term, predict_blocks};
+use crate::learn::kernel::meter::Meter;
+use crate::learn::kernel::points::Points;
+use crate::learn::kernel::space::Scale;
+use crate::split::Split;
+use crate::target::Target;
+use crate::{Error, Result, Warning, fail};
+
+/// The largest violation of the optimality conditions that is accepted.
+const TOLERANCE: f64 = 1e-3;
+
+const CALIBRATION_FOLDS: usize = 5;
+
+/// One candidate's machines, and how their decision values become predictions.
+pub struct Trained {
+    pub solutions: Vec<Solution>,
+    pub link: Link,
+    pub warnings: Vec<Warning>,
+}
+
+impl Trained {
+    fn new(solutions: Vec<Solution>, link: Link, mut warnings: Vec<Warning>) -> Self {
+        if solutions.iter().any(|solution| !solution.converged) {
+            let message = "`learner_svm()` reached its limit of steps before converging. Lower \
+                           `cost`, or scale the predictors.";
+            warnings.push(Warning::new("not_converged", message));
+        }
+        Self { solutions, link, warnings }
+    }
+}
+
+pub struct Trainer<'a, 'data> {
+    pub candidates: &'a [&'a Svm],
+    pub points: &'a Points<f32>,
+    pub lesson: &'a Lesson<'data>,
+    pub meter: &'a Meter<'a>,
+}
+
+impl Trainer<'_, '_> {
+    pub fn train(&self) -> Result<Vec<Trained>> {
+        match self.lesson.target() {
+            Target::Numeric(values) => self.regress(values),
+            Target::Classes { codes, labels } => self.classify(codes, labels.len()),
+        }
+    }
+
+    fn regress(&self, values: &[f64]) -> Result<Vec<Trained>> {
+        let (scale, target) = Scale::target(values, self.candidates[0].scale)?;
+        // An unscaled target of small values needs a finer tolerance.
+        let tolerance = TOLERANCE * Scale::of(&target).unit.min(1.0);
+        let rows: Vec<u32> = (0..values.len() as u32).collect();
+        let solutions = self.solve(&rows, tolerance, self.meter, |svm| Dual {
+            weights: vec![Weight { value: 0.0, lower: -svm.cost, upper: svm.cost }; rows.len()],
+            residuals: target.clone(),
+            epsilon: svm.epsilon,
+        })?;
+        let finish = |solution| Trained::new(vec![solution], Link::Number(scale), Vec::new());
+        Ok(solutions.into_iter().map(finish).collect())
+    }
+
+    /// One machine for each pair of the classes that have rows.
+    fn classify(&self, codes: &[u32], n_classes: usize) -> Result<Vec<Trained>> {
+        let mut present = codes.to_vec();
+        present.sort_unstable();
+        present.dedup();
+        if present.len() > MAX_CLASSES {
+            fail!(
+                TooLarge,
+                "`learner_svm()` takes at most {MAX_CLASSES} classes, not {}. Merge rare classes, \
+                 or use `learner_forest()`.",
+                present.len()
+            );
+        }
+        let pairs: Vec<_> = pairs(present.len()).map(|(a, b)| [present[a], present[b]]).collect();
+        let folds = if pairs.is_empty() { Vec::new() } else { self.calibration_folds()? };
+        let all_rows: Vec<u32> = (0..codes.len() as u32).collect();
+        let parts = pairs.len() * (folds.len() + 1);
+        let by_pair = pairs.par_iter().map(|&classes| {
+            let pair = Pair { trainer: self, codes, classes, parts };
+            let (solutions, sigmoids) =
+                rayon::join(|| pair.separate(&pair.among(&all_rows)), || pair.calibrate(&folds));
+            Ok(solutions?.into_iter().zip(sigmoids?))
+        });
+        let mut by_pair: Vec<_> = by_pair.collect::<Result<_>>()?;
+
+        let finish = |_| {
+            let (solutions, fits): (_, Vec<_>) =
+                by_pair.iter_mut().flat_map(Iterator::next).unzip();
+            let message = "Some class is in too few rows, groups or times for `learner_svm()` to \
+                           calibrate on held-out rows, so its probabilities are rough.";
+            let warning =
+                fits.iter().any(Option::is_none).then(|| Warning::new("uncalibrated", message));
+            let sigmoids = fits.iter().map(|fit| fit.unwrap_or(Sigmoid::UNCALIBRATED)).collect();
+            let link = Link::Classes { n_classes, present: present.clone(), sigmoids };
+            Trained::new(solutions, link, warning.into_iter().collect())
+        };
+        Ok(self.candidates.iter().map(finish).collect())
+    }
+
+    fn calibration_folds(&self) -> Result<Vec<Split>> {
+        match self.lesson.inner_folds(CALIBRATION_FOLDS) {
+            Ok(folds) => Ok((0..folds.count()).map(|fold| folds.get(fold)).collect()),
+            Err(Error::BadInput(cause)) => {
+                fail!(BadInput, "`learner_svm()` calibrates its probabilities on folds. {cause}")
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Solves each candidate's problem on `rows`.
+    fn solve(
+        &self,
+        rows: &[u32],
+        tolerance: f64,
+        meter: &Meter,
+        pose: impl Fn(&Svm) -> Dual + Sync,
+    ) -> Result<Vec<Solution>> {
+        meter.context().check()?;
+        let gram = Gram::new(self.candidates[0].kernel, self.points.take(rows));
+        let solve = |svm: &&Svm| {
+            let mut dual = pose(svm);
+            let converged = dual.solve(&gram, tolerance, meter)?;
+            let support = rows.iter().zip(&dual.weights).filter(|(_, weight)| weight.value != 0.0);
+            let terms = support.map(|(&centre, w)| Term { centre, output: 0, weight: w.value });
+            Ok(Solution { terms: terms.collect(), bias: dual.bias(), converged })
+        };
+        self.candidates.par_iter().with_max_len(1).map(solve).collect()
+    }
+}
+
+/// Two classes. A positive decision value favours the later one.
+struct Pair<'a, 'data> {
+    trainer: &'a Trainer<'a, 'data>,
+    codes: &'a [u32],
+    classes: [u32; 2],
+    /// The number of problems in the whole fit, for progress.
+    parts: usize,
+}
+
+impl Pair<'_, '_> {
+    fn among(&self, rows: &[u32]) -> Vec<u32> {
+        let belongs = |row: &u32| self.classes.contains(&self.codes[*row as usize]);
+        rows.iter().copied().filter(belongs).collect()
+    }
+
+    fn is_later(&self, rows: &[u32]) -> Vec<bool> {
+        gather(self.codes, rows).iter().map(|&code| code == self.classes[1]).collect()
+    }
+
+    fn separate(&self, rows: &[u32]) -> Result<Vec<Solution>> {
+        let signs: Vec<f64> =
+            self.is_later(rows).iter().map(|&later| if later { 1.0 } else { -1.0 }).collect();
+        let weight = |end: f64| Weight { value: 0.0, lower: end.min(0.0), upper: end.max(0.0) };
+        self.trainer.solve(rows, TOLERANCE, &self.trainer.meter.part(self.parts), |svm| Dual {
+            weights: signs.iter().map(|sign| weight(sign * svm.cost)).collect(),
+            residuals: signs.clone(),
+            epsilon: 0.0,
+        })
+    }
+
+    /// Each candidate's sigmoid, from the folds that train on both classes.
+    fn calibrate(&self, folds: &[Split]) -> Result<Vec<Option<Sigmoid>>> {
+        let Trainer { candidates, points, meter, .. } = *self.trainer;
+        let held_out = folds.par_iter().with_max_len(1).filter_map(|fold| {
+            let (train, test) = (self.among(&fold.train), self.among(&fold.test));
+            let sides = self.is_later(&train);
+            (sides.contains(&true) && sides.contains(&false) && !test.is_empty()).then(|| {
+                let solutions = self.separate(&train)?;
+                let machines = Machines::new(candidates[0].kernel, points, solutions.iter());
+                let decide =
+                    |rows: std::ops::Range<usize>| Ok(machines.decide(&points.take(&test[rows])));
+                let decisions =
+                    predict_blocks(test.len(), candidates.len(), BLOCK, meter.context(), decide)?;
+                Ok((decisions, self.is_later(&test)))
+            })
+        });
+        let (decisions, sides): (Vec<_>, Vec<_>) = held_out.collect::<Result<_>>()?;
+        let is_later = sides.concat();
+        let fit = |candidate| {
+            let columns: Vec<&[f64]> =
+                decisions.iter().map(|fold| fold.column(candidate)).collect();
+            Sigmoid::fit(&columns.concat(), &is_later)
+        };
+        Ok((0..candidates.len()).map(fit).collect())
+    }
+}
