@@ -67,11 +67,6 @@ check_threads <- function(threads) {
   check_count(threads %||% getOption("leakguard.threads", 2L), "threads", max = 1024L)
 }
 
-# A given seed leaves R's generator alone; `NULL` draws from it, so that `set.seed()` governs.
-resolve_seed <- function(seed) {
-  if (is.null(seed)) sample.int(.Machine$integer.max, 1L) else check_count(seed, "seed", min = 0)
-}
-
 check_data <- function(data, arg = deparse1(substitute(data)), min_rows = 1L) {
   force(arg)
   if (!is.data.frame(data)) bad_argument(arg, "a data frame", data)

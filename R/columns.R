@@ -56,16 +56,21 @@ plain_vector <- function(x, name) {
   }
 }
 
-# A labelled vector is categories when every value has a label, and otherwise numbers or text.
-read_labelled <- function(x) {
+# A labelled vector is categories when every value has a label, and otherwise numbers or text. New
+# data passes `categorical`, so that it is read as the training data was.
+read_labelled <- function(x, categorical = NULL) {
   values <- as.vector(unclass(x))
   range <- attr(x, "na_range", exact = TRUE)
   values[values %in% attr(x, "na_values", exact = TRUE)] <- NA
   if (!is.null(range)) values[which(values >= range[1L] & values <= range[2L])] <- NA
   labels <- attr(x, "labels", exact = TRUE)
   labels <- labels[!is.na(labels)]
-  labelled <- length(labels) > 0L && all(values %in% c(labels, NA))
-  if (labelled) factor(values, levels = labels, labels = names(labels)) else values
+  unlabelled <- setdiff(values[!is.na(values)], labels)
+  if (categorical %||% (length(labels) > 0L && length(unlabelled) == 0L)) {
+    factor(values, levels = c(labels, unlabelled), labels = c(names(labels), unlabelled))
+  } else {
+    values
+  }
 }
 
 is_valid_text <- function(text) {

@@ -110,17 +110,4 @@ split_grouped_classification_indices <- function(data, target, group_variable,
   make_holdout(data, declaration, train_fraction, seed, notify = TRUE, order = seeded_order)
 }
 
-seeded_order <- function(n, seed) {
-  kinds <- RNGkind()
-  state <- globalenv()$.Random.seed
-  on.exit({
-    if (is.null(state)) {
-      suppressWarnings(RNGkind(kinds[1L], kinds[2L], kinds[3L]))
-      rm(".Random.seed", envir = globalenv())
-    } else {
-      rlang::env_poke(globalenv(), ".Random.seed", state)
-    }
-  })
-  set.seed(seed, kind = "default", normal.kind = "default", sample.kind = "default")
-  sample.int(n)
-}
+seeded_order <- function(n, seed) with_seed(seed, sample.int(n))

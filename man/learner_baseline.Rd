@@ -20,5 +20,7 @@ predict(fit(learner_baseline(), mtcars, target = "mpg"), mtcars[1:2, ])
 Other learners:
 \code{\link[=learner_gp]{learner_gp()}},
 \code{\link[=learner_svm]{learner_svm()}}
+\code{\link[=learner_custom]{learner_custom()}},
+\code{\link[=learner_stack]{learner_stack()}}
 }
 \concept{learners}

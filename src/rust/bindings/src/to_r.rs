@@ -15,6 +15,12 @@ pub fn to_r(value: &impl Serialize) -> leakguard_core::Result<Robj> {
     written.map_err(|cause| leakguard_core::Error::Internal(cause.to_string()))
 }
 
+/// The direct way for a long vector, without serde's intermediate copy.
+pub fn doubles_to_r(values: &[f64]) -> Robj {
+    let na = f64::na();
+    values.iter().map(|&value| if value.is_nan() { na } else { value }).collect_robj()
+}
+
 enum Value {
     Number(f64),
     Integer(i32),

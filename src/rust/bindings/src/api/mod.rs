@@ -2,6 +2,8 @@
 
 mod audit;
 mod columns;
+mod encode;
+mod study;
 mod seal;
 mod splits;
 mod structure;
@@ -14,5 +16,7 @@ extendr_module! {
     use columns;
     use splits;
     use structure;
+    use encode;
+    use study;
     use seal;
 }

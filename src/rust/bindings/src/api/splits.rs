@@ -16,6 +16,7 @@ use crate::to_r::to_r;
 #[serde(rename_all = "snake_case")]
 enum Scheme {
     Folds { k: usize, repeats: usize, window: Option<f64> },
+    AtMostFolds { k: usize },
     RepeatedHoldout { train_fraction: f64, repeats: usize },
 }
 
@@ -54,6 +55,7 @@ fn rs_splits(control: Robj, target: Robj, structure: Robj, settings: Robj) -> Ro
                 Scheme::Folds { k, repeats, window } => {
                     design.folds(k, repeats, window, seed, context)
                 }
+                Scheme::AtMostFolds { k } => design.at_most_folds(k, seed),
                 Scheme::RepeatedHoldout { train_fraction, repeats } => {
                     design.repeated_holdout(train_fraction, repeats, seed, context)
                 }

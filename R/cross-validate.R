@@ -1,0 +1,119 @@
+#' Compare and tune models on the same splits
+#'
+#' Scores every candidate of every model, and the baseline, on `splits`, with all preprocessing
+#' refitted in each. The target, group and time come from the splits.
+#'
+#' The best of many scores is partly luck, so `$estimate` corrects it by bootstrap bias-corrected
+#' cross-validation, which resamples whole groups or blocks of time and needs no refits.
+#' `nested = TRUE` repeats the choice on inner folds of every split instead, and scores what was
+#' chosen. The baseline is the yardstick and does not compete. A candidate that fails on any split
+#' cannot win.
+#'
+#' Under a [future::plan()] the same jobs go to its workers, with identical results.
+#'
+#' @param models A [pipeline()], a learner or a parsnip model, or a named list of them.
+#' @param data The data that the splits were made on. Columns other than the declared ones may have
+#'   changed since.
+#' @param splits The result of [split_folds()] or [split_repeated_holdout()]; a three-way
+#'   [split_holdout()], of which the validation rows are scored; or an rsample `rset`, which is
+#'   audited first.
+#' @param nested Whether to estimate by nested resampling.
+#' @param target,group_variable,time_index_variable The declaration, as in
+#'   [fit()][fit.leakguard_pipeline]. Only an `rset` needs it.
+#' @param seed A whole number. It leaves R's generator alone; `NULL` draws one from it.
+#' @inheritParams fit.leakguard_pipeline
+#' @return A `leakguard_comparison`:
+#'   * `$summary`: the `mean` and `std_error` over the splits of each `model`, `candidate` and
+#'     `metric`. Splits overlap, so take an interval from `$estimate`, not from `std_error`.
+#'   * `$scores`: each split's scores.
+#'   * `$best`: the winning `model` and `candidate`, and its `pipeline` with the tuned values fixed.
+#'   * `$estimate`: for each `metric`, the winner's `naive` mean, the corrected `value`, its 95%
+#'     interval from `lower` to `upper`, and the `baseline`'s score.
+#'   * `$predictions`: the winner's out-of-fold predictions.
+#'   * `$failures`: the candidates that failed, with the cause.
+#' @examples
+#' splits <- split_folds(mtcars, "mpg", seed = 1)
+#' models <- list(ols = learner_ols(), ridge = learner_ridge(penalty = c(1, 10, 100)))
+#' comparison <- cross_validate(models, mtcars, splits, seed = 1)
+#' comparison
+#' fit(comparison, mtcars)
+#' @export
+cross_validate <- function(models, data, splits, predictors = NULL, metric = NULL, nested = FALSE,
+                           target = NULL, group_variable = NULL, time_index_variable = NULL,
+                           positive = NULL, inner_folds = 5, seed = NULL, threads = NULL) {
+  pipelines <- with_baseline_last(as_pipelines(models, "models"))
+  check_data(data)
+  splits <- usable_splits(splits, data, target, group_variable, time_index_variable, predictors)
+  declaration <- split_declaration(splits)
+  predictors <- predictors %||% declaration$predictors
+  hidden <- without_test_rows(data, splits, choose_predictors(data, declaration, predictors))
+  problem <- new_problem(hidden, declaration, predictors, positive, metric, threads)
+  goal <- list(compare = list(nested = check_flag(nested)))
+  seed <- resolve_seed(seed)
+  run <- run_study(problem, pipelines, goal, core_splits(splits), inner_folds, seed, threads)
+  comparison <- new_comparison(run$answer, run$candidates, problem, splits)
+  comparison[c("nested", "inner_folds", "seed")] <- list(nested, inner_folds, seed)
+  warn_of_run(run$answer$warnings, comparison$failures)
+  warn_of_undefined_scores(comparison)
+  comparison
+}
+
+with_baseline_last <- function(pipelines) {
+  is_baseline <- vapply(pipelines, function(each) each$learner$kind == "baseline", NA)
+  if (any(is_baseline)) {
+    return(c(pipelines[!is_baseline], pipelines[is_baseline][1L]))
+  }
+  name <- utils::tail(make.unique(c(names(pipelines), "baseline"), sep = "_"), 1L)
+  c(pipelines, rlang::set_names(list(pipeline(learner_baseline())), name))
+}
+
+usable_splits <- function(splits, data, target, group_variable, time_index_variable, predictors) {
+  if (inherits(splits, "rset")) {
+    if (is.null(target)) bad_input("An `rset` does not know the target. Give `target` beside it.")
+    declaration <- declare(data, target, group_variable, time_index_variable, predictors)
+    return(splits_from_rset(splits, data, declaration))
+  }
+  check_class(splits, c("leakguard_splits", "leakguard_holdout"), "`split_folds()` or the like")
+  check_split_data(splits, data)
+  check_same_declaration(splits, list(
+    target = target, group_variable = group_variable, time_index_variable = time_index_variable
+  ))
+  splits
+}
+
+check_same_declaration <- function(splits, given) {
+  declaration <- split_declaration(splits)
+  for (arg in names(given)) {
+    if (!is.null(given[[arg]]) && !identical(given[[arg]], declaration[[arg]])) {
+      bad_input("`", arg, "` differs from what the splits were made with. Make the splits with it.")
+    }
+  }
+}
+
+# The test rows of a three-way holdout take no part, and must not travel to a worker.
+without_test_rows <- function(data, splits, predictors) {
+  if (!inherits(splits, "leakguard_holdout")) {
+    return(data)
+  }
+  hidden <- c(split_declaration(splits)$target, predictors)
+  shown <- replace(seq_len(nrow(data)), splits$test_idx, NA)
+  columns <- as.list(data)
+  columns[hidden] <- lapply(hidden, function(name) {
+    column <- columns[[name]]
+    (if (is.object(column) || is.array(column)) plain_vector(column, name) else column)[shown]
+  })
+  new_table(!!!columns)
+}
+
+warn_of_undefined_scores <- function(comparison) {
+  scores <- comparison$scores
+  best <- scores$model == comparison$best$model & scores$candidate == comparison$best$candidate
+  undefined <- scores[best & is.na(scores$value), ]
+  if (nrow(undefined) > 0L) {
+    raise_warning(
+      "undefined_metric", listed(quoted(unique(undefined$metric))), " is `NA` on ",
+      counted(length(unique(undefined$split)), "split"), ", whose held-out rows all have one ",
+      if (comparison$task == "regression") "value" else "class", ". Means use the other splits."
+    )
+  }
+}

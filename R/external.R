@@ -1,0 +1,134 @@
+# Fits and predicts R learners, between the core's prepare and score steps.
+
+run_external_job <- function(work, job) {
+  prepared <- core(rs_prepare_job, work$dataset, work$setup, job, threads = work$threads)
+  input <- prepared$input
+  if (is.null(input)) {
+    return(prepared)
+  }
+  labels <- work$dataset$target$labels
+  x <- prepared_table(input$x, length(input$y))
+  y <- if (is.null(labels)) input$y else droplevels(factor(labels[input$y + 1], labels))
+  folds <- fold_labels(input$folds, length(y))
+  outputs <- lapply(work$learners[input$learners], function(learner) {
+    attempt_learner(with_seed(input$seed, {
+      fitted <- fit_external(learner, x, y, folds)
+      if (is.null(input$held_out)) {
+        list(fitted = fitted)
+      } else {
+        list(predictions = predict_external(fitted, input$held_out, input$n_held_out, labels))
+      }
+    }))
+  })
+  fitted <- rlang::set_names(pluck_all(outputs, "fitted"), input$learners)
+  list(
+    results = core(rs_finish_job, work$dataset, work$setup, job, outputs, threads = work$threads),
+    fitted = fitted[lengths(fitted) > 0L]
+  )
+}
+
+# Collects a learner's error and warnings. A time limit is the user's, not the learner's fault.
+attempt_learner <- function(work) {
+  state <- new.env(parent = emptyenv())
+  text_of <- function(condition) {
+    iconv(enc2utf8(paste(conditionMessage(condition), collapse = " ")), "UTF-8", "UTF-8", sub = "?")
+  }
+  note <- function(warning) {
+    state$warnings <- c(state$warnings, text_of(warning))
+    tryInvokeRestart("muffleWarning")
+  }
+  fail <- function(error) if (is_time_limit(error)) stop(error) else list(error = text_of(error))
+  output <- tryCatch(withCallingHandlers(work, warning = note), error = fail)
+  c(output, list(warnings = unique(state$warnings)))
+}
+
+is_time_limit <- function(error) {
+  limits <- paste0("reached ", c("elapsed", "CPU", "session elapsed", "session CPU"), " time limit")
+  any(vapply(gettext(limits, domain = "R"), grepl, NA, conditionMessage(error)[1L], fixed = TRUE))
+}
+
+fit_external <- function(learner, x, y, folds) {
+  extras <- learner$parameters
+  if (any(c("folds", "...") %in% names(formals(learner$fit)))) extras["folds"] <- list(folds)
+  # A call of symbols keeps the data out of any call that the model records.
+  scope <- list2env(c(list(x = x, y = y, .fit = learner$fit), extras), parent = baseenv())
+  extra_symbols <- rlang::syms(rlang::set_names(as.character(names(extras))))
+  commonest <- function(column) if (is.factor(column)) which.max(tabulate(column)) else NA_integer_
+  list(
+    object = eval(rlang::call2(".fit", quote(x), quote(y), !!!extra_symbols), scope),
+    predict = learner$predict, classes = levels(y), commonest = vapply(x, commonest, 0L)
+  )
+}
+
+fold_labels <- function(folds, n_rows) {
+  if (length(folds) == 0L) {
+    return(NULL)
+  }
+  labels <- rep(NA_integer_, n_rows)
+  for (fold in seq_along(folds)) labels[folds[[fold]]$test + 1L] <- fold
+  if (anyNA(labels)) attr(labels, "train") <- lapply(folds, function(fold) fold$train + 1L)
+  labels
+}
+
+# `unseen` gives each column's code for a level that training did not have; `NULL` adds a level.
+prepared_table <- function(columns, n_rows, unseen = NULL) {
+  as_column <- function(column, at) {
+    labels <- column$labels
+    if (is.null(labels)) {
+      return(as.double(column$values))
+    }
+    codes <- as.integer(column$values) + 1L
+    if (anyNA(codes) && is.null(unseen)) labels <- make.unique(c(labels, "(unseen)"))
+    codes[is.na(codes)] <- unseen[at] %||% length(labels)
+    structure(codes, levels = labels, class = "factor")
+  }
+  table <- Map(as_column, columns, seq_along(columns))
+  names(table) <- vapply(columns, `[[`, "", "name")
+  structure(table, class = "data.frame", row.names = .set_row_names(as.integer(n_rows)))
+}
+
+# Predictions in the core's form, with a column for each of the target's `labels`.
+predict_external <- function(fitted, columns, n_rows, labels) {
+  ask <- function(unseen) {
+    answer <- fitted$predict(fitted$object, prepared_table(columns, n_rows, unseen))
+    if (is.data.frame(answer)) answer <- if (ncol(answer) == 1L) answer[[1L]] else as.matrix(answer)
+    if (NROW(answer) != n_rows || !is.atomic(answer) || anyNA(answer)) {
+      raise("fit_failed", "`predict` must give one prediction for each row, and none missing.")
+    }
+    answer
+  }
+  answer <- if (n_rows == 0L) {
+    matrix(0, 0L, max(length(fitted$classes), 1L))
+  } else if (anyNA(pluck_all(columns, "values"), recursive = TRUE)) {
+    tryCatch(ask(NULL), error = function(e) if (is_time_limit(e)) stop(e) else ask(fitted$commonest))
+  } else {
+    ask(NULL)
+  }
+  if (!is.null(labels)) {
+    answer <- as_probabilities(answer, fitted$classes, labels)
+  } else if (!is.numeric(answer) || NCOL(answer) != 1L) {
+    raise("fit_failed", "`predict` must give one number for each row of a numeric target.")
+  }
+  list(n_rows = n_rows, width = NCOL(answer), values = as.double(answer))
+}
+
+as_probabilities <- function(answer, trained, labels) {
+  if (!is.numeric(answer)) {
+    answer <- outer(as.character(answer), rlang::set_names(labels), `==`)
+  } else if (NCOL(answer) == 1L && length(trained) == 2L) {
+    answer <- cbind(1 - as.vector(answer), as.vector(answer))
+  }
+  answer <- as.matrix(answer)
+  given <- colnames(answer) %||% trained
+  valid <- length(given) == ncol(answer) && all(given %in% labels) && all(answer >= -1e-9) &&
+    all(abs(rowSums(answer) - 1) < 1e-4)
+  if (!valid) {
+    raise(
+      "fit_failed", "`predict` must give classes, or probabilities that sum to one with the ",
+      "classes as column names: ", listed(quoted(labels)), "."
+    )
+  }
+  probabilities <- matrix(0, nrow(answer), length(labels))
+  probabilities[, match(given, labels)] <- pmax(answer, 0)
+  probabilities
+}

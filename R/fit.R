@@ -1,0 +1,137 @@
+#' Fit a pipeline
+#'
+#' Fits every step and the learner on `data`. Parameters with several values are chosen on inner
+#' folds that obey the declaration, and the choice is refitted on all rows. Rows with a missing
+#' target are left out and counted.
+#'
+#' The result is plain data: it survives [saveRDS()], and holds no training rows beyond what the
+#' learner needs to predict. It is the same for any number of threads, any `future` plan, and any
+#' order of columns or of a predictor's levels.
+#'
+#' @param object A [pipeline()] or a learner. Or a result of [cross_validate()], to fit its winner
+#'   with the same declaration, predictors and seed.
+#' @param data A data frame.
+#' @param target The name of the column to predict. Numbers mean regression; a factor, text, a
+#'   logical or only 0 and 1 mean classification, with up to 1,000 classes.
+#' @param predictors Column names. `NULL` takes all but the target, group and time columns.
+#' @param group_variable The column that names the entity, such as a patient, whose rows must stay
+#'   on one side of every split.
+#' @param time_index_variable The column of dates or numbers by which every split trains on the past
+#'   and tests on the future.
+#' @param seed A whole number. It leaves R's generator alone; `NULL` draws one from it.
+#' @param metric The metric that selects: `"rmse"` (the default), `"mae"` or `"r2"`; for classes
+#'   `"log_loss"` (the default), `"accuracy"`, `"balanced_accuracy"`, `"auc"` or `"brier"`.
+#' @param positive The positive one of two classes; by default the second level.
+#' @param inner_folds The number of folds for tuning and stacking.
+#' @param threads The number of threads; by default `getOption("leakguard.threads", 2)`.
+#' @param ... Further parts of the declaration, as in [split_folds()]: `coordinates`,
+#'   `known_groups`, `gap` and so on.
+#' @return A `leakguard_model`, for [predict()][predict.leakguard_model]. `$details` holds what the
+#'   learner reports, such as `coefficients` or a stack's `weights`; `$chosen` the tuned values; and
+#'   `$tuning` the inner scores. These flatter the choice, so take a score from [cross_validate()]
+#'   or [open_test()].
+#' @examples
+#' model <- fit(learner_ridge(penalty = c(1, 10, 100)), mtcars, target = "mpg", seed = 1)
+#' model
+#' tidy(model)
+#' @export
+fit.leakguard_pipeline <- function(object, data, target, predictors = NULL, group_variable = NULL,
+                                   time_index_variable = NULL, seed = NULL, metric = NULL,
+                                   positive = NULL, inner_folds = 5, threads = NULL, ...) {
+  declaration <- declare(data, target, group_variable, time_index_variable, predictors, ...)
+  problem <- new_problem(data, declaration, predictors, positive, metric, threads)
+  fit_problem(as_pipeline(object, "object"), problem, data, inner_folds, resolve_seed(seed), threads)
+}
+
+#' @rdname fit.leakguard_pipeline
+#' @export
+fit.leakguard_learner <- fit.leakguard_pipeline
+
+#' @rdname fit.leakguard_pipeline
+#' @export
+fit.leakguard_comparison <- function(object, data, threads = NULL, ...) {
+  check_no_dots(...)
+  check_data(data)
+  declaration <- split_declaration(object$splits)
+  check_columns(declared_columns(declaration), data, "object")
+  problem <- new_problem(
+    data, declaration, object$predictors, object$positive, object$metric, threads
+  )
+  model <- fit_problem(object$best$pipeline, problem, data, object$inner_folds, object$seed, threads)
+  model$label <- object$best$model
+  model$chosen <- object$best$candidate
+  model
+}
+
+fit_problem <- function(pipeline, problem, data, inner_folds, seed, threads) {
+  pipelines <- rlang::set_names(list(pipeline), pipeline$learner$label)
+  run <- run_study(problem, pipelines, list(fit = list()), NULL, inner_folds, seed, threads)
+  answer <- run$answer
+  chosen <- run$candidates[[answer$choice$chosen + 1L]]
+  choice <- describe_choice(answer$choice, run$candidates, answer$metrics)
+  if (is_stack(pipeline)) choice <- describe_members(answer, chosen$members)
+  warn_of_run(answer$warnings, choice$failures)
+  model <- c(
+    list(target = problem$declaration$target, labels = problem$dataset$target$labels),
+    problem[c("task", "classes", "positive", "predictors", "schema", "declaration", "metric")],
+    list(label = pipeline$learner$label, pipeline = slim_pipeline(pipeline)),
+    choice[c("chosen", "tuning", "failures")],
+    list(
+      features = as.character(answer$summary$features),
+      details = choice$details %||% read_details(answer$summary$details),
+      baseline = answer$baseline, seed = seed,
+      n_rows = problem$n_rows, n_missing = problem$n_missing,
+      training = training_record(data, problem$declaration, problem$predictors),
+      payload = answer$payload,
+      external = if (length(answer$external)) run$fitted[as.character(answer$external)]
+    )
+  )
+  structure(model, class = "leakguard_model")
+}
+
+describe_choice <- function(choice, candidates, metrics) {
+  standings <- choice$standings
+  list(
+    chosen = candidates[[choice$chosen + 1L]]$label,
+    tuning = if (length(standings)) standings_table(standings, candidates, metrics),
+    failures = failures_table(as.list(standings), candidates[seq_along(standings)])
+  )
+}
+
+describe_members <- function(answer, candidates) {
+  describe <- function(member, candidates, name) {
+    if (is.null(member$failure)) {
+      return(describe_choice(member$choice, lapply(candidates, c, model = name), answer$metrics))
+    }
+    cause <- member$failure[[1L]]
+    dropped <- new_table(model = name, candidate = "default", split = NA_integer_, cause = cause)
+    list(chosen = NA_character_, failures = dropped)
+  }
+  names <- names(candidates)
+  members <- Map(describe, answer$summary$members, candidates, names)
+  weights <- vapply(answer$summary$members, `[[`, 0, "weight")
+  chosen <- vapply(members, `[[`, "", "chosen")
+  list(
+    chosen = "default",
+    tuning = do.call(rbind, pluck_all(members, "tuning")),
+    failures = do.call(rbind, pluck_all(members, "failures")),
+    details = list(
+      weights = rlang::set_names(weights, names),
+      members = new_table(member = names, weight = weights, chosen = chosen)
+    )
+  )
+}
+
+read_details <- function(details) {
+  read <- function(detail) {
+    values <- as.double(detail$values)
+    if (length(detail$labels) == 0L) {
+      values
+    } else if (length(values) == length(detail$labels)) {
+      rlang::set_names(values, detail$labels)
+    } else {
+      matrix(values, length(detail$labels), dimnames = list(detail$labels, NULL))
+    }
+  }
+  rlang::set_names(lapply(details, read), vapply(details, `[[`, "", "name"))
+}

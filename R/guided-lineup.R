@@ -1,0 +1,59 @@
+# The models that a study compares.
+
+most_one_hot_levels <- 10L
+
+# Returns the named `models`, and a table of the default families that were `skipped`.
+guided_lineup <- function(models, problem, goal) {
+  no_skips <- new_table(model = character(), reason = character())
+  if (!is.null(models) && !is.character(models)) {
+    return(list(models = lapply(as_pipelines(models, "models"), slim_pipeline), skipped = no_skips))
+  }
+  families <- default_families(problem)
+  if (!is.null(models)) {
+    if (length(models) == 0L) bad_argument("models", "at least one model", models)
+    chosen <- unique(vapply(models, check_choice, "", names(families), "models"))
+    return(list(models = families[chosen], skipped = no_skips))
+  }
+  if (goal != "prediction") families <- families[names(families) %in% linear_families]
+  reasons <- reasons_to_skip(problem)
+  reasons <- reasons[names(reasons) %in% names(families)]
+  list(
+    models = families[!names(families) %in% names(reasons)],
+    skipped = new_table(model = as.character(names(reasons)), reason = as.character(reasons))
+  )
+}
+
+linear_families <- c("ols", "ridge", "huber", "logistic")
+
+default_families <- function(problem) {
+  scaled <- function(learner) {
+    encode <- prep_target_encode(min_levels = most_one_hot_levels + 1L)
+    pipeline(encode, prep_scale(), learner)
+  }
+  forest <- pipeline(tuned_forest(problem$n_rows))
+  families <- if (problem$task == "regression") {
+    list(
+      ols = scaled(learner_ols()), ridge = scaled(learner_ridge()), huber = scaled(learner_huber()),
+      forest = forest, svm = scaled(learner_svm()), gp = scaled(learner_gp())
+    )
+  } else {
+    logistic <- learner_logistic(penalty = c(0.1, 1, 10, 100))
+    list(logistic = scaled(logistic), forest = forest, svm = scaled(learner_svm()))
+  }
+  members <- families[!names(families) %in% c("ols", "huber")]
+  c(families, list(stack = pipeline(learner_stack(!!!members))))
+}
+
+reasons_to_skip <- function(problem) {
+  n_rows <- problem$n_rows
+  n_levels <- lengths(pluck_all(problem$schema, "labels"))
+  n_columns <- sum(ifelse(n_levels > most_one_hot_levels, 1L, pmax(n_levels - 1L, 1L)))
+  too_wide <- if (2L * n_columns > n_rows || n_columns > 500L) {
+    paste(counted(n_columns, "column"), "are too many to fit without a penalty")
+  }
+  too_long <- function(most) if (n_rows > most) paste("slow above", counted(most, "row"))
+  c(
+    ols = too_wide, huber = too_wide, svm = too_long(3000L), gp = too_long(2000L),
+    stack = too_long(1000L) %||% if (n_rows < 50L) "too few rows to weigh its members"
+  )
+}

@@ -1,0 +1,154 @@
+#' From a table to a score that can be promised
+#'
+#' Runs the whole safe workflow. It seals test rows first, audits the development rows, compares
+#' candidate models with a baseline on the same resamples, and refits the winner. It never opens the
+#' test: [open_test()] does that, once.
+#'
+#' With `predictors = NULL`, suspect columns are left out and listed: those with a leakage block or
+#' an unanswered leakage warning, identifiers, free text and constants. If you name the predictors, a
+#' blocked one is a `leakguard_blocked` error, and an unanswered leakage warning makes the estimate
+#' provisional, shown with and without the column.
+#'
+#' @section Default models:
+#' Factors with more than 10 levels are target encoded for the linear and kernel models. A family
+#' that does not suit the size of the development data is skipped, and the study says so.
+#'
+#' | Name | Target | Used for |
+#' |---|---|---|
+#' | `"ols"`, `"huber"` | numeric | at least two rows for each column, and 500 columns at most |
+#' | `"ridge"` | numeric | any size |
+#' | `"logistic"` | classes | any size |
+#' | `"forest"` | either | any size |
+#' | `"svm"` | either | up to 3,000 rows |
+#' | `"gp"` | numeric | up to 2,000 rows |
+#' | `"stack"` | either | 50 to 1,000 rows; it blends the ridge or logistic, kernel and forest models |
+#'
+#' @param goal `"prediction"`, or `"explanation_confirmation"`, which seals nothing by default,
+#'   compares only linear models, and reports their coefficients with intervals.
+#' @param models `NULL` for the default models, some of their names, or a named list of pipelines.
+#' @param train_fraction The share of rows for development: 0.8 for prediction, 1 for explanation.
+#' @param k The number of folds. It is lowered if there are too few groups or times.
+#' @param split A ready [split_holdout()] of `data`, so that several studies share their test rows.
+#' @param splits Ready splits of the development rows, in place of `k` folds.
+#' @param unit,prediction_time,use The task in your own words, for [write_report()]: what one row
+#'   is, when the prediction is made, and what it is for.
+#' @inheritParams fit.leakguard_pipeline
+#' @inheritParams compute_audit
+#' @inheritParams seal_test
+#' @return A `leakguard_study` with `$audit`, `$predictors` (those used), `$left_out`,
+#'   `$comparison`, `$model`, `$seal`, and under the explanation goal `$coefficients`. It works with
+#'   `predict()`, [open_test()], [diagnose()] and [write_report()].
+#' @examples
+#' study <- guided_model(ChickWeight, target = "weight", group_variable = "Chick",
+#'                       models = c("ols", "huber"), seed = 1)
+#' study
+#' predict(study, ChickWeight[1:3, ])
+#' @export
+guided_model <- function(data, target, predictors = NULL, goal = "prediction",
+                         group_variable = NULL, time_index_variable = NULL, availability = NULL,
+                         models = NULL, ruleset = gmb_ruleset, seed = NULL, train_fraction = NULL,
+                         k = 5, metric = NULL, positive = NULL, split = NULL, splits = NULL,
+                         ledger = NULL, unit = NULL, prediction_time = NULL, use = NULL,
+                         threads = NULL, ...) {
+  data_source <- describe_source(substitute(data))
+  seed <- resolve_seed(seed)
+  settings <- c(mget(setdiff(names(formals()), c("data", "..."))), list(...))
+  goal <- check_goal(goal)
+  k <- check_count(k, min = 2)
+  description <- settings[c("unit", "prediction_time", "use")]
+  for (arg in names(description)) if (!is.null(settings[[arg]])) check_string(settings[[arg]], arg)
+  declaration <- declare(data, target, group_variable, time_index_variable, predictors, ...)
+  if (!is.null(split)) declaration <- adopt_declaration(split, data, declaration)
+
+  split <- split %||% guided_holdout(data, declaration, goal, train_fraction, seed)
+  seal <- if (!is.null(split)) seal_test(data, split, ledger)
+  development <- if (is.null(seal)) data else seal$development
+  screened <- screen_predictors(development, declaration, predictors, settings)
+
+  problem <- new_problem(development, declaration, screened$predictors, positive, metric, threads)
+  lineup <- guided_lineup(models, problem, goal)
+  splits <- splits %||% guided_folds(development, declaration, k, seed, threads)
+  compare <- function(models, predictors) {
+    cross_validate(
+      models, development, splits, predictors, metric,
+      target = target, group_variable = declaration$group_variable,
+      time_index_variable = declaration$time_index_variable,
+      positive = positive, seed = seed, threads = threads
+    )
+  }
+  comparison <- without_fold_warnings(compare(lineup$models, screened$predictors))
+  settings["models"] <- list(if (is.character(models) || is.null(models)) models else lineup$models)
+  study <- list(
+    target = target, goal = goal, declaration = declaration, audit = screened$audit,
+    predictors = screened$predictors, left_out = screened$left_out, skipped = lineup$skipped,
+    comparison = comparison, model = fit(comparison, development, threads = threads),
+    provisional = price_warnings(screened, comparison, compare),
+    coefficients = if (goal != "prediction" && length(problem$classes) <= 2L) {
+      coefficient_table(development, declaration, screened$predictors, threads)
+    },
+    seal = seal, split = split, development = development, n_rows = nrow(data),
+    n_missing = sum(is.na(read_target(data, target)$values)),
+    task_description = description, settings = settings, data_source = data_source
+  )
+  structure(study, class = "leakguard_study")
+}
+
+# Under `do.call()` the argument is the data itself, which is no description of a source.
+describe_source <- function(expression) {
+  if (is.language(expression)) deparse1(expression, nlines = 5L) else "data"
+}
+
+# A ready split carries the declaration. Whatever was declared beside it has to agree.
+adopt_declaration <- function(split, data, declaration) {
+  check_class(split, "leakguard_holdout", "`split_holdout()`")
+  check_split_data(split, data)
+  check_same_declaration(split, declaration[c("target", "group_variable", "time_index_variable")])
+  split_declaration(split)
+}
+
+guided_holdout <- function(data, declaration, goal, train_fraction, seed) {
+  fraction <- train_fraction %||% if (goal == "prediction") 0.8 else 1
+  if (goal == "prediction" || check_number(fraction, "train_fraction", 0, 1) < 1) {
+    make_holdout(data, declaration, fraction, seed)
+  }
+}
+
+# `k` folds, or as many as the groups and times allow.
+guided_folds <- function(development, declaration, k, seed, threads) {
+  scheme <- list(at_most_folds = list(k = k))
+  made <- make_splits(development, declaration, scheme, seed, TRUE, threads, notify = FALSE)
+  k <- length(made$n_test)
+  new_splits(c(made, list(scheme = "folds", k = k, repeats = 1L)), numbered("Fold", k))
+}
+
+# The study's print-out reports failed candidates, and the refit repeats any warning of the winner.
+without_fold_warnings <- function(work) {
+  withCallingHandlers(work, leakguard_warning = function(found) invokeRestart("muffleWarning"))
+}
+
+# The winner's score with and without the predictors whose leakage warnings are unanswered.
+price_warnings <- function(screened, comparison, compare) {
+  if (length(screened$questioned) == 0L) {
+    return(NULL)
+  }
+  others <- setdiff(screened$predictors, screened$questioned)
+  pipeline <- without_columns(comparison$best$pipeline, screened$questioned)
+  without <- without_fold_warnings(compare(if (length(others)) pipeline else learner_baseline(), others))
+  new_table(
+    predictors = toString(screened$questioned), metric = comparison$metric,
+    with_leak = glance(comparison)$value, without_leak = glance(without)$value
+  )
+}
+
+# The pipeline with no step that names one of `columns`.
+without_columns <- function(pipeline, columns) {
+  steps <- lapply(pipeline$steps, function(step) {
+    if (!is.null(step$columns)) step$columns <- setdiff(step$columns, columns)
+    step
+  })
+  pipeline$steps <- Filter(function(step) !identical(step$columns, character()), steps)
+  if (is_stack(pipeline)) {
+    pipeline$learner$members <- lapply(pipeline$learner$members, without_columns, columns)
+  }
+  pipeline
+}

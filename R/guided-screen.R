@@ -1,0 +1,50 @@
+# Turns the audit of the development rows into the predictors that a study uses.
+
+unusable_codes <- c("identifier", "free_text", "looks_numeric", "constant")
+
+# Returns the `audit`, the `predictors` to use, those `left_out` with the reason, and those still
+# `questioned` by a leakage warning.
+screen_predictors <- function(development, declaration, predictors, settings) {
+  offered <- choose_predictors(development, declaration, predictors)
+  audit <- compute_audit(
+    development, declaration$target, offered,
+    time_index_variable = declaration$time_index_variable, ruleset = settings$ruleset,
+    goal = settings$goal, availability = settings$availability,
+    group_variable = declaration$group_variable, threads = settings$threads
+  )
+  found <- as.data.frame(audit)
+  found <- found[!found$waived, ]
+  concerns_offered <- found$predictor %in% offered
+  leaky <- concerns_offered & found$topic == "leakage" & found$severity != "info"
+  removable <- is.null(predictors) & (leaky | (concerns_offered & found$code %in% unusable_codes))
+  standing <- found[found$severity == "block" & !removable, ]
+  if (nrow(standing) > 0L) stop_for_blocks(standing, audit)
+
+  left_out <- found[removable, ]
+  left_out <- left_out[!duplicated(left_out$predictor), ]
+  left_out <- new_table(
+    predictor = left_out$predictor, code = left_out$code, reason = left_out$message
+  )
+  kept <- setdiff(offered, left_out$predictor)
+  if (length(kept) == 0L) {
+    raise(
+      c(if (any(leaky)) "blocked", "bad_input"), "No predictor is left to model ",
+      quoted(declaration$target), " with.",
+      paste0("\n- ", unique(left_out$reason), collapse = "", recycle0 = TRUE),
+      facts = list(audit = audit)
+    )
+  }
+  questioned <- intersect(kept, found$predictor[leaky])
+  list(audit = audit, predictors = kept, left_out = left_out, questioned = questioned)
+}
+
+stop_for_blocks <- function(blocks, audit) {
+  names <- unique(ifelse(is.na(blocks$predictor), blocks$code, blocks$predictor))
+  raise(
+    "blocked", "The audit blocks this model.",
+    paste0("\n- ", unique(paste0(blocks$title, ": ", blocks$message)), collapse = ""),
+    "\nIf you are sure that it is wrong, waive it with `ruleset = audit_ruleset(waive = ",
+    deparse1(names), ")`.",
+    facts = list(audit = audit, predictors = intersect(names, blocks$predictor))
+  )
+}

@@ -1,0 +1,94 @@
+#' Use any R model as a learner
+#'
+#' The model gets the same folds, preprocessing, tuning, stacking and seal as a native learner. A
+#' parsnip model needs no wrapper: give it wherever a learner is expected.
+#'
+#' `x` is a prepared data frame with no missing values. Factors stay factors, with the levels of the
+#' training rows; put [prep_one_hot()] before the learner for numbers only. When predicting, a level
+#' that training did not have arrives as one extra level. If the model cannot predict that, it is
+#' asked again with the commonest level in its place.
+#'
+#' R's generator is seeded for each fit from `seed` and the split, and then restored. The functions
+#' are stored and sent to workers with the variables that they name, not with all that surrounds
+#' them, unless they reach into their surroundings with `<<-`, `get()`, `eval()` or the like.
+#'
+#' @param fit `function(x, y, ...)` that returns a model. `y` is numeric, or a factor with the
+#'   positive class second of two. If `fit` has `...` or an argument `folds`, it is also given
+#'   `folds`: an inner fold label for each row of `x` that obeys the declaration. Under a time
+#'   column, the label is `NA` for rows that are never held out, and each fold may train only on
+#'   `attr(folds, "train")[[label]]`. It is `NULL` if there are too few groups or times.
+#' @param predict `function(model, x, ...)` that returns a number for each row. For classes: a
+#'   matrix of probabilities with the classes as column names, the probability of the second of two
+#'   classes, or the classes themselves.
+#' @param ... Named parameters to pass to `fit`. Several values mean "tune it"; wrap a vector in
+#'   `list()` to pass it whole.
+#' @param label The learner's name in tables.
+#' @inherit learner_baseline return
+#' @family learners
+#' @examples
+#' smoother <- learner_custom(
+#'   fit = function(x, y, df, ...) smooth.spline(x$speed, y, df = df),
+#'   predict = function(model, x, ...) predict(model, x$speed)$y,
+#'   df = c(2, 4, 8)
+#' )
+#' fit(smoother, cars, target = "dist", seed = 1)
+#' @export
+learner_custom <- function(fit, predict, ..., label = "custom") {
+  if (!rlang::is_closure(fit)) bad_argument("fit", "a function of `x` and `y`", fit)
+  if (!rlang::is_closure(predict)) bad_argument("predict", "a function of `model` and `x`", predict)
+  parameters <- rlang::list2(...)
+  given <- rlang::names2(parameters)
+  if (!all(nzchar(given)) || anyDuplicated(c("x", "y", "folds", given))) {
+    bad_input("Each parameter in `...` needs its own name, other than `x`, `y` and `folds`.")
+  }
+  to_grid <- function(values, name) {
+    if (!is.vector(unname(values))) values <- list(values)
+    as_grid(values, function(value, arg) value, name)
+  }
+  grid <- Map(to_grid, parameters, given)
+  new_learner("custom", check_string(label), grid, fit = fit, predict = predict)
+}
+
+parsnip_learner <- function(spec) {
+  need_package("parsnip", "to fit a parsnip model")
+  settings <- lapply(c(spec$args, spec$eng_args), rlang::get_expr)
+  untuned <- names(settings)[vapply(settings, rlang::is_call, NA, "tune")]
+  if (length(untuned)) {
+    bad_input(
+      "The parsnip model has `tune()` for ", listed(quoted(untuned)),
+      ". Give `cross_validate()` a list of models, one for each value."
+    )
+  }
+  # A quosure would carry its environment, and any data in it, into the stored model.
+  settle <- function(arguments) {
+    lapply(arguments, function(each) rlang::new_quosure(rlang::eval_tidy(each), emptyenv()))
+  }
+  spec$args <- settle(spec$args)
+  if (length(spec$eng_args)) spec$eng_args <- settle(spec$eng_args)
+  learner <- learner_custom(
+    function(x, y, spec) fit_parsnip(x, y, spec),
+    function(model, x) predict_parsnip(model, x),
+    spec = list(spec), label = class(spec)[1L]
+  )
+  names(learner$grid$spec) <- spec$engine %||% "parsnip"
+  if (spec$mode != "unknown") learner$tasks <- spec$mode
+  learner
+}
+
+fit_parsnip <- function(x, y, spec) {
+  spec <- parsnip::set_mode(spec, if (is.factor(y)) "classification" else "regression")
+  formula <- stats::as.formula("leakguard_outcome ~ .", env = baseenv())
+  generics::fit(spec, formula, data = new_table(!!!syntactic(x), leakguard_outcome = y))
+}
+
+predict_parsnip <- function(model, x) {
+  if (model$spec$mode == "regression") {
+    return(stats::predict(model, syntactic(x))$.pred)
+  }
+  probabilities <- as.matrix(stats::predict(model, syntactic(x), type = "prob"))
+  colnames(probabilities) <- sub("^\\.pred_", "", colnames(probabilities))
+  probabilities
+}
+
+# Several engines refuse other names.
+syntactic <- function(x) rlang::set_names(x, make.names(names(x), unique = TRUE))

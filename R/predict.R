@@ -1,0 +1,83 @@
+#' Predict from a fitted pipeline or a study
+#'
+#' Gives one prediction for each row of `new_data`, the same alone as in a batch. Columns are found
+#' by name and levels by label; other columns are ignored. Missing values and unseen levels are
+#' handled by the fitted steps.
+#'
+#' @param object The result of [fit()][fit.leakguard_pipeline] or [guided_model()].
+#' @param new_data A data frame with the model's predictors.
+#' @param type `"response"` for numbers or classes; `"prob"` for a matrix with a column per class;
+#'   `"sd"` for the standard deviation of a [learner_gp()]; `"decision"` for the decision values of
+#'   a [learner_svm()].
+#' @param newdata Another spelling of `new_data`, as base R has it.
+#' @param ... Must be empty.
+#' @inheritParams fit.leakguard_pipeline
+#' @return A numeric vector, a factor or a matrix. `augment()` returns `new_data` with `.pred`, and
+#'   for classes a `.pred_<class>` column each.
+#' @examples
+#' model <- fit(learner_logistic(penalty = 1), iris, target = "Species")
+#' predict(model, iris[c(1, 51, 101), ])
+#' predict(model, iris[c(1, 51, 101), ], type = "prob")
+#' @export
+predict.leakguard_model <- function(object, new_data = newdata, type = "response", threads = NULL,
+                                    ..., newdata = NULL) {
+  check_no_dots(...)
+  outputs <- c(response = "prediction", prob = "prediction", sd = "std_dev", decision = "decision")
+  type <- check_choice(type, names(outputs))
+  if (type == "prob" && object$task == "regression") {
+    bad_input("`type = \"prob\"` needs classes, but ", quoted(object$target), " is numeric.")
+  }
+  frame <- model_frame(object, new_data)
+  external <- external_predictions(object, frame)
+  found <- core(rs_predict, object$payload, frame, outputs[[type]], external, threads = threads)
+  present_predictions(object, matrix(found$values, ncol = found$width), type)
+}
+
+#' @rdname predict.leakguard_model
+#' @param x The result of [fit()][fit.leakguard_pipeline].
+#' @export
+augment.leakguard_model <- function(x, new_data, ...) {
+  check_no_dots(...)
+  predicted <- stats::predict(x, new_data, type = if (is.null(x$classes)) "response" else "prob")
+  if (is.null(x$classes)) {
+    new_data$.pred <- predicted
+    return(new_data)
+  }
+  new_data$.pred <- present_predictions(x, predicted[, match(x$labels, x$classes), drop = FALSE])
+  for (at in seq_along(x$classes)) new_data[[paste0(".pred_", x$classes[at])]] <- predicted[, at]
+  new_data
+}
+
+# `values` has a column for each of `model$labels`, the core's order of the classes.
+present_predictions <- function(model, values, type = "response") {
+  if (type == "decision" && ncol(values) > 1L) {
+    values
+  } else if (is.null(model$classes) || type == "decision") {
+    as.vector(values)
+  } else if (type == "prob") {
+    colnames(values) <- model$labels
+    values[, match(model$classes, model$labels), drop = FALSE]
+  } else {
+    codes <- match(model$labels, model$classes)[max.col(values, ties.method = "first")]
+    structure(codes, levels = model$classes, class = "factor")
+  }
+}
+
+baseline_predictions <- function(model, n_rows, type = "response") {
+  values <- matrix(rep(model$baseline, each = n_rows), ncol = length(model$baseline))
+  present_predictions(model, values, type)
+}
+
+external_predictions <- function(model, frame) {
+  if (is.null(model$external)) {
+    return(list())
+  }
+  predict_part <- function(fitted, columns) {
+    output <- attempt_learner(with_seed(model$seed, {
+      list(predictions = predict_external(fitted, columns, frame$n_rows, model$labels))
+    }))
+    for (text in output$warnings) raise_warning("custom_learner", text)
+    output$predictions %||% raise("fit_failed", "The R model could not predict: ", output$error)
+  }
+  unname(Map(predict_part, model$external, core(rs_external_inputs, model$payload, frame)))
+}

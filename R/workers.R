@@ -1,0 +1,43 @@
+# Carries jobs to the workers of a `future` plan.
+
+has_future_workers <- function() {
+  isNamespaceLoaded("future") && !inherits(future::plan("next"), "sequential")
+}
+
+# One batch per worker, so the data travels once to each. Any lost batch ends the run: a ranking
+# without it would be partial.
+carry_to_workers <- function(work, jobs, external) {
+  rlang::local_options(future.globals.maxSize = Inf)
+  work$threads <- work$threads %||% 1L
+  work$learners <- lapply(work$learners, function(learner) {
+    parts <- c("fit", "predict")
+    learner[parts] <- lapply(learner[parts], slim_function, with_globals = TRUE)
+    learner
+  })
+  packages <- c("leakguard", if (any(external)) rev(.packages()))
+  batches <- split(seq_along(jobs), seq_along(jobs) %% min(length(jobs), future::nbrOfWorkers()))
+  running <- new.env(parent = emptyenv())
+  on.exit(abandon(as.list(running)))
+  send <- function(batch, name) {
+    globals <- list(carry = carry_jobs, work = work, jobs = jobs[batch], external = external[batch])
+    running[[name]] <- future::future(
+      quote(carry(work, jobs, external)),
+      substitute = FALSE, envir = baseenv(), globals = globals, packages = packages, seed = NULL
+    )
+  }
+  done <- tryCatch(
+    lapply(unname(Map(send, batches, names(batches))), future::value),
+    FutureError = function(cause) {
+      raise(
+        "worker_failed", "A `future` worker was lost, so there is no result. ",
+        "Set the plan again and rerun. Cause: ", conditionMessage(cause)
+      )
+    }
+  )
+  list(results = do.call(c, pluck_all(done, "results")), fitted = do.call(c, pluck_all(done, "fitted")))
+}
+
+# Frees the workers after an error or an interrupt. It does nothing to a finished future.
+abandon <- function(futures) {
+  for (each in futures) try(suppressWarnings(future::cancel(each)), silent = TRUE)
+}

@@ -1,0 +1,30 @@
+//! Target encoding outside a pipeline.
+
+use extendr_api::prelude::*;
+use leakguard_core::preprocess::standalone::{Settings, encode_frames};
+
+use crate::columns;
+use crate::from_r::from_r;
+use crate::guard::guard;
+use crate::to_r::doubles_to_r;
+
+#[extendr]
+fn rs_target_encode(control: Robj, dataset: Robj, new_frame: Robj, settings: Robj) -> Robj {
+    guard(control, |call| {
+        let (data, settings): (_, Settings) = (columns::dataset(&dataset)?, from_r(&settings)?);
+        let new_data = (!new_frame.is_null()).then(|| columns::frame(&new_frame)).transpose()?;
+        let replacements = call.compute(|context| {
+            encode_frames(&data.training(), new_data.as_ref(), &settings, context)
+        })?;
+        let listed = replacements.into_iter().map(|each| {
+            let (data, new_data) = (doubles_to_r(&each.data), doubles_to_r(&each.new_data));
+            list!(source = each.source as i32, name = each.name, data = data, new_data = new_data)
+        });
+        Ok(List::from_values(listed).into())
+    })
+}
+
+extendr_module! {
+    mod encode;
+    fn rs_target_encode;
+}

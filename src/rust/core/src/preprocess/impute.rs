@@ -1,0 +1,75 @@
+//! Fill values for missing numbers and categories.
+
+use serde::{Deserialize, Serialize};
+
+use super::Audience;
+use super::draft::{Draft, count_codes};
+use super::recipe::Rule;
+use crate::frame::Values;
+use crate::split::Training;
+
+/// How numbers are filled. Categories always get their mode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Strategy {
+    Median,
+    Mean,
+    Mode,
+}
+
+/// An earlier imputation stands. Of tied modes, the smallest number or the lowest code wins.
+pub(super) fn impute(
+    mut draft: Draft,
+    strategy: Strategy,
+    training: &Training,
+    audience: Audience,
+) -> Draft {
+    let column = &training.frame().columns[draft.output.source];
+    if audience == Audience::SameFrame && !column.has_missing {
+        return draft;
+    }
+    match (&mut draft.output.rule, &column.values) {
+        (Rule::Category { missing, .. }, Values::Categories { codes, labels }) => {
+            let counts = count_codes(codes, labels.len(), training.rows());
+            *missing = (0..counts.len() as u32).rev().max_by_key(|&code| counts[code as usize]);
+        }
+        _ if draft.output.fill.is_nan() => {
+            let mut known = draft.unscaled(training);
+            known.retain(|value| !value.is_nan());
+            draft.output.fill = typical(&mut known, strategy);
+        }
+        _ => {}
+    }
+    draft
+}
+
+fn typical(values: &mut [f64], strategy: Strategy) -> f64 {
+    let n = values.len();
+    match strategy {
+        Strategy::Mean => values.iter().map(|value| value / n as f64).sum(),
+        Strategy::Median => {
+            let (below, &mut upper, _) = values.select_nth_unstable_by(n / 2, f64::total_cmp);
+            let lower = below.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+            if n % 2 == 1 { upper } else { lower.midpoint(upper) }
+        }
+        Strategy::Mode => {
+            values.sort_unstable_by(f64::total_cmp);
+            let runs = values.chunk_by(|a, b| a == b).rev();
+            runs.max_by_key(|run| run.len()).map_or(0.0, |run| run[0])
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_strategy_gives_its_statistic() {
+        let of = |strategy| typical(&mut [9.0, 1.0, 9.0, 2.0, 1.0, 8.0], strategy);
+        assert_eq!(of(Strategy::Median), 5.0);
+        assert!((of(Strategy::Mean) - 5.0).abs() < 1e-12);
+        assert_eq!(of(Strategy::Mode), 1.0);
+        assert_eq!(typical(&mut [f64::MAX, f64::MAX], Strategy::Median), f64::MAX);
+    }
+}

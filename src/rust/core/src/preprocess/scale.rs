@@ -1,0 +1,73 @@
+//! Centring and scaling by the population standard deviation.
+
+use super::draft::Draft;
+use crate::split::Training;
+
+const LANES: usize = 16;
+
+pub(super) fn scale(mut draft: Draft, training: &Training) -> Draft {
+    (draft.output.center, draft.output.factor) = standardiser(&draft.unscaled(training));
+    draft
+}
+
+/// The mean and the reciprocal of `sqrt(sum((x - mean)^2) / n)`, skipping `NaN`. A constant column
+/// gets the factor zero. Values are first brought into [-1, 1], so no offset or unit costs digits.
+pub(super) fn standardiser(values: &[f64]) -> (f64, f64) {
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            let lower = |low: f64, x: f64| if x < low { x } else { low };
+            let higher = |high: f64, x: f64| if x > high { x } else { high };
+            let low = fold_lanes(values, f64::INFINITY, lower, lower);
+            let high = fold_lanes(values, f64::NEG_INFINITY, higher, higher);
+            let (middle, shrink) = (low.midpoint(high), 1.0 / (high / 2.0 - low / 2.0));
+            if !shrink.is_finite() {
+                return (middle, 0.0);
+            }
+            let n = sum_known(values, |_| 1.0);
+            let mean = sum_known(values, |x| (x - middle) * shrink) / n;
+            let variance = sum_known(values, |x| ((x - middle) * shrink - mean).powi(2)) / n;
+            let factor = shrink / variance.sqrt();
+            (middle + mean / shrink, if factor.is_finite() { factor } else { 0.0 })
+        },
+    )
+}
+
+#[inline(always)]
+fn sum_known(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
+    fold_lanes(values, 0.0, |sum, x| sum + if x.is_nan() { 0.0 } else { term(x) }, |a, b| a + b)
+}
+
+/// Independent accumulators let the compiler vectorise a floating-point reduction.
+#[inline(always)]
+fn fold_lanes(
+    values: &[f64],
+    start: f64,
+    step: impl Fn(f64, f64) -> f64,
+    join: impl Fn(f64, f64) -> f64,
+) -> f64 {
+    let mut lanes = [start; LANES];
+    let chunks = values.chunks_exact(LANES);
+    let rest = chunks.remainder().iter().fold(start, |so_far, &x| step(so_far, x));
+    for chunk in chunks {
+        for (lane, &x) in lanes.iter_mut().zip(chunk) {
+            *lane = step(*lane, x);
+        }
+    }
+    lanes.into_iter().fold(rest, join)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn offset_and_unit_do_not_matter() {
+        for (offset, unit) in [(0.0, 1.0), (1e9, 1.0), (0.0, 1e-20), (0.0, 5e306)] {
+            let at = |x: f64| offset + unit * x;
+            let (center, factor) = standardiser(&[at(2.0), f64::NAN, at(4.0), at(6.0)]);
+            assert!(((at(20.0) - center) * factor - 96f64.sqrt()).abs() < 1e-9);
+        }
+        assert_eq!(standardiser(&[0.1; 40]), (0.1, 0.0));
+    }
+}

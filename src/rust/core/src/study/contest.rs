@@ -1,0 +1,123 @@
+//! Candidates scored on the same splits, and the choice between them.
+
+use serde::Serialize;
+
+use super::plan::{Candidate, Scope};
+use super::planner::{Assessed, Pending, Planner, all_ready, attempt};
+use crate::metric::Metric;
+use crate::{Error, Result};
+
+/// Predictions up to this many are kept whatever the size of the data.
+const SMALL_PREDICTIONS: usize = 1 << 21;
+
+/// One candidate's record. The vectors follow [`Metric::all`].
+#[derive(Clone, Serialize)]
+pub struct Standing {
+    /// Over the splits where the metric is defined; `NaN` for a candidate that failed anywhere.
+    pub mean: Vec<f64>,
+    pub std_error: Vec<f64>,
+    pub failure: Option<Failure>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Failure {
+    pub split: u32,
+    pub error: Error,
+}
+
+pub(super) struct Contest<'a> {
+    pub scopes: Vec<Scope>,
+    /// By candidate, then by split.
+    pub assessed: Vec<Vec<Assessed<'a>>>,
+    pub standings: Vec<Standing>,
+}
+
+/// The outcome of tuning within a scope.
+#[derive(Serialize)]
+pub struct Choice {
+    pub chosen: u32,
+    /// Empty when there was only one candidate.
+    pub standings: Vec<Standing>,
+}
+
+impl<'a> Planner<'a> {
+    /// With `winner_predicts`, the caller will want the winner's predictions. They are kept for all
+    /// candidates while that takes less room than the data; past that, the winner runs again.
+    pub(super) fn contest(
+        &mut self,
+        scopes: Vec<Scope>,
+        candidates: &'a [Candidate],
+        winner_predicts: bool,
+    ) -> Pending<Contest<'a>> {
+        let data = &self.study.data;
+        let rounds = scopes.len().div_ceil(self.study.plan.inner_folds.max(10));
+        let kept = data.target.n_rows() * data.target.width() * candidates.len() * rounds;
+        let room = SMALL_PREDICTIONS.max(data.target.n_rows() * data.predictors.columns.len() / 2);
+        let keep = winner_predicts && (kept <= room || candidates.len() == 1);
+        let assessed = all_ready(candidates.iter().map(|candidate| {
+            all_ready(scopes.iter().map(|scope| self.assess(scope, candidate, keep)))
+        }))?;
+        let n_metrics = Metric::all(&self.study.data.target).len();
+        let standings = assessed.iter().map(|splits| Standing::new(splits, n_metrics)).collect();
+        Some(Contest { scopes, assessed, standings })
+    }
+
+    /// The best mean score; the first of equals. A candidate that failed on any split cannot win.
+    pub(super) fn winner(&self, standings: &[Standing]) -> Result<usize> {
+        let position = self.study.plan.metric.position();
+        let sign = if self.study.plan.metric.lower_is_better() { 1.0 } else { -1.0 };
+        let losses = standings.iter().map(|standing| sign * standing.mean[position]).enumerate();
+        let best = losses.filter(|(_, loss)| !loss.is_nan()).min_by(|a, b| a.1.total_cmp(&b.1));
+        best.map(|(winner, _)| winner).ok_or_else(|| {
+            let failures: Option<Vec<_>> = standings.iter().map(|s| s.failure.as_ref()).collect();
+            match failures.as_deref() {
+                Some([first, ..]) => first.error.clone(),
+                _ => Error::BadInput(
+                    "`metric` is undefined on every split, since none holds out rows that differ \
+                     in the target. Choose another metric, or fewer folds."
+                        .into(),
+                ),
+            }
+        })
+    }
+
+    pub(super) fn inner_scopes(&self, scope: &Scope) -> Result<Vec<Scope>> {
+        self.context.check()?;
+        let (training, _) = self.study.sides(scope)?;
+        let folds = self.study.inner_folds(scope, &training)?;
+        Ok((0..folds.count()).map(|fold| scope.fold(fold)).collect())
+    }
+
+    /// Chooses by inner folds of the scope's training rows.
+    pub(super) fn choose(
+        &mut self,
+        scope: &Scope,
+        candidates: &'a [Candidate],
+    ) -> Pending<Result<Choice>> {
+        if candidates.len() == 1 {
+            return Some(Ok(Choice { chosen: 0, standings: Vec::new() }));
+        }
+        let scopes = attempt!(self.inner_scopes(scope));
+        let Contest { standings, .. } = self.contest(scopes, candidates, false)?;
+        Some(self.winner(&standings).map(|winner| Choice { chosen: winner as u32, standings }))
+    }
+}
+
+impl Standing {
+    fn new(splits: &[Assessed], n_metrics: usize) -> Self {
+        let failure = splits.iter().enumerate().find_map(|(split, assessed)| {
+            let error = assessed.as_ref().err()?.clone();
+            Some(Failure { split: split as u32, error })
+        });
+        let summarise = |metric: usize| {
+            let scores = splits.iter().flatten().map(|assessed| assessed.scores[metric]);
+            let scores = scores.filter(|score| failure.is_none() && !score.is_nan());
+            let n = scores.clone().count() as f64;
+            let mean = scores.clone().sum::<f64>() / n;
+            let squares: f64 = scores.map(|score| (score - mean).powi(2)).sum();
+            (mean, (squares / (n * (n - 1.0))).sqrt())
+        };
+        let (mean, std_error) = (0..n_metrics).map(summarise).unzip();
+        Self { mean, std_error, failure }
+    }
+}

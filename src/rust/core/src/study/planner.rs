@@ -1,0 +1,119 @@
+//! Looks results up, and notes the jobs behind those that are not there yet.
+//!
+//! Planning is written as if every result were at hand. A function that lacks one returns `None`
+//! (see [`Pending`]), and its caller goes on through its other parts, so that one round gathers all
+//! the jobs that can run side by side.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::job::{Assessment, Job, Key, Product, Results};
+use super::plan::{Candidate, Goal, LearnerRef, Scope, Single, Study};
+use super::{Comparison, Fit};
+use crate::{Context, Error, Result};
+
+/// `None` while waiting for jobs.
+pub(super) type Pending<T> = Option<T>;
+
+/// The error is that of a candidate that failed.
+pub(super) type Assessed<'a> = Result<Cow<'a, Assessment>>;
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Answer {
+    Comparison(Box<Comparison>),
+    Fit(Box<Fit>),
+}
+
+pub struct Planner<'a> {
+    pub(super) study: &'a Study<'a>,
+    pub(super) context: &'a Context,
+    results: &'a Results,
+    jobs: Vec<Job>,
+    job_positions: FxHashMap<Key, usize>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(study: &'a Study<'a>, results: &'a Results, context: &'a Context) -> Self {
+        Self { study, context, results, jobs: Vec::new(), job_positions: FxHashMap::default() }
+    }
+
+    pub fn answer(&mut self) -> Result<Pending<Answer>> {
+        let answer = match self.study.plan.goal {
+            Goal::Compare { nested } => {
+                self.compare(nested).map(|done| done.map(Box::new).map(Answer::Comparison))
+            }
+            Goal::Fit {} => self.fit().map(|done| done.map(Box::new).map(Answer::Fit)),
+        };
+        self.context.check()?;
+        answer.transpose()
+    }
+
+    pub fn into_jobs(self) -> Vec<Job> {
+        self.jobs
+    }
+
+    /// Trains the candidate on the scope's training rows, and scores it on its held-out rows.
+    pub(super) fn assess(
+        &mut self,
+        scope: &Scope,
+        candidate: &'a Candidate,
+        keep_predictions: bool,
+    ) -> Pending<Assessed<'a>> {
+        let single = match candidate {
+            Candidate::Single(single) => single,
+            Candidate::Stack(members) => return self.assess_stack(scope, members),
+        };
+        Some(self.product(scope, single, keep_predictions)?.and_then(|product| match product {
+            Product::Assessed(assessment) => Ok(Cow::Borrowed(assessment)),
+            Product::Fitted(..) => Err(Error::Internal("A fit came for a score.".into())),
+        }))
+    }
+
+    pub(super) fn product(
+        &mut self,
+        scope: &Scope,
+        single: &Single,
+        keep_predictions: bool,
+    ) -> Pending<Result<&'a Product>> {
+        match self.results.get(Key::new(scope, &single.steps, &single.learner)) {
+            Some(Ok(Product::Assessed(found))) if keep_predictions && found.predictions.is_none() => {}
+            Some(found) => return Some(found.as_ref().map_err(Error::clone)),
+            None => {}
+        }
+        self.request(scope, single, keep_predictions);
+        None
+    }
+
+    fn request(&mut self, scope: &Scope, single: &Single, keep_predictions: bool) {
+        let external = matches!(single.learner, LearnerRef::External(_));
+        let key = Key::of(&(scope, &single.steps, external, keep_predictions));
+        let position = *self.job_positions.entry(key).or_insert(self.jobs.len());
+        if position == self.jobs.len() {
+            let (scope, steps) = (scope.clone(), single.steps.clone());
+            self.jobs.push(Job { scope, steps, learners: Vec::new(), keep_predictions });
+        }
+        let learners = &mut self.jobs[position].learners;
+        if !learners.contains(&single.learner) {
+            learners.push(single.learner.clone());
+        }
+    }
+}
+
+/// Runs every item, so that all note their jobs, and is ready only if all are.
+pub(super) fn all_ready<T>(items: impl Iterator<Item = Pending<T>>) -> Pending<Vec<T>> {
+    items.collect::<Vec<_>>().into_iter().collect()
+}
+
+/// `?` for the inner result of a `Pending<Result<_>>`.
+macro_rules! attempt {
+    ($result:expr) => {
+        match $result {
+            Ok(value) => value,
+            Err(error) => return Some(Err(error)),
+        }
+    };
+}
+pub(super) use attempt;

@@ -1,0 +1,130 @@
+# What every step, learner and kind of split must satisfy.
+
+every_step <- list(
+  prep_impute(c("median", "mean")), prep_target_encode("ward"), prep_one_hot(), prep_scale(),
+  prep_select(5)
+)
+
+learners_for <- function(table) {
+  either <- list(
+    baseline = learner_baseline(), forest = learner_forest(trees = 10),
+    svm = learner_svm(cost = 1, gamma = 0.1)
+  )
+  if (is.factor(table$y)) {
+    c(either, list(logistic = learner_logistic(c(1, 10))))
+  } else {
+    c(either, list(
+      ols = learner_ols(), ridge = learner_ridge(c(1, 10)), huber = learner_huber(),
+      gp = learner_gp(lengthscale = 3, noise = 0.5),
+      stack = learner_stack(learner_ridge(c(1, 10)), learner_forest(trees = 10))
+    ))
+  }
+}
+
+every_kind_of_split <- function(table) {
+  table$east <- rep(1:10, 12)
+  table$north <- rep(1:12, each = 10)
+  folds <- function(...) split_folds(table, "y", k = 2, seed = 1, ...)
+  list(table = table, splits = list(
+    plain = folds(), repeated = folds(repeats = 2), grouped = folds(group_variable = "person"),
+    timed = folds(time_index_variable = "day"),
+    both = folds(group_variable = "person", time_index_variable = "day"),
+    spatial = folds(coordinates = c("east", "north"), block_size = 3),
+    holdouts = split_repeated_holdout(table, "y", repeats = 2, group_variable = "person", seed = 1)
+  ))
+}
+
+predictors <- c("dose", "age", "site", "ward")
+
+# Runs the core on a poisoned table, past the check that splits meet the data they were made on.
+held_out_predictions <- function(model, table, splits) {
+  problem <- new_problem(table, split_declaration(splits), predictors, NULL, NULL, NULL)
+  goal <- list(compare = list(nested = FALSE))
+  models <- with_baseline_last(list(model = model))
+  answer <- run_study(problem, models, goal, core_splits(splits), 2, 1L, NULL)$answer
+  matrix(answer$held_out[[1L]]$predictions$values, nrow = length(answer$held_out[[1L]]$rows))
+}
+
+test_that("poisoning held-out rows changes no prediction of the other held-out rows", {
+  for (table in list(visits(), with_classes(visits(), 3))) {
+    made <- every_kind_of_split(table)
+    for (splits in made$splits) {
+      tested <- splits[[1]]$test_idx
+      unused <- setdiff(seq_len(nrow(table)), splits[[1]]$train_idx)
+      poisoned <- made$table
+      poisoned$y[unused] <- if (is.factor(table$y)) "a" else 1e6
+      poisoned[setdiff(unused, tested[1:5]), predictors] <- list(1e6, -1e6, "poison", "A")
+      poisoned$dose[tested[-(1:5)]] <- 1e6 + seq_along(tested[-(1:5)])
+      for (learner in learners_for(table)) {
+        # Tuning inside a stack is all on training rows, so the pick cannot differ either.
+        model <- learner_stack(pipeline(!!!every_step, learner), learner_baseline())
+        expect_identical(
+          held_out_predictions(pipeline(model), poisoned, splits)[1:5, ],
+          held_out_predictions(pipeline(model), made$table, splits)[1:5, ]
+        )
+      }
+    }
+  }
+})
+
+test_that("a spy never trains on a row, entity or time that it then predicts", {
+  made <- every_kind_of_split(visits())
+  table <- cbind(made$table, id = seq_len(nrow(made$table)))
+  for (kind in names(made$splits)) {
+    log <- new.env()
+    spy <- pipeline(prep_target_encode("ward"), spy_learner(log, knob = 1:2))
+    models <- list(spy = spy, stack = learner_stack(spy, learner_ols()))
+    cross_validate(
+      models, table, made$splits[[kind]], c("id", "ward"),
+      nested = TRUE, inner_folds = 2, seed = 1
+    )
+    expect_gt(length(log$calls), 10L)
+    overlaps <- vapply(log$calls, function(call) {
+      train <- table[call$x$id, ]
+      test <- table[call$new_x$id, ]
+      divided <- anyDuplicated(unique(stats::na.omit(data.frame(train$person, call$folds %||% 0)))[[1]])
+      c(
+        row = any(test$id %in% train$id), target = !identical(call$y, train$y),
+        person = any(test$person %in% train$person) || divided > 0L,
+        day = max(train$day) >= min(test$day)
+      )
+    }, logical(4L))
+    kept_apart <- c(
+      "row", "target", if (kind %in% c("grouped", "both", "holdouts")) "person",
+      if (kind %in% c("timed", "both")) "day"
+    )
+    expect_false(any(overlaps[kept_apart, ]), label = kind)
+  }
+})
+
+test_that("results do not depend on threads, batch, column order, encoding or storage", {
+  for (table in list(visits(), with_classes(visits(), 3))) {
+    table$ward[table$ward == "A"] <- "caf\u00e9"
+    shuffled <- rev(table)
+    shuffled$ward <- iconv(table$ward, "UTF-8", "latin1")
+    shuffled$site <- factor(table$site, c("d", "b", "c", "a"))
+    type <- if (is.factor(table$y)) "prob" else "response"
+    for (learner in learners_for(table)) {
+      fitted <- function(data, threads) {
+        model <- pipeline(!!!every_step, learner)
+        fit(model, data, "y", group_variable = "person", seed = 1, threads = threads)
+      }
+      model <- fitted(table, 1)
+      batch <- as.matrix(predict(model, table, type))
+      stored <- unserialize(serialize(fitted(shuffled, 3), NULL))
+      expect_identical(as.matrix(predict(stored, shuffled, type)), batch)
+      expect_identical(as.matrix(predict(model, shuffled[7, ], type)), batch[7, , drop = FALSE])
+      expect_identical(NROW(predict(model, table[0, ], type)), 0L)
+    }
+  }
+})
+
+test_that("a candidate scores the same alone as among others", {
+  table <- visits()
+  splits <- split_folds(table, "y", k = 3, group_variable = "person", seed = 1)
+  together <- cross_validate(learners_for(table)[-1], table, splits, seed = 1)$scores
+  for (name in c("ols", "forest", "svm", "stack")) {
+    alone <- cross_validate(learners_for(table)[name], table, splits, seed = 1)$scores
+    expect_identical(alone$value[alone$model == name], together$value[together$model == name])
+  }
+})

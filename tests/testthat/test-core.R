@@ -1,0 +1,39 @@
+long_fit <- function() {
+  table <- withr::with_seed(1, as.data.frame(matrix(stats::rnorm(2e5), ncol = 10)))
+  splits <- split_folds(table, "V1", repeats = 20, seed = 1)
+  cross_validate(list(learner_forest(2000), learner_ols()), table, splits, seed = 1)
+}
+
+test_that("a time limit stops a long fit, and the next fit works", {
+  withr::defer(setTimeLimit())
+  setTimeLimit(elapsed = 0.5, transient = TRUE)
+  expect_true(is_time_limit(tryCatch(long_fit(), error = identity)))
+  expect_s3_class(fit(learner_ols(), cars, "dist"), "leakguard_model")
+})
+
+test_that("Ctrl-C stops a long fit as an interrupt", {
+  skip_on_cran()
+  skip_on_os("windows")
+  system(paste("(sleep 0.7; kill -INT", Sys.getpid(), ")"), wait = FALSE)
+  expect_identical(tryCatch(long_fit(), interrupt = function(cause) "stopped"), "stopped")
+})
+
+test_that("a threaded fit gives the same in a forked child", {
+  skip_on_os("windows")
+  payload <- function(...) fit(learner_forest(20), mtcars, "mpg", seed = 1, threads = 2)$payload
+  here <- payload()
+  expect_identical(parallel::mclapply(1:2, payload, mc.cores = 2), list(here, here))
+})
+
+test_that("a saved model predicts the same in a new process", {
+  skip_on_cran()
+  skip_if_not_installed("callr")
+  model <- fit(learner_stack(learner_ridge(), learner_forest(20)), mtcars, "mpg", seed = 1)
+  path <- withr::local_tempfile()
+  saveRDS(model, path)
+  elsewhere <- callr::r(function(path) {
+    loadNamespace("leakguard")
+    stats::predict(readRDS(path), datasets::mtcars)
+  }, list(path))
+  expect_identical(elsewhere, predict(model, mtcars))
+})

@@ -1,0 +1,92 @@
+skip_if_not_installed("MASS")
+
+test_that("the main job leaves out the leaks, says why, and beats the baseline", {
+  study <- expect_silent(guided_model(MASS::Cars93, target = "Price", seed = 1))
+  expect_setequal(study$left_out$predictor, c("Min.Price", "Max.Price", "Make", "Model"))
+  expect_setequal(
+    study$comparison$summary$model,
+    setdiff(c("baseline", linear_families[1:3], "forest", "svm", "gp", "stack"), study$skipped$model)
+  )
+  expect_true(all(c("ols", "ridge", "huber") %in% study$comparison$summary$model))
+  expect_true(study$comparison$beats_baseline)
+  expect_output(print(study), "Max.Price and Min.Price")
+  expect_length(predict(study, MASS::Cars93[study$predictors]), 93L)
+})
+
+test_that("nothing in a study depends on the sealed rows' predictors", {
+  run <- function(data, ...) guided_model(data, "Price", models = c("ridge", "huber"), seed = 1, ...)
+  study <- run(MASS::Cars93)
+  poisoned <- MASS::Cars93
+  poisoned$Horsepower[study$split$test_idx] <- -poisoned$Horsepower[study$split$test_idx]
+  again <- run(poisoned, split = study$split)
+  expect_identical(again$audit, study$audit)
+  expect_identical(again$comparison$scores, study$comparison$scores)
+  expect_identical(again$model$payload, study$model$payload)
+})
+
+test_that("a named predictor that is blocked stops the study until it is waived", {
+  run <- function(...) {
+    guided_model(MASS::Cars93, "Price", c("Horsepower", "Max.Price"), models = "ols", seed = 1, ...)
+  }
+  expect_error(run(), "waive = \"Max.Price\"", class = "leakguard_blocked")
+  waived <- run(ruleset = audit_ruleset(waive = "Max.Price"))
+  expect_identical(waived$predictors, c("Horsepower", "Max.Price"))
+  expect_output(print(waived), "waived")
+})
+
+test_that("an unanswered warning leaves a column out, or makes the estimate provisional", {
+  late <- c(wt = "available_with_delay")
+  run <- function(...) guided_model(mtcars[c("mpg", "wt", "qsec")], "mpg", models = "ols", seed = 1, ...)
+  expect_identical(run(availability = late)$predictors, "qsec")
+  named <- run(availability = late, predictors = c("wt", "qsec"))
+  expect_identical(named$provisional$with_leak, named$comparison$estimate$value[1])
+  expect_identical(named$provisional$without_leak, run(predictors = "qsec")$comparison$estimate$value[1])
+  expect_output(print(named), "provisional")
+  expect_null(run(availability = c(wt = "available"), predictors = c("wt", "qsec"))$provisional)
+})
+
+test_that("no entity is on both sides of any split, and the group is no predictor", {
+  study <- guided_model(ChickWeight, "weight", group_variable = "Chick", models = "ols", seed = 1)
+  chicks <- study$development$Chick
+  expect_false("Chick" %in% study$predictors)
+  expect_length(intersect(chicks, ChickWeight$Chick[study$split$test_idx]), 0L)
+  predictions <- study$comparison$predictions
+  expect_identical(anyDuplicated(unique(data.frame(chicks[predictions$row], predictions$split))[[1]]), 0L)
+})
+
+test_that("classes and time go through the same workflow", {
+  table <- with_classes(visits(), 3)[-1]
+  study <- guided_model(table, "y", time_index_variable = "day", models = "logistic", seed = 1)
+  expect_lt(max(study$development$day), min(table$day[study$split$test_idx]))
+  expect_false("day" %in% study$predictors)
+  expect_identical(levels(predict(study, table)), c("a", "b", "c"))
+})
+
+test_that("noise is reported as not beating the baseline", {
+  noise <- withr::with_seed(1, as.data.frame(matrix(rnorm(500), 100)))
+  study <- guided_model(noise, "V1", models = c("ols", "ridge"), seed = 1)
+  expect_false(study$comparison$beats_baseline)
+  expect_match(paste(capture.output(study), collapse = " "), "does not clearly beat the baseline")
+})
+
+test_that("the explanation goal uses all rows and reports coefficients", {
+  predictors <- c("Horsepower", "Fuel.tank.capacity", "EngineSize", "AirBags")
+  study <- guided_model(MASS::Cars93, "Price", predictors, "explanation_confirmation", seed = 1)
+  expect_null(study$seal)
+  expect_identical(study$model$n_rows, 93L)
+  expect_identical(study$coefficients$weight_summary$downweighted, 22L)
+})
+
+test_that("the settings reproduce the study", {
+  withr::local_seed(5)
+  study <- guided_model(mtcars, "mpg", models = list(mine = learner_forest(20)), k = 3)
+  again <- do.call(guided_model, c(list(mtcars), study$settings))
+  expect_identical(again$comparison$estimate, study$comparison$estimate)
+})
+
+test_that("families that do not suit the size are skipped, with the reason", {
+  problem <- list(n_rows = 2500L, task = "regression", schema = list(list()))
+  lineup <- guided_lineup(NULL, problem, "prediction")
+  expect_identical(lineup$skipped$model, c("gp", "stack"))
+  expect_named(lineup$models, c("ols", "ridge", "huber", "forest", "svm"))
+})

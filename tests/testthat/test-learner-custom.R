@@ -1,0 +1,63 @@
+test_that("native ridge wrapped as a custom learner gives native ridge's results", {
+  table <- visits()
+  table$ward[1] <- "only here"
+  wrapped <- learner_custom(
+    function(x, y, penalty, ...) fit(learner_ridge(penalty), cbind(x, y = y), "y"),
+    function(model, x, ...) predict(model, x),
+    penalty = c(1, 30)
+  )
+  splits <- split_folds(table, "y", group_variable = "person", seed = 1)
+  compare <- function(learner) cross_validate(list(m = learner), table, splits, seed = 1)
+  expect_equal(compare(wrapped)[c("summary", "estimate")], compare(learner_ridge(c(1, 30)))[c("summary", "estimate")])
+})
+
+test_that("a model that refuses an unseen level is asked again with the commonest", {
+  linear <- learner_custom(function(x, y) lm(y ~ ., x), function(model, x) predict(model, x))
+  model <- fit(linear, data.frame(k = c("a", "b", "b"), y = c(2, 5, 7)), "y")
+  expect_equal(predict(model, data.frame(k = c("a", "new"))), c(2, 6))
+})
+
+test_that("classes, one probability or a matrix all become probabilities", {
+  table <- data.frame(x = 1:4, y = c("no", "no", "yes", "yes"))
+  answers <- list(
+    function(model, x) ifelse(x$x > 2, "yes", "no"),
+    function(model, x) as.numeric(x$x > 2),
+    function(model, x) data.frame(yes = x$x > 2, no = x$x <= 2) + 0
+  )
+  for (answer in answers) {
+    model <- fit(learner_custom(function(x, y) NULL, answer), table, "y")
+    expect_equal(predict(model, table, "prob"), cbind(no = c(1, 1, 0, 0), yes = c(0, 0, 1, 1)))
+  }
+})
+
+test_that("predictions of the wrong form are a classed failure", {
+  answers <- list(function(m, x) 1, function(m, x) rep(NA, nrow(x)), function(m, x) x$speed / 0)
+  for (answer in answers) {
+    model <- fit(learner_custom(function(x, y) NULL, answer), cars, "dist")
+    expect_error(predict(model, cars), class = "leakguard_fit_failed")
+  }
+})
+
+test_that("a time limit in an R learner ends the run and is not a failed candidate", {
+  slow <- learner_custom(function(x, y) for (i in 1:500) Sys.sleep(0.01), function(m, x) x$speed)
+  splits <- split_folds(cars, "dist", seed = 1)
+  withr::defer(setTimeLimit())
+  setTimeLimit(elapsed = 0.2, transient = TRUE)
+  error <- tryCatch(cross_validate(list(slow, learner_ols()), cars, splits), error = identity)
+  expect_true(is_time_limit(error))
+})
+
+test_that("a parsnip model is a learner", {
+  skip_if_not_installed("parsnip")
+  table <- visits()[c("dose", "age", "site", "y")]
+  names(table)[1] <- "dose (mg)"
+  for (table in list(table, with_classes(table))) {
+    splits <- split_folds(table, "y", seed = 1)
+    summary_of <- function(model) cross_validate(list(m = model), table, splits, seed = 1)$summary
+    theirs <- if (is.factor(table$y)) parsnip::logistic_reg() else parsnip::linear_reg()
+    ours <- if (is.factor(table$y)) learner_logistic(0) else learner_ols()
+    expect_equal(summary_of(theirs), summary_of(ours), tolerance = 1e-6)
+  }
+  untuned <- parsnip::rand_forest(mtry = parsnip::tune())
+  expect_error(pipeline(untuned), "`mtry`", class = "leakguard_bad_input")
+})
