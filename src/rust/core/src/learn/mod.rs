@@ -2,6 +2,7 @@
 
 pub mod baseline;
 pub mod kernel;
+pub mod forest;
 pub mod registry;
 
 use serde::{Deserialize, Serialize};

@@ -67,4 +67,5 @@ native_learners! {
     Baseline(super::baseline::Baseline),
     Svm(super::kernel::svm::Svm),
     Gp(super::kernel::gp::Gp),
+    Forest(super::forest::Forest),
 }

@@ -51,6 +51,19 @@ impl Metric {
         }
     }
 
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rmse => "rmse",
+            Self::Mae => "mae",
+            Self::R2 => "r2",
+            Self::Accuracy => "accuracy",
+            Self::BalancedAccuracy => "balanced_accuracy",
+            Self::Auc => "auc",
+            Self::LogLoss => "log_loss",
+            Self::Brier => "brier",
+        }
+    }
+
     pub fn lower_is_better(self) -> bool {
         matches!(self, Self::Rmse | Self::Mae | Self::LogLoss | Self::Brier)
     }

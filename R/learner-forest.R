@@ -1,0 +1,86 @@
+#' Random forest
+#'
+#' Averages many decision trees, each grown on a bootstrap sample of the rows, to predict a number
+#' or class probabilities. It finds curves and interactions without being told of them, and needs
+#' neither scaling nor indicator columns.
+#'
+#' Several values for an argument mean "tune it"; write a mixed grid as a list, such as
+#' `mtry = list("sqrt", 0.5, 3)`. Candidates that differ only in `trees`, `min_node_size` or
+#' `max_depth` share their trees, so tuning those costs little.
+#'
+#' @section Factors:
+#' Each tree orders a factor's levels by their outcomes in its own sample, trusting a level only as
+#' far as its rows allow, and then splits the factor like a number. A factor with many rare levels
+#' therefore does not look better than it is. A level that training did not have gets the average
+#' over the training levels.
+#'
+#' @section Out-of-bag scores:
+#' `model$details$out_of_bag` scores each training row by the trees that did not draw it. It is
+#' withheld (`NULL`) when groups, time or copied rows tie rows together, because those trees have
+#' seen the row's relatives. It judges the forest alone: it is optimistic after tuning, or after a
+#' step that reads the target, such as [prep_select()]. [cross_validate()] has neither weakness.
+#'
+#' @section Limits:
+#' Trees times rows may be at most 500 million, which makes a model of about 2.7 GB. A predictor
+#' with more than 65,536 distinct values is split only at that many evenly spaced ranks.
+#'
+#' @param trees The number of trees, at most 100,000.
+#' @param mtry How many predictors each node chooses its split from. A whole number is a count (so
+#'   `1` is one predictor), and one above the number of predictors means all of them. A number
+#'   between 0 and 1 is a share, and `"sqrt"` the square root of their number; both round down, to
+#'   no less than one. `NULL` is the square root rounded up.
+#' @param min_node_size A node with this many rows or fewer is not split, counting a row as often as
+#'   it was drawn. A leaf can be smaller. As in the ranger package, `NULL` is 5 for regression and
+#'   10 for class probabilities.
+#' @param max_depth The most splits between the root and a leaf. `NULL` or `Inf` sets no limit.
+#' @return A learner, for [pipeline()], [fit()] or [cross_validate()]. The fitted model's `$details`
+#'   holds the `trees`, `mtry` and `min_node_size` that were used, and `out_of_bag`.
+#' @family learners
+#' @examples
+#' model <- fit(learner_forest(trees = 100), iris, target = "Species", seed = 1)
+#' predict(model, iris[c(1, 51, 101), ], type = "prob")
+#' model$details$out_of_bag
+#'
+#' tuned <- learner_forest(trees = 100, mtry = list("sqrt", 0.8), min_node_size = c(2, 10))
+#' fit(tuned, mtcars, target = "mpg", seed = 1)
+#' @export
+learner_forest <- function(trees = 500, mtry = NULL, min_node_size = NULL, max_depth = NULL) {
+  grid <- list(
+    trees = as_grid(trees, function(x, arg) check_count(x, arg, max = 1e5)),
+    mtry = as_grid(mtry, check_mtry),
+    min_node_size = as_grid(min_node_size, function(x, arg) if (!is.null(x)) check_count(x, arg)),
+    max_depth = as_grid(max_depth, check_depth)
+  )
+  for (arg in c("mtry", "min_node_size")) {
+    names(grid[[arg]])[vapply(grid[[arg]], is.null, NA)] <- "default"
+  }
+  new_learner("forest", "random forest", grid)
+}
+
+check_mtry <- function(x, arg) {
+  if (is.null(x) || identical(x, "sqrt")) {
+    x
+  } else if (is_number(x) && x > 0 && x < 1) {
+    list(share = as.double(x))
+  } else if (is_number(x) && x >= 1 && x == round(x)) {
+    list(count = check_count(x, arg))
+  } else {
+    # c("sqrt", 2) turns the number into text.
+    hint <- if (is.character(x)) " (to mix these, use `list()` rather than `c()`)"
+    bad_argument(arg, paste0("a count, a share between 0 and 1, or \"sqrt\"", hint), x)
+  }
+}
+
+check_depth <- function(x, arg) {
+  if (!is.null(x) && !identical(x, Inf)) check_count(x, arg)
+}
+
+# The grid that stacks and `guided_model()` search. Each `mtry` costs a forest, whereas node sizes
+# share one, and many rows need fewer trees.
+tuned_forest <- function(n_rows) {
+  learner_forest(
+    trees = min(500, max(50, round(8e6 / n_rows, -1)), floor(5e8 / n_rows)),
+    mtry = list(NULL, 0.75),
+    min_node_size = c(2, 5, 20)
+  )
+}

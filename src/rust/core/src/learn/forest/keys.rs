@@ -1,0 +1,132 @@
+//! Trees see a feature only through its key: the 16-bit rank of its value among the training values.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::packed::Packed;
+use crate::features::{FeatureKind, Features};
+use crate::{Context, Result};
+
+pub const MAX_KEYS: usize = 1 << 16;
+
+/// How a feature's values become keys.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Scale {
+    /// Ascending doubles between neighbouring training values. A key counts the cuts below a value.
+    Cuts(Packed<8>),
+    /// A factor of this many levels, which each tree orders for itself.
+    Levels(u32),
+}
+
+impl Scale {
+    pub fn of_all(features: &Features, context: &Context) -> Result<Vec<Self>> {
+        let scale = |feature| {
+            context.check()?;
+            Ok(match features.kind(feature) {
+                FeatureKind::Categorical { levels } => Self::Levels(levels),
+                _ => Self::Cuts(cuts(features.column(feature))),
+            })
+        };
+        (0..features.n_features()).into_par_iter().map(scale).collect()
+    }
+
+    pub fn suits(&self, kind: FeatureKind) -> bool {
+        match (self, kind) {
+            (Self::Levels(own), kind) => kind == FeatureKind::Categorical { levels: *own },
+            (Self::Cuts(_), FeatureKind::Categorical { .. }) => false,
+            (Self::Cuts(cuts), _) => cuts.0.len() < MAX_KEYS,
+        }
+    }
+}
+
+/// A cut in every gap between distinct values, or in evenly spaced gaps if there are too many.
+fn cuts(values: Vec<f64>) -> Packed<8> {
+    // Flipping the magnitude of negative numbers makes doubles sort as integers, and undoes itself.
+    let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
+    // Adding zero turns -0 into 0.
+    let mut sorted: Vec<i64> =
+        values.into_iter().map(|value| flip((value + 0.0).to_bits() as i64)).collect();
+    sorted.sort_unstable();
+    sorted.dedup();
+    let value = |index: usize| f64::from_bits(flip(sorted[index]) as u64);
+    let n_keys = sorted.len().min(MAX_KEYS);
+    let above = (1..n_keys).map(|key| (key as u64 * sorted.len() as u64 / n_keys as u64) as usize);
+    Packed(above.map(|index| between(value(index - 1), value(index)).to_le_bytes()).collect())
+}
+
+/// The midpoint, without overflow, and never rounded up to `high`.
+fn between(low: f64, high: f64) -> f64 {
+    let middle = low / 2.0 + high / 2.0;
+    if (low..high).contains(&middle) { middle } else { low }
+}
+
+/// Binary searches in step with each other, so that none waits for memory alone.
+fn count_cuts_below(cuts: &[[u8; 8]], values: &[f64], counts: &mut [u32]) {
+    counts.fill(0);
+    let mut span = cuts.len() as u32 + 1;
+    while span > 1 {
+        let half = span / 2;
+        for (count, &value) in counts.iter_mut().zip(values) {
+            let cut = f64::from_le_bytes(cuts[(*count + half - 1) as usize]);
+            *count += half * u32::from(cut < value);
+        }
+        span -= half;
+    }
+}
+
+pub struct Factor {
+    pub feature: usize,
+    pub n_levels: usize,
+    /// One per row; `n_levels` for a level that training did not have.
+    pub codes: Vec<u32>,
+}
+
+/// Rows as trees see them.
+pub struct Keyed {
+    pub n_rows: usize,
+    pub n_features: usize,
+    /// Row by row, so that a node reads all its features from one place. Zero for factors.
+    pub keys: Vec<u16>,
+    pub factors: Vec<Factor>,
+}
+
+impl Keyed {
+    /// There is at least one feature.
+    pub fn new(scales: &[Scale], features: &Features, context: &Context) -> Result<Self> {
+        let (n_rows, n_features) = (features.n_rows(), scales.len());
+        let block_rows = ((1 << 18) / n_features).clamp(64, 8192);
+        let mut keys = vec![0; n_rows * n_features];
+        keys.par_chunks_mut(block_rows * n_features).enumerate().try_for_each(|(index, block)| {
+            let mut values = vec![0.0; block.len() / n_features];
+            let mut counts = vec![0; values.len()];
+            for (feature, scale) in scales.iter().enumerate() {
+                let Scale::Cuts(cuts) = scale else { continue };
+                features.read(feature, index * block_rows, &mut values);
+                count_cuts_below(&cuts.0, &values, &mut counts);
+                for (row, &count) in block.chunks_exact_mut(n_features).zip(&counts) {
+                    row[feature] = count as u16;
+                }
+            }
+            context.check()
+        })?;
+        let factors = scales.par_iter().enumerate().filter_map(|(feature, scale)| {
+            let &Scale::Levels(levels) = scale else { return None };
+            let code = |&value: &f64| if value < levels.into() { value as u32 } else { levels };
+            let codes = features.column(feature).iter().map(code).collect();
+            Some(Factor { feature, n_levels: levels as usize, codes })
+        });
+        Ok(Self { n_rows, n_features, keys, factors: factors.collect() })
+    }
+
+    /// Writes one tree's keys for the factors into `keys`, a copy of the rows from `start` on.
+    /// `level_keys` has `n_levels + 1` entries for each factor in turn.
+    pub fn apply_level_keys(&self, mut level_keys: &[[u8; 2]], start: usize, keys: &mut [u16]) {
+        for factor in &self.factors {
+            let (table, rest) = level_keys.split_at(factor.n_levels + 1);
+            for (row, &code) in keys.chunks_exact_mut(self.n_features).zip(&factor.codes[start..]) {
+                row[factor.feature] = u16::from_le_bytes(table[code as usize]);
+            }
+            level_keys = rest;
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! Scores the cuts of eight features at once, one in each lane of a vector.
+//!
+//! Nothing is sorted. A small node compares every draw with every other, which has no branches to
+//! mispredict and tries every cut. A large node sums its draws into bins that span its own range of
+//! keys, and tries the cuts between bins.
+
+use std::array::from_fn;
+
+use super::impurity::{
+    Impurity, Mass, NO_SPLIT, deviation_of, gini_score, variance_score, weight_of,
+};
+
+pub const LANES: usize = 8;
+pub type Lanes<T> = [T; LANES];
+
+/// The largest weight of a node that is scanned pair by pair. It fits in a byte.
+const SMALL: usize = 48;
+const MAX_BINS: usize = 256;
+
+#[derive(Clone, Copy)]
+pub struct Cut {
+    pub score: f32,
+    pub lane: usize,
+    /// Keys up to this go left.
+    pub key: u16,
+    /// Where the bins start, and the base-2 logarithm of their width: zero if every cut was tried.
+    pub origin: u16,
+    pub shift: u32,
+}
+
+/// The best score so far in each lane, and where it was found.
+struct Leaders {
+    score: Lanes<f32>,
+    place: Lanes<i32>,
+}
+
+impl Leaders {
+    const NONE: Self = Self { score: [NO_SPLIT; LANES], place: [0; LANES] };
+
+    #[inline(always)]
+    fn offer(&mut self, score: Lanes<f32>, place: Lanes<i32>) {
+        let Self { score: best, place: at } = *self;
+        self.place = from_fn(|l| if score[l] > best[l] { place[l] } else { at[l] });
+        self.score = from_fn(|l| if score[l] > best[l] { score[l] } else { best[l] });
+    }
+
+    /// The first of equals, which is fair because features arrive in random order.
+    #[inline(always)]
+    fn best_lane(&self, n_lanes: usize) -> usize {
+        let rank = |l: usize| i64::from(self.score[l].to_bits() as i32) << 3 | (7 - l as i64);
+        7 - ((0..n_lanes).map(rank).max().unwrap_or(0) & 7) as usize
+    }
+}
+
+/// Sums over the classes, for one cut in each lane.
+#[derive(Clone, Copy, Default)]
+struct Squares {
+    left: Lanes<f32>,
+    right: Lanes<f32>,
+    weight: Lanes<i32>,
+}
+
+impl Squares {
+    #[inline(always)]
+    fn add_class(&mut self, left: Lanes<i32>, total: u32) {
+        let square = |count: i32| count as f32 * count as f32;
+        self.left = from_fn(|l| self.left[l] + square(left[l]));
+        self.right = from_fn(|l| self.right[l] + square(total as i32 - left[l]));
+        self.weight = from_fn(|l| self.weight[l] + left[l]);
+    }
+
+    #[inline(always)]
+    fn score(&self, total: i32) -> Lanes<f32> {
+        from_fn(|l| gini_score(self.left[l], self.right[l], self.weight[l], total))
+    }
+}
+
+#[repr(align(64))]
+pub struct Scanner {
+    /// All zero between scans.
+    bins: [Lanes<Mass>; MAX_BINS],
+    squares: [Squares; MAX_BINS],
+    wide_keys: [Lanes<i32>; SMALL],
+    small_masses: [i32; SMALL],
+}
+
+impl Scanner {
+    pub fn new() -> Box<Self> {
+        Box::new(Self {
+            bins: [[0; LANES]; MAX_BINS],
+            squares: [Squares::default(); MAX_BINS],
+            wide_keys: [[0; LANES]; SMALL],
+            small_masses: [0; SMALL],
+        })
+    }
+
+    /// The best cut in the first `n_lanes` lanes of `keys`, which has an entry per draw.
+    #[inline(always)]
+    pub fn best_cut(&mut self, keys: &[Lanes<u16>], n_lanes: usize, node: &Impurity) -> Cut {
+        if weight_of(node.total) as usize <= SMALL {
+            let leaders = self.scan_pairs(keys, node);
+            let lane = leaders.best_lane(n_lanes);
+            let key = leaders.place[lane] as u16;
+            return Cut { score: leaders.score[lane], lane, key, origin: 0, shift: 0 };
+        }
+        let grid = Grid::spanning(keys);
+        let leaders = self.scan_bins(keys, n_lanes, &grid, node);
+        let lane = leaders.best_lane(n_lanes);
+        let (origin, shift) = (grid.origin[lane], grid.shift[lane]);
+        let key = origin + ((leaders.place[lane] as u32 + 1) << shift) - 1;
+        Cut { score: leaders.score[lane], lane, key: key as u16, origin: origin as u16, shift }
+    }
+
+    #[inline(always)]
+    fn scan_pairs(&mut self, keys: &[Lanes<u16>], node: &Impurity) -> Leaders {
+        let wide = &mut self.wide_keys[..keys.len()];
+        let masses = &mut self.small_masses[..keys.len()];
+        for index in 0..keys.len() {
+            wide[index] = keys[index].map(i32::from);
+            // The weight takes the place of the deviation's last eight bits.
+            let mass = node.masses[index];
+            masses[index] = (deviation_of(mass) & !0xff) | weight_of(mass);
+        }
+        let (total, drift) = (weight_of(node.total), node.drift());
+        let mut leaders = Leaders::NONE;
+        if node.runs.is_empty() {
+            for cut in wide.iter() {
+                let left = sum_up_to(cut, wide, masses);
+                let score = from_fn(|l| variance_score(left[l], left[l] & 0xff, total, drift));
+                leaders.offer(score, *cut);
+            }
+            return leaders;
+        }
+        let squares = &mut self.squares[..keys.len()];
+        squares.fill(Squares::default());
+        for run in node.runs {
+            let (members, masses) = (&wide[run.start..run.end], &masses[run.start..run.end]);
+            for (squares, cut) in squares.iter_mut().zip(wide.iter()) {
+                let left = sum_up_to(cut, members, masses);
+                squares.add_class(from_fn(|l| left[l] & 0xff), run.count.weight);
+            }
+        }
+        for (squares, cut) in squares.iter().zip(wide.iter()) {
+            leaders.offer(squares.score(total), *cut);
+        }
+        leaders
+    }
+
+    #[inline(always)]
+    fn scan_bins(
+        &mut self,
+        keys: &[Lanes<u16>],
+        n_lanes: usize,
+        grid: &Grid,
+        node: &Impurity,
+    ) -> Leaders {
+        let (total, drift) = (weight_of(node.total), node.drift());
+        let mut leaders = Leaders::NONE;
+        if node.runs.is_empty() {
+            self.fill_bins(keys, node.masses, n_lanes, grid);
+            let (mut deviation, mut left) = ([0; LANES], [0; LANES]);
+            for (place, bin) in self.bins[..grid.n_bins].iter_mut().enumerate() {
+                let bin = std::mem::take(bin);
+                deviation = from_fn(|l| deviation[l] + deviation_of(bin[l]));
+                left = from_fn(|l| left[l] + weight_of(bin[l]));
+                let score = from_fn(|l| variance_score(deviation[l], left[l], total, drift));
+                leaders.offer(score, [place as i32; LANES]);
+            }
+            return leaders;
+        }
+        self.squares[..grid.n_bins].fill(Squares::default());
+        for run in node.runs {
+            let members = run.start..run.end;
+            self.fill_bins(&keys[members.clone()], &node.masses[members], n_lanes, grid);
+            let mut left = [0; LANES];
+            for (squares, bin) in self.squares[..grid.n_bins].iter_mut().zip(&mut self.bins) {
+                let bin = std::mem::take(bin);
+                left = from_fn(|l| left[l] + weight_of(bin[l]));
+                squares.add_class(left, run.count.weight);
+            }
+        }
+        for (place, squares) in self.squares[..grid.n_bins].iter().enumerate() {
+            leaders.offer(squares.score(total), [place as i32; LANES]);
+        }
+        leaders
+    }
+
+    #[inline(always)]
+    fn fill_bins(&mut self, keys: &[Lanes<u16>], masses: &[Mass], n_lanes: usize, grid: &Grid) {
+        for (keys, &mass) in keys.iter().zip(masses) {
+            for lane in 0..n_lanes.min(LANES) {
+                let bin = (u32::from(keys[lane]) - grid.origin[lane]) >> grid.shift[lane];
+                self.bins[bin as usize % MAX_BINS][lane] += mass;
+            }
+        }
+    }
+}
+
+/// In each lane, the sum of the masses whose key is at most the cut.
+#[inline(always)]
+fn sum_up_to(cut: &Lanes<i32>, keys: &[Lanes<i32>], masses: &[i32]) -> Lanes<i32> {
+    let mut sums = [0; LANES];
+    for (keys, &mass) in keys.iter().zip(masses) {
+        sums = from_fn(|l| sums[l] + if keys[l] > cut[l] { 0 } else { mass });
+    }
+    sums
+}
+
+/// In each lane, a key falls in bin `(key - origin) >> shift`.
+struct Grid {
+    origin: Lanes<u32>,
+    shift: Lanes<u32>,
+    n_bins: usize,
+}
+
+impl Grid {
+    #[inline(always)]
+    fn spanning(keys: &[Lanes<u16>]) -> Self {
+        let (mut low, mut high) = ([u16::MAX; LANES], [0; LANES]);
+        for keys in keys {
+            low = from_fn(|l| low[l].min(keys[l]));
+            high = from_fn(|l| high[l].max(keys[l]));
+        }
+        let most_bins = (keys.len() / 2).next_power_of_two().clamp(32, MAX_BINS);
+        let span: Lanes<u32> = from_fn(|l| (high[l] - low[l]).into());
+        let shift = span.map(|span| u32::BITS - (span >> most_bins.ilog2()).leading_zeros());
+        let last_bin = (0..LANES).map(|l| span[l] >> shift[l]).max().unwrap_or(0);
+        Self { origin: low.map(u32::from), shift, n_bins: last_bin as usize + 1 }
+    }
+}

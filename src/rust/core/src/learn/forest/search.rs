@@ -1,0 +1,215 @@
+//! Finds a node's best split among a random set of features, and divides its draws.
+
+use super::impurity::{
+    Impurity, Mass, NO_SPLIT, deviation_of, gini_score, variance_score, weight_of,
+};
+use super::sample::Draw;
+use super::scan::{Cut, LANES, Lanes, Scanner};
+
+/// The random draws of one node. They depend on its path from the root and on nothing else, so a
+/// tree that stops early is exactly the top of one that goes on.
+#[derive(Clone, Copy)]
+pub struct Dice(pub u64);
+
+impl Dice {
+    /// SplitMix64.
+    #[inline(always)]
+    pub fn roll(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ mixed >> 31
+    }
+
+    #[inline(always)]
+    fn below(&mut self, bound: usize) -> usize {
+        ((u128::from(self.roll()) * bound as u128) >> 64) as usize
+    }
+}
+
+pub struct Division {
+    pub feature: u32,
+    pub cut: u16,
+    pub n_left: usize,
+}
+
+pub struct Searcher {
+    scanner: Box<Scanner>,
+    /// Every feature, in order between searches.
+    deck: Vec<u32>,
+    swaps: Vec<u32>,
+    /// The keys of the features being scanned, and of those that hold the best cut so far.
+    lanes: Vec<Lanes<u16>>,
+    best_lanes: Vec<Lanes<u16>>,
+    /// The best feature's key for each draw.
+    column: Vec<u16>,
+    /// Keys in the high half and positions in the low, for the draws near a cut.
+    nearby: Vec<u64>,
+    class_weights: Vec<u32>,
+}
+
+impl Searcher {
+    pub fn new(n_features: usize) -> Self {
+        Self {
+            scanner: Scanner::new(),
+            deck: (0..n_features as u32).collect(),
+            swaps: vec![0; n_features],
+            lanes: Vec::new(),
+            best_lanes: Vec::new(),
+            column: Vec::new(),
+            nearby: Vec::new(),
+            class_weights: Vec::new(),
+        }
+    }
+
+    pub fn make_room(&mut self, n_draws: usize) {
+        self.lanes.resize(n_draws, [0; LANES]);
+        self.best_lanes.resize(n_draws, [0; LANES]);
+        self.column.resize(n_draws, 0);
+        self.nearby.resize(n_draws, 0);
+    }
+
+    /// Copies `draws` to `divided`, left side first and each side in its old order. `None` if
+    /// the `mtry` features that were drawn are all constant in the node.
+    #[inline(always)]
+    pub fn divide(
+        &mut self,
+        keys: &[u16],
+        mtry: usize,
+        node: &Impurity,
+        dice: &mut Dice,
+        draws: &[Draw],
+        divided: &mut [Draw],
+    ) -> Option<Division> {
+        let (feature, cut) = self.best_cut(keys, mtry, node, dice, draws)?;
+        for (key, lanes) in self.column[..draws.len()].iter_mut().zip(&self.best_lanes) {
+            *key = lanes[cut.lane % LANES];
+        }
+        let key = if cut.shift == 0 { cut.key } else { self.sharpen(&cut, node) };
+        let column = &self.column[..draws.len()];
+        let Gap { below, above, n_left } = Gap::around(key, column);
+        let (mut left, mut right) = (0, n_left);
+        for (draw, &own) in draws.iter().zip(column) {
+            let goes_left = usize::from(own <= key);
+            divided[if goes_left == 1 { left } else { right }] = *draw;
+            left += goes_left;
+            right += 1 - goes_left;
+        }
+        // Halfway across the gap; a key in the very middle goes to either side by chance.
+        let cut = below + (above - below - 1 + (dice.roll() & 1) as u16) / 2;
+        Some(Division { feature, cut, n_left })
+    }
+
+    #[inline(always)]
+    fn best_cut(
+        &mut self,
+        keys: &[u16],
+        mtry: usize,
+        node: &Impurity,
+        dice: &mut Dice,
+        draws: &[Draw],
+    ) -> Option<(u32, Cut)> {
+        let n_features = self.deck.len();
+        for (place, swap) in self.swaps[..mtry].iter_mut().enumerate() {
+            *swap = (place + dice.below(n_features - place)) as u32;
+            self.deck.swap(place, *swap as usize);
+        }
+        let mut best: Option<(u32, Cut)> = None;
+        for group in self.deck[..mtry].chunks(LANES) {
+            let features: Lanes<usize> =
+                std::array::from_fn(|l| (group[l.min(group.len() - 1)] as usize).min(n_features - 1));
+            let lanes = &mut self.lanes[..draws.len()];
+            for (lanes, draw) in lanes.iter_mut().zip(draws) {
+                let row = &keys[draw.row as usize * n_features..][..n_features];
+                *lanes = std::array::from_fn(|l| row[features[l]]);
+            }
+            let cut = self.scanner.best_cut(lanes, group.len(), node);
+            if cut.score > best.map_or(NO_SPLIT, |(_, best)| best.score) {
+                best = Some((group[cut.lane], cut));
+                std::mem::swap(&mut self.lanes, &mut self.best_lanes);
+            }
+        }
+        for (place, &swap) in self.swaps[..mtry].iter().enumerate() {
+            self.deck[place] = place as u32;
+            self.deck[swap as usize] = swap;
+        }
+        best
+    }
+
+    /// Tries every cut within the occupied bins on either side of a cut between bins, so that a
+    /// step in the outcome is found exactly.
+    #[inline(always)]
+    fn sharpen(&mut self, cut: &Cut, node: &Impurity) -> u16 {
+        let column = &self.column[..node.masses.len()];
+        let Gap { below, above, .. } = Gap::around(cut.key, column);
+        let within_bin = (1 << cut.shift) - 1;
+        let first = cut.origin + ((below - cut.origin) & !within_bin);
+        let last = cut.origin.saturating_add((above - cut.origin) | within_bin);
+
+        let (mut left, mut n_nearby): (Mass, usize) = (0, 0);
+        for (position, (&key, &mass)) in column.iter().zip(node.masses).enumerate() {
+            left += mass & -Mass::from(key < first);
+            self.nearby[n_nearby] = u64::from(key) << 32 | position as u64;
+            n_nearby += usize::from(key.wrapping_sub(first) <= last - first);
+        }
+        let nearby = &mut self.nearby[..n_nearby];
+        nearby.sort_unstable();
+
+        let (mut left_squares, mut right_squares) = (0, 0);
+        self.class_weights.clear();
+        for run in node.runs {
+            let members = column[run.start..run.end].iter().zip(&node.masses[run.start..]);
+            let weight = |(&key, &mass)| weight_of(mass) as u32 * u32::from(first > key);
+            let weight: u32 = members.map(weight).sum();
+            left_squares += u64::from(weight).pow(2);
+            right_squares += u64::from(run.count.weight - weight).pow(2);
+            self.class_weights.push(weight);
+        }
+
+        let (total, drift) = (weight_of(node.total), node.drift());
+        let mut best = (NO_SPLIT, cut.key);
+        for pair in nearby.windows(2) {
+            let (key, position) = ((pair[0] >> 32) as u16, pair[0] as u32 as usize);
+            left += node.masses[position];
+            let score = if node.runs.is_empty() {
+                variance_score(deviation_of(left), weight_of(left), total, drift)
+            } else {
+                let class = node.runs.partition_point(|run| run.end <= position);
+                let moved = weight_of(node.masses[position]) as u64;
+                let on_left = u64::from(self.class_weights[class]);
+                let on_right = u64::from(node.runs[class].count.weight) - on_left;
+                left_squares += moved * (2 * on_left + moved);
+                right_squares -= moved * (2 * on_right - moved);
+                self.class_weights[class] += moved as u32;
+                gini_score(left_squares as f32, right_squares as f32, weight_of(left), total)
+            };
+            if (key != (pair[1] >> 32) as u16) & (score > best.0) {
+                best = (score, key);
+            }
+        }
+        best.1
+    }
+}
+
+/// The nearest keys on either side of a cut.
+struct Gap {
+    below: u16,
+    above: u16,
+    n_left: usize,
+}
+
+impl Gap {
+    #[inline(always)]
+    fn around(cut: u16, column: &[u16]) -> Self {
+        // Counted from just above the cut and wrapping round, the nearest keys are the extremes.
+        let start = cut.wrapping_add(1);
+        let (mut least, mut most, mut n_left) = (u16::MAX, 0, 0u32);
+        for &key in column {
+            least = least.min(key.wrapping_sub(start));
+            most = most.max(key.wrapping_sub(start));
+            n_left += u32::from(key <= cut);
+        }
+        let (below, above) = (most.wrapping_add(start), least.wrapping_add(start));
+        Self { below, above, n_left: n_left as usize }
+    }
+}
