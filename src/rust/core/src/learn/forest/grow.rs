@@ -102,7 +102,8 @@ impl Grower {
         spare.resize(draws.len(), Draw::default());
         self.masses.resize(draws.len(), 0);
         self.searcher.make_room(draws.len());
-        self.level_keys = draw_level_keys(&soil.rows.factors, draws, &soil.response, &mut generator);
+        self.level_keys =
+            draw_level_keys(&soil.rows.factors, draws, &soil.response, &mut generator);
         soil.rows.apply_level_keys(&self.level_keys.0, 0, &mut self.own_keys);
         let dice = Dice(generator.random());
         pulp::Arch::new().dispatch(
@@ -126,7 +127,8 @@ impl Grower {
         self.class_counts.clear();
         self.buds.clear();
         self.buds.push(Bud::default());
-        let mut pending = vec![Pending { bud: 0, start: 0, end: self.draws[0].len(), depth: 0, dice }];
+        let mut pending =
+            vec![Pending { bud: 0, start: 0, end: self.draws[0].len(), depth: 0, dice }];
         while let Some(Pending { bud, start, end, depth, mut dice }) = pending.pop() {
             let [even, odd] = &mut self.draws;
             let (from, to) = if depth % 2 == 0 { (even, odd) } else { (odd, even) };

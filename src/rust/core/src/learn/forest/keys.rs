@@ -96,19 +96,21 @@ impl Keyed {
         let (n_rows, n_features) = (features.n_rows(), scales.len());
         let block_rows = ((1 << 18) / n_features).clamp(64, 8192);
         let mut keys = vec![0; n_rows * n_features];
-        keys.par_chunks_mut(block_rows * n_features).enumerate().try_for_each(|(index, block)| {
-            let mut values = vec![0.0; block.len() / n_features];
-            let mut counts = vec![0; values.len()];
-            for (feature, scale) in scales.iter().enumerate() {
-                let Scale::Cuts(cuts) = scale else { continue };
-                features.read(feature, index * block_rows, &mut values);
-                count_cuts_below(&cuts.0, &values, &mut counts);
-                for (row, &count) in block.chunks_exact_mut(n_features).zip(&counts) {
-                    row[feature] = count as u16;
+        keys.par_chunks_mut(block_rows * n_features).enumerate().try_for_each(
+            |(index, block)| {
+                let mut values = vec![0.0; block.len() / n_features];
+                let mut counts = vec![0; values.len()];
+                for (feature, scale) in scales.iter().enumerate() {
+                    let Scale::Cuts(cuts) = scale else { continue };
+                    features.read(feature, index * block_rows, &mut values);
+                    count_cuts_below(&cuts.0, &values, &mut counts);
+                    for (row, &count) in block.chunks_exact_mut(n_features).zip(&counts) {
+                        row[feature] = count as u16;
+                    }
                 }
-            }
-            context.check()
-        })?;
+                context.check()
+            },
+        )?;
         let factors = scales.par_iter().enumerate().filter_map(|(feature, scale)| {
             let &Scale::Levels(levels) = scale else { return None };
             let code = |&value: &f64| if value < levels.into() { value as u32 } else { levels };

@@ -108,7 +108,8 @@ impl Nursery {
         let scales = Scale::of_all(lesson.features, context)?;
         let rows = Keyed::new(&scales, lesson.features, context)?;
         let response = Response::of(lesson.target());
-        let soil = Soil { rows, response, population: sample::population(lesson.target(), &response) };
+        let soil =
+            Soil { rows, response, population: sample::population(lesson.target(), &response) };
         Ok(Self { scales, soil, seed: lesson.seed, idle: Mutex::default() })
     }
 

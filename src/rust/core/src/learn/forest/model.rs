@@ -61,7 +61,8 @@ pub fn out_of_bag_details(
     let mut sums = vec![0.0; rows.n_rows * n_sums];
     add_votes(trees, Some(out_of_bag), rows, response, &mut sums, context)?;
     let n_votes = OutOfBag::count(out_of_bag, rows.n_rows);
-    let scored: Vec<u32> = (0..rows.n_rows as u32).filter(|&row| n_votes[row as usize] > 0).collect();
+    let scored: Vec<u32> =
+        (0..rows.n_rows as u32).filter(|&row| n_votes[row as usize] > 0).collect();
     if scored.is_empty() {
         return Ok(Vec::new());
     }

@@ -126,7 +126,11 @@ impl OutOfBag {
 }
 
 /// Draws as many rows as there are, with replacement, and leaves the distinct ones in `draws`.
-pub fn bootstrap(population: &[Draw], generator: &mut Generator, draws: &mut Vec<Draw>) -> OutOfBag {
+pub fn bootstrap(
+    population: &[Draw],
+    generator: &mut Generator,
+    draws: &mut Vec<Draw>,
+) -> OutOfBag {
     let n_rows = population.len();
     let mut counts = vec![0u8; n_rows];
     for _ in 0..n_rows {

@@ -116,8 +116,9 @@ impl Searcher {
         }
         let mut best: Option<(u32, Cut)> = None;
         for group in self.deck[..mtry].chunks(LANES) {
-            let features: Lanes<usize> =
-                std::array::from_fn(|l| (group[l.min(group.len() - 1)] as usize).min(n_features - 1));
+            let features: Lanes<usize> = std::array::from_fn(|l| {
+                (group[l.min(group.len() - 1)] as usize).min(n_features - 1)
+            });
             let lanes = &mut self.lanes[..draws.len()];
             for (lanes, draw) in lanes.iter_mut().zip(draws) {
                 let row = &keys[draw.row as usize * n_features..][..n_features];

@@ -64,7 +64,10 @@ impl Forest {
         let (features, trees) = (lesson.features, u64::from(self.trees));
         let (n_rows, n_features) = (features.n_rows(), features.n_features());
         if n_rows == 0 || n_features == 0 || trees == 0 {
-            fail!(BadInput, "`learner_forest()` needs at least one row, one predictor and one tree.");
+            fail!(
+                BadInput,
+                "`learner_forest()` needs at least one row, one predictor and one tree."
+            );
         }
         if n_rows > MAX_ROWS || n_features > MAX_FEATURES {
             fail!(

@@ -93,8 +93,9 @@ fn a_split_is_the_best_one_in_small_nodes_and_among_few_keys() {
     let mut generator = Seed(4).generator();
     for (n_draws, n_keys) in [(2, 65_536), (5, 3), (15, 65_536), (40, 20), (150, 9)] {
         for (n_features, classes) in [(3, false), (11, false), (3, true), (11, true)] {
-            let keys: Vec<u16> =
-                (0..n_draws * n_features).map(|_| generator.random_range(0..n_keys) as u16).collect();
+            let keys: Vec<u16> = (0..n_draws * n_features)
+                .map(|_| generator.random_range(0..n_keys) as u16)
+                .collect();
             let draw = |row: usize| Draw {
                 row: row as u32,
                 weight: generator.random_range(1..=3),
