@@ -21,4 +21,7 @@ rs_prepare_job <- function(control, dataset, setup, job) .Call(wrap__rs_prepare_
 rs_finish_job <- function(control, dataset, setup, job, outputs) .Call(wrap__rs_finish_job, control, dataset, setup, job, outputs)
 rs_external_inputs <- function(control, payload, frame) .Call(wrap__rs_external_inputs, control, payload, frame)
 rs_predict <- function(control, payload, frame, output, external) .Call(wrap__rs_predict, control, payload, frame, output, external)
+rs_huber_regression <- function(control, design, response, settings) .Call(wrap__rs_huber_regression, control, design, response, settings)
+rs_classical_regression <- function(control, design, target) .Call(wrap__rs_classical_regression, control, design, target)
+rs_all_finite <- function(control, vectors) .Call(wrap__rs_all_finite, control, vectors)
 rs_training_record <- function(control, frame, names, group, time) .Call(wrap__rs_training_record, control, frame, names, group, time)

@@ -22,5 +22,6 @@ Other learners:
 \code{\link[=learner_svm]{learner_svm()}}
 \code{\link[=learner_custom]{learner_custom()}},
 \code{\link[=learner_stack]{learner_stack()}}
+\code{\link[=learner_ols]{learner_ols()}}
 }
 \concept{learners}

@@ -97,9 +97,20 @@ impl<'a> Features<'a> {
 
     /// Fills `out` with the feature's values for rows `start..start + out.len()`.
     pub fn read(&self, feature: usize, start: usize, out: &mut [f64]) {
+        self.read_mapped(feature, start, out, |value| value);
+    }
+
+    /// [`Self::read`], with `then` applied to each value in the same sweep.
+    pub fn read_mapped(
+        &self,
+        feature: usize,
+        start: usize,
+        out: &mut [f64],
+        then: impl Fn(f64) -> f64 + Copy,
+    ) {
         let Feature { ref source, fill, center, factor, .. } = self.features[feature];
         let finish =
-            move |value: f64| (if value.is_nan() { fill } else { value } - center) * factor;
+            move |value: f64| then((if value.is_nan() { fill } else { value } - center) * factor);
         match source {
             Source::Numbers(values) => map_rows(values, self.rows, start, out, finish),
             Source::Ready(values) => map_rows(values, None, start, out, finish),

@@ -4,6 +4,7 @@ mod audit;
 mod columns;
 mod encode;
 mod study;
+mod linear;
 mod seal;
 mod splits;
 mod structure;
@@ -18,5 +19,6 @@ extendr_module! {
     use structure;
     use encode;
     use study;
+    use linear;
     use seal;
 }

@@ -3,6 +3,7 @@
 pub mod baseline;
 pub mod kernel;
 pub mod forest;
+pub mod linear;
 pub mod registry;
 
 use serde::{Deserialize, Serialize};

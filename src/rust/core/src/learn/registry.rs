@@ -68,4 +68,8 @@ native_learners! {
     Svm(super::kernel::svm::Svm),
     Gp(super::kernel::gp::Gp),
     Forest(super::forest::Forest),
+    Ols(super::linear::Ols),
+    Ridge(super::linear::Ridge),
+    Huber(super::linear::Huber),
+    Logistic(super::linear::Logistic),
 }

@@ -1,0 +1,163 @@
+# The coefficients of an explanatory model, in the data's own units, with 95% intervals: least
+# squares beside Huber regression for a numeric target, and logistic regression for classes.
+coefficient_table <- function(data, declaration, predictors, threads = NULL, positive = NULL) {
+  threads <- check_threads(threads)
+  target <- read_target(data, declaration$target, positive)
+  frame <- explanatory_frame(data, target, predictors)
+  rows <- setdiff(seq_len(nrow(data)), na_rows(frame))
+  check_design(attr(frame, "terms"), frame)
+  design <- design_columns(attr(frame, "terms"), frame, treatment_contrasts(frame))
+  design$clusters <- read_clusters(data, declaration, rows)
+  terms <- design_names(design)
+  target$values <- target$values[rows]
+  huber <- NULL
+  if (is_classification(target)) {
+    target <- recode_column(target, target$labels[sort(unique(target$values))])
+    others <- target$labels[-1L]
+    if (length(others) > 1L) terms <- paste0(rep(others, each = length(terms)), ":", terms)
+  }
+  classical <- name_estimates(core(rs_classical_regression, design, target, threads = threads), terms)
+  table <- interval_table(if (is_classification(target)) "logistic" else "ols", classical)
+  if (!is_classification(target)) {
+    # Least squares has already named the same aliased columns.
+    huber <- suppressWarnings(explanatory_huber(frame, design, threads), "leakguard_aliased")
+    robust <- c(huber[c("coefficients", "covariance_root")], degrees_of_freedom = huber$df.residual)
+    table <- rbind(table, interval_table("huber", robust))
+  }
+  structure(
+    list(
+      table = table, clustered = !is.null(design$clusters),
+      n_clusters = if (!is.null(design$clusters)) max(design$clusters) + 1L,
+      n_rows = length(rows), n_incomplete = nrow(data) - length(rows),
+      weight_summary = if (!is.null(huber)) huber_weight_summary(huber), huber = huber,
+      target = declaration$target, classes = target$labels,
+      group_variable = declaration$group_variable,
+      time_index_variable = declaration$time_index_variable
+    ),
+    class = "leakguard_coefficients"
+  )
+}
+
+# The complete rows as a model frame, with each column read as the rest of the package reads it.
+explanatory_frame <- function(data, target, predictors) {
+  as_variable <- function(column) {
+    if (is.null(column$labels)) {
+      as.vector(unclass(column$values))
+    } else {
+      structure(as.integer(column$values), levels = column$labels, class = "factor")
+    }
+  }
+  columns <- lapply(read_frame(data, predictors)$columns, check_not_numeric_text)
+  variables <- lapply(c(list(target), columns), as_variable)
+  names(variables) <- c(target$name, predictors)
+  variables <- structure(variables, class = "data.frame", row.names = .row_names_info(data, 0L))
+  formula <- rlang::new_formula(as.name(target$name), quote(.), baseenv())
+  frame <- with_formula_errors(
+    stats::model.frame(formula, variables, na.action = stats::na.omit, drop.unused.levels = TRUE),
+    "the predictors"
+  )
+  if (nrow(frame) < 2L) {
+    gaps <- sort(vapply(variables, function(x) sum(is.na(x)), 0L), decreasing = TRUE)
+    bad_input(
+      "Coefficients need complete rows, and the data has ", nrow(frame), ". The most values are ",
+      "missing from ", quoted(names(gaps)[1L]), ". Leave out or fill in such columns."
+    )
+  }
+  # A factor of one level has no contrasts. As a constant, it is reported as aliased.
+  for (j in setdiff(which(vapply(frame, nlevels, 0L) == 1L), 1L)) frame[[j]] <- 0
+  check_finite_columns(frame)
+}
+
+treatment_contrasts <- function(frame) {
+  coded <- Filter(function(x) is.factor(x) || is.logical(x), as.list(frame)[-1L])
+  if (length(coded)) lapply(coded, function(x) "contr.treatment")
+}
+
+# Codes from zero for the declared groups or blocks of space among `rows`, or `NULL` without any.
+read_clusters <- function(data, declaration, rows) {
+  groups <- read_structure(data, declaration)$groups[rows]
+  if (is.null(groups)) {
+    return(NULL)
+  }
+  clusters <- match(groups, unique(groups)) - 1L
+  if (max(clusters) == 0L) {
+    bad_input(
+      "The complete rows are all of one group, so there is no variation between groups to base ",
+      "intervals on. Add groups, or leave out `group_variable`."
+    )
+  }
+  clusters
+}
+
+explanatory_huber <- function(frame, design, threads) {
+  settings <- lapply(formals(huber_regression)[c("k", "max_iterations", "tolerance")], eval)
+  call <- call("huber_regression", formula = stats::formula(attr(frame, "terms")))
+  fit_huber(frame, design, call, names(frame), settings, threads)
+}
+
+interval_table <- function(model, estimates) {
+  estimate <- unname(estimates$coefficients)
+  std_error <- unname(standard_errors(estimates$covariance_root))
+  margin <- margin_of_error(std_error, estimates$degrees_of_freedom, 0.95)
+  new_table(
+    model = rep(model, length(estimate)), term = names(estimates$coefficients),
+    estimate = estimate, std_error = std_error, lower = estimate - margin, upper = estimate + margin
+  )
+}
+
+#' @export
+print.leakguard_coefficients <- function(x, ..., most = 30L) {
+  classes <- encodeString(x$classes %||% character(), quote = "\"")
+  say(
+    "Coefficients for ", quoted(x$target), " with 95% intervals, from ", counted(x$n_rows, "row"),
+    if (x$n_incomplete > 0L) paste0(" (", format_count(x$n_incomplete), " more had missing values)"),
+    ".", if (length(classes)) {
+      paste0(" They are log odds of ", listed(classes[-1L]), " against ", classes[1L], ".")
+    }
+  )
+  writeLines(c("", side_by_side(x$table, most), ""))
+  say_bullets(coefficient_notes(x, most))
+  invisible(x)
+}
+
+side_by_side <- function(table, most) {
+  titles <- c(ols = "OLS", huber = "Huber", logistic = "Logistic")
+  by_model <- lapply(split(table, factor(table$model, unique(table$model))), utils::head, most)
+  columns <- lapply(by_model, function(part) {
+    estimate <- ifelse(is.na(part$estimate), "aliased", format_number(part$estimate, 4L))
+    interval <- paste0("[", format_number(part$lower), ", ", format_number(part$upper), "]")
+    paste(
+      format(c(titles[[part$model[1L]]], estimate), justify = "right"),
+      format(c("", ifelse(is.na(part$lower), "", interval)))
+    )
+  })
+  terms <- format(c("Term", encodeString(by_model[[1L]]$term)))
+  trimws(do.call(paste, c(list(terms), unname(columns), sep = "   ")), "right")
+}
+
+coefficient_notes <- function(x, most) {
+  n_terms <- sum(x$table$model == x$table$model[1L])
+  weights <- x$weight_summary
+  c(
+    if (n_terms > most) paste0("`as.data.frame()` has all ", counted(n_terms, "term"), "."),
+    if (!is.null(weights)) paste("Huber:", describe_downweighting(weights$downweighted, weights$n)),
+    if (x$clustered) {
+      paste0(
+        "The intervals are cluster-robust, over ", counted(x$n_clusters, "group"),
+        if (!is.null(x$group_variable)) paste0(" of ", quoted(x$group_variable)), ".",
+        if (x$n_clusters < 30L) " With so few groups they tend to be too narrow."
+      )
+    } else if (!is.null(x$time_index_variable)) {
+      "The intervals take rows to be independent, so errors that persist in time make them too narrow."
+    },
+    if (all(is.na(x$table$lower))) {
+      "There are no intervals, because the predictors fit the rows or separate the classes exactly."
+    }
+  )
+}
+
+#' @export
+as.data.frame.leakguard_coefficients <- function(x, ...) x$table
+
+#' @export
+tidy.leakguard_coefficients <- function(x, ...) x$table

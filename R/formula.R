@@ -1,0 +1,137 @@
+# From a model formula to the columns that the core borrows, and back to predictions.
+
+# R's own errors in evaluating a formula, as errors about the argument that caused them.
+with_formula_errors <- function(code, what) {
+  withCallingHandlers(code, error = function(cause) {
+    is_time_limit <- grepl("time limit", conditionMessage(cause), fixed = TRUE)
+    if (!inherits(cause, "leakguard_error") && !is_time_limit) {
+      bad_input("Could not evaluate ", what, ": ", conditionMessage(cause))
+    }
+  })
+}
+
+# `na.omit()` copies every column even when nothing is missing, so it is called only if needed.
+when_incomplete <- function(action, threads) {
+  function(frame) {
+    doubles <- vapply(frame, is.double, NA) & !vapply(frame, inherits, NA, "integer64")
+    finite <- core(rs_all_finite, .subset(frame, doubles), threads = threads)
+    frame <- as_plain_numbers(frame)
+    if (finite && !anyNA(.subset(frame, !doubles), recursive = TRUE)) {
+      return(frame)
+    }
+    check_finite_columns(action(frame))
+  }
+}
+
+check_finite_columns <- function(frame) {
+  unusable <- vapply(frame, function(x) anyNA(x) || (is.double(x) && any(is.infinite(x))), NA)
+  if (any(unusable)) {
+    columns <- names(frame)[unusable]
+    bad_input(
+      "There are infinite or missing values in ", listed(quoted(columns)),
+      ". Replace them, or leave out their rows with `subset`.",
+      facts = list(columns = columns)
+    )
+  }
+  frame
+}
+
+# The bits of an integer64 would otherwise be read as a double.
+as_plain_numbers <- function(frame) {
+  for (j in which(vapply(frame, inherits, NA, c("integer64", "haven_labelled")))) {
+    frame[[j]] <- plain_vector(frame[[j]], names(frame)[j])
+  }
+  frame
+}
+
+# The columns of the model matrix, intercept aside, as `parts` (vectors and at most one matrix) and
+# their `order`. A numeric variable that is a term by itself and in no other is used where it lies.
+design_columns <- function(terms, frame, contrasts = NULL) {
+  labels <- attr(terms, "term.labels")
+  uses <- if (length(labels)) attr(terms, "factors") > 0L else matrix(FALSE, 0L, 0L)
+  variable <- max.col(t(uses), "first")
+  is_number <- vapply(frame, function(x) is.numeric(x) && is.null(dim(x)), NA)
+  plain <- attr(terms, "order") == 1L & rowSums(uses)[variable] == 1L & is_number[variable]
+  as_doubles <- function(x) if (is.double(x)) x else as.double(x)
+  parts <- lapply(unname(.subset(frame, variable[plain])), as_doubles)
+  names <- labels[plain]
+  term <- which(plain)
+  if (!all(plain)) {
+    rest <- stats::model.matrix(keep_terms(terms, !plain), frame, contrasts)
+    parts <- c(parts, list(rest))
+    names <- c(names, colnames(rest))
+    term <- c(term, c(0L, which(!plain))[attr(rest, "assign") + 1L])
+    contrasts <- attr(rest, "contrasts")
+  }
+  order <- order(term)[sort(term) > 0L]
+  list(
+    parts = parts, order = order, names = enc2utf8(names[order]),
+    intercept = attr(terms, "intercept") == 1L, contrasts = contrasts
+  )
+}
+
+# `drop.terms()` would rebuild the formula, and with it reorder the names within interactions.
+keep_terms <- function(terms, keep) {
+  attr(terms, "factors") <- attr(terms, "factors")[, keep, drop = FALSE]
+  for (name in c("term.labels", "order")) attr(terms, name) <- attr(terms, name)[keep]
+  terms
+}
+
+design_names <- function(design) c(if (design$intercept) "(Intercept)", design$names)
+
+design_matrix <- function(design, n_rows) {
+  columns <- do.call(cbind, c(list(matrix(0, n_rows, 0L)), design$parts))
+  columns <- columns[, design$order, drop = FALSE]
+  if (design$intercept) columns <- cbind(rep(1, n_rows), columns)
+  dimnames(columns) <- list(NULL, design_names(design))
+  columns
+}
+
+# Refuses, before `model.matrix()` allocates, what it cannot code or the core would not fit.
+check_design <- function(terms, frame) {
+  if (!length(attr(terms, "term.labels"))) {
+    return(invisible())
+  }
+  uses <- attr(terms, "factors") > 0L
+  used <- which(rowSums(uses) > 0L)
+  is_factor <- vapply(.subset(frame, used), is.factor, NA)
+  sizes <- vapply(.subset(frame, used), function(x) if (is.factor(x)) nlevels(x) else NCOL(x), 0L)
+  if (any(is_factor & sizes < 2L)) {
+    columns <- names(sizes)[is_factor & sizes < 2L]
+    bad_input(
+      "The rows used have only one level of ", listed(quoted(columns)), ". Leave it out.",
+      facts = list(columns = columns)
+    )
+  }
+  n_columns <- round(sum(exp(log(sizes) %*% uses[used, , drop = FALSE])))
+  if (n_columns > max_linear_features) {
+    raise(
+      "too_large",
+      "The model has about ", format_number(n_columns), " columns, counting each level of a ",
+      "factor, and the limit is ", format_count(max_linear_features), ". The largest variable is ",
+      quoted(names(which.max(sizes))), ". Use fewer terms or levels."
+    )
+  }
+}
+
+# The core's `MAX_FEATURES`.
+max_linear_features <- 5000L
+
+# An environment with only those local objects that predicting may need, so that a saved model does
+# not carry the whole frame of the function that fitted it.
+lean_environment <- function(terms, data_names, n_rows) {
+  local <- environment(terms) %||% globalenv()
+  top <- topenv(local)
+  lean <- new.env(parent = top)
+  wanted <- setdiff(all.names(attr(terms, "predvars")), data_names)
+  while (!identical(local, top) && !identical(local, emptyenv())) {
+    for (name in intersect(wanted, names(local))) {
+      # An argument that was never supplied has a name but no value.
+      value <- tryCatch(local[[name]], error = function(cause) NULL)
+      if (!is.null(value) && NROW(value) < n_rows) lean[[name]] <- value
+    }
+    wanted <- setdiff(wanted, names(lean))
+    local <- parent.env(local)
+  }
+  if (length(lean)) lean else top
+}

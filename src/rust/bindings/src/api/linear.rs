@@ -1,0 +1,96 @@
+//! Regressions on the columns of a model formula.
+
+use extendr_api::prelude::*;
+use leakguard_core::features::{FeatureKind, Features};
+use leakguard_core::frame::all_finite;
+use leakguard_core::learn::linear::inference::Regression;
+use leakguard_core::target::Target;
+use leakguard_core::{Result, fail};
+use rayon::prelude::*;
+
+use crate::columns::{self, field, within};
+use crate::from_r::from_r;
+use crate::guard::guard;
+use crate::raw::{self, Atomic};
+use crate::to_r::to_r;
+
+/// Borrows the elements of a list of double vectors or matrices.
+fn doubles_within<'a>(owner: &'a Robj, list: &Robj) -> Result<Vec<&'a [f64]>> {
+    let borrow = |part| match within(owner, &part) {
+        Some(Atomic::Doubles(values)) => Ok(values),
+        _ => fail!(BadInput, "Expected a vector of doubles."),
+    };
+    list.as_list().unwrap_or_default().values().map(borrow).collect()
+}
+
+/// Reads what R's `design_columns()` makes, with any `weights` and `clusters` added to it.
+fn with_regression<T>(
+    design: &Robj,
+    n_rows: usize,
+    work: impl FnOnce(&Regression) -> Result<T>,
+) -> Result<T> {
+    let names: Vec<String> = from_r(&field(design, "names"))?;
+    let order: Vec<usize> = from_r(&field(design, "order"))?;
+    let parts = doubles_within(design, &field(design, "parts"))?;
+    let columns: Vec<&[f64]> = parts.iter().flat_map(|part| part.chunks(n_rows.max(1))).collect();
+    let named = names.iter().zip(order);
+    let features = named.map(|(name, j)| (name.as_str(), FeatureKind::Numeric, columns[j - 1]));
+    let weights = field(design, "weights");
+    let clusters: Option<Vec<u32>> = from_r(&field(design, "clusters"))?;
+    work(&Regression {
+        features: &Features::from_columns(n_rows, features),
+        intercept: from_r(&field(design, "intercept"))?,
+        prior_weights: (!weights.is_null()).then(|| raw::doubles(&weights)).transpose()?,
+        clusters: clusters.as_deref(),
+    })
+}
+
+#[extendr]
+fn rs_huber_regression(control: Robj, design: Robj, response: Robj, settings: Robj) -> Robj {
+    guard(control, |call| {
+        let (target, settings) = (raw::doubles(&response)?, from_r(&settings)?);
+        let [mut residuals, mut weights] = [(); 2].map(|()| Robj::from(Doubles::new(target.len())));
+        let (by_row, robustness) = (residuals.as_real_slice_mut(), weights.as_real_slice_mut());
+        let (by_row, robustness) = (by_row.unwrap_or_default(), robustness.unwrap_or_default());
+        let fit = with_regression(&design, target.len(), |regression| {
+            call.compute(|context| regression.huber(target, settings, by_row, robustness, context))
+        })?;
+        Ok(list!(fit = to_r(&fit)?, residuals = residuals, weights = weights).into())
+    })
+}
+
+// Least squares for a numeric target, and logistic regression for classes.
+#[extendr]
+fn rs_classical_regression(control: Robj, design: Robj, target: Robj) -> Robj {
+    guard(control, |call| {
+        let target = columns::target(&target)?;
+        with_regression(&design, target.n_rows(), |regression| {
+            call.run(|context| match &target {
+                Target::Numeric(values) => regression.least_squares(values, context),
+                Target::Classes { codes, labels } => {
+                    regression.logistic(codes, labels.len(), context)
+                }
+            })
+        })
+    })
+}
+
+#[extendr]
+fn rs_all_finite(control: Robj, vectors: Robj) -> Robj {
+    guard(control, |call| {
+        let vectors = doubles_within(&vectors, &vectors)?;
+        if vectors.iter().map(|values| values.len()).sum::<usize>() < 1 << 20 {
+            return to_r(&vectors.iter().all(|values| all_finite(values)));
+        }
+        call.run(|_| {
+            Ok(vectors.par_iter().all(|values| values.par_chunks(1 << 16).all(all_finite)))
+        })
+    })
+}
+
+extendr_module! {
+    mod linear;
+    fn rs_huber_regression;
+    fn rs_classical_regression;
+    fn rs_all_finite;
+}

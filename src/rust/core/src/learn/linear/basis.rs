@@ -1,0 +1,166 @@
+//! Independent, well-conditioned columns that span a design, for fits without a penalty.
+
+use faer::Mat;
+
+use super::MAX_FEATURES;
+use super::algebra::Cholesky;
+use super::design::{Design, Moments, Response};
+use super::model::Linear;
+use super::qr::independent_columns;
+use crate::features::FeatureKind;
+use crate::{Context, Result, Warning, fail};
+
+/// A column is aliased when earlier ones explain all but this share of its spread, as in `lm()`,
+const ALIASED_SHARE_OF_SPREAD: f64 = 1e-7;
+/// or when the rest is no more than the rounding of its values.
+const ALIASED_SHARE_OF_SIZE: f64 = 4.0 * f64::EPSILON;
+
+pub struct Basis<'a> {
+    pub design: Design<'a>,
+    pub moments: Moments,
+    /// Of the Gram matrix.
+    pub factor: Cholesky,
+    /// The features that were left out for adding nothing to earlier ones.
+    aliased: Vec<usize>,
+    /// Sets of indicators that sum to one: each feature, with its share of the rows.
+    complete_sets: Vec<Vec<(usize, f64)>>,
+}
+
+impl<'a> Basis<'a> {
+    pub fn new(
+        mut design: Design<'a>,
+        response: Option<&Response>,
+        context: &Context,
+    ) -> Result<Self> {
+        let n_features = design.terms.len();
+        if n_features > MAX_FEATURES {
+            fail!(
+                TooLarge,
+                "A linear model without a penalty takes at most {MAX_FEATURES} features, counting \
+                 each level of a factor, and this one has {n_features}. Use fewer, for instance \
+                 through `prep_select()` or `prep_target_encode()`."
+            );
+        }
+        let mut moments = design.moments(response, context)?;
+        let complete_sets = complete_sets(&design, &moments.gram);
+        let mut candidate = vec![true; n_features];
+        complete_sets.iter().for_each(|set| candidate[set[0].0] = false);
+
+        let first = design.first_term();
+        let varies = |&j: &usize| j < first || (candidate[j - first] && moments.gram[(j, j)] > 0.0);
+        let columns: Vec<usize> = (0..design.width()).filter(varies).collect();
+        keep_columns(&mut design, &mut moments, &columns);
+
+        let tolerances = tolerances(&design, &moments.gram);
+        let quick = Cholesky::new(moments.gram.as_ref()).filter(|factor| {
+            let mut pivots = factor.lower().diagonal().column_vector().iter().zip(&tolerances);
+            pivots.all(|(pivot, least)| pivot > least) && factor.is_accurate(&moments.gram)
+        });
+        let factor = match quick {
+            Some(factor) => factor,
+            None => orthogonalise(&mut design, &mut moments, response, &tolerances, context)?,
+        };
+        design.terms.iter().for_each(|term| candidate[term.feature] = false);
+        let aliased = (0..n_features).filter(|&feature| candidate[feature]).collect();
+        Ok(Self { design, moments, factor, aliased, complete_sets })
+    }
+
+    /// The coefficients of the design for the response that the basis was made with.
+    pub fn least_squares(&self) -> Vec<f64> {
+        let mut coefficients = self.moments.cross.clone();
+        self.factor.solve(&mut coefficients);
+        coefficients
+    }
+
+    /// As [`Design::model`], with the effects of each factor's levels averaging zero over the
+    /// training rows. An unseen level, which is all zeros, thus gets the average effect.
+    pub fn model(&self, coefficients: &[f64], n_outputs: usize) -> Linear {
+        let mut model = self.design.model(coefficients, n_outputs);
+        for set in &self.complete_sets {
+            let outside = 1.0 - set.iter().map(|&(j, _)| model.centres[j]).sum::<f64>();
+            for output in &mut model.outputs {
+                let average: f64 = set.iter().map(|&(j, share)| share * output.slopes[j]).sum();
+                set.iter().for_each(|&(j, _)| output.slopes[j] -= average);
+                output.level += average * outside;
+            }
+        }
+        model
+    }
+
+    pub fn aliased(&self) -> &[usize] {
+        &self.aliased
+    }
+
+    pub fn warnings(&self) -> Vec<Warning> {
+        const SHOWN: usize = 5;
+        let name = |&feature: &usize| format!("`{}`", self.design.features.name(feature));
+        let mut names: Vec<String> = self.aliased.iter().take(SHOWN).map(name).collect();
+        match self.aliased.len() {
+            0 => return Vec::new(),
+            count if count > SHOWN => names.push(format!("and {} more", count - SHOWN)),
+            _ => {}
+        }
+        let reason = if self.design.width() >= self.design.n_rows() {
+            "There are too few rows for so many columns. Use fewer predictors, or a penalty."
+        } else {
+            "An aliased column is constant, or a linear combination of earlier ones."
+        };
+        let message =
+            format!("Left out of the linear fit as aliased: {}. {reason}", names.join(", "));
+        vec![Warning::new("aliased", message)]
+    }
+}
+
+/// Drops the aliased columns, and whitens the rest so that their Gram matrix can be trusted.
+fn orthogonalise(
+    design: &mut Design,
+    moments: &mut Moments,
+    response: Option<&Response>,
+    tolerances: &[f64],
+    context: &Context,
+) -> Result<Cholesky> {
+    let norms: Vec<f64> = (0..design.width()).map(|j| moments.gram[(j, j)].sqrt()).collect();
+    let (columns, lower) = independent_columns(design, &norms, tolerances, context)?;
+    keep_columns(design, moments, &columns);
+    let quick = Cholesky::new(moments.gram.as_ref());
+    if let Some(factor) = quick.filter(|factor| factor.is_accurate(&moments.gram)) {
+        return Ok(factor);
+    }
+    // Dividing by the first pivot leaves the intercept's column as it is.
+    design.whitening = Some(&lower / lower[(0, 0)]);
+    *moments = design.moments(response, context)?;
+    Cholesky::damped(moments.gram.as_ref())
+}
+
+fn keep_columns(design: &mut Design, moments: &mut Moments, columns: &[usize]) {
+    let (first, width) = (design.first_term(), columns.len());
+    design.terms = columns[first..].iter().map(|&j| design.terms[j - first]).collect();
+    moments.gram = Mat::from_fn(width, width, |i, j| moments.gram[(columns[i], columns[j])]);
+    moments.cross = columns.iter().map(|&j| moments.cross[j]).collect();
+}
+
+/// The least norm that each column must keep once earlier columns are projected out.
+fn tolerances(design: &Design, gram: &Mat<f64>) -> Vec<f64> {
+    let first = design.first_term();
+    let of_terms = design.terms.iter().zip(first..).map(|(term, j)| {
+        let shifted_away =
+            (term.rescaling.shift * term.rescaling.factor).abs() * gram[(0, 0)].sqrt();
+        (ALIASED_SHARE_OF_SPREAD * gram[(j, j)].sqrt()).max(ALIASED_SHARE_OF_SIZE * shifted_away)
+    });
+    std::iter::repeat_n(0.0, first).chain(of_terms).collect()
+}
+
+/// A set from which selection has removed a level is not complete, and needs no column dropped.
+fn complete_sets(design: &Design, gram: &Mat<f64>) -> Vec<Vec<(usize, f64)>> {
+    let kind = |feature| design.features.kind(feature);
+    let share = |feature: usize| {
+        let rescaling = design.terms[feature].rescaling;
+        (feature, rescaling.shift + gram[(feature + 1, 0)] / gram[(0, 0)] / rescaling.factor)
+    };
+    let is_indicator =
+        |&j: &usize| design.intercept && matches!(kind(j), FeatureKind::Indicator { .. });
+    let shares: Vec<_> = (0..design.terms.len()).filter(is_indicator).map(share).collect();
+    let sets = shares.chunk_by(|a, b| kind(a.0) == kind(b.0));
+    let total = |set: &[(usize, f64)]| set.iter().map(|(_, share)| share).sum::<f64>();
+    sets.filter(|set| (total(set) - 1.0).abs() < 1e-11).map(<[_]>::to_vec).collect()
+}

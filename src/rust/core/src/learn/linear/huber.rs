@@ -1,0 +1,239 @@
+//! Huber regression by iteratively reweighted least squares.
+//!
+//! From the least-squares fit, each step takes the scale `s = median |r| / 0.6745` of the residuals,
+//! gives each row the weight `min(1, k s / |r|)` and refits, until the residuals change by no more
+//! than `tolerance` of their norm. These are the steps and defaults of `MASS::rlm()`.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::algebra::{Cholesky, add_cross_product, add_multiple, dot, matrix, matrix_mut};
+use super::algebra::{quadratic_form, vectorised};
+use super::basis::Basis;
+use super::design::{BLOCK_ROWS, Block, Design, Response};
+use super::median::median_absolute;
+use super::model::Linear;
+use super::numeric_target;
+use crate::features::{FeatureKind, Features};
+use crate::learn::{Detail, Learner, Lesson, Model, Outcome};
+use crate::target::Predictions;
+use crate::{Context, Result, Warning};
+
+/// The median absolute value of a standard normal variable, as `rlm()` rounds it.
+const NORMAL_MAD: f64 = 0.6745;
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct HuberSettings {
+    pub k: f64,
+    pub max_iterations: u32,
+    pub tolerance: f64,
+}
+
+impl Default for HuberSettings {
+    fn default() -> Self {
+        Self { k: 1.345, max_iterations: 20, tolerance: 1e-4 }
+    }
+}
+
+/// In the units of the rescaled response.
+pub struct Reweighted {
+    pub coefficients: Vec<f64>,
+    pub scale: f64,
+    pub iterations: u32,
+    pub converged: bool,
+}
+
+impl HuberSettings {
+    /// Leaves the final residuals, and the weights that led to them, in the two buffers.
+    pub(super) fn reweight(
+        &self,
+        basis: &Basis,
+        response: &Response,
+        residuals: &mut [f64],
+        weights: &mut [f64],
+        context: &Context,
+    ) -> Result<Reweighted> {
+        let coefficients = basis.least_squares();
+        let noise = rounding_noise(basis, response, &coefficients);
+        let mut fit = Reweighted { coefficients, scale: 0.0, iterations: 0, converged: false };
+        write_residuals(&basis.design, response, &fit.coefficients, residuals, context)?;
+        while !fit.converged && fit.iterations < self.max_iterations {
+            fit.scale = median_absolute(residuals) / NORMAL_MAD;
+            if fit.scale <= noise {
+                (fit.scale, fit.converged) = (0.0, true);
+                break;
+            }
+            let squares = write_weights(residuals, self.k * fit.scale, weights);
+            let step = weighted_step(basis, residuals, weights, context)?;
+            add_multiple(&mut fit.coefficients, 1.0, &step);
+            write_residuals(&basis.design, response, &fit.coefficients, residuals, context)?;
+            let change = quadratic_form(&basis.moments.gram, &step) / squares;
+            fit.converged = change <= self.tolerance.powi(2);
+            fit.iterations += 1;
+        }
+        if fit.iterations == 0 {
+            weights.fill(1.0);
+        }
+        Ok(fit)
+    }
+}
+
+impl Reweighted {
+    pub fn warning(&self) -> Option<Warning> {
+        let message = format!(
+            "Huber regression had not converged after {} steps; the last one is used.",
+            self.iterations
+        );
+        (!self.converged).then(|| Warning::new("not_converged", message))
+    }
+}
+
+/// Residuals of this size come from rounding, so the fit is exact and none of them is an outlier.
+fn rounding_noise(basis: &Basis, response: &Response, coefficients: &[f64]) -> f64 {
+    let (gram, n_rows) = (&basis.moments.gram, basis.design.n_rows() as f64);
+    let size = |j: usize| (gram[(j, j)] / n_rows).sqrt();
+    let terms: f64 = coefficients.iter().enumerate().map(|(j, b)| b.abs() * size(j)).sum();
+    let shift = response.rescaling.shift * response.rescaling.factor;
+    f64::EPSILON * (256.0 * terms + if shift == 0.0 { 0.0 } else { shift.abs() * size(0) })
+}
+
+pub fn write_residuals(
+    design: &Design,
+    response: &Response,
+    coefficients: &[f64],
+    residuals: &mut [f64],
+    context: &Context,
+) -> Result<()> {
+    let blocks = residuals.par_chunks_mut(BLOCK_ROWS).with_min_len(8).enumerate();
+    blocks.try_for_each_init(Block::default, |block, (index, out)| {
+        design.read(index * BLOCK_ROWS, block);
+        response.read(design, block.start, out);
+        vectorised(
+            #[inline(always)]
+            || {
+                for (column, coefficient) in block.values.chunks(out.len()).zip(coefficients) {
+                    add_multiple(out, -coefficient, column);
+                }
+            },
+        );
+        context.check()
+    })
+}
+
+/// Returns the sum of squared residuals.
+fn write_weights(residuals: &[f64], threshold: f64, weights: &mut [f64]) -> f64 {
+    const CHUNK: usize = 1 << 14;
+    let chunks = weights.par_chunks_mut(CHUNK).zip(residuals.par_chunks(CHUNK));
+    let squares = chunks.map(|(weights, residuals)| {
+        vectorised(
+            #[inline(always)]
+            || {
+                let pairs = weights.iter_mut().zip(residuals);
+                pairs
+                    .for_each(|(weight, residual)| *weight = (threshold / residual.abs()).min(1.0));
+                dot(residuals, residuals)
+            },
+        )
+    });
+    squares.collect::<Vec<f64>>().iter().sum()
+}
+
+/// `(X'WX)⁻¹ X'Wr`. Most weights are one, so `X'WX` is `X'X` less a sum over the other rows,
+/// unless that difference cancels too many digits.
+fn weighted_step(
+    basis: &Basis,
+    residuals: &[f64],
+    weights: &[f64],
+    context: &Context,
+) -> Result<Vec<f64>> {
+    let (design, gram, width) = (&basis.design, &basis.moments.gram, basis.design.width());
+    let mut step = design.sum_blocks(width * (width + 1), context, |block, sums| {
+        let (cross, removed) = sums.split_at_mut(width);
+        let (residuals, weights) = (&residuals[block.rows()], &weights[block.rows()]);
+        let mut pulls = [0.0; BLOCK_ROWS];
+        pulls.iter_mut().zip(residuals).zip(weights).for_each(|((pull, r), w)| *pull = r * w);
+        block.add_products(&pulls[..block.n_rows], cross);
+        add_removed_weight(block, weights, removed);
+    })?;
+    let remaining = gram - matrix(&step[width..], width);
+    step.truncate(width);
+    match Cholesky::new(remaining.as_ref()).filter(|factor| factor.is_accurate(gram)) {
+        Some(factor) => factor.solve(&mut step),
+        None => {
+            let direct = design.weighted_gram(weights, context)?;
+            Cholesky::damped(direct.as_ref())?.solve(&mut step);
+        }
+    }
+    Ok(step)
+}
+
+/// Adds `Σ (1 - w) x x'` over the block's downweighted rows.
+fn add_removed_weight(block: &mut Block, weights: &[f64], sum: &mut [f64]) {
+    let (mut rows, mut count) = ([0; BLOCK_ROWS], 0);
+    for (row, &weight) in weights.iter().enumerate() {
+        rows[count] = row;
+        count += usize::from(weight < 1.0);
+    }
+    if count == 0 {
+        return;
+    }
+    let mut roots = [0.0; BLOCK_ROWS];
+    roots.iter_mut().zip(&rows[..count]).for_each(|(to, &row)| *to = (1.0 - weights[row]).sqrt());
+    let width = block.values.len() / block.n_rows;
+    block.spare.resize(block.values.len(), 0.0);
+    let picked = &mut block.spare[..count * width];
+    for (to, column) in picked.chunks_mut(count).zip(block.values.chunks(block.n_rows)) {
+        to.iter_mut()
+            .zip(&rows)
+            .zip(&roots)
+            .for_each(|((to, &row), root)| *to = column[row] * root);
+    }
+    add_cross_product(matrix_mut(sum, width), matrix(picked, count), matrix(picked, count));
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Huber {}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HuberModel {
+    linear: Linear,
+    scale: f64,
+    share_downweighted: f64,
+}
+
+impl Learner for Huber {
+    type Model = HuberModel;
+
+    fn fit(&self, lesson: &Lesson, context: &Context) -> Result<Outcome<HuberModel>> {
+        let design = Design::new(lesson.features, true)?;
+        let n_rows = design.n_rows();
+        let response = Response::new(numeric_target(lesson, "learner_huber")?, &design);
+        let basis = Basis::new(design, Some(&response), context)?;
+        let (mut residuals, mut weights) = (vec![0.0; n_rows], vec![0.0; n_rows]);
+        let settings = HuberSettings::default();
+        let fit = settings.reweight(&basis, &response, &mut residuals, &mut weights, context)?;
+        let value = HuberModel {
+            linear: response.restore(basis.model(&fit.coefficients, 1)),
+            scale: fit.scale / response.rescaling.factor,
+            share_downweighted: weights.iter().filter(|&&w| w < 1.0).count() as f64 / n_rows as f64,
+        };
+        Ok(Outcome { value, warnings: basis.warnings().into_iter().chain(fit.warning()).collect() })
+    }
+}
+
+impl Model for HuberModel {
+    fn predict(&self, features: &Features, context: &Context) -> Result<Predictions> {
+        self.linear.predict(features, context)
+    }
+
+    fn validate(&self, kinds: &[FeatureKind], width: usize) -> Result<()> {
+        self.linear.validate(kinds, width)
+    }
+
+    fn details(&self, names: &[String]) -> Vec<Detail> {
+        let mut details = self.linear.details(names);
+        details.push(Detail::number("scale", self.scale));
+        details.push(Detail::number("share_downweighted", self.share_downweighted));
+        details
+    }
+}

@@ -1,0 +1,187 @@
+//! The multinomial logistic likelihood, of which the binary one is a case.
+//!
+//! The first class scores zero. Each other class has a column of coefficients, and its score is
+//! their product with the row. Probabilities are proportional to the exponentials of the scores.
+
+use faer::linalg::matmul::matmul;
+use faer::{Accum, Mat, Par};
+
+use super::algebra::{add_multiple, dot, matrix, matrix_mut, vectorised};
+use super::design::{BLOCK_ROWS, Block, Design};
+use crate::{Context, Result};
+
+/// The classes that have rows, numbered from zero.
+pub struct Classes<'a> {
+    codes: &'a [u32],
+    /// The target's code for each class that has rows.
+    pub present: Vec<u32>,
+    pub counts: Vec<usize>,
+    position_of_code: Vec<usize>,
+}
+
+impl<'a> Classes<'a> {
+    pub fn new(codes: &'a [u32], n_labels: usize) -> Self {
+        let mut counts = vec![0; n_labels];
+        codes.iter().for_each(|&code| counts[code as usize] += 1);
+        let present: Vec<u32> = (0..n_labels as u32).filter(|&c| counts[c as usize] > 0).collect();
+        let position_of_code = (0..n_labels as u32).map(|c| present.partition_point(|&p| p < c));
+        counts.retain(|&count| count > 0);
+        Self { codes, counts, position_of_code: position_of_code.collect(), present }
+    }
+
+    /// The number of columns of coefficients.
+    pub fn n_free(&self) -> usize {
+        self.present.len() - 1
+    }
+
+    #[inline]
+    pub fn of_row(&self, row: usize) -> usize {
+        self.position_of_code[self.codes[row] as usize]
+    }
+}
+
+/// Minus the log-likelihood, plus `Σ ridge[j] Σ_class (b[j, class] - mean b[j, ·])² / 2`. Taking
+/// the coefficients about their mean makes the fit the same whichever class comes first.
+pub struct Objective<'a> {
+    pub design: &'a Design<'a>,
+    pub classes: &'a Classes<'a>,
+    /// Empty without a penalty.
+    pub ridge: Vec<f64>,
+}
+
+pub struct Evaluation {
+    pub loss: f64,
+    pub gradient: Vec<f64>,
+    /// Only its lower triangle is meant.
+    pub hessian: Option<Mat<f64>>,
+}
+
+impl Objective<'_> {
+    /// The fit that has only intercepts.
+    pub fn start(&self) -> Vec<f64> {
+        let (width, counts) = (self.design.width(), &self.classes.counts);
+        let mut coefficients = vec![0.0; width * self.classes.n_free()];
+        for (column, &count) in coefficients.chunks_mut(width).zip(&counts[1..]) {
+            column[0] = (count as f64 / counts[0] as f64).ln();
+        }
+        coefficients
+    }
+
+    pub fn evaluate(
+        &self,
+        coefficients: &[f64],
+        with_hessian: bool,
+        context: &Context,
+    ) -> Result<Evaluation> {
+        let (width, size) = (self.design.width(), coefficients.len());
+        let length = 1 + size + if with_hessian { size * size } else { 0 };
+        let sums = self.design.sum_blocks(length, context, |block, sums| {
+            let (loss, sums) = sums.split_at_mut(1);
+            let (gradient, hessian) = sums.split_at_mut(size);
+            let (mut probabilities, block_loss) = self.probabilities(block, coefficients);
+            loss[0] += block_loss;
+            if with_hessian {
+                add_hessian(block, &probabilities[block.n_rows..], hessian, context);
+            }
+            let errors = matrix(self.errors(block, &mut probabilities), block.n_rows);
+            let gradient = matrix_mut(gradient, width);
+            matmul(gradient, Accum::Add, block.matrix().transpose(), errors, 1.0, Par::Seq);
+        })?;
+        context.check()?;
+        let hessian = with_hessian.then(|| {
+            // Each square of the matrix is symmetric, and only its lower triangle was summed.
+            let summed = matrix(&sums[1 + size..], size);
+            Mat::from_fn(size, size, |i, j| {
+                let (row, column) = (i % width, j % width);
+                summed[(i - row + row.max(column), j - column + row.min(column))]
+            })
+        });
+        let mut found = Evaluation { loss: sums[0], gradient: sums[1..=size].to_vec(), hessian };
+        self.add_penalty(coefficients, &mut found);
+        Ok(found)
+    }
+
+    /// One column per class, and minus the block's log-likelihood.
+    pub fn probabilities(&self, block: &Block, coefficients: &[f64]) -> (Vec<f64>, f64) {
+        let n_rows = block.n_rows;
+        let mut scores = vec![0.0; n_rows * self.classes.present.len()];
+        let (free, by_class) = (&mut scores[n_rows..], matrix(coefficients, self.design.width()));
+        matmul(matrix_mut(free, n_rows), Accum::Replace, block.matrix(), by_class, 1.0, Par::Seq);
+        let own = |i: usize| scores[self.classes.of_row(block.start + i) * n_rows + i];
+        let observed: f64 = (0..n_rows).map(own).sum();
+        let loss = softmax(&mut scores.chunks_mut(n_rows).collect::<Vec<_>>()) - observed;
+        (scores, loss)
+    }
+
+    /// Probability less outcome, for each class but the first.
+    pub fn errors<'p>(&self, block: &Block, probabilities: &'p mut [f64]) -> &'p [f64] {
+        for (i, row) in block.rows().enumerate() {
+            probabilities[self.classes.of_row(row) * block.n_rows + i] -= 1.0;
+        }
+        &probabilities[block.n_rows..]
+    }
+
+    fn add_penalty(&self, coefficients: &[f64], found: &mut Evaluation) {
+        let (width, n_classes) = (self.design.width(), self.classes.present.len() as f64);
+        for (j, &ridge) in self.ridge.iter().enumerate() {
+            let places = (j..coefficients.len()).step_by(width);
+            let mean = places.clone().map(|a| coefficients[a]).sum::<f64>() / n_classes;
+            for a in places.clone() {
+                let slope = ridge * (coefficients[a] - mean);
+                found.loss += slope * coefficients[a] / 2.0;
+                found.gradient[a] += slope;
+                if let Some(hessian) = &mut found.hessian {
+                    places.clone().for_each(|b| hessian[(b, a)] -= ridge / n_classes);
+                    hessian[(a, a)] += ridge;
+                }
+            }
+        }
+    }
+}
+
+/// For classes `a` and `b`, the square `X' diag(p[a] ([a = b] - p[b])) X`.
+fn add_hessian(block: &mut Block, probabilities: &[f64], hessian: &mut [f64], context: &Context) {
+    let width = block.values.len() / block.n_rows;
+    let by_class: Vec<&[f64]> = probabilities.chunks(block.n_rows).collect();
+    let mut weights = [0.0; BLOCK_ROWS];
+    for (a, own) in by_class.iter().enumerate().take_while(|_| context.check().is_ok()) {
+        for (b, other) in by_class[..=a].iter().enumerate() {
+            let same = f64::from(a == b);
+            weights.iter_mut().zip(*own).zip(*other).for_each(|((w, p), q)| *w = p * (same - q));
+            let whole = matrix_mut(hessian, width * by_class.len());
+            block.add_weighted_gram(
+                &weights,
+                whole.submatrix_mut(a * width, b * width, width, width),
+            );
+        }
+    }
+}
+
+/// Turns one column of scores per class, of at most [`BLOCK_ROWS`] rows, into probabilities.
+/// Returns the sum over rows of `log Σ exp(score)`.
+pub fn softmax(scores: &mut [&mut [f64]]) -> f64 {
+    let (mut highest, mut totals) = ([f64::MIN; BLOCK_ROWS], [0.0; BLOCK_ROWS]);
+    let n_rows = scores[0].len();
+    vectorised(
+        #[inline(always)]
+        || {
+            for column in scores.iter_mut() {
+                // An overflowed score must not become `NaN` when the highest is subtracted.
+                column
+                    .iter_mut()
+                    .for_each(|x| *x = if *x > -1e300 { x.min(1e300) } else { -1e300 });
+                highest.iter_mut().zip(&**column).for_each(|(most, x)| *most = x.max(*most));
+            }
+            for column in scores.iter_mut() {
+                column.iter_mut().zip(&highest).for_each(|(x, most)| *x = (*x - most).exp());
+                add_multiple(&mut totals, 1.0, column);
+            }
+            for column in scores.iter_mut() {
+                column.iter_mut().zip(&totals).for_each(|(x, total)| *x /= total);
+            }
+        },
+    );
+    // A total lies between one and the number of classes, so one logarithm serves many rows.
+    let logs = totals[..n_rows].chunks(24).map(|totals| totals.iter().product::<f64>().ln());
+    logs.sum::<f64>() + dot(&highest[..n_rows], &[1.0; BLOCK_ROWS][..n_rows])
+}

@@ -1,0 +1,182 @@
+//! Logistic regression, binary and multinomial.
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::MAX_FEATURES;
+use super::basis::Basis;
+use super::design::Design;
+use super::likelihood::{Classes, Objective, softmax};
+use super::minimise::{Ending, newton, quasi_newton};
+use super::model::{Linear, row_blocks};
+use super::shrinkage::Shrinkage;
+use crate::features::{FeatureKind, Features};
+use crate::learn::{Detail, Learner, Lesson, Model, Outcome, Sink, wrong_task};
+use crate::payload::require;
+use crate::target::{Predictions, Target};
+use crate::{Context, Result, fail};
+
+/// With a penalty and more coefficients than this, forming the Hessian costs more than it saves.
+const NEWTON_COEFFICIENTS: usize = 300;
+/// The quasi-Newton history of so many coefficients takes 320 MB.
+const MAX_COEFFICIENTS: usize = 1_000_000;
+
+/// Minimises the deviance plus `penalty` times the sum of squared standardised coefficients: those
+/// of the log odds with two classes, and with more those of every class, centred to sum to zero.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Logistic {
+    pub penalty: f64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LogisticModel {
+    /// The log odds of each later class in `present` against the first.
+    log_odds: Linear,
+    /// The classes that had training rows, ascending.
+    present: Vec<u32>,
+    n_classes: usize,
+}
+
+fn classes<'a>(lesson: &'a Lesson) -> Result<Classes<'a>> {
+    match lesson.target() {
+        Target::Classes { codes, labels } => Ok(Classes::new(codes, labels.len())),
+        Target::Numeric(_) => Err(wrong_task("learner_logistic", "categorical")),
+    }
+}
+
+/// The maximum-likelihood coefficients of the basis.
+pub fn maximise_likelihood(
+    basis: &Basis,
+    classes: &Classes,
+    context: &Context,
+) -> Result<(Vec<f64>, Ending)> {
+    let size = basis.design.terms.len().max(1) * classes.n_free();
+    if size > MAX_FEATURES {
+        fail!(
+            TooLarge,
+            "Logistic regression without a penalty takes at most {MAX_FEATURES} coefficients \
+             (features times classes, less one class), and this one has {size}. Give it a \
+             `penalty`, or use fewer features."
+        );
+    }
+    let objective = Objective { design: &basis.design, classes, ridge: Vec::new() };
+    newton(&objective, &basis.moments.gram, context)
+}
+
+impl Logistic {
+    fn fit_penalised(
+        &self,
+        problem: &Shrinkage,
+        lesson: &Lesson,
+        classes: &Classes,
+        context: &Context,
+    ) -> Result<Outcome<LogisticModel>> {
+        let size = lesson.features.n_features().max(1) * classes.n_free();
+        if size > MAX_COEFFICIENTS {
+            fail!(
+                TooLarge,
+                "Logistic regression takes at most {MAX_COEFFICIENTS} coefficients (features times \
+                 classes, less one class), and this one has {size}. Use fewer features or classes."
+            );
+        }
+        // Centred, the two classes of a binary fit have half of each coefficient apiece.
+        let doubling = if lesson.target().width() == 2 { 2.0 } else { 1.0 };
+        let penalty = self.penalty.min(1e100) * doubling;
+        let ridge = problem.costs.iter().map(|cost| penalty * cost).collect();
+        let objective = Objective { design: &problem.design, classes, ridge };
+        let (coefficients, ending) =
+            if problem.costs.len() * classes.n_free() <= NEWTON_COEFFICIENTS {
+                newton(&objective, &problem.moments.gram, context)?
+            } else {
+                let curvature = problem.factor(0.5 / classes.present.len() as f64, penalty)?;
+                quasi_newton(&objective, &curvature, context)?
+            };
+        let value =
+            LogisticModel::new(problem.model(&coefficients, classes.n_free()), lesson, classes);
+        Ok(Outcome { value, warnings: ending.warning().into_iter().collect() })
+    }
+}
+
+impl Learner for Logistic {
+    type Model = LogisticModel;
+
+    fn fit(&self, lesson: &Lesson, context: &Context) -> Result<Outcome<LogisticModel>> {
+        let (features, classes) = (lesson.features, classes(lesson)?);
+        if classes.present.len() == 1 {
+            let certain = Linear::zero(features.n_features(), 0);
+            return Ok(Outcome::quiet(LogisticModel::new(certain, lesson, &classes)));
+        }
+        if self.penalty > 0.0 {
+            return Shrinkage::with(features, None, context, |problem| {
+                self.fit_penalised(problem, lesson, &classes, context)
+            });
+        }
+        let basis = Basis::new(Design::new(features, true)?, None, context)?;
+        let (coefficients, ending) = maximise_likelihood(&basis, &classes, context)?;
+        let value =
+            LogisticModel::new(basis.model(&coefficients, classes.n_free()), lesson, &classes);
+        Ok(Outcome {
+            value,
+            warnings: basis.warnings().into_iter().chain(ending.warning()).collect(),
+        })
+    }
+
+    /// The penalties share the standardising. A warm start would change the last bits of a fit.
+    fn assess(
+        candidates: &[&Self],
+        lesson: &Lesson,
+        held_out: &Features,
+        sink: &Sink,
+        context: &Context,
+    ) -> Result<()> {
+        let classes = classes(lesson)?;
+        let report = |position, fitted: Result<Outcome<LogisticModel>>| {
+            sink(position, fitted.and_then(|fit| fit.try_map(|m| m.predict(held_out, context))));
+            context.check()
+        };
+        let (shared, alone): (Vec<usize>, Vec<usize>) = (0..candidates.len())
+            .partition(|&position| candidates[position].penalty > 0.0 && classes.present.len() > 1);
+        alone.iter().try_for_each(|&i| report(i, candidates[i].fit(lesson, context)))?;
+        if shared.is_empty() {
+            return Ok(());
+        }
+        Shrinkage::with(lesson.features, None, context, |problem| {
+            let fit = |i: usize| candidates[i].fit_penalised(problem, lesson, &classes, context);
+            shared.iter().try_for_each(|&i| report(i, fit(i)))
+        })
+    }
+}
+
+impl LogisticModel {
+    fn new(log_odds: Linear, lesson: &Lesson, classes: &Classes) -> Self {
+        Self { log_odds, present: classes.present.clone(), n_classes: lesson.target().width() }
+    }
+}
+
+impl Model for LogisticModel {
+    fn predict(&self, features: &Features, context: &Context) -> Result<Predictions> {
+        let log_odds = self.log_odds.predict(features, context)?;
+        let mut predictions = Predictions::zeros(features.n_rows(), self.n_classes);
+        for (column, &class) in self.present[1..].iter().enumerate() {
+            predictions.column_mut(class as usize).copy_from_slice(log_odds.column(column));
+        }
+        let blocks = row_blocks(&mut predictions).into_par_iter().with_min_len(4);
+        blocks.try_for_each(|columns| {
+            let present =
+                columns.into_iter().zip(0..).filter(|(_, c)| self.present.binary_search(c).is_ok());
+            softmax(&mut present.map(|(column, _)| column).collect::<Vec<_>>());
+            context.check()
+        })?;
+        Ok(predictions)
+    }
+
+    fn validate(&self, kinds: &[FeatureKind], width: usize) -> Result<()> {
+        let within = self.present.last().is_some_and(|&last| (last as usize) < width);
+        require(self.n_classes == width && within && self.present.is_sorted_by(|a, b| a < b))?;
+        self.log_odds.validate(kinds, self.present.len() - 1)
+    }
+
+    fn details(&self, names: &[String]) -> Vec<Detail> {
+        if self.present.len() > 1 { self.log_odds.details(names) } else { Vec::new() }
+    }
+}

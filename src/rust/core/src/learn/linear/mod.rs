@@ -1,0 +1,39 @@
+//! Linear models: least squares, ridge, Huber and logistic regression.
+//!
+//! Every fit is a few passes over blocks of rows ([`design`]), so the design matrix never exists
+//! whole. Unpenalised fits work in a [`basis`] of independent, well-conditioned columns; penalised
+//! ones on standardised columns ([`shrinkage`]).
+
+mod algebra;
+mod basis;
+mod design;
+mod huber;
+pub mod inference;
+mod likelihood;
+mod logistic;
+mod median;
+mod minimise;
+mod model;
+mod qr;
+mod ridge;
+mod shrinkage;
+#[cfg(test)]
+mod tests;
+
+pub use huber::{Huber, HuberSettings};
+pub use logistic::Logistic;
+pub use ridge::{Ols, Ridge};
+
+use super::{Lesson, wrong_task};
+use crate::Result;
+use crate::target::Target;
+
+/// The side of the largest matrix that a fit factorises. One such matrix takes 200 MB.
+pub const MAX_FEATURES: usize = 5_000;
+
+fn numeric_target<'a>(lesson: &'a Lesson, learner: &str) -> Result<&'a [f64]> {
+    match lesson.target() {
+        Target::Numeric(values) => Ok(values),
+        Target::Classes { .. } => Err(wrong_task(learner, "numeric")),
+    }
+}

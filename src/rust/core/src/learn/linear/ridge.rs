@@ -1,0 +1,96 @@
+//! Least squares, with and without a ridge penalty.
+
+use serde::{Deserialize, Serialize};
+
+use super::basis::Basis;
+use super::design::{Design, Response};
+use super::model::Linear;
+use super::numeric_target;
+use super::shrinkage::Shrinkage;
+use crate::features::Features;
+use crate::learn::{Learner, Lesson, Model, Outcome, Sink};
+use crate::target::Predictions;
+use crate::{Context, Result};
+
+/// Minimises `Σ (y - a - x'b)²`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ols {}
+
+/// Minimises `Σ (y - a - x'b)² + penalty Σ (s[j] b[j])²`, where `s[j]` is the population standard
+/// deviation of feature `j`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ridge {
+    pub penalty: f64,
+}
+
+impl Learner for Ols {
+    type Model = Linear;
+
+    fn fit(&self, lesson: &Lesson, context: &Context) -> Result<Outcome<Linear>> {
+        let design = Design::new(lesson.features, true)?;
+        let response = Response::new(numeric_target(lesson, "learner_ols")?, &design);
+        let basis = Basis::new(design, Some(&response), context)?;
+        let value = response.restore(basis.model(&basis.least_squares(), 1));
+        Ok(Outcome { value, warnings: basis.warnings() })
+    }
+}
+
+impl Ridge {
+    fn solve(&self, problem: &Shrinkage) -> Result<Linear> {
+        let mut coefficients = problem.moments.cross.clone();
+        problem.factor(1.0, self.penalty)?.solve(&mut coefficients);
+        let model = problem.model(&coefficients, 1);
+        Ok(problem.response.iter().fold(model, |model, response| response.restore(model)))
+    }
+}
+
+impl Learner for Ridge {
+    type Model = Linear;
+
+    fn fit(&self, lesson: &Lesson, context: &Context) -> Result<Outcome<Linear>> {
+        let target = numeric_target(lesson, "learner_ridge")?;
+        if self.penalty == 0.0 {
+            return Ols {}.fit(lesson, context);
+        }
+        Shrinkage::with(lesson.features, Some(target), context, |problem| self.solve(problem))
+            .map(Outcome::quiet)
+    }
+
+    /// One pass over the training rows serves every penalty, and one over the held-out rows serves
+    /// as many as take the memory of those rows.
+    fn assess(
+        candidates: &[&Self],
+        lesson: &Lesson,
+        held_out: &Features,
+        sink: &Sink,
+        context: &Context,
+    ) -> Result<()> {
+        let target = numeric_target(lesson, "learner_ridge")?;
+        let (plain, penalised): (Vec<usize>, Vec<usize>) =
+            (0..candidates.len()).partition(|&position| candidates[position].penalty == 0.0);
+        for position in plain {
+            let fitted = Ols {}.fit(lesson, context);
+            sink(position, fitted.and_then(|fit| fit.try_map(|m| m.predict(held_out, context))));
+        }
+        if penalised.is_empty() {
+            return Ok(());
+        }
+        Shrinkage::with(lesson.features, Some(target), context, |problem| {
+            for batch in penalised.chunks(held_out.n_features().max(1)) {
+                let mut together = Linear::zero(0, 0);
+                for &position in batch {
+                    context.check()?;
+                    let model = candidates[position].solve(problem)?;
+                    together.centres = model.centres;
+                    together.outputs.extend(model.outputs);
+                }
+                let predictions = together.predict(held_out, context)?;
+                for (column, &position) in batch.iter().enumerate() {
+                    let own = Predictions::numeric(predictions.column(column).to_vec());
+                    sink(position, Ok(Outcome::quiet(own)));
+                }
+            }
+            Ok(())
+        })
+    }
+}

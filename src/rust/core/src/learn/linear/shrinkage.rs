@@ -1,0 +1,141 @@
+//! What the penalised fits share: a design, its moments, and what each coefficient costs.
+//!
+//! The penalty falls on the coefficients of standardised features. With more features than rows,
+//! the solution lies in the span of the standardised rows `Z`. Then `Z Z' = L L'` gives a square
+//! design `L` with the same fit and penalty, whose coefficients `g` stand for `Z' L⁻ᵀ g`.
+
+use faer::Mat;
+
+use super::MAX_FEATURES;
+use super::algebra::{Cholesky, add_cross_product, dot, matrix, solve_transposed};
+use super::design::{Design, Moments, Rescaling, Response};
+use super::model::Linear;
+use crate::features::{FeatureKind, Features};
+use crate::{Context, Result, fail};
+
+pub struct Shrinkage<'a> {
+    pub design: Design<'a>,
+    pub response: Option<Response<'a>>,
+    pub moments: Moments,
+    /// The penalty is multiplied by `Σ costs[j] coefficient[j]²`.
+    pub costs: Vec<f64>,
+    span: Option<&'a RowSpan<'a>>,
+}
+
+impl Shrinkage<'_> {
+    /// Runs `work` on the penalised problem for these features.
+    pub fn with<T>(
+        features: &Features,
+        target: Option<&[f64]>,
+        context: &Context,
+        work: impl FnOnce(&Shrinkage) -> Result<T>,
+    ) -> Result<T> {
+        let (n_rows, n_features) = (features.n_rows(), features.n_features());
+        if n_rows.min(n_features) > MAX_FEATURES {
+            fail!(
+                TooLarge,
+                "With more than {MAX_FEATURES} rows, a linear model takes at most {MAX_FEATURES} \
+                 features, counting each level of a factor, and this one has {n_features}. Use \
+                 fewer, for instance through `prep_select()` or `prep_target_encode()`."
+            );
+        }
+        let is_wide = n_features > n_rows && n_rows > 0;
+        let span = is_wide.then(|| RowSpan::new(features, context)).transpose()?;
+        let reduced = span.as_ref().map(RowSpan::features);
+        let design = Design::new(reduced.as_ref().unwrap_or(features), true)?;
+        let response = target.map(|values| Response::new(values, &design));
+        let moments = design.moments(response.as_ref(), context)?;
+        let of_terms = design.terms.iter().zip(1..).map(|(term, j)| {
+            let mean_of = |other| moments.gram[(j, other)] / n_rows as f64;
+            let variance = mean_of(j) - mean_of(0).powi(2);
+            // A constant column is all zeros, so any cost gives it a coefficient of zero.
+            let standardising = if variance > 0.0 { variance } else { 1.0 };
+            if is_wide { term.rescaling.factor.powi(2) } else { standardising }
+        });
+        let costs = std::iter::once(0.0).chain(of_terms).collect();
+        work(&Shrinkage { design, response, moments, costs, span: span.as_ref() })
+    }
+
+    /// The factor of `curvature X'X + penalty diag(costs)`.
+    pub fn factor(&self, curvature: f64, penalty: f64) -> Result<Cholesky> {
+        let mut penalised = &self.moments.gram * curvature;
+        for (j, cost) in self.costs.iter().enumerate() {
+            penalised[(j, j)] += (penalty * cost).min(f64::MAX / 4.0);
+        }
+        Cholesky::damped(penalised.as_ref())
+    }
+
+    /// As [`Design::model`], for the features first given.
+    pub fn model(&self, coefficients: &[f64], n_outputs: usize) -> Linear {
+        let model = self.design.model(coefficients, n_outputs);
+        self.span.map(|span| span.expand(&model)).unwrap_or(model)
+    }
+}
+
+struct RowSpan<'a> {
+    original: &'a Features<'a>,
+    standardising: Vec<Rescaling>,
+    /// `L`.
+    lower: Mat<f64>,
+}
+
+impl<'a> RowSpan<'a> {
+    fn new(original: &'a Features<'a>, context: &Context) -> Result<Self> {
+        const BATCH: usize = 128;
+        let (n_rows, n_features) = (original.n_rows(), original.n_features());
+        let mut products = Mat::zeros(n_rows, n_rows);
+        let mut standardising = Vec::with_capacity(n_features);
+        let mut batch = Vec::new();
+        for first in (0..n_features).step_by(BATCH) {
+            context.check()?;
+            batch.resize(n_rows * BATCH.min(n_features - first), 0.0);
+            for (column, feature) in batch.chunks_mut(n_rows).zip(first..) {
+                original.read(feature, 0, column);
+                standardising.push(standardise(column));
+            }
+            let by_feature = matrix(&batch, n_rows).transpose();
+            add_cross_product(products.as_mut(), by_feature, by_feature);
+        }
+        // Centred rows sum to zero, so `Z Z'` is singular by a margin that only rounding decides.
+        (0..n_rows).for_each(|row| products[(row, row)] += 1e-14 * n_features as f64);
+        let lower = Cholesky::damped(products.as_ref())?.lower().to_owned();
+        Ok(Self { original, standardising, lower })
+    }
+
+    fn features(&self) -> Features<'_> {
+        let column = |j| ("", FeatureKind::Numeric, self.lower.col_as_slice(j));
+        Features::from_columns(self.lower.nrows(), (0..self.lower.ncols()).map(column))
+    }
+
+    fn expand(&self, reduced: &Linear) -> Linear {
+        let n_rows = self.lower.nrows();
+        let mut model = Linear::zero(self.standardising.len(), reduced.outputs.len());
+        let mut by_row = Vec::new();
+        for (output, from) in model.outputs.iter_mut().zip(&reduced.outputs) {
+            output.level = from.level - dot(&from.slopes, &reduced.centres);
+            by_row.extend(&from.slopes);
+        }
+        solve_transposed(self.lower.as_ref(), &mut by_row);
+        let mut column = vec![0.0; n_rows];
+        for (feature, &rescaling) in self.standardising.iter().enumerate() {
+            self.original.read_mapped(feature, 0, &mut column, move |x| rescaling.apply(x));
+            model.centres[feature] = rescaling.shift;
+            for (output, by_row) in model.outputs.iter_mut().zip(by_row.chunks(n_rows)) {
+                output.slopes[feature] = dot(&column, by_row) * rescaling.factor;
+            }
+        }
+        model
+    }
+}
+
+/// Gives the column mean 0 and population standard deviation 1, or zeros if it is constant.
+fn standardise(column: &mut [f64]) -> Rescaling {
+    let n = column.len() as f64;
+    let rough = Rescaling::guess(column.len(), true, |row| column[row]);
+    let mean = column.iter().map(|&x| rough.apply(x)).sum::<f64>() / n;
+    let variance = column.iter().map(|&x| (rough.apply(x) - mean).powi(2)).sum::<f64>() / n;
+    let factor = if variance > 0.0 { rough.factor / variance.sqrt() } else { 0.0 };
+    let exact = Rescaling { shift: rough.shift + mean / rough.factor, factor };
+    column.iter_mut().for_each(|x| *x = exact.apply(*x));
+    exact
+}
