@@ -70,6 +70,7 @@ predict(model, new_cars, type = "sd")
 \seealso{
 Other learners:
 \code{\link[=learner_baseline]{learner_baseline()}},
+\code{\link[=learner_ols]{learner_ols()}},
 \code{\link[=learner_svm]{learner_svm()}}
 }
 \concept{learners}

@@ -80,6 +80,8 @@ predict(species, iris[c(1, 51, 101), ], type = "prob")
 }
 \seealso{
 Other learners:
-\code{\link[=learner_baseline]{learner_baseline()}}
+\code{\link[=learner_baseline]{learner_baseline()}},
+\code{\link[=learner_gp]{learner_gp()}},
+\code{\link[=learner_svm]{learner_svm()}}
 }
 \concept{learners}

@@ -82,6 +82,7 @@ predict(model, mtcars[1:3, ])
 \seealso{
 Other learners:
 \code{\link[=learner_baseline]{learner_baseline()}},
-\code{\link[=learner_gp]{learner_gp()}}
+\code{\link[=learner_gp]{learner_gp()}},
+\code{\link[=learner_ols]{learner_ols()}}
 }
 \concept{learners}
