@@ -1,0 +1,95 @@
+# Works out which input row each output row came from. A tracer can `mark` the data before a run,
+# and `find` the rows in what the run returned.
+
+tracer_column <- ".leakguard_row"
+
+choose_tracer <- function(probe, data, value) {
+  columns <- output_columns(value)
+  again <- output_columns(run_build(probe, data, 1L))
+  steady <- names(columns)[vapply(names(columns), function(name) same_values(columns, again, name), NA)]
+  # A mark is of use only if it comes through and changes nothing else.
+  harmless <- function(tracer) {
+    marked <- run_build(probe, tracer$mark(data), 1L)
+    rows <- tracer$find(marked, data)
+    marked <- output_columns(marked)
+    marked[[tracer_column]] <- NULL
+    identical(names(marked), names(columns)) && length(rows) == length(marked[[1L]]) &&
+      !all(is.na(rows)) && all(vapply(steady, function(name) same_values(columns, marked, name), NA))
+  }
+  for (tracer in marking_tracers(nrow(data))) {
+    if (tryCatch(harmless(tracer), error = function(cause) FALSE)) {
+      return(tracer)
+    }
+  }
+  unmarked_tracer(probe, data, columns)
+}
+
+same_values <- function(a, b, name) identical(as.vector(unname(a[[name]])), as.vector(unname(b[[name]])))
+
+marking_tracers <- function(n_rows) {
+  marks <- paste0("leakguard_row_", seq_len(n_rows))
+  by_column <- list(
+    mark = function(data) {
+      data[[tracer_column]] <- marks
+      data
+    },
+    find = function(value, data) match(if (is.list(value)) value[[tracer_column]], marks)
+  )
+  by_name <- list(
+    mark = function(data) `attr<-`(data, "row.names", marks),
+    find = function(value, data) {
+      found <- if (is.null(dim(value))) names(value) else rownames(value)
+      rows <- match(found, marks)
+      # R adds ".1" to the name of a repeated row.
+      replace(rows, is.na(rows), match(sub("\\.\\d+$", "", found[is.na(rows)]), marks))
+    }
+  )
+  list(by_column, by_name)
+}
+
+# Rows stay in place unless a column that came through shows otherwise; then it has to be a key.
+unmarked_tracer <- function(probe, data, columns) {
+  given <- plain_columns(data)
+  shared <- intersect(names(columns), names(given))
+  rearranged <- function(name) {
+    sorted <- function(x) sort(as.character(x), method = "radix")
+    !same_values(columns, given, name) && identical(sorted(columns[[name]]), sorted(given[[name]]))
+  }
+  if (length(columns[[1L]]) == nrow(data) && !any(vapply(shared, rearranged, NA))) {
+    return(list(mark = identity, find = function(value, data) seq_len(nrow(data)), blind = TRUE))
+  }
+  keys <- function(table, key) do.call(paste, c(unname(table[key]), sep = "\r"))
+  shared <- setdiff(shared, probe$target)
+  shared <- shared[order(vapply(given[shared], is.double, NA))]
+  for (key in c(list(intersect(c(probe$group, probe$time), shared)), shared)) {
+    known <- keys(given, key)
+    if (length(key) && !anyDuplicated(known) && all(keys(columns, key) %in% known)) {
+      find <- function(value, data) match(keys(output_columns(value), key), known)
+      return(list(mark = identity, find = find, key = key))
+    }
+  }
+  untraceable("drops, adds or reorders rows")
+}
+
+# A function that sorts its rows and returns no id would seem to leak, since its rows change places.
+check_not_sorted <- function(probe) {
+  if (isTRUE(probe$tracer$blind)) {
+    data <- probe$data$given
+    rows <- seq_len(nrow(data))
+    base <- base_output(probe, "given", 1L)
+    reversed <- try_output(probe, data[rev(rows), , drop = FALSE], 1L) %||% list()
+    suspects <- intersect(unlist(probe$leaks), names(reversed))
+    suspects <- Filter(function(name) !identical(base[[name]], rev(base[[name]])), suspects)
+    if (length(suspects) && length(output_shifts(base, reversed, rows, suspects)) == 0L) {
+      untraceable("sorts the rows")
+    }
+  }
+}
+
+untraceable <- function(what) {
+  raise(
+    c("probe_failed", "bad_input"),
+    "`fn` ", what, ", and nothing in its result says which row is which. ",
+    "Return the features together with the input's columns, or with a unique id."
+  )
+}

@@ -1,0 +1,209 @@
+# A trial changes some `columns` of the `changed` rows and watches the output of the `watched` rows.
+
+new_trial <- function(kind, changed, columns, watched, styles = c("high", "low", "mixed"),
+                      data = "given", ...) {
+  list(
+    kind = kind, changed = changed, columns = columns, watched = watched, styles = styles,
+    data = data, ...
+  )
+}
+
+plan_trials <- function(probe) {
+  trials <- c(held_out_trials(probe), if (!is.null(probe$times)) future_trials(probe))
+  complete <- function(trial) all(lengths(trial[c("changed", "columns", "watched")]) > 0L)
+  Filter(complete, trials)
+}
+
+held_out_trials <- function(probe) {
+  train <- probe$train
+  held <- probe$held
+  inputs <- setdiff(probe$inputs, probe$group)
+  trials <- list(
+    new_trial("held_out_target", held, probe$target, train),
+    new_trial("held_out_rows", held, inputs, train)
+  )
+  if (!is.null(probe$data$tied)) {
+    trials <- c(trials, list(new_trial("held_out_rows", held, inputs, train, data = "tied")))
+  }
+  # Under time a held-out row may use earlier ones; `future_trials()` covers the rest.
+  if (!is.null(probe$times)) {
+    return(trials)
+  }
+  halves <- function(kind, columns, units) {
+    first <- units %in% draw(unique(units), length(unique(units)) %/% 2L)
+    lapply(list(first, !first), function(half) {
+      new_trial(kind, held[half], columns, held[!half], c("high", "low"))
+    })
+  }
+  c(
+    trials,
+    halves("held_out_target", probe$target, held),
+    halves("held_out_rows", inputs, probe$groups[held] %||% held)
+  )
+}
+
+future_trials <- function(probe) {
+  times <- probe$times
+  last_training <- max(0L, times[probe$train])
+  columns <- c(probe$target, probe$inputs, probe$time)
+  watchable <- function(cut) {
+    # Training rows may see one another, so they are watched only once all of them are past.
+    rows <- if (cut >= last_training) seq_along(times) else probe$held
+    rows[times[rows] <= cut]
+  }
+  later <- function(cut, data = "given") {
+    new_trial("future_rows", which(times > cut), columns, watchable(cut), c("high", "low"), data)
+  }
+  same_time <- function(cut) {
+    rows <- probe$held[times[probe$held] == cut]
+    first <- rows %in% draw(rows, length(rows) %/% 2L)
+    lapply(list(first, !first), function(half) {
+      new_trial("future_rows", rows[half], probe$target, rows[!half], c("high", "low"))
+    })
+  }
+  cuts <- sort(unique(c(last_training[last_training > 0L], times[probe$held])))
+  middle <- cuts[ceiling(length(cuts) / 2)]
+  # Filling a gap from later rows shows only when the cut is at the gap.
+  gaps <- lapply(Filter(anyNA, plain_columns(probe$data$given)), function(x) {
+    draw(intersect(times[is.na(x)], cuts), 2L)
+  })
+  chosen <- c(cuts[c(1L, length(cuts) - 1L)], middle, draw(cuts, 5L), draw(unlist(gaps), 8L))
+  shared <- times[probe$held][duplicated(times[probe$held])]
+  c(
+    lapply(unique(chosen), later),
+    if (!is.null(probe$data$tied)) list(later(middle, "tied")),
+    unlist(lapply(draw(unique(shared), 2L), same_time), recursive = FALSE)
+  )
+}
+
+draw <- function(x, most) x[sample.int(length(x), min(length(x), most))]
+
+plain_columns <- function(data) Filter(function(x) is.atomic(x) && is.null(dim(x)), as.list(data))
+
+probe_own_target <- function(probe) {
+  known <- which(!is.na(probe$data$given[[probe$target]]))
+  for (found in own_target_moves(probe, intersect(probe$held, known))) {
+    record_leaks(probe, found$trial, found$own)
+  }
+  # On training rows, a fit moves other rows too. A column that moves alone is the target itself.
+  moves <- own_target_moves(probe, intersect(probe$train, known))
+  shared <- unlist(lapply(moves, `[[`, "others"))
+  for (found in moves) {
+    record_leaks(probe, found$trial, setdiff(found$own, shared))
+    probe$in_sample <- union(probe$in_sample, intersect(found$own, shared))
+  }
+}
+
+# Changes the targets of all `rows` to see where each column responds, then of a few such rows, one
+# at a time. So a column that uses the target on only a few rows is still caught.
+own_target_moves <- function(probe, rows) {
+  if (length(rows) == 0L) {
+    return(list())
+  }
+  styles <- c("high", "low")
+  together <- new_trial("own_target", rows, probe$target, rows, styles)
+  moved <- list()
+  for (run in changed_runs(probe, together)) {
+    shifts <- output_shifts(base_output(probe, "given", 1L), run$output, rows)
+    for (name in names(shifts)) moved[[name]] <- union(moved[[name]], rows[shifts[[name]] != 0])
+  }
+  moved[[probe$target]] <- NULL
+  picked <- integer()
+  for (candidates in moved[order(lengths(moved))]) {
+    picked <- c(picked, draw(setdiff(candidates, picked), max(0L, 3L - sum(picked %in% candidates))))
+  }
+  lapply(utils::head(picked, 12L), function(row) {
+    trial <- new_trial("own_target", row, probe$target, row, styles)
+    runs <- changed_runs(probe, trial)
+    others <- lapply(runs, function(run) {
+      names(output_shifts(base_output(probe, "given", 1L), run$output, -row))
+    })
+    own <- setdiff(run_trial(probe, trial, runs), probe$target)
+    list(trial = trial, own = own, others = unlist(others))
+  })
+}
+
+# The names of the output columns that moved on the watched rows.
+run_trial <- function(probe, trial, runs = changed_runs(probe, trial)) {
+  moved <- character()
+  for (run in runs) {
+    shifts <- output_shifts(base_output(probe, trial$data, 1L), run$output, trial$watched)
+    shifts[c(moved, probe$leaks[[trial$kind]])] <- NULL
+    moved <- c(moved, if (probe$random) repeatable(probe, trial, run, shifts) else names(shifts))
+  }
+  moved
+}
+
+# A change of the data can also change which random number goes to which row. Such a shift is as
+# likely to point either way under another seed, so 16 agreeing seeds happen once in 65,536 times.
+# A shift that comes back exactly needs fewer.
+repeatable <- function(probe, trial, run, shifts) {
+  support <- vapply(shifts, function(shift) 0, 0)
+  for (replicate in seq_along(probe$seeds)[-1L]) {
+    open <- names(support)[support < 16]
+    if (length(open) == 0L) break
+    before <- base_output(probe, trial$data, replicate)
+    after <- try_output(probe, run$data, replicate)
+    if (is.null(before) || is.null(after)) next
+    again <- output_shifts(before, after, trial$watched)
+    for (name in open) {
+      agreement <- sum(sign(shifts[[name]]) * again[[name]])
+      exact <- isTRUE(all.equal(shifts[[name]], again[[name]]))
+      support[name] <- if (agreement < 0) NA else support[name] + (agreement > 0) + 3 * exact
+    }
+    support <- support[!is.na(support)]
+  }
+  names(support)[support >= 16]
+}
+
+record_leaks <- function(probe, trial, columns) {
+  if (length(columns)) probe$leaks[[trial$kind]] <- union(probe$leaks[[trial$kind]], columns)
+}
+
+# The trial's changed data and outputs. Columns whose change `fn` cannot bear are left as they are.
+changed_runs <- function(probe, trial) {
+  attempt <- function(columns, styles = trial$styles) {
+    runs <- lapply(styles, function(style) {
+      changed_run(probe, trial, columns, style, beyond = TRUE) %||%
+        changed_run(probe, trial, columns, style, beyond = FALSE)
+    })
+    runs[lengths(runs) > 0L]
+  }
+  columns <- setdiff(trial$columns, probe$fixed)
+  if (length(columns) == 0L) {
+    return(list())
+  }
+  runs <- attempt(columns)
+  if (length(runs) == 0L) runs <- attempt(columns, "shuffled")
+  if (length(runs) > 0L || trial$data != "given") {
+    return(runs)
+  }
+  borne <- Filter(function(column) length(attempt(column)) > 0L, columns)
+  runs <- if (length(borne)) attempt(borne)
+  if (length(runs) == 0L || probe$target %in% setdiff(columns, borne)) {
+    raise(
+      "probe_failed",
+      "`fn` fails once ", listed(quoted(columns)), " changed in some rows, so it cannot be probed: ",
+      probe$last_failure, "\nMake it accept any values that the columns already hold."
+    )
+  }
+  probe$fixed <- c(probe$fixed, setdiff(columns, borne))
+  runs
+}
+
+changed_run <- function(probe, trial, columns, style, beyond) {
+  data <- probe$data[[trial$data]]
+  for (name in columns) {
+    data[[name]] <- if (identical(name, probe$time)) {
+      if (beyond && style == "high") postpone(data[[name]], trial$changed) else data[[name]]
+    } else {
+      change_values(data[[name]], trial$changed, style, beyond)
+    }
+  }
+  output <- try_output(probe, data, 1L)
+  if (!is.null(output)) {
+    shifts <- output_shifts(base_output(probe, trial$data, 1L), output, seq_len(nrow(data)), probe$still)
+    probe$still <- setdiff(probe$still, names(shifts))
+    list(data = data, output = output)
+  }
+}
