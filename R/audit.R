@@ -90,8 +90,10 @@ audit_input <- function(data, target, predictors, row_order_meaningful = FALSE,
   }
   read <- function(name) if (!is.null(name)) read_column(.subset2(data, name), name)
   read_if_possible <- function(name) tryCatch(read(name), leakguard_bad_input = function(e) NULL)
+  frame <- read_frame(data, predictors)
   list(
-    predictors = read_frame(data, predictors),
+    predictors = frame,
+    numeric_text = enc2utf8(predictors[vapply(frame$columns, is_numeric_text, NA)]),
     target = read_target(data, target),
     group = read(group),
     time = read(time),

@@ -107,12 +107,16 @@ looks_numeric <- function(labels, whole = FALSE) {
   length(labels) > 0L && mean(numeric) >= 0.9 && (whole || any(marked))
 }
 
-# Text that looks numeric is refused. A factor is the user's own word that it is categories, until
-# it has too many levels to believe.
-check_not_numeric_text <- function(column, is_target = FALSE) {
+# A factor is the user's own word that it is categories, until it has too many levels to believe.
+is_numeric_text <- function(column, is_target = FALSE) {
   many <- length(column$labels) > 20L
-  suspect <- !is.null(column$labels) && (column$meaning == "text" || many)
-  if (suspect && looks_numeric(column$labels, whole = is_target && many && column$meaning == "text")) {
+  text <- column$meaning == "text"
+  length(column$labels) > 0L && (text || many) &&
+    looks_numeric(column$labels, whole = is_target && many && text)
+}
+
+check_not_numeric_text <- function(column, is_target = FALSE) {
+  if (is_numeric_text(column, is_target)) {
     examples <- listed(encodeString(utils::head(column$labels, 2L), quote = "\""))
     text <- paste0("Column ", quoted(column$name), " is text that looks numeric, such as ", examples)
     if (column$meaning == "text" || is_target) {

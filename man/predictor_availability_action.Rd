@@ -39,7 +39,10 @@ availability_class_label("retrospective_only")
 \seealso{
 Other audit:
 \code{\link[=audit_ruleset]{audit_ruleset()}},
+\code{\link[=audit_split]{audit_split()}},
 \code{\link[=compute_audit]{compute_audit()}},
+\code{\link[=expect_no_leakage]{expect_no_leakage()}},
+\code{\link[=probe_leakage]{probe_leakage()}},
 \code{\link[=target_adjacent_leakage_predictors]{target_adjacent_leakage_predictors()}}
 }
 \concept{audit}

@@ -50,7 +50,10 @@ target_adjacent_leakage_predictors(MASS::Cars93, "Price")
 \seealso{
 Other audit:
 \code{\link[=audit_ruleset]{audit_ruleset()}},
+\code{\link[=audit_split]{audit_split()}},
 \code{\link[=compute_audit]{compute_audit()}},
-\code{\link[=predictor_availability_action]{predictor_availability_action()}}
+\code{\link[=expect_no_leakage]{expect_no_leakage()}},
+\code{\link[=predictor_availability_action]{predictor_availability_action()}},
+\code{\link[=probe_leakage]{probe_leakage()}}
 }
 \concept{audit}

@@ -2,7 +2,7 @@
 
 use extendr_api::prelude::*;
 use leakguard_core::Result;
-use leakguard_core::audit::{Availability, Goal, Input, Ruleset, Severity, audit, leakage};
+use leakguard_core::audit::{Availability, Goal, Input, Ruleset, Severity, audit, leakage, table};
 use leakguard_core::frame::Column;
 use serde::Serialize;
 
@@ -25,6 +25,7 @@ fn input(prepared: &Robj) -> Result<Input<'_>> {
         time: optional("time")?,
         // A column that no model will see need not be readable.
         others: others.values().filter_map(|other| column_within(prepared, &other).ok()).collect(),
+        numeric_text: from_r(&field(prepared, "numeric_text"))?,
         row_order_meaningful: from_r(&field(prepared, "row_order_meaningful"))?,
         seasonal_period: from_r(&field(prepared, "seasonal_period"))?,
         goal: from_r(&field(prepared, "goal"))?,
@@ -53,6 +54,21 @@ fn rs_target_adjacent(control: Robj, prepared: Robj, rules: Robj) -> Robj {
     })
 }
 
+#[extendr]
+fn rs_audit_split(
+    control: Robj,
+    prepared: Robj,
+    n_train: Robj,
+    namesakes: Robj,
+    rules: Robj,
+) -> Robj {
+    guard(control, |call| {
+        let (input, ruleset, n_train) = (input(&prepared)?, ruleset(&rules)?, from_r(&n_train)?);
+        let namesakes: Vec<Option<u32>> = from_r(&namesakes)?;
+        call.run(|context| table::audit_split(&input, n_train, &namesakes, &ruleset, context))
+    })
+}
+
 #[derive(Serialize)]
 struct Meaning {
     label: &'static str,
@@ -70,6 +86,7 @@ fn rs_availability(control: Robj, status: Robj, goal: Robj) -> Robj {
 extendr_module! {
     mod audit;
     fn rs_audit;
+    fn rs_audit_split;
     fn rs_target_adjacent;
     fn rs_availability;
 }

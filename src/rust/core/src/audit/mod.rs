@@ -34,6 +34,8 @@ pub struct Input<'a> {
     pub time: Option<Column<'a>>,
     /// The table's remaining columns. No model sees them, but they may reveal entities or time.
     pub others: Vec<Column<'a>>,
+    /// The names of predictors whose labels are numbers as people type them, such as "1,5".
+    pub numeric_text: Vec<String>,
     pub row_order_meaningful: bool,
     /// 1 for no seasons.
     pub seasonal_period: usize,
@@ -86,7 +88,7 @@ pub fn audit(input: &Input, ruleset: &Ruleset, context: &Context) -> Result<Audi
         || table::findings(&survey, &ruleset.table, context),
     );
     let (mut findings, associations) = leaks?;
-    findings.extend(others?);
+    findings.extend(table::not_yet_blocked(others?, &findings));
     let findings = ruleset.policy.apply(findings);
     let ranking = leakage::Ranking::new(&input.predictors, &associations, &findings);
     Ok(Audit { findings, ranking })

@@ -71,6 +71,10 @@ impl Name {
         Self { words }
     }
 
+    pub fn words(&self) -> &[String] {
+        &self.words
+    }
+
     pub fn has_any(&self, words: &[&str]) -> bool {
         self.words.iter().any(|word| words.contains(&word.as_str()))
     }

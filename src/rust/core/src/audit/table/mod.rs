@@ -1,14 +1,148 @@
 //! Findings about the split, the target and the data.
 
+mod columns;
+mod duplicates;
+mod entity;
+mod identifier;
+mod levels;
+mod look_ahead;
+mod near;
+mod redundant;
+mod sides;
+mod target;
+mod timeline;
+mod undeclared_time;
+mod vocabulary;
+
 use serde::Deserialize;
 
-use super::{Finding, Survey};
+use super::sample::mix;
+use super::{Finding, Severity, Survey, Topic};
+use crate::frame::{Column, MISSING, Values};
 use crate::{Context, Result};
+use columns::Described;
+pub use sides::audit_split;
 
-/// R's `table_thresholds()` holds the defaults and ranges.
+/// R's `table_thresholds()` holds the defaults and ranges, and `?audit_ruleset` explains each.
 #[derive(Clone, Debug, Deserialize)]
-pub struct Thresholds {}
+pub struct Thresholds {
+    pub table_alpha: f64,
+    pub identifier_share: f64,
+    pub free_text_words: f64,
+    pub redundant_correlation: f64,
+    pub target_skewness: f64,
+    pub outlier_distance: f64,
+    pub rare_class_rows: usize,
+    pub rare_class_share: f64,
+    pub near_copy_distance: f64,
+    pub near_copy_share: f64,
+    pub entity_levels: usize,
+    pub entity_likeness: f64,
+    pub entity_signs: usize,
+    pub serial_correlation: f64,
+    pub gap_steps: f64,
+    pub min_seasons: f64,
+    pub look_ahead_steps: usize,
+    pub look_ahead_residual: f64,
+}
 
-pub fn findings(_: &Survey, _: &Thresholds, _: &Context) -> Result<Vec<Finding>> {
-    Ok(Vec::new())
+/// What these rules share.
+struct Table<'a> {
+    survey: &'a Survey<'a>,
+    thresholds: &'a Thresholds,
+    /// The predictors and the unused columns, in the order of their names.
+    columns: Vec<Described<'a>>,
+}
+
+impl<'a> Table<'a> {
+    fn new(survey: &'a Survey<'a>, thresholds: &'a Thresholds, context: &Context) -> Result<Self> {
+        Ok(Self { survey, thresholds, columns: columns::describe(survey, thresholds, context)? })
+    }
+
+    /// The predictors that a model can learn from.
+    fn usable(&self) -> impl Iterator<Item = &Described<'a>> {
+        self.columns.iter().filter(|it| it.is_usable())
+    }
+
+    /// A hash of the row's values in the `chosen` columns.
+    fn content(&self, row: u32, chosen: impl Fn(&Described) -> bool) -> u64 {
+        let columns = self.columns.iter().filter(|it| chosen(it));
+        columns.fold(1, |hash, it| mix(hash.rotate_left(23) ^ mix(key_at(it.column, row) ^ 1)))
+    }
+}
+
+pub fn findings(
+    survey: &Survey,
+    thresholds: &Thresholds,
+    context: &Context,
+) -> Result<Vec<Finding>> {
+    let table = Table::new(survey, thresholds, context)?;
+    let (of_rows, of_columns) = rayon::join(
+        || -> Result<Vec<Finding>> {
+            let mut found = Vec::from_iter(duplicates::finding(&table, context)?);
+            found.extend(near::finding(&table, context)?);
+            let entities = entity::findings(&table, context)?;
+            let explained = !entities.is_empty();
+            found.extend(entities);
+            found.extend(undeclared_time::findings(&table, explained));
+            Ok(found)
+        },
+        || -> Result<Vec<Finding>> {
+            let mut found = timeline::findings(&table);
+            found.extend(look_ahead::findings(&table, context)?);
+            found.extend(target::findings(survey, thresholds));
+            found.extend(columns::findings(&table));
+            found.extend(redundant::finding(&table, context)?);
+            Ok(found)
+        },
+    );
+    Ok([of_rows?, of_columns?].concat())
+}
+
+/// Drops leakage findings about a predictor that an `earlier` finding blocks.
+pub fn not_yet_blocked(mut found: Vec<Finding>, earlier: &[Finding]) -> Vec<Finding> {
+    let blocks = earlier.iter().filter(|it| it.severity == Severity::Block);
+    let blocked: Vec<&String> = blocks.flat_map(|it| &it.predictors).collect();
+    found.retain(|it| {
+        it.topic != Topic::Leakage || !it.predictors.iter().all(|name| blocked.contains(&name))
+    });
+    found
+}
+
+/// A cell as a number: a category gives its code, and a missing value `NaN`.
+#[inline]
+fn number_at(column: &Column, row: u32) -> f64 {
+    match &column.values {
+        Values::Numbers(values) => values[row as usize],
+        Values::Categories { codes, .. } if codes[row as usize] == MISSING => f64::NAN,
+        Values::Categories { codes, .. } => f64::from(codes[row as usize]),
+    }
+}
+
+/// A cell as bits that are equal exactly when the values are.
+#[inline]
+fn key_at(column: &Column, row: u32) -> u64 {
+    let value = number_at(column, row);
+    if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() }
+}
+
+/// The upper median. Reorders `values`, which must not be empty.
+fn median(values: &mut [f64]) -> f64 {
+    *values.select_nth_unstable_by(values.len() / 2, f64::total_cmp).1
+}
+
+/// The correlation of each value with the next; `NaN` if the values are constant.
+fn serial_correlation(values: &[f64]) -> f64 {
+    let mean = values.iter().sum::<f64>() / values.len() as f64;
+    let products: f64 = values.windows(2).map(|pair| (pair[0] - mean) * (pair[1] - mean)).sum();
+    products / values.iter().map(|value| (value - mean).powi(2)).sum::<f64>()
+}
+
+/// The chance of `count` or more events where `expected` are due (Poisson).
+fn chance_of_at_least(count: usize, expected: f64) -> f64 {
+    match (count, expected) {
+        (0, _) => 1.0,
+        (_, ..=0.0) => 0.0,
+        _ => statrs::function::gamma::gamma_lr(count as f64, expected),
+    }
 }

@@ -1,0 +1,87 @@
+#' Audit a split that was made elsewhere
+#'
+#' Checks a training set and a test set for what would let a model score from memory or hindsight.
+#'
+#' | Code | Severity | Found when |
+#' |---|---|---|
+#' | `shared_rows` | block | A test row is a training row, or a copy of one under a new id |
+#' | `shared_groups` | block | A value of `group_variable` is on both sides |
+#' | `time_overlap` | block | A test row is no later than the last training row |
+#' | `near_duplicates` | warn | Test rows are far closer to training rows than chance allows |
+#' | `undeclared_group`, `undeclared_time` | warn | The same faults, in a column that was not named |
+#' | `unseen_class` | warn | A class is in the test set only |
+#' | `equal_rows` | info | Rows are equal, but chance explains it |
+#'
+#' @param train,test Data frames. They are compared on the columns that both have.
+#' @param target The name of the column to predict, or `NULL`. `test` need not have it.
+#' @inheritParams compute_audit
+#' @return A `leakguard_audit` as from [compute_audit()], without a ranking.
+#' @family audit
+#' @examples
+#' rows <- seq(1, nrow(ChickWeight), by = 4)
+#' audit_split(ChickWeight[-rows, ], ChickWeight[rows, ], "weight", group_variable = "Chick")
+#' @export
+audit_split <- function(train, test, target = NULL, group_variable = NULL,
+                        time_index_variable = NULL, ruleset = gmb_ruleset, threads = NULL) {
+  check_data(train)
+  check_data(test)
+  target <- check_column(target, train, optional = TRUE)
+  group <- check_column(group_variable, train, optional = TRUE)
+  time <- check_column(time_index_variable, train, optional = TRUE)
+  if (!is.null(group)) check_columns(group, test, "group_variable", "`test`")
+  if (!is.null(time)) check_columns(time, test, "time_index_variable", "`test`")
+  shared <- intersect(names(train), names(test))
+  if (length(shared) == 0L) bad_input("`train` and `test` have no column in common to compare.")
+  stacked <- lapply(stats::setNames(nm = union(shared, target)), function(name) {
+    stack_sides(.subset2(train, name), .subset2(test, name) %||% rep(NA, nrow(test)), name)
+  })
+  data <- new_table(!!!stacked)
+  if (!is.null(group)) {
+    # Look-alike labels are one group here, as in every split.
+    codes <- read_groups(data, group, notify = TRUE)
+    data[[group]] <- data[[group]][match(codes, codes)]
+  }
+  if (!is.null(time) && inherits(data[[time]], "Date")) data[[time]] <- .Date(read_times(data, time))
+  if (!is.null(time)) read_times(data, time)
+  outcome <- target %||% make.unique(c(names(data), "no target"))[ncol(data) + 1L]
+  if (is.null(target)) data[[outcome]] <- 2
+  input <- audit_input(data, outcome, setdiff(names(data), outcome), FALSE, time, group_variable = group)
+  findings <- core(
+    rs_audit_split, input, nrow(train), namesakes(train, test), check_ruleset(ruleset),
+    threads = threads, progress = "Auditing"
+  )
+  new_audit(findings, target, n_rows = nrow(data))
+}
+
+# One column from both sides. Anything but numbers of one kind is compared as text.
+stack_sides <- function(a, b, name) {
+  if (inherits(a, "integer64") || inherits(b, "integer64")) {
+    need_package("bit64", "to compare 64-bit integers")
+    both <- c(bit64::as.integer64(a), bit64::as.integer64(b))
+    return(if (all(abs(both) < 2^53, na.rm = TRUE)) as.double(both) else as.character(both))
+  }
+  sides <- list(read_column(a, name), read_column(b, name))
+  values <- lapply(sides, function(side) as.vector(unclass(side$values)))
+  filled <- !vapply(values, function(x) all(is.na(x)), NA)
+  meanings <- unique(vapply(sides[if (any(filled)) filled else 1L], `[[`, "", "meaning"))
+  if (all(meanings %in% c("factor", "ordered", "text"))) {
+    text <- unlist(lapply(1:2, function(i) as.character(sides[[i]]$labels)[as.integer(values[[i]])]))
+    labels <- union(sides[[1L]]$labels, sides[[2L]]$labels)
+    return(if ("text" %in% meanings) text else factor(text, labels, ordered = all(meanings == "ordered")))
+  }
+  if (length(meanings) > 1L && !all(meanings %in% c("number", "flag"))) {
+    bad_input(
+      "Column ", quoted(name), " is <", class(a)[1L], "> in `train` but <", class(b)[1L],
+      "> in `test`. Give it one type on both sides.",
+      facts = list(columns = name)
+    )
+  }
+  both <- unlist(values)
+  switch(meanings[1L], date = .Date(both), date_time = .POSIXct(both, "UTC"), both)
+}
+
+# Subsetting a data frame keeps its row names, which then say for certain where a row came from.
+namesakes <- function(train, test) {
+  automatic <- .row_names_info(train) < 0L && .row_names_info(test) < 0L
+  if (automatic) integer() else match(attr(test, "row.names"), attr(train, "row.names")) - 1L
+}

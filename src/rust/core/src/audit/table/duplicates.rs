@@ -1,0 +1,67 @@
+//! Exact copies of rows, as the splits find them.
+
+use super::{Table, key_at};
+use crate::audit::{Finding, Severity, Topic, wording};
+use crate::frame::{Column, Frame};
+use crate::split::copies::{self, Copies};
+use crate::{Context, Result};
+
+/// Whether equal rows are copies or coincidences is judged on rows picked by position. A table of
+/// up to this many cells is first put in an order of its own, so that the given order cannot matter.
+const CELLS_REORDERED: usize = 2_000_000;
+
+/// As [`copies::find`], on the predictors. The rows of a set share an `original`, which need not
+/// be the earliest of them.
+pub fn find(table: &Table, context: &Context) -> Result<Option<Copies>> {
+    let predictors = &table.survey.input.predictors;
+    if predictors.n_rows * predictors.columns.len() > CELLS_REORDERED {
+        return copies::find(predictors, context);
+    }
+    let columns = table.columns.iter().filter(|it| it.is_predictor).map(|it| it.column.borrowed());
+    let by_name = Frame::new(predictors.n_rows, columns.collect())?;
+    if !copies::may_repeat(&by_name) {
+        return Ok(None);
+    }
+    let mut order: Vec<u32> = (0..predictors.n_rows as u32).collect();
+    order.sort_unstable_by_key(|&row| (table.survey.row_hashes[row as usize], row));
+    Ok(copies::find(&by_name.take(&order), context)?.map(|found| {
+        let mut original = vec![0; order.len()];
+        for (&row, &first) in order.iter().zip(&found.original) {
+            original[row as usize] = order[first as usize];
+        }
+        Copies { original, ..found }
+    }))
+}
+
+pub fn finding(table: &Table, context: &Context) -> Result<Option<Finding>> {
+    let Some(copies) = find(table, context)? else { return Ok(None) };
+    let input = table.survey.input;
+    let differs =
+        |column: &Column, row| key_at(column, row) != key_at(column, copies.original[row as usize]);
+    let parted = |row: &u32| input.group.as_ref().is_none_or(|group| differs(group, *row));
+    if !copies.repeats().any(|row| parted(&row)) {
+        return Ok(None);
+    }
+    let mut ignored = copies.ignored.clone();
+    ignored.sort();
+    let message = format!(
+        "{} of {} rows repeat another row in every predictor{}, more than chance explains{}. A copy \
+         on each side of a split is scored from memory. leakguard's splits keep copies together; if \
+         they are a mistake, remove them.",
+        wording::count(copies.repeats().count()),
+        wording::count(copies.original.len()),
+        if ignored.is_empty() {
+            String::new()
+        } else {
+            format!(" but {}", wording::names(&ignored))
+        },
+        if copies.repeats().any(|row| differs(&input.target, row)) {
+            ", and some differ in the target"
+        } else {
+            ""
+        },
+    );
+    // Under time, the same things recur at later times, and forecasting them is the task.
+    let severity = if input.time.is_some() { Severity::Info } else { Severity::Warn };
+    Ok(Some(Finding::new(severity, Topic::Split, "duplicates", "Duplicate rows", message)))
+}

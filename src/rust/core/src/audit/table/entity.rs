@@ -1,0 +1,236 @@
+//! A column that names something with several rows, such as a patient, and is not the group.
+//!
+//! Many repeated values are not enough, since a category has those too. The column must be named
+//! like an entity, or show several signs of one: targets that are alike within a value, labels like
+//! codes, equal numbers of rows, other columns that never change within a value, or one that never
+//! repeats.
+
+use rayon::prelude::*;
+
+use super::columns::{Described, Role};
+use super::levels::{Levels, Likeness, is_constant_within};
+use super::{Table, key_at, undeclared_time, vocabulary};
+use crate::audit::profile::Ranks;
+use crate::audit::sample::mix;
+use crate::audit::{Finding, Severity, Topic, wording};
+use crate::frame::Meaning;
+use crate::{Context, Result};
+
+/// A named entity is believed with this few values.
+const FEWEST_NAMED: usize = 5;
+/// Each candidate is compared with every column, so only the likeliest are.
+const CANDIDATES: usize = 40;
+/// In a larger table, whole levels are chosen by a hash: about this many rows, or more if needed
+/// for `LEVELS_READ` levels.
+const ROWS_READ: f64 = 10_000.0;
+const LEVELS_READ: f64 = 60.0;
+
+struct Candidate<'a> {
+    it: &'a Described<'a>,
+    levels: Levels,
+    /// The share of all levels that `levels` holds.
+    share_read: f64,
+    likeness: Likeness,
+    named: bool,
+    alike: bool,
+    signs: usize,
+    evidence: Vec<String>,
+}
+
+pub fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>> {
+    let input = table.survey.input;
+    let possible: Vec<&Described> = table.columns.iter().filter(|it| could_be_entity(it)).collect();
+    let alpha = table.thresholds.table_alpha / possible.len().max(1) as f64;
+    let read = possible.par_iter().map(|it| context.check().map(|()| candidate(table, it, alpha)));
+    let mut candidates: Vec<Candidate> =
+        read.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+    if let Some(group) = &input.group {
+        let crosses = |pair: &[u32; 2]| key_at(group, pair[0]) != key_at(group, pair[1]);
+        candidates.retain(|found| found.named && found.levels.pairs().iter().any(crosses));
+    }
+    if candidates.is_empty() {
+        return Ok(Vec::new());
+    }
+    candidates.sort_by(|a, b| {
+        b.named.cmp(&a.named).then(a.likeness.chance.total_cmp(&b.likeness.chance))
+    });
+    candidates.truncate(CANDIDATES);
+    let agreements: Vec<f64> = table.columns.par_iter().map(agreement).collect();
+    candidates
+        .par_iter_mut()
+        .try_for_each(|found| context.check().map(|()| found.weigh(table, &agreements)))?;
+    candidates.retain(|found| found.named || found.signs >= table.thresholds.entity_signs);
+    candidates.sort_by_key(|it| {
+        (!it.named, it.it.is_numeric(), usize::MAX - it.signs, usize::MAX - it.n_levels())
+    });
+    // A patient's age and town repeat just as the patient does, and need no finding of their own.
+    let mut kept: Vec<Candidate> = Vec::new();
+    for found in candidates {
+        let follows =
+            |entity: &Candidate| is_constant_within(&entity.levels.pairs(), found.it.column, 0.0);
+        if kept.is_empty() || (!found.it.is_numeric() || found.named) && !kept.iter().any(follows) {
+            kept.push(found);
+        }
+    }
+    Ok(kept.iter().take(3).map(|found| found.finding(table)).collect())
+}
+
+fn could_be_entity(it: &Described) -> bool {
+    let coded = match it.column.meaning {
+        Meaning::Number => it.profile.whole,
+        meaning => matches!(meaning, Meaning::Factor | Meaning::Ordered | Meaning::Text),
+    };
+    let measured = vocabulary::names_measure(&it.name) && !vocabulary::names_key(&it.name);
+    coded
+        && it.profile.ranks.n_distinct >= FEWEST_NAMED
+        && matches!(it.role, Role::Ordinary | Role::FreeText)
+        && !measured
+        && !undeclared_time::holds_dates(it)
+}
+
+fn candidate<'a>(table: &Table, it: &'a Described<'a>, alpha: f64) -> Option<Candidate<'a>> {
+    let (survey, ranks) = (table.survey, &it.profile.ranks);
+    let named = vocabulary::names_entity(&it.name);
+    // An entity has more values than rows per value, give or take; a category has far fewer.
+    let root = (it.n_present() as f64).sqrt();
+    let fewest =
+        if named { root / 4.0 } else { (root / 2.0).max(table.thresholds.entity_levels as f64) };
+    if (ranks.n_distinct as f64) < fewest.min(survey.sample.rows.len() as f64 / 10.0 + 10.0) {
+        return None;
+    }
+    let target = &survey.input.target;
+    let bare_number = it.is_numeric() && !named;
+    let (mut rows, mut share_read) = (survey.sample.rows.clone(), 1.0);
+    if rows.len() < survey.known_rows.len() {
+        let sampled = Levels::new(&rows, ranks);
+        if bare_number && sampled.share_repeated() > 0.2 && sampled.likeness(target).chance > 0.01 {
+            return None;
+        }
+        let n_known = survey.known_rows.len() as f64;
+        share_read = (ROWS_READ / n_known).max(LEVELS_READ / ranks.n_distinct as f64).min(1.0);
+        let limit = (share_read * u64::MAX as f64) as u64;
+        let chosen = |&row: &u32| mix(mix(key_at(it.column, row)) ^ 1) <= limit;
+        rows = survey.known_rows.iter().copied().filter(chosen).collect();
+        rows.sort_unstable_by_key(|&row| survey.row_hashes[row as usize]);
+    }
+    // Copies of rows would make any detailed column look like an entity.
+    rows.dedup_by_key(|row| survey.row_hashes[*row as usize]);
+    let levels = Levels::new(&rows, &Ranks::new(it.column, &rows));
+    if levels.share_repeated() < if named { 0.05 } else { 0.3 } {
+        return None;
+    }
+    let likeness = levels.likeness(target);
+    let alike = likeness.chance < alpha && likeness.share >= table.thresholds.entity_likeness;
+    // Close values of a measurement have close targets; close codes need not.
+    let measurement = bare_number && (!alike || likeness.smoothness > 0.5);
+    let (signs, evidence) = (0, Vec::new());
+    (!measurement).then_some(Candidate {
+        it,
+        levels,
+        share_read,
+        likeness,
+        named,
+        alike,
+        signs,
+        evidence,
+    })
+}
+
+/// The chance that two rows with a value have the same one.
+fn agreement(it: &Described) -> f64 {
+    let counts = it.profile.ranks.counts();
+    let pairs = |count: u32| f64::from(count) * (f64::from(count) - 1.0);
+    counts.iter().map(|&count| pairs(count)).sum::<f64>() / pairs(counts.iter().sum()).max(1.0)
+}
+
+impl Candidate<'_> {
+    fn n_levels(&self) -> usize {
+        match self.it.n_labels() {
+            0 => (self.levels.count() as f64 / self.share_read) as usize,
+            n_labels => n_labels,
+        }
+    }
+
+    fn note(&mut self, signs: usize, evidence: String) {
+        self.signs += signs;
+        self.evidence.push(evidence);
+    }
+
+    fn weigh(&mut self, table: &Table, agreements: &[f64]) {
+        let (it, pairs) = (self.it, self.levels.pairs());
+        if self.alike {
+            let (share, target) = (self.likeness.share, &table.survey.input.target.name);
+            let text = format!(
+                "it accounts for {} of the variation in `{target}`",
+                wording::percent(share)
+            );
+            self.note(1 + usize::from(share >= 0.8), text);
+        }
+        let serial =
+            it.is_numeric() && it.profile.max - it.profile.min < 1.5 * self.n_levels() as f64;
+        if serial || it.labels_mostly(vocabulary::is_code) {
+            self.note(1 + usize::from(self.alike && !serial), "its values look like codes".into());
+        }
+        if self.levels.is_balanced() {
+            self.note(1, "each value has about as many rows".into());
+        }
+        let others = || {
+            let all = table.columns.iter().zip(agreements);
+            all.filter(|(other, _)| other.column.name != it.column.name)
+        };
+        let constant = others()
+            .filter(|(other, by_chance)| is_constant_within(&pairs, other.column, **by_chance));
+        let constant: Vec<&str> = constant.map(|(other, _)| other.column.name.as_str()).collect();
+        if !constant.is_empty() {
+            let shown: Vec<String> = constant.iter().map(|name| format!("`{name}`")).collect();
+            let text = format!("its rows agree in {}", wording::listed(&shown, 3));
+            self.note(1 + usize::from(constant.len() >= 3), text);
+        }
+        let visits = others()
+            .find(|(other, by_chance)| self.levels.never_repeats(other.column, **by_chance));
+        // In a grid of two columns, the one with more values is the likelier entity.
+        if let Some((other, _)) =
+            visits.filter(|(other, _)| other.profile.ranks.n_distinct <= 2 * self.n_levels())
+        {
+            self.note(1, format!("its rows never share a value of `{}`", other.column.name));
+        }
+    }
+
+    fn finding(&self, table: &Table) -> Finding {
+        let (name, input) = (&self.it.column.name, table.survey.input);
+        let (severity, advice) = match (&input.group, &input.time) {
+            (Some(group), _) => (
+                Severity::Info,
+                format!(
+                    "Groups of `{}` divide it. If you will predict for new values of `{name}`, make it the group.",
+                    group.name
+                ),
+            ),
+            (None, Some(_)) => (
+                Severity::Info,
+                format!(
+                    "A split by time scores entities that the model has met. To score new ones, also set \
+                 `group_variable = \"{name}\"`."
+                ),
+            ),
+            (None, None) => (
+                Severity::Warn,
+                format!(
+                    "A random split would put the same entity on both sides. If you will predict for new \
+                 ones, set `group_variable = \"{name}\"`."
+                ),
+            ),
+        };
+        let estimated = self.it.is_numeric() && self.share_read < 1.0;
+        let message = format!(
+            "`{name}` looks like an entity with repeated rows: it has {}{} values in {} rows{}{}. {advice}",
+            if estimated { "about " } else { "" },
+            wording::count(self.n_levels()),
+            wording::count(self.it.n_present()),
+            if self.evidence.is_empty() { "" } else { "; " },
+            self.evidence.join("; "),
+        );
+        let title = "Repeated entity that is not the group";
+        Finding::new(severity, Topic::Split, "undeclared_group", title, message).about([name])
+    }
+}

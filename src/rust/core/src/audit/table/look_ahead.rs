@@ -1,0 +1,196 @@
+//! Predictors made from the target's present or later values: leads, centred windows, differences.
+//!
+//! Each predictor is regressed on the target at the steps around it, with the past entered first.
+//! A lag leaves nothing for the present and the future to explain. An honest early indicator is
+//! explained in part. Only a column computed from them is explained in full.
+
+use faer::linalg::matmul::matmul;
+use faer::linalg::solvers::SolveLstsq;
+use faer::{Accum, Mat, Par};
+use rayon::prelude::*;
+
+use super::columns::Described;
+use super::{Table, key_at, number_at, vocabulary};
+use crate::audit::{Availability, Finding, Severity, Topic, wording};
+use crate::frame::Column;
+use crate::{Context, Result};
+
+const ROWS_READ: usize = 1000;
+const ROWS_PER_TERM: usize = 3;
+const COLUMNS_PER_BLOCK: usize = 64;
+/// A share of variance this small is rounding in the arithmetic.
+const EXACT: f64 = 1e-12;
+
+/// The target around each of `rows`.
+struct Windows {
+    rows: Vec<u32>,
+    /// In steps, ascending, and as many before 0 as after.
+    offsets: Vec<isize>,
+    /// A column of ones, then a column per offset.
+    design: Mat<f64>,
+}
+
+pub fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>> {
+    let input = table.survey.input;
+    let Some(windows) = series(table).and_then(|series| Windows::new(table, &series)) else {
+        return Ok(Vec::new());
+    };
+    let basis = windows.design.qr().compute_thin_Q();
+    let columns: Vec<&Described> = table.usable().collect();
+    let blocks = columns.par_chunks(COLUMNS_PER_BLOCK).map(|block| {
+        let explained = explained_shares(&basis, &windows.rows, block);
+        let likely = block.iter().zip(explained).filter(|(_, share)| *share > 0.5);
+        let judged =
+            likely.map(|(it, _)| context.check().map(|()| judge(table, &windows, &basis, it)));
+        context.check().and_then(|()| judged.collect::<Result<Vec<_>>>())
+    });
+    let mut found: Vec<Finding> =
+        blocks.collect::<Result<Vec<_>>>()?.into_iter().flatten().flatten().collect();
+    let declared = input.predictors.columns.iter().zip(&input.availability);
+    for (column, _) in declared.filter(|(_, status)| **status == Some(Availability::Available)) {
+        found.retain(|it| it.severity == Severity::Block || it.predictors[0] != column.name);
+    }
+    Ok(found)
+}
+
+/// The rows of each series, earliest first; `None` if nothing puts the rows in one order.
+fn series(table: &Table) -> Option<Vec<Vec<u32>>> {
+    let input = table.survey.input;
+    let time = input.time.as_ref();
+    if time.is_none() && !input.row_order_meaningful {
+        return None;
+    }
+    let by = |unit: Option<&Column>| {
+        let place = |row| time.map_or(f64::from(row), |time| number_at(time, row));
+        let keyed = |row| (unit.map_or(0, |unit| key_at(unit, row)), place(row), row);
+        let mut rows: Vec<(u64, f64, u32)> =
+            (0..input.predictors.n_rows as u32).map(keyed).collect();
+        rows.retain(|row| !row.1.is_nan());
+        rows.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        let ties = rows.windows(2).filter(|pair| (pair[0].0, pair[0].1) == (pair[1].0, pair[1].1));
+        let runs = rows.chunk_by(|a, b| a.0 == b.0);
+        (ties.count() == 0).then(|| runs.map(|run| run.iter().map(|row| row.2).collect()).collect())
+    };
+    // Where times are shared, some column may tell the series apart, as a shop does in daily sales.
+    let sampled = &table.survey.sample.rows;
+    let separates = |it: &&Described| {
+        let mut cells = rustc_hash::FxHashSet::default();
+        let cell = |row| (key_at(it.column, row), time.map(|time| key_at(time, row)));
+        it.profile.whole == it.is_numeric() && sampled.iter().all(|&row| cells.insert(cell(row)))
+    };
+    by(input.group.as_ref()).or_else(|| {
+        let units = table.columns.iter().filter(separates);
+        by(Some(units.min_by_key(|it| it.profile.ranks.n_distinct)?.column))
+    })
+}
+
+impl Windows {
+    /// The widest windows for which there are enough rows.
+    fn new(table: &Table, series: &[Vec<u32>]) -> Option<Self> {
+        let target = &table.survey.input.target;
+        let runs: Vec<&[u32]> = series
+            .iter()
+            .flat_map(|rows| rows.split(|&row| target.is_missing(row as usize)))
+            .collect();
+        let available = |reach: usize| -> usize {
+            runs.iter().map(|run| run.len().saturating_sub(2 * reach)).sum()
+        };
+        let enough = |&reach: &usize| available(reach) >= ROWS_PER_TERM * (2 * reach + 2);
+        let reach = (1..=table.thresholds.look_ahead_steps).rev().find(enough)?;
+        let all = runs.iter().flat_map(|run| run.windows(2 * reach + 1));
+        let wanted = ROWS_READ.max(2 * ROWS_PER_TERM * (2 * reach + 2));
+        let chosen: Vec<&[u32]> = all.step_by(available(reach).div_ceil(wanted)).collect();
+        let origin = number_at(target, chosen[0][0]);
+        let design = Mat::from_fn(chosen.len(), 2 * reach + 2, |row, term| match term {
+            0 => 1.0,
+            _ => number_at(target, chosen[row][term - 1]) - origin,
+        });
+        let rows = chosen.iter().map(|window| window[reach]).collect();
+        Some(Self { rows, offsets: (-(reach as isize)..=reach as isize).collect(), design })
+    }
+}
+
+/// The column at `rows`, with mean 0 and length 1, and 0 where it is missing.
+fn unit_vector(column: &Column, rows: &[u32]) -> Vec<f64> {
+    let mut values: Vec<f64> = rows.iter().map(|&row| number_at(column, row)).collect();
+    let present = || values.iter().filter(|value| !value.is_nan());
+    let mean = present().sum::<f64>() / present().count() as f64;
+    let length = present().map(|value| (value - mean).powi(2)).sum::<f64>().sqrt();
+    let varies = present().any(|value| Some(value) != present().next());
+    for value in &mut values {
+        *value = if value.is_nan() || !varies { 0.0 } else { (*value - mean) / length };
+    }
+    values
+}
+
+fn explained_shares(basis: &Mat<f64>, rows: &[u32], block: &[&Described]) -> Vec<f64> {
+    let columns: Vec<Vec<f64>> = block.iter().map(|it| unit_vector(it.column, rows)).collect();
+    let values = Mat::from_fn(rows.len(), block.len(), |row, column| columns[column][row]);
+    let mut parts = Mat::zeros(basis.ncols(), block.len());
+    matmul(&mut parts, Accum::Replace, basis.transpose(), &values, 1.0, Par::Seq);
+    parts.col_iter().map(|part| part.squared_norm_l2()).collect()
+}
+
+fn judge(table: &Table, windows: &Windows, basis: &Mat<f64>, it: &Described) -> Option<Finding> {
+    let present = |&at: &usize| !it.column.is_missing(windows.rows[at] as usize);
+    let kept: Vec<usize> = (0..windows.rows.len()).filter(present).collect();
+    let (n_terms, reach) = (windows.design.ncols(), windows.offsets.len() / 2);
+    if kept.len() < 2 * n_terms {
+        return None;
+    }
+    let rows: Vec<u32> = kept.iter().map(|&at| windows.rows[at]).collect();
+    let design =
+        || Mat::from_fn(kept.len(), n_terms, |row, term| windows.design[(kept[row], term)]);
+    let own_basis = (kept.len() < windows.rows.len()).then(|| design().qr().compute_thin_Q());
+    let values = unit_vector(it.column, &rows);
+    let values = Mat::from_fn(rows.len(), 1, |row, _| values[row]);
+    let parts = own_basis.as_ref().unwrap_or(basis).transpose() * &values;
+    let left = |terms: usize| (1.0 - parts.col(0).subrows(0, terms).squared_norm_l2()).max(0.0);
+    let (after_past, after_present, after_all) = (left(reach + 1), left(reach + 2), left(n_terms));
+    // Rounding a column to a few digits leaves this much, whatever it was made from.
+    if after_past < 1e-6 {
+        return None;
+    }
+    let allowed = table.thresholds.look_ahead_residual;
+    let target = unit_vector(&table.survey.input.target, &rows);
+    let with_target: f64 = target.iter().enumerate().map(|(row, y)| y * values[(row, 0)]).sum();
+    // A column that is the present target alone is a matter for the other leakage rules.
+    let beyond_present = 1.0 - with_target * with_target;
+    let uses_future = after_present > EXACT && after_all <= allowed * after_present;
+    let uses_present =
+        beyond_present > 1e-6 && after_present <= 0.1 * allowed * after_past.min(beyond_present);
+    let future_share = 1.0 - after_all / after_present;
+    let by_chance = reach as f64 / (rows.len() - reach - 2) as f64;
+    let says_so = vocabulary::names_future(&it.name)
+        && after_present > 1e-6
+        && future_share > 0.3 + 2.0 * by_chance;
+    if !(uses_future || uses_present || says_so) {
+        return None;
+    }
+    let weights = design().qr().solve_lstsq(&values);
+    let weight = |at: usize| weights[(at + 1, 0)].abs();
+    let heaviest = (0..n_terms - 1).map(weight).fold(0.0, f64::max);
+    let mut used =
+        (0..n_terms - 1).filter(|&at| weight(at) > 0.2 * heaviest).map(|at| windows.offsets[at]);
+    let step = |offset: isize| match offset {
+        0 => "the same row".to_string(),
+        1 | -1 => format!("1 step {}", if offset > 0 { "later" } else { "earlier" }),
+        _ => format!("{} steps {}", offset.abs(), if offset > 0 { "later" } else { "earlier" }),
+    };
+    let span = match (used.next(), used.next_back()) {
+        (Some(first), Some(last)) => format!(" from {} to {}", step(first), step(last)),
+        (Some(only), None) => format!(" {}", step(only)),
+        _ => String::new(),
+    };
+    let (name, target) = (&it.column.name, &table.survey.input.target.name);
+    let exact = after_all < EXACT;
+    let message = format!(
+        "`{name}` {} `{target}`{span}, on the {} rows examined. Those values are not known when a \
+         row is predicted. Build it from earlier rows only, as `add_lags()` and `add_rolling()` do.",
+        if exact { "is computed exactly from" } else { "closely follows" },
+        wording::count(rows.len())
+    );
+    let severity = if exact { Severity::Block } else { Severity::Warn };
+    let title = "Predictor that looks ahead";
+    Some(Finding::new(severity, Topic::Leakage, "look_ahead", title, message).about([name]))
+}

@@ -1,0 +1,120 @@
+//! Predictors that repeat one another.
+//!
+//! Comparing every pair on every row would be too slow for a wide table. Short random projections
+//! of the ranks keep correlations near 1 nearly intact, so they choose the pairs to compare.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::Table;
+use super::columns::Described;
+use crate::audit::sample::mix;
+use crate::audit::{Finding, Severity, Topic, wording};
+use crate::frame::{MISSING, Meaning};
+use crate::{Context, Result};
+
+const SKETCH: usize = 32;
+const PAIRS_CONFIRMED: usize = 3;
+/// Fewer rows agree by chance too often.
+const FEWEST_ROWS: usize = 20;
+
+pub fn finding(table: &Table, context: &Context) -> Result<Option<Finding>> {
+    let n_rows = table.survey.sample.rows.len();
+    let varied = |it: &&Described| {
+        let counts = it.profile.ranks.counts();
+        let commonest = counts.iter().max().copied().unwrap_or(0);
+        (counts.iter().sum::<u32>() - commonest) as usize >= FEWEST_ROWS / 2
+    };
+    let columns: Vec<&Described> = table.usable().filter(varied).collect();
+    if n_rows < FEWEST_ROWS {
+        return Ok(None);
+    }
+    let correlated = correlated(&columns, table.thresholds.redundant_correlation, context)?;
+    let patterns: Vec<Option<u64>> = columns.par_iter().map(|it| pattern(it)).collect();
+    let mut first_with = FxHashMap::default();
+    let mut leaders: Vec<usize> = Vec::new();
+    let mut sets: BTreeMap<usize, Vec<&str>> = BTreeMap::new();
+    for (index, it) in columns.iter().enumerate() {
+        let recoded = patterns[index].map(|pattern| *first_with.entry(pattern).or_insert(index));
+        let earlier = recoded.filter(|&first| first < index).or(correlated[index]);
+        leaders.push(earlier.map_or(index, |earlier| leaders[earlier]));
+        sets.entry(leaders[index]).or_default().push(&it.column.name);
+    }
+    sets.retain(|_, names| names.len() > 1);
+    let shown: Vec<String> = sets.values().take(6).map(|names| wording::names(names)).collect();
+    let message = format!(
+        "These repeat one another, as recodings or with a rank correlation of {} or more: {}{}. \
+         One of each set is enough; together they blur coefficients and importance.",
+        wording::number(table.thresholds.redundant_correlation),
+        shown.join("; "),
+        if sets.len() > shown.len() { "; and more" } else { "" },
+    );
+    let found =
+        Finding::new(Severity::Info, Topic::Data, "redundant", "Redundant predictors", message);
+    Ok((!sets.is_empty()).then(|| found.about(sets.into_values().flatten())))
+}
+
+/// A hash that is equal for columns that divide the rows alike, whatever they call the parts.
+fn pattern(it: &Described) -> Option<u64> {
+    let ranks = &it.profile.ranks;
+    let present = ranks.codes.iter().filter(|&&code| code != MISSING).count();
+    (4 * ranks.n_distinct <= present).then(|| {
+        let mut first_place = vec![MISSING; ranks.n_distinct];
+        ranks.codes.iter().zip(0..).fold(0, |hash: u64, (&code, place)| {
+            let first = first_place.get_mut(code as usize).map_or(MISSING, |first| {
+                *first = place.min(*first);
+                *first
+            });
+            mix(hash ^ (u64::from(first) + 1))
+        })
+    })
+}
+
+/// For each column, an earlier one whose rank correlation with it is at least `least` in size.
+fn correlated(columns: &[&Described], least: f64, context: &Context) -> Result<Vec<Option<usize>>> {
+    let sketches: Vec<[f32; SKETCH]> = columns.par_iter().map(|it| sketch(it)).collect();
+    let screen = (1.0 - 4.0 * (1.0 - least) - 1e-4) as f32;
+    let partner = |index: usize| {
+        context.check()?;
+        let mut close: Vec<(f32, usize)> = Vec::new();
+        for (other, sketch) in sketches[..index].iter().enumerate() {
+            let likeness = dot(sketch, &sketches[index]).abs();
+            if likeness >= screen {
+                close.push((-likeness, other));
+            }
+        }
+        close.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut tried = close.into_iter().take(PAIRS_CONFIRMED).map(|(_, other)| other);
+        Ok(tried.find(|&other| spearman(columns[index], columns[other]).abs() >= least - 1e-12))
+    };
+    (0..columns.len()).into_par_iter().map(partner).collect()
+}
+
+/// Has length 1, or is `NaN` for categories without an order.
+fn sketch(it: &Described) -> [f32; SKETCH] {
+    let mut sums = [0.0; SKETCH];
+    if !matches!(it.column.meaning, Meaning::Factor | Meaning::Text) {
+        for (place, rank) in it.profile.ranks.centred().into_iter().enumerate() {
+            sums[place % SKETCH] += if mix(place as u64) >> 20 & 1 == 0 { rank } else { -rank };
+        }
+    }
+    let length = sums.iter().map(|sum| sum * sum).sum::<f64>().sqrt();
+    sums.map(|sum| (sum / length) as f32)
+}
+
+#[inline]
+fn dot(a: &[f32; SKETCH], b: &[f32; SKETCH]) -> f32 {
+    let mut lanes = [0.0; 8];
+    for (a, b) in a.chunks_exact(8).zip(b.chunks_exact(8)) {
+        (0..8).for_each(|lane| lanes[lane] += a[lane] * b[lane]);
+    }
+    lanes.iter().sum()
+}
+
+fn spearman(a: &Described, b: &Described) -> f64 {
+    let (a, b) = (a.profile.ranks.centred(), b.profile.ranks.centred());
+    let product = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    product(&a, &b) / (product(&a, &a) * product(&b, &b)).sqrt()
+}

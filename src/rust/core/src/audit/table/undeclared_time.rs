@@ -1,0 +1,114 @@
+//! Signs of time in a table that will be split at random.
+
+use super::columns::{Described, Role};
+use super::levels::Levels;
+use super::{Table, number_at, serial_correlation, vocabulary};
+use crate::audit::profile::Ranks;
+use crate::audit::{Finding, Severity, Topic, wording};
+use crate::frame::{Meaning, Values};
+
+/// Row order is judged on this many rows from the top.
+const ROWS_READ: usize = 20_000;
+
+/// `explained` says that another finding already accounts for neighbouring rows being alike.
+pub fn findings(table: &Table, explained: bool) -> Option<Finding> {
+    let input = table.survey.input;
+    if input.time.is_some() {
+        return None;
+    }
+    let mut clocks: Vec<(Severity, &Described)> =
+        table.columns.iter().filter_map(|it| Some((severity(table, it)?, it))).collect();
+    clocks.sort_by_key(|(severity, it)| (*severity, usize::MAX - it.profile.ranks.n_distinct));
+    let names: Vec<&String> = clocks.iter().map(|(_, it)| &it.column.name).collect();
+    let risk = "A random split trains on rows that come after those it scores, which flatters a \
+                model that will predict the future.";
+    let advice = match clocks.first() {
+        Some((_, it)) if !it.is_numeric() => format!(
+            "convert `{0}` to dates and set `time_index_variable = \"{0}\"`",
+            it.column.name
+        ),
+        Some((_, it)) => format!("set `time_index_variable = \"{}\"`", it.column.name),
+        None => "number the rows in a column and name it in `time_index_variable`".into(),
+    };
+    let (severity, code, title, seen) = if input.row_order_meaningful {
+        let seen = "The order of the rows is meaningful, but splits ignore it.".into();
+        (Severity::Warn, "undeclared_time", "Row order that splits will ignore", seen)
+    } else if let Some(&(severity, _)) = clocks.first() {
+        let verb = if names.len() == 1 { "looks" } else { "look" };
+        let seen = format!("{} {verb} like time, but none was declared.", wording::names(&names));
+        (severity, "undeclared_time", "Time column that splits will ignore", seen)
+    } else if input.seasonal_period > 1 {
+        let seen = "`seasonal_period` is set, but nothing says which row comes when.".into();
+        (Severity::Warn, "undeclared_time", "Seasons without a time column", seen)
+    } else if explained || input.group.is_some() {
+        return None;
+    } else {
+        let seen = format!(
+            "Neighbouring rows have similar values of `{}` (correlation {:.2}), as in a time series.",
+            input.target.name,
+            correlation_of_neighbours(table)?
+        );
+        (Severity::Info, "row_order", "The rows may be in time order", seen)
+    };
+    let message = format!("{seen} {risk} If yours will, {advice}.");
+    Some(Finding::new(severity, Topic::Split, code, title, message).about(names))
+}
+
+pub fn holds_dates(it: &Described) -> bool {
+    let within = |from: f64, to: f64| it.profile.min >= from && it.profile.max <= to;
+    // As 20240131, or in days, seconds or milliseconds since 1970.
+    let encoded = within(1.8e7, 2.2e7) || within(5e3, 5e4) || within(1e8, 1e13);
+    matches!(it.column.meaning, Meaning::Date | Meaning::DateTime)
+        || it.labels_mostly(vocabulary::is_date)
+        || (vocabulary::names_date(&it.name) && encoded)
+}
+
+/// A date always warns. A year or a counter may be a mere attribute, so it warns only if the
+/// target moves with it.
+fn severity(table: &Table, it: &Described) -> Option<Severity> {
+    let (profile, ranks) = (&it.profile, &it.profile.ranks);
+    if it.role == Role::Constant || ranks.n_distinct < 3 || vocabulary::names_birth(&it.name) {
+        return None;
+    }
+    if holds_dates(it) {
+        return Some(Severity::Warn);
+    }
+    let clock = vocabulary::names_clock(&it.name) && it.is_numeric();
+    let years = profile.min >= 1500.0 && profile.max <= 2200.0;
+    let years = years && (clock || vocabulary::names_year(&it.name));
+    if !clock && !years {
+        return None;
+    }
+    let survey = table.survey;
+    let levels = Levels::new(&survey.sample.rows, ranks);
+    // A clock ticks evenly and for long, unlike a duration or an hour of the day.
+    let span = profile.max - profile.min + 1.0;
+    let filled = profile.whole && span <= 1.5 * ranks.n_distinct.max(it.n_present()) as f64;
+    if clock && filled && levels.share_repeated() == 0.0 {
+        return Some(Severity::Warn);
+    }
+    if !years && !(filled && ranks.n_distinct > 60 && levels.is_balanced()) {
+        return None;
+    }
+    let eras = ranks.n_distinct.min(8);
+    let era = |&code: &u32| (code as usize) < ranks.n_distinct;
+    let eras = ranks.codes.iter().map(|code| {
+        if era(code) { (*code as usize * eras / ranks.n_distinct) as f64 } else { f64::NAN }
+    });
+    let likeness =
+        Levels::new(&survey.sample.rows, &Ranks::of(eras)).likeness(&survey.input.target);
+    let drifts = likeness.chance < table.thresholds.table_alpha;
+    Some(if drifts && clock { Severity::Warn } else { Severity::Info })
+}
+
+/// For a numeric target that follows the row before it, but is not simply sorted.
+fn correlation_of_neighbours(table: &Table) -> Option<f64> {
+    let target = &table.survey.input.target;
+    let Values::Numbers(_) = target.values else { return None };
+    let rows = table.survey.known_rows.iter().take(ROWS_READ);
+    let ranks = Ranks::of(rows.map(|&row| number_at(target, row))).centred();
+    let correlation = serial_correlation(&ranks);
+    let least = table.thresholds.serial_correlation.max(4.0 / (ranks.len() as f64).sqrt());
+    let sorted = ranks.is_sorted() || ranks.iter().rev().is_sorted();
+    (correlation >= least && !sorted).then_some(correlation)
+}
