@@ -18,11 +18,11 @@ predict(fit(learner_baseline(), mtcars, target = "mpg"), mtcars[1:2, ])
 }
 \seealso{
 Other learners:
+\code{\link[=learner_custom]{learner_custom()}},
+\code{\link[=learner_forest]{learner_forest()}},
 \code{\link[=learner_gp]{learner_gp()}},
 \code{\link[=learner_ols]{learner_ols()}},
+\code{\link[=learner_stack]{learner_stack()}},
 \code{\link[=learner_svm]{learner_svm()}}
-\code{\link[=learner_custom]{learner_custom()}},
-\code{\link[=learner_stack]{learner_stack()}}
-\code{\link[=learner_ols]{learner_ols()}}
 }
 \concept{learners}

@@ -50,6 +50,10 @@ fit(smoother, cars, target = "dist", seed = 1)
 \seealso{
 Other learners:
 \code{\link[=learner_baseline]{learner_baseline()}},
-\code{\link[=learner_stack]{learner_stack()}}
+\code{\link[=learner_forest]{learner_forest()}},
+\code{\link[=learner_gp]{learner_gp()}},
+\code{\link[=learner_ols]{learner_ols()}},
+\code{\link[=learner_stack]{learner_stack()}},
+\code{\link[=learner_svm]{learner_svm()}}
 }
 \concept{learners}

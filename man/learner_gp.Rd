@@ -70,7 +70,10 @@ predict(model, new_cars, type = "sd")
 \seealso{
 Other learners:
 \code{\link[=learner_baseline]{learner_baseline()}},
+\code{\link[=learner_custom]{learner_custom()}},
+\code{\link[=learner_forest]{learner_forest()}},
 \code{\link[=learner_ols]{learner_ols()}},
+\code{\link[=learner_stack]{learner_stack()}},
 \code{\link[=learner_svm]{learner_svm()}}
 }
 \concept{learners}

@@ -82,7 +82,10 @@ predict(model, mtcars[1:3, ])
 \seealso{
 Other learners:
 \code{\link[=learner_baseline]{learner_baseline()}},
+\code{\link[=learner_custom]{learner_custom()}},
+\code{\link[=learner_forest]{learner_forest()}},
 \code{\link[=learner_gp]{learner_gp()}},
-\code{\link[=learner_ols]{learner_ols()}}
+\code{\link[=learner_ols]{learner_ols()}},
+\code{\link[=learner_stack]{learner_stack()}}
 }
 \concept{learners}

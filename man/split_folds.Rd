@@ -130,6 +130,7 @@ split_repeated_holdout(iris, "Species", repeats = 3, seed = 1)
 }
 \seealso{
 Other splits:
+\code{\link[=as_rset]{as_rset()}},
 \code{\link[=split_grouped_classification_indices]{split_grouped_classification_indices()}},
 \code{\link[=split_holdout]{split_holdout()}}
 }

@@ -39,6 +39,7 @@ visits[split$test_idx, ]
 }
 \seealso{
 Other splits:
+\code{\link[=as_rset]{as_rset()}},
 \code{\link[=split_folds]{split_folds()}},
 \code{\link[=split_holdout]{split_holdout()}}
 }

@@ -91,6 +91,7 @@ head(ChickWeight[split$test_idx, ])
 }
 \seealso{
 Other splits:
+\code{\link[=as_rset]{as_rset()}},
 \code{\link[=split_folds]{split_folds()}},
 \code{\link[=split_grouped_classification_indices]{split_grouped_classification_indices()}}
 }

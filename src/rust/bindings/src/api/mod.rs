@@ -5,6 +5,7 @@ mod columns;
 mod encode;
 mod study;
 mod linear;
+mod history;
 mod seal;
 mod splits;
 mod structure;
@@ -15,6 +16,7 @@ extendr_module! {
     mod api;
     use audit;
     use columns;
+    use history;
     use splits;
     use structure;
     use encode;

@@ -2,7 +2,7 @@
 
 use extendr_api::prelude::*;
 use leakguard_core::seed::Seed;
-use leakguard_core::split::{Balance, Design, Fractions, Split, Splits};
+use leakguard_core::split::{Balance, Design, Fractions, Overlap, Split, Splits};
 use leakguard_core::{Result, fail};
 use serde::{Deserialize, Serialize};
 
@@ -85,16 +85,26 @@ fn rs_holdout(control: Robj, target: Robj, structure: Robj, settings: Robj, orde
 }
 
 // From a list of `list(train_idx, test_idx)`.
+fn listed(sides: &Robj) -> Result<Vec<Split>> {
+    let read = |sides: Robj| {
+        let rows = |name| zero_based(&field(&sides, name));
+        Ok(Split { train: rows("train_idx")?, test: rows("test_idx")? })
+    };
+    sides.as_list().unwrap_or_default().values().map(read).collect()
+}
+
 #[extendr]
 fn rs_listed_splits(control: Robj, n_rows: Robj, sides: Robj) -> Robj {
+    guard(control, |_| to_r(&describe(Splits::listed(from_r(&n_rows)?, &listed(&sides)?)?)))
+}
+
+#[extendr]
+fn rs_overlaps(control: Robj, sides: Robj, structure: Robj) -> Robj {
     guard(control, |_| {
-        let read = |sides: Robj| {
-            let rows = |name| zero_based(&field(&sides, name));
-            Ok(Split { train: rows("train_idx")?, test: rows("test_idx")? })
-        };
-        let sides = sides.as_list().unwrap_or_default();
-        let sides: Vec<Split> = sides.values().map(read).collect::<Result<_>>()?;
-        to_r(&describe(Splits::listed(from_r(&n_rows)?, &sides)?))
+        let structure = columns::structure(&structure)?;
+        to_r(
+            &listed(&sides)?.iter().map(|split| Overlap::of(split, &structure)).collect::<Vec<_>>(),
+        )
     })
 }
 
@@ -119,5 +129,6 @@ extendr_module! {
     fn rs_splits;
     fn rs_holdout;
     fn rs_listed_splits;
+    fn rs_overlaps;
     fn rs_expand_splits;
 }

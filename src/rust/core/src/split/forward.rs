@@ -99,7 +99,8 @@ impl Forward {
             let mut stage = Stage { train, test, held: None, sizes, cost: 0 };
             if let Some(grouping) = &grouping {
                 let sides = |row: usize| stage.sides_in_time(period_of_row[row]);
-                stage.held = Some(held_out_groups(grouping, sides, seed.child("stage", index)));
+                stage.held =
+                    Some(held_out_groups(grouping, sides, 1.0, seed.child("stage", index)));
                 let kept = period_of_row.iter().zip(&grouping.of_row);
                 stage.sizes = kept.fold((0, 0), |(train, test), (&period, &group)| {
                     let (early, late) = stage.sides(period, group);
@@ -185,10 +186,11 @@ pub(super) fn no_unseen_groups() -> Error {
 /// The groups to test, given whether each row is early or late.
 ///
 /// A group with rows on both sides must give up one of them. Those with most of their rows late are
-/// tested, until the test side has the share of the rows kept that it had of all rows.
+/// tested, until the ratio of test to training rows is `restraint` times what it was before.
 pub(super) fn held_out_groups(
     grouping: &Grouping,
     sides: impl Fn(usize) -> (bool, bool),
+    restraint: f64,
     seed: Seed,
 ) -> Bits {
     let mut counts = vec![[0_u32; 2]; grouping.count];
@@ -206,7 +208,7 @@ pub(super) fn held_out_groups(
     torn.sort_by_cached_key(|&group| (rows(group, 0) / rows(group, 1)).to_bits());
 
     let mut train: f64 = groups.clone().map(|group| rows(group, 0)).sum();
-    let wanted = groups.map(|group| rows(group, 1)).sum::<f64>() / train;
+    let wanted = restraint * groups.map(|group| rows(group, 1)).sum::<f64>() / train;
     let mut test: f64 = held.iter().map(|&group| rows(group, 1)).sum();
     let miss = |train: f64, test: f64| (test / train / wanted).ln().abs();
     for group in torn {

@@ -1,5 +1,8 @@
 //! Group codes: numbering, joining, and labels that differ only in how they were typed.
 
+use std::cmp::Ordering;
+
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::frame::{MISSING, gather};
@@ -83,6 +86,20 @@ impl<T: Copy + Default> Buckets<T> {
             next[code as usize] += 1;
         }
         Self { values, ends: next }
+    }
+
+    pub fn par_sort_each(&mut self, compare: impl Fn(&T, &T) -> Ordering + Sync)
+    where
+        T: Send,
+    {
+        let (mut rest, mut start) = (self.values.as_mut_slice(), 0);
+        let mut buckets = Vec::with_capacity(self.ends.len());
+        for &end in &self.ends {
+            let (bucket, later) = rest.split_at_mut((end - start) as usize);
+            (rest, start) = (later, end);
+            buckets.push(bucket);
+        }
+        buckets.into_par_iter().for_each(|bucket| bucket.par_sort_unstable_by(&compare));
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &[T]> {

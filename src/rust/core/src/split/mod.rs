@@ -6,7 +6,9 @@ mod design;
 pub mod fingerprint;
 mod forward;
 pub mod groups;
+pub mod history;
 mod labels;
+mod overlap;
 mod splits;
 mod strata;
 mod structure;
@@ -14,6 +16,7 @@ mod timeline;
 mod view;
 
 pub use design::{Design, Fractions, Holdout};
+pub use overlap::Overlap;
 pub use splits::{Balance, NO_FOLD, Shape, Split, Splits};
 pub use structure::Structure;
 pub use view::{Dataset, HeldOut, Training};

@@ -140,14 +140,26 @@ impl<'a> Timeline<'a> {
             _ if time >= middle && time < validation_end => VALIDATION,
             _ => NO_FOLD,
         };
-        let mut parts: Vec<u32> = self.times.iter().map(part).collect();
+        let parts: Vec<u32> = self.times.iter().map(part).collect();
         let Some(grouping) = grouping else { return Ok((parts, 0)) };
-        let mut cost = separate(&mut parts, TEST, grouping, seed)?;
-        if three_way {
-            cost += separate(&mut parts, VALIDATION, grouping, seed)?;
-        }
-        Ok((parts, cost))
+        let attempt = |restraint: f64| {
+            let mut kept = parts.clone();
+            let mut cost = separate(&mut kept, TEST, grouping, restraint, seed)?;
+            if three_way {
+                cost += separate(&mut kept, VALIDATION, grouping, 1.0, seed)?;
+            }
+            Ok((kept, cost))
+        };
+        let first = attempt(1.0)?;
+        // Setting validation apart shrinks the earlier parts again, so the test side takes less.
+        let restraint = || (test_odds(&parts) / test_odds(&first.0)).min(1.0);
+        if three_way { attempt(restraint()) } else { Ok(first) }
     }
+}
+
+fn test_odds(parts: &[u32]) -> f64 {
+    let count = |rows: Range<u32>| parts.iter().filter(|part| rows.contains(part)).count() as f64;
+    count(TEST..TEST + 1) / count(TRAIN..TEST)
 }
 
 /// The slack keeps a time that is exactly `gap` before `start` out, whichever way `start - gap`
@@ -157,9 +169,20 @@ pub(super) fn end_of_past(start: f64, gap: f64) -> f64 {
 }
 
 /// Drops rows until no group is both in part `late` and in an earlier one, and counts them.
-fn separate(parts: &mut [u32], late: u32, grouping: &Grouping, seed: Seed) -> Result<u32> {
+fn separate(
+    parts: &mut [u32],
+    late: u32,
+    grouping: &Grouping,
+    restraint: f64,
+    seed: Seed,
+) -> Result<u32> {
     let side = |part: u32| (part < late, part == late);
-    let held = held_out_groups(grouping, |row| side(parts[row]), seed.child("part", late as usize));
+    let held = held_out_groups(
+        grouping,
+        |row| side(parts[row]),
+        restraint,
+        seed.child("part", late as usize),
+    );
     let (mut cost, mut kept) = (0, [false; 2]);
     for (part, &group) in parts.iter_mut().zip(&grouping.of_row).filter(|(part, _)| **part <= late)
     {

@@ -1,0 +1,155 @@
+#' Convert splits for tidymodels
+#'
+#' Makes an rsample `rset`, which `tune::fit_resamples()` and `tune::tune_grid()` accept. In the other
+#' direction, [cross_validate()] takes any `rset` and first checks it against the declaration.
+#'
+#' @param splits The result of [split_folds()] or [split_repeated_holdout()], or a [split_holdout()]
+#'   with validation rows, which are then the assessment set. Test rows are never offered for tuning.
+#' @param data The data that was split. Columns other than the declared ones may have changed.
+#' @return An `rset` with one row per split.
+#' @family splits
+#' @examplesIf requireNamespace("rsample", quietly = TRUE)
+#' folds <- split_folds(ChickWeight, "weight", group_variable = "Chick", seed = 1)
+#' as_rset(folds, ChickWeight)
+#' @export
+as_rset <- function(splits, data) {
+  check_split(splits)
+  if (missing(data)) bad_input("`data` is missing. Splits hold row numbers only, so pass the data too.")
+  check_split_data(splits, data)
+  need_package("rsample", "to make an rset")
+  sides <- if (inherits(splits, "leakguard_splits")) as.list(splits) else list(validation_sides(splits))
+  convert <- function(rows) {
+    rsample::make_splits(list(analysis = rows$train_idx, assessment = rows$test_idx), data)
+  }
+  rset <- rsample::manual_rset(unname(lapply(sides, convert)), split_labels(splits))
+  attr(rset, "leakguard_declaration") <- split_declaration(splits)
+  rset
+}
+
+splits_from_rset <- function(rset, data, declaration) {
+  need_package("rsample", "to read an rset")
+  resamples <- rset[["splits"]]
+  if (length(resamples) == 0L || !all(vapply(resamples, inherits, NA, "rsplit"))) {
+    bad_argument("splits", "an rset with at least one split", rset)
+  }
+  declaration <- complete_declaration(declaration, rset, data)
+  target <- read_target(data, declaration$target)
+  record <- split_record(data, declaration, target)
+  check_rset_data(resamples[[1L]]$data, record)
+  ids <- unname(.subset(rset, grep("^id\\d*$", names(rset))))
+  labels <- if (length(ids)) do.call(paste, c(ids, sep = "/")) else numbered("Split", nrow(rset))
+  labels <- make.unique(labels)
+  sides <- lapply(resamples, rsplit_sides, known = !is.na(target$values))
+  check_rset_sides(sides, labels)
+  structure <- read_structure(data, declaration)
+  block_overlaps(core(rs_overlaps, sides, structure), labels, declaration)
+  warn_of_divided_copies(sides, join_copies(structure, copy_frame(data, declaration), declaration))
+  new_splits(c(core(rs_listed_splits, nrow(data), sides), record, scheme = "rset"), labels)
+}
+
+rsplit_sides <- function(rsplit, known) {
+  rows <- function(side) as.integer(side)[known[side] %in% TRUE]
+  list(train_idx = rows(rsplit$in_id), test_idx = rows(rsample::complement(rsplit)))
+}
+
+# Row numbers mean nothing for other rows, or for the same rows in another order.
+check_rset_data <- function(made_on, record) {
+  columns <- if (is.data.frame(made_on)) intersect(names(record$fingerprint), names(made_on))
+  same <- NROW(made_on) == record$n_rows &&
+    all(fingerprint_columns(made_on, columns) == record$fingerprint[columns])
+  if (!same) {
+    raise(
+      c("other_data", "bad_input"),
+      "The rset was made on other rows than `data`, or on the same rows in another order. ",
+      "Pass the data that it was made on."
+    )
+  }
+}
+
+# Inner folds and intervals follow the declaration, so it takes over what only the rset knows.
+complete_declaration <- function(declaration, rset, data) {
+  known <- attr(rset, "leakguard_declaration") %||% list(
+    group_variable = if (inherits(rset, "group_rset")) attr(rset, "group", exact = TRUE),
+    time_index_variable = attr(rset, "index", exact = TRUE)
+  )
+  for (role in c("group_variable", "time_index_variable", "coordinates")) {
+    columns <- known[[role]]
+    usable <- is.character(columns) && all(columns %in% setdiff(names(data), declaration$target))
+    if (usable && is.null(declaration[[role]])) {
+      declaration[[role]] <- as.vector(columns)
+      raise_message(
+        "rset_declaration",
+        "The rset was split by ", listed(quoted(columns)), ", so that is taken as `", role, "`."
+      )
+    }
+  }
+  same <- function(role) !is.null(known[[role]]) && identical(known[[role]], declaration[[role]])
+  settings <- c(
+    if (same("time_index_variable")) c("gap", "time_unit", "known_groups"),
+    if (same("coordinates")) "block_size"
+  )
+  settings <- intersect(settings, names(known))
+  declaration[settings] <- known[settings]
+  declaration
+}
+
+check_rset_sides <- function(sides, labels) {
+  empty <- vapply(sides, function(rows) any(lengths(rows) == 0L), NA)
+  if (any(empty)) {
+    bad_input(
+      "The rset has a side with no known target in ", listed(quoted(labels[empty])),
+      ". Remove the rows with a missing target before resampling."
+    )
+  }
+  if (any(vapply(sides, function(rows) anyDuplicated(rows$train_idx) > 0L, NA))) {
+    raise_message(
+      "repeated_rows",
+      "The rset repeats training rows, as a bootstrap does. Each is used once, since its copies ",
+      "would fall on both sides of the inner folds."
+    )
+  }
+}
+
+block_overlaps <- function(overlaps, labels, declaration) {
+  describe <- function(kind, problem) {
+    counts <- vapply(overlaps, `[[`, 0L, kind)
+    if (any(counts > 0L)) {
+      where <- listed(quoted(labels[counts > 0L]), 3L)
+      stats::setNames(paste0(problem, ": ", counted(sum(counts), "row"), ", in ", where, "."), kind)
+    }
+  }
+  entity <- c(
+    if (!is.null(declaration$group_variable)) quoted(declaration$group_variable),
+    if (!is.null(declaration$coordinates)) "block of space"
+  )
+  problems <- c(
+    describe("shared_rows", "Test rows that are training rows too"),
+    describe("seen_groups", paste("Test rows whose", paste(entity, collapse = " or "), "also trains")),
+    describe("too_early", paste0(
+      "Test rows that are not later in ", quoted(declaration$time_index_variable),
+      " than all training rows", if (declaration$gap > 0) " and the gap"
+    ))
+  )
+  if (length(problems)) {
+    raise(
+      "blocked", "The rset breaks the declaration, so its scores would be optimistic.",
+      paste0("\n- ", problems, collapse = ""), "\nMake the splits with `split_folds()` instead.",
+      facts = list(problems = names(problems))
+    )
+  }
+}
+
+# Whether rows are copies is a judgement, so it warns where a broken declaration blocks.
+warn_of_divided_copies <- function(sides, structure) {
+  if (is.null(structure$n_copies)) {
+    return(invisible())
+  }
+  divided <- sum(vapply(core(rs_overlaps, sides, structure), `[[`, 0L, "seen_groups"))
+  if (divided > 0L) {
+    raise_warning(
+      "duplicates",
+      "The rset puts real copies of rows on both sides, so its scores may be optimistic. ",
+      "`split_folds()` keeps copies together."
+    )
+  }
+}

@@ -1,0 +1,72 @@
+# How many repeated rows are taken for real copies: all should be in the first table, none in the
+# second.
+library(leakguard)
+set.seed(1)
+
+columns <- function(p, draw) as.data.frame(replicate(p, draw(), simplify = FALSE), col.names = seq_len(p))
+with_copies <- function(data, count) data[c(seq_len(nrow(data)), sample(nrow(data), count)), , drop = FALSE]
+noisy <- function(latent, flip) ifelse(runif(length(latent)) < flip, sample(latent), latent)
+one_hot <- function(data) as.data.frame(do.call(cbind, lapply(data, \(x) outer(x, unique(x), "==") + 0)))
+normal <- function(n, p) columns(p, \() rnorm(n))
+
+real <- list(
+  "5 normal columns, one copy" = \() with_copies(normal(1000, 5), 1),
+  "2 normal columns, 5 copies" = \() with_copies(normal(200, 2), 5),
+  "1 normal column, 10% copied" = \() with_copies(normal(300, 1), 30),
+  "20 rows, all copied" = \() with_copies(normal(20, 3), 20),
+  "bootstrap sample" = \() normal(1000, 4)[sample(1000, replace = TRUE), ],
+  "every row 5 times" = \() normal(200, 4)[rep(1:200, 5), ],
+  "minority oversampled 20 times" = \() normal(500, 4)[c(1:480, rep(481:500, 20)), ],
+  "6 columns of one decimal" = \() with_copies(round(normal(1000, 6), 1), 30),
+  "30 fair flags" = \() with_copies(columns(30, \() runif(1000) < 0.5), 50),
+  "12 five-point items" = \() with_copies(columns(12, \() sample(5, 1000, TRUE)), 50),
+  "age, income, sex" = function() {
+    people <- list(sample(18:80, 1000, TRUE), round(rlnorm(1000, 10)), sample(2, 1000, TRUE))
+    with_copies(as.data.frame(people, col.names = 1:3), 50)
+  },
+  "iris twice" = \() rbind(iris, iris)[1:4],
+  "mtcars, 8 copies" = \() with_copies(mtcars[-1], 8),
+  "faithful twice" = \() unique(faithful)[rep(1:256, 2), ],
+  "Boston, 20 copies" = \() with_copies(MASS::Boston[-14], 20)
+)
+
+chance <- list(
+  "3 five-point items" = \() columns(3, \() sample(5, 1000, TRUE)),
+  "12 fair flags" = \() columns(12, \() runif(2000) < 0.5),
+  "18 fair flags" = \() columns(18, \() runif(3000) < 0.5),
+  "40 rare flags" = \() columns(40, \() runif(2000) < 0.03),
+  "2 factors of 40 levels" = \() columns(2, \() factor(sample(40, 2000, TRUE))),
+  "3 one-hot factors" = \() one_hot(columns(3, \() sample(8, 1000, TRUE))),
+  "20 flags of one trait, 5% noise" = \() with(list(z = runif(2000) < 0.5), columns(20, \() noisy(z, 0.1))),
+  "40 flags of one trait, 1% noise" = \() with(list(z = runif(2000) < 0.5), columns(40, \() noisy(z, 0.02))),
+  "12 items of 8 types, 5% noise" = \() with(list(z = sample(8, 1500, TRUE)), columns(12, \() noisy(z, 0.05))),
+  "10 correlated ratings" = \() with(list(z = rnorm(2000)), columns(10, \() round(z + rnorm(2000, sd = 0.3)))),
+  "30 flags of 40 types, 1% noise" = function() {
+    type <- sample(40, 2000, TRUE)
+    columns(30, \() xor((runif(40) < 0.5)[type], runif(2000) < 0.01))
+  },
+  "6 flags, each 4 times" = \() columns(6, \() runif(400) < 0.5)[rep(1:6, 4)],
+  "sums of 3 dice" = \() with(columns(3, \() sample(6, 800, TRUE)), data.frame(X1 + X2, X2 + X3, X1 + X3, X1 * X2, X1 - X3, X2 * X3)),
+  "a dose and its transforms" = \() with(list(x = sample(100, 600, TRUE)), data.frame(x, x^2, log(x), x %% 7)),
+  "30 products' attributes" = \() normal(30, 6)[sample(30, 1000, TRUE), ],
+  "product attributes and a weekday" = \() cbind(normal(60, 6)[sample(60, 1000, TRUE), ], day = sample(7, 1000, TRUE)),
+  "2 columns of one decimal" = \() round(normal(2000, 2), 1),
+  "3 correlated, one decimal" = \() with(list(z = rnorm(2000)), columns(3, \() round(z + rnorm(2000, sd = 0.1), 1))),
+  "Titanic passengers" = \() with(as.data.frame(Titanic), data.frame(Class, Sex, Age)[rep(1:32, Freq), ]),
+  "warpbreaks" = \() warpbreaks[-1],
+  "ChickWeight" = \() ChickWeight[c("Time", "Diet")]
+)
+
+judge <- function(make, trials = 10L) {
+  counts <- replicate(trials, {
+    data <- make()
+    names(data) <- paste0("x", seq_along(data))
+    repeats <- sum(duplicated(data))
+    data$y <- rnorm(nrow(data))
+    c(repeats, split_holdout(data, "y")$n_copies)
+  })
+  c(repeated_rows = mean(counts[1L, ]), percent_copies = round(100 * sum(counts[2L, ]) / sum(counts[1L, ]), 1L))
+}
+
+print(t(vapply(real, judge, numeric(2L))))
+print(t(vapply(chance, judge, numeric(2L))))

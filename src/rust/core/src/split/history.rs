@@ -1,0 +1,237 @@
+//! Features of a row's past: lags and rolling summaries that see neither its time nor a later one.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use serde::Deserialize;
+
+use super::Structure;
+use super::groups::{Buckets, code_limit};
+use super::timeline::end_of_past;
+use crate::frame::MISSING;
+use crate::{Result, fail};
+
+/// How far back a summary reaches from the end of a row's past.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Window {
+    /// This many of the group's distinct times.
+    Steps(usize),
+    /// This much time.
+    Span(f64),
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Statistic {
+    Mean,
+    Sum,
+    Min,
+    Max,
+    Sd,
+    Count,
+}
+
+/// The rows of one group at one time.
+struct Moment {
+    time: f64,
+    /// Positions in `History::order`.
+    rows: Range<u32>,
+    /// The group's moments that this one may see.
+    past: Range<u32>,
+}
+
+/// The rows arranged by group and then time.
+pub struct History {
+    order: Vec<u32>,
+    moments: Vec<Moment>,
+    moment_of_row: Vec<u32>,
+    gap: f64,
+}
+
+impl History {
+    pub fn new(structure: &Structure) -> Result<Self> {
+        let Some(times) = &structure.times else { fail!(BadInput, "Lags need a time column.") };
+        let one_group = || vec![0; times.len()].into();
+        let groups = structure.groups.as_deref().map_or_else(one_group, std::borrow::Cow::from);
+        let mut timed = Buckets::new(&groups, code_limit(&groups), |row| (times[row], row as u32));
+        timed.par_sort_each(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+
+        let (mut order, mut moments) = (Vec::with_capacity(times.len()), Vec::<Moment>::new());
+        let mut moment_of_row = vec![0; times.len()];
+        for group in timed.iter() {
+            let mut past = moments.len() as u32..moments.len() as u32;
+            for tied in group.chunk_by(|a, b| a.0 == b.0) {
+                let (time, start) = (tied[0].0, order.len() as u32);
+                let end = end_of_past(time, structure.gap);
+                while moments.get(past.end as usize).is_some_and(|moment| moment.time < end) {
+                    past.end += 1;
+                }
+                for &(_, row) in tied {
+                    order.push(row);
+                    moment_of_row[row as usize] = moments.len() as u32;
+                }
+                moments.push(Moment { time, rows: start..order.len() as u32, past: past.clone() });
+            }
+        }
+        Ok(Self { order, moments, moment_of_row, gap: structure.gap })
+    }
+
+    fn rows(&self, moment: &Moment) -> &[u32] {
+        &self.order[moment.rows.start as usize..moment.rows.end as usize]
+    }
+
+    /// The value `lag` steps back for each row, given each moment's value.
+    fn lagged<T: Copy + Send + Sync>(&self, of_moment: &[T], lag: u32, absent: T) -> Vec<T> {
+        let back = |moment: &Moment| {
+            let source = moment.past.end.checked_sub(lag).filter(|at| moment.past.contains(at));
+            source.map_or(absent, |at| of_moment[at as usize])
+        };
+        self.to_rows(&self.moments.par_iter().map(back).collect::<Vec<T>>())
+    }
+
+    fn to_rows<T: Copy + Send + Sync>(&self, of_moment: &[T]) -> Vec<T> {
+        self.moment_of_row.par_iter().map(|&moment| of_moment[moment as usize]).collect()
+    }
+
+    fn summary(&self, moment: &Moment, values: &[f64]) -> Summary {
+        let each = self.rows(moment).iter().map(|&row| Summary::of(values[row as usize]));
+        each.fold(Summary::EMPTY, Summary::merge)
+    }
+
+    /// A column per lag. A time with several rows gives their mean.
+    pub fn lag_numbers(&self, values: &[f64], lags: &[u32]) -> Vec<Vec<f64>> {
+        let mean = |moment| self.summary(moment, values).get(Statistic::Mean);
+        let means: Vec<f64> = self.moments.par_iter().map(mean).collect();
+        lags.iter().map(|&lag| self.lagged(&means, lag, f64::NAN)).collect()
+    }
+
+    /// Per lag, the row to take each row's value from. It is [`MISSING`] where the rows of that
+    /// time disagree, since choosing one would depend on their order.
+    pub fn lag_rows(&self, codes: &[u32], lags: &[u32]) -> Vec<Vec<u32>> {
+        let agreed = |moment| {
+            let mut known = self.rows(moment).iter().filter(|&&row| codes[row as usize] != MISSING);
+            let first = known.next().copied().unwrap_or(MISSING);
+            if known.all(|&row| codes[row as usize] == codes[first as usize]) {
+                first
+            } else {
+                MISSING
+            }
+        };
+        let sources: Vec<u32> = self.moments.par_iter().map(agreed).collect();
+        lags.iter().map(|&lag| self.lagged(&sources, lag, MISSING)).collect()
+    }
+
+    /// A column per statistic, of the known values in each row's window.
+    pub fn rolling(
+        &self,
+        values: &[f64],
+        window: Window,
+        statistics: &[Statistic],
+    ) -> Vec<Vec<f64>> {
+        let summary = |at: usize| self.summary(&self.moments[at], values);
+        let mut columns = vec![Vec::with_capacity(self.moments.len()); statistics.len()];
+        let (mut queue, mut start) = (Queue::default(), 0);
+        for moment in &self.moments {
+            let end = moment.past.end as usize;
+            start = start.max(moment.past.start as usize);
+            match window {
+                Window::Steps(steps) => start = start.max(end.saturating_sub(steps)),
+                Window::Span(span) => {
+                    let earliest = end_of_past(moment.time, self.gap + span);
+                    start += self.moments[start..end]
+                        .iter()
+                        .take_while(|old| old.time < earliest)
+                        .count();
+                }
+            }
+            let total = queue.slide(start..end, summary);
+            columns.iter_mut().zip(statistics).for_each(|(column, &of)| column.push(total.get(of)));
+        }
+        columns.iter().map(|column| self.to_rows(column)).collect()
+    }
+}
+
+/// A sliding total that never subtracts, so that a huge value leaves no trace once it has passed.
+#[derive(Default)]
+struct Queue {
+    /// Totals from each older item up to `middle`, the oldest last.
+    older: Vec<Summary>,
+    middle: usize,
+    /// The total from `middle` up to `end`.
+    newer: Option<Summary>,
+    end: usize,
+}
+
+impl Queue {
+    /// Neither end of `range` may move back between calls.
+    fn slide(&mut self, range: Range<usize>, item: impl Fn(usize) -> Summary) -> Summary {
+        if range.start >= self.middle {
+            self.older.clear();
+            range.clone().rev().fold(Summary::EMPTY, |later, at| {
+                self.older.push(item(at).merge(later));
+                self.older[self.older.len() - 1]
+            });
+            (self.middle, self.newer, self.end) = (range.end, None, range.end);
+        }
+        let newer = (self.end..range.end)
+            .map(item)
+            .fold(self.newer.unwrap_or(Summary::EMPTY), Summary::merge);
+        (self.newer, self.end) = (Some(newer), range.end);
+        self.older.truncate(self.middle - range.start);
+        self.older.last().map_or(newer, |older| older.merge(newer))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Summary {
+    count: f64,
+    sum: f64,
+    /// The sum of squared distances from the mean.
+    spread: f64,
+    min: f64,
+    max: f64,
+}
+
+impl Summary {
+    const EMPTY: Self = Self { count: 0.0, sum: 0.0, spread: 0.0, min: f64::NAN, max: f64::NAN };
+
+    fn of(value: f64) -> Self {
+        let known = Self { count: 1.0, sum: value, spread: 0.0, min: value, max: value };
+        if value.is_nan() { Self::EMPTY } else { known }
+    }
+
+    /// The spreads add, with `(mean_a - mean_b)^2 * n_a * n_b / n` for the distance between them.
+    #[inline]
+    fn merge(self, other: Self) -> Self {
+        if self.count == 0.0 || other.count == 0.0 {
+            return if self.count == 0.0 { other } else { self };
+        }
+        let count = self.count + other.count;
+        let distance = self.sum / self.count - other.sum / other.count;
+        Self {
+            count,
+            sum: self.sum + other.sum,
+            spread: self.spread
+                + other.spread
+                + distance * distance * self.count * other.count / count,
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+        }
+    }
+
+    fn get(self, statistic: Statistic) -> f64 {
+        let constant = self.min == self.max;
+        match statistic {
+            Statistic::Count => self.count,
+            _ if self.count == 0.0 => f64::NAN,
+            Statistic::Mean if constant => self.min,
+            Statistic::Mean => self.sum / self.count,
+            Statistic::Sum => self.sum,
+            Statistic::Min => self.min,
+            Statistic::Max => self.max,
+            Statistic::Sd if constant && self.count > 1.0 => 0.0,
+            Statistic::Sd => (self.spread / (self.count - 1.0)).sqrt(),
+        }
+    }
+}
