@@ -55,5 +55,7 @@ Other audit:
 \code{\link[=expect_no_leakage]{expect_no_leakage()}},
 \code{\link[=predictor_availability_action]{predictor_availability_action()}},
 \code{\link[=probe_leakage]{probe_leakage()}}
+\code{\link[=leakage_thresholds]{leakage_thresholds()}},
+\code{\link[=predictor_availability_action]{predictor_availability_action()}}
 }
 \concept{audit}

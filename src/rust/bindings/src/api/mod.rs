@@ -3,12 +3,12 @@
 mod audit;
 mod columns;
 mod encode;
-mod study;
 mod linear;
 mod history;
 mod seal;
 mod splits;
 mod structure;
+mod study;
 
 use extendr_api::prelude::*;
 

@@ -1,9 +1,9 @@
 //! The study loop, the jobs that R carries, and prediction.
 
 use extendr_api::prelude::*;
+use leakguard_core::Result;
 use leakguard_core::payload::{Payload, unpack};
 use leakguard_core::study::{FittedModel, Job, Progress, Results, Study};
-use leakguard_core::Result;
 
 use crate::columns::{self, field};
 use crate::from_r::from_r;
@@ -87,9 +87,11 @@ fn rs_predict(control: Robj, payload: Robj, frame: Robj, output: Robj, external:
     guard(control, |call| {
         let (bytes, frame) = (raw::bytes(&payload)?, columns::frame(&frame)?);
         let (output, external) = (from_r(&output)?, from_r(&external)?);
-        let predictions = call
-            .compute(|context| FittedModel::open(bytes)?.output(output, &frame, external, context))?;
-        Ok(list!(width = predictions.width as i32, values = doubles_to_r(&predictions.values)).into())
+        let predictions = call.compute(|context| {
+            FittedModel::open(bytes)?.output(output, &frame, external, context)
+        })?;
+        Ok(list!(width = predictions.width as i32, values = doubles_to_r(&predictions.values))
+            .into())
     })
 }
 

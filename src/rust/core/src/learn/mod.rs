@@ -1,8 +1,8 @@
 //! Learners: a specification is a [`Learner`], and what it learns is a [`Model`].
 
 pub mod baseline;
-pub mod kernel;
 pub mod forest;
+pub mod kernel;
 pub mod linear;
 pub mod registry;
 

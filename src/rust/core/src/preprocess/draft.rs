@@ -35,7 +35,11 @@ impl Draft {
                     if count > 0 { f64::from(levels - 1) } else { f64::NAN }
                 };
                 let counts = count_codes(codes, labels.len(), training.rows());
-                Rule::Category { table: counts.iter().map(renumber).collect(), levels, missing: None }
+                Rule::Category {
+                    table: counts.iter().map(renumber).collect(),
+                    levels,
+                    missing: None,
+                }
             }
         };
         Some(Output::new(column.name.clone(), source, rule).into())

@@ -36,12 +36,19 @@ pub struct Step {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Action {
-    Impute { strategy: Strategy },
+    Impute {
+        strategy: Strategy,
+    },
     Scale {},
     OneHot {},
     /// `smoothing` is `None` for empirical Bayes.
-    TargetEncode { smoothing: Option<f64>, min_levels: u32 },
-    Select { keep: usize },
+    TargetEncode {
+        smoothing: Option<f64>,
+        min_levels: u32,
+    },
+    Select {
+        keep: usize,
+    },
 }
 
 /// Who will use the recipe.

@@ -16,8 +16,15 @@ pub(super) enum Rule {
     Number,
     /// `table` renumbers the raw codes that training had as `0..levels`, and holds `NaN` for the
     /// others. `missing` is the raw code that stands in for a missing value.
-    Category { table: Vec<f64>, levels: u32, missing: Option<u32> },
-    Indicator { level: u32, missing: f64 },
+    Category {
+        table: Vec<f64>,
+        levels: u32,
+        missing: Option<u32>,
+    },
+    Indicator {
+        level: u32,
+        missing: f64,
+    },
     Encoded(Encoding),
 }
 
@@ -116,7 +123,8 @@ impl Recipe {
 
     /// For a categorical output: its raw column, and the raw code of each of its levels.
     pub fn raw_levels(&self, output: usize) -> Option<(usize, Vec<u32>)> {
-        let Output { source, rule: Rule::Category { table, .. }, .. } = &self.outputs[output] else {
+        let Output { source, rule: Rule::Category { table, .. }, .. } = &self.outputs[output]
+        else {
             return None;
         };
         let seen = (0..table.len() as u32).filter(|&code| !table[code as usize].is_nan());
@@ -138,7 +146,11 @@ impl Recipe {
         for output in &self.outputs {
             let column = frame.columns.get(output.source).ok_or_else(crate::payload::damaged)?;
             if matches!(column.values, Values::Numbers(_)) != matches!(output.rule, Rule::Number) {
-                fail!(BadPayload, "The stored model disagrees with its schema on `{}`.", column.name);
+                fail!(
+                    BadPayload,
+                    "The stored model disagrees with its schema on `{}`.",
+                    column.name
+                );
             }
         }
         Ok(())

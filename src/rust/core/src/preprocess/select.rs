@@ -25,7 +25,12 @@ pub(super) fn select(
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
     let mut dropped = vec![false; drafts.len()];
     ranked.iter().skip(keep).for_each(|&(at, _)| dropped[at] = true);
-    drafts.into_iter().zip(dropped).filter(|(_, dropped)| !dropped).map(|(draft, _)| draft).collect()
+    drafts
+        .into_iter()
+        .zip(dropped)
+        .filter(|(_, dropped)| !dropped)
+        .map(|(draft, _)| draft)
+        .collect()
 }
 
 enum Variable {
@@ -92,9 +97,8 @@ fn association(x: &Variable, y: &Variable) -> f64 {
             let (rows, columns) = (Variable::counts(x, *x_levels), Variable::counts(y, *y_levels));
             let mut cells: FxHashMap<(u32, u32), f64> = FxHashMap::default();
             x.iter().zip(y).for_each(|(&x, &y)| *cells.entry((x, y)).or_default() += 1.0);
-            let share = |(&x, &y): (&u32, &u32)| {
-                cells[&(x, y)] / (rows[x as usize] * columns[y as usize])
-            };
+            let share =
+                |(&x, &y): (&u32, &u32)| cells[&(x, y)] / (rows[x as usize] * columns[y as usize]);
             (x.iter().zip(y).map(share).sum::<f64>() - 1.0, x.len() as f64)
         }
     };

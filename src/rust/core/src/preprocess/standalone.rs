@@ -42,7 +42,9 @@ pub fn encode_frames(
 ) -> Result<Vec<Replacement>> {
     let folds = match &settings.folds {
         Folds::Count(k) => encoding_folds(training, *k, settings.seed)?,
-        Folds::Labels(labels) => Splits::from_labels(&gather(labels, training.rows()), training.structure())?,
+        Folds::Labels(labels) => {
+            Splits::from_labels(&gather(labels, training.rows()), training.structure())?
+        }
     };
     let replace = |(source, column): (usize, &Column)| {
         context.check()?;

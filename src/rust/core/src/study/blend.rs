@@ -45,9 +45,10 @@ impl<'a> Planner<'a> {
                 }
                 _ => Some(Ok(None)),
             }))?;
-            let failed = finished.iter().enumerate().find_map(|(at, done)| {
-                done.as_ref().err().map(|error| (at, error.clone()))
-            });
+            let failed = finished
+                .iter()
+                .enumerate()
+                .find_map(|(at, done)| done.as_ref().err().map(|error| (at, error.clone())));
             if let Some((at, error)) = failed {
                 tuned[at] = Err(error);
                 continue;
@@ -80,7 +81,8 @@ impl<'a> Planner<'a> {
     ) -> Pending<Assessed<'a>> {
         let blend = self.blend(scope, members, |planner, pick| planner.assess(scope, pick, true));
         let (blend, rows) = (attempt!(blend?), attempt!(self.study.sides(scope)).1.rows);
-        let mut blended = Outcome::quiet(Predictions::zeros(rows.len(), self.study.data.target.width()));
+        let mut blended =
+            Outcome::quiet(Predictions::zeros(rows.len(), self.study.data.target.width()));
         for (member, assessed) in &blend {
             let Some(assessed) = assessed else { continue };
             blended.value.add_weighted(member.weight, attempt!(predictions(assessed)));
@@ -104,7 +106,9 @@ pub(super) fn predictions(assessed: &super::job::Assessment) -> Result<&Predicti
 fn residuals(truth: &Target, predictions: &Predictions) -> Vec<f64> {
     let actual = |at: usize| match truth {
         Target::Numeric(values) => values[at],
-        Target::Classes { codes, .. } => f64::from(codes[at % codes.len()] as usize == at / codes.len()),
+        Target::Classes { codes, .. } => {
+            f64::from(codes[at % codes.len()] as usize == at / codes.len())
+        }
     };
     predictions.values.iter().enumerate().map(|(at, value)| value - actual(at)).collect()
 }
@@ -115,7 +119,10 @@ fn weigh(tuned: &[Tuned]) -> Result<Vec<f64>> {
         return Err(first.clone());
     }
     let mut weights = convex_weights(&errors).into_iter();
-    Ok(tuned.iter().map(|member| member.iter().find_map(|_| weights.next()).unwrap_or(0.0)).collect())
+    Ok(tuned
+        .iter()
+        .map(|member| member.iter().find_map(|_| weights.next()).unwrap_or(0.0))
+        .collect())
 }
 
 /// Minimises `|sum w_i e_i|^2` over `w >= 0`, `sum w = 1`. Starting from equal weights, each step

@@ -41,12 +41,14 @@ impl<'a> Planner<'a> {
     pub(super) fn compare(&mut self, nested: bool) -> Pending<Result<Comparison>> {
         let candidates = &self.study.plan.candidates[..];
         let rivals = &candidates[..(candidates.len() - 1).max(1)];
-        let scopes: Vec<Scope> = (0..attempt!(self.study.splits()).count()).map(Scope::outer).collect();
+        let scopes: Vec<Scope> =
+            (0..attempt!(self.study.splits()).count()).map(Scope::outer).collect();
         let nested_scopes = if nested { &scopes[..] } else { &[] };
         let choices = all_ready(nested_scopes.iter().map(|scope| self.choose(scope, rivals)));
         let contest = self.contest(scopes, candidates, true)?;
         let winner = attempt!(self.winner(&contest.standings[..rivals.len()]));
-        let again = contest.scopes.iter().map(|scope| self.assess(scope, &candidates[winner], true));
+        let again =
+            contest.scopes.iter().map(|scope| self.assess(scope, &candidates[winner], true));
         let winning = all_ready(again)?;
         let choices = choices?.into_iter().map(|choice| Ok(choice?.chosen));
         let choices = attempt!(choices.collect::<Result<Vec<u32>>>());
@@ -89,7 +91,7 @@ impl<'a> Planner<'a> {
         warnings.sort();
         warnings.dedup();
         let tallies: Vec<&Tally> = tallies.iter().collect();
-        let estimates = 
+        let estimates =
             corrected_estimates(&tallies, position, plan.metric, target, seed, self.context)?;
         let corrected = estimates[plan.metric.position()].value;
         Ok(Comparison {

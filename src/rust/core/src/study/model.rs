@@ -109,7 +109,8 @@ impl FittedModel {
                 Output::Decision => model.decision_values(&features, context),
             }
         };
-        let lone_native = matches!(&self.parts[..], [(_, Part { predictor: Predictor::Native(_), .. })]);
+        let lone_native =
+            matches!(&self.parts[..], [(_, Part { predictor: Predictor::Native(_), .. })]);
         if lone_native {
             let values = of_part(&self.parts[0].1)?;
             let width = if output == Output::Prediction { self.width } else { values.width };

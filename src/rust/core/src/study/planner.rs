@@ -79,7 +79,8 @@ impl<'a> Planner<'a> {
         keep_predictions: bool,
     ) -> Pending<Result<&'a Product>> {
         match self.results.get(Key::new(scope, &single.steps, &single.learner)) {
-            Some(Ok(Product::Assessed(found))) if keep_predictions && found.predictions.is_none() => {}
+            Some(Ok(Product::Assessed(found)))
+                if keep_predictions && found.predictions.is_none() => {}
             Some(found) => return Some(found.as_ref().map_err(Error::clone)),
             None => {}
         }

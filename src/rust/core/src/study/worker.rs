@@ -97,9 +97,11 @@ impl Study<'_> {
             let failure = NativeLearner::assess(family, &lesson, &unseen, &sink, context).err();
             let failure = failure.unwrap_or(Error::Internal("A candidate was skipped.".into()));
             let slots = slots.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter();
-            products.extend(slots.map(|slot| {
-                slot.unwrap_or_else(|| Err(failure.clone())).map(Product::Assessed)
-            }));
+            products.extend(
+                slots.map(|slot| {
+                    slot.unwrap_or_else(|| Err(failure.clone())).map(Product::Assessed)
+                }),
+            );
         }
         Ok(products)
     }

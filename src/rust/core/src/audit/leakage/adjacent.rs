@@ -1,7 +1,7 @@
 //! The name rule: a name built on the target's, with a near-deterministic association.
 
-use super::Case;
 use super::association::Association;
+use super::case::Case;
 use super::pair::Pair;
 use crate::audit::{Finding, Severity, Topic};
 use crate::{Context, Result};

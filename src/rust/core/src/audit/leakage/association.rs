@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::chance::ln_factorial;
 use super::pair::Pair;
 use crate::audit::profile::centred_ranks;
 
@@ -34,20 +35,49 @@ pub struct Association {
     pub value: f64,
     /// Whether an ordered predictor falls as the target rises.
     pub falling: bool,
+    /// The value that a perfect ordering would reach, given the ties on each side.
+    pub ceiling: f64,
+    /// A cautious `-ln p` against independence.
+    pub surprise: f64,
 }
 
 impl Association {
     /// Over the rows where the predictor is present.
     pub fn new(pair: &Pair) -> Self {
-        let (method, measure): (_, fn(&Pair) -> f64) = match (pair.x.ordered, pair.y.ordered) {
+        Self::measure(pair, pair.x.ordered)
+    }
+
+    /// Takes the levels of a categorical predictor in the order of their codes.
+    pub fn in_order(pair: &Pair) -> Self {
+        Self::measure(pair, true)
+    }
+
+    fn measure(pair: &Pair, ordered: bool) -> Self {
+        let (method, measure): (_, fn(&Pair) -> f64) = match (ordered, pair.y.ordered) {
             (true, true) => (Method::Spearman, spearman),
             (false, true) => (Method::CorrelationRatio, correlation_ratio),
             (true, false) => (Method::Somers, somers),
             (false, false) => (Method::Cramer, cramer),
         };
-        let varies = pair.x.n_levels() > 1 && pair.n_targets_present() > 1;
-        let signed = if varies { measure(pair) } else { f64::NAN };
-        Self { method, value: signed.abs().clamp(0.0, 1.0), falling: signed < 0.0 }
+        let (n, classes) = (pair.n_present() as f64, pair.n_targets_present());
+        let signed = if pair.x.n_levels() > 1 && classes > 1 { measure(pair) } else { f64::NAN };
+        let value = signed.abs().clamp(0.0, 1.0);
+
+        let counts = [&pair.x.counts, &pair.target_counts];
+        let cubes =
+            |counts: &Vec<u32>| counts.iter().map(|&count| f64::from(count).powi(3)).sum::<f64>();
+        let [x, y] = counts.map(|counts| n.powi(3) - cubes(counts));
+        let ceiling = if pair.y.ordered { (x.min(y) / x.max(y)).sqrt() } else { 1.0 };
+
+        // The normal tail holds only as far as there are rows outside the commonest value.
+        let commonest = counts.into_iter().flatten().max().map_or(0.0, |&count| f64::from(count));
+        let rows = (n - 1.0).min(4.0 * (n - commonest));
+        let surprise = match method {
+            Method::Spearman => rows * value * value / 2.0,
+            Method::Somers => 0.75 * rows * value * value / 2.0 - ln_factorial(classes.max(1) - 1),
+            _ => rows.min(n - pair.x.n_levels() as f64) * value * value / 3.0,
+        };
+        Self { method, value, falling: signed < 0.0, ceiling, surprise }
     }
 }
 
@@ -116,7 +146,8 @@ fn somers(pair: &Pair) -> f64 {
         passed += targets.len() as i64;
     }
     let alike: f64 = pair.target_counts.iter().map(|&count| f64::from(count).powi(2)).sum();
-    2.0 * score as f64 / ((passed as f64).powi(2) - alike)
+    let sign = if order.len() == 2 && order[0] == 1 { -1.0 } else { 1.0 };
+    sign * 2.0 * score as f64 / ((passed as f64).powi(2) - alike)
 }
 
 /// `sqrt((chi2 / n - bias) / (most - bias))`, where `bias` is the mean of `chi2 / n` by chance and

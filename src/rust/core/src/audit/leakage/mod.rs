@@ -1,71 +1,62 @@
 //! Predictors that give the target away.
+//!
+//! The rules look for what derivation leaves behind, not for strength. They run in order: the name
+//! rule, declared availability, proofs in one column, proofs in several, and last the hints.
 
 mod adjacent;
 mod association;
+mod case;
+mod chance;
+mod column;
+mod comparison;
 mod declared;
+mod equation;
+mod hints;
 pub mod names;
 mod pair;
 mod ranking;
-
-use std::sync::OnceLock;
+mod trace;
+mod verdicts;
 
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use association::Association;
-use names::Name;
-use pair::{Outcome, Pair};
+use association::{Association, Method};
+use case::{Case, screening_rows};
 pub use ranking::Ranking;
+use trace::{Kind, Trace};
+use verdicts::Verdicts;
 
 use super::{Finding, Input, Ruleset, Survey};
-use crate::frame::Column;
+use crate::frame::Frame;
 use crate::{Context, Result};
 
-/// R's `leakage_thresholds()` holds the defaults and ranges, and `?audit_ruleset` explains each.
+/// The most equations or comparisons to report, and the most leaks to try to rebuild.
+const MOST_SEARCHES: usize = 5;
+
+/// R's `leakage_thresholds()` holds the defaults and ranges, and its help page explains each.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Thresholds {
     pub sample_rows: usize,
+    pub chance: f64,
+    pub proof_rows: usize,
+    pub wrong_rows: f64,
+    pub stray_rows: f64,
     pub name_association: f64,
-}
-
-/// What the rules share.
-pub struct Case<'a> {
-    survey: &'a Survey<'a>,
-    thresholds: &'a Thresholds,
-    names: Vec<Name>,
-    target_name: Name,
-    sampled: Outcome<'a>,
-    everything: OnceLock<Outcome<'a>>,
-}
-
-impl<'a> Case<'a> {
-    fn new(survey: &'a Survey<'a>, thresholds: &'a Thresholds) -> Self {
-        let Input { predictors, target, .. } = survey.input;
-        Self {
-            survey,
-            thresholds,
-            names: predictors.columns.iter().map(|column| Name::new(&column.name)).collect(),
-            target_name: Name::new(&target.name),
-            sampled: Outcome::new(target, &survey.sample.rows),
-            everything: OnceLock::new(),
-        }
-    }
-
-    fn columns(&self) -> &'a [Column<'a>] {
-        &self.survey.input.predictors.columns
-    }
-
-    fn everything(&self) -> &Outcome<'a> {
-        let Survey { input, known_rows, .. } = self.survey;
-        self.everything.get_or_init(|| Outcome::new(&input.target, known_rows))
-    }
-
-    fn associations(&self) -> Vec<Association> {
-        let measure = |(column, profile): (_, &super::Profile)| {
-            Association::new(&Pair::from_ranks(column, &profile.ranks, &self.sampled))
-        };
-        self.columns().par_iter().zip(&self.survey.profiles).map(measure).collect()
-    }
+    pub copy_share: f64,
+    pub partial_copy_share: f64,
+    pub label_agreement: f64,
+    pub monotone_values: usize,
+    pub cut_valley: f64,
+    pub equation_share: f64,
+    pub equation_precision: f64,
+    pub equation_terms: usize,
+    pub giveaway_impurity: f64,
+    pub giveaway_coverage: f64,
+    pub group_mean_error: f64,
+    pub identifier_association: f64,
+    pub hint_association: f64,
+    pub strong_association: f64,
 }
 
 /// The findings, and each predictor's association with the target.
@@ -74,26 +65,105 @@ pub fn examine(
     ruleset: &Ruleset,
     context: &Context,
 ) -> Result<(Vec<Finding>, Vec<Association>)> {
-    let case = Case::new(survey, &ruleset.leakage);
-    let mut associations = case.associations();
-    let caught = adjacent::caught(&case, &mut associations, context)?;
-    let mut findings = Vec::new();
+    let rows = screening_rows(survey);
+    let case = &Case::new(survey, &ruleset.leakage, &rows);
+    let screen = |index| context.check().map(|()| column::screen(case, index));
+    let screened: Result<Vec<_>> = (0..case.columns().len()).into_par_iter().map(screen).collect();
+    let (mut associations, suspected): (Vec<_>, Vec<_>) = screened?.into_iter().unzip();
+
+    let mut verdicts = Verdicts::new(case);
+    let caught = adjacent::caught(case, &mut associations, context)?;
     if !caught.is_empty() {
-        findings.push(adjacent::finding(&case, &caught, &associations));
+        verdicts.add(adjacent::finding(case, &caught, &associations), &caught);
     }
-    findings.extend(declared::findings(&case, |index| !caught.contains(&index)));
-    Ok((findings, associations))
+    declared::report(case, &mut verdicts);
+
+    let order = ranking::strongest_first(&survey.input.predictors, &associations);
+    let mut traces = Vec::new();
+    // One column at a time, so that memory stays within a few columns' worth.
+    for &index in order.iter().filter(|&&index| suspected[index]) {
+        context.check()?;
+        traces.extend(column::confirm(case, index).map(|trace| (index, trace)));
+    }
+    let (proofs, hints): (Vec<_>, Vec<_>) = traces.iter().partition(|(_, trace)| trace.proof);
+    proofs.iter().for_each(|(index, trace)| verdicts.single(*index, trace));
+
+    // A column that gives the target alone would end every search before it began.
+    let gives_target = |trace: &Trace| match trace.kind {
+        Kind::Cut => !case.sampled.levels.ordered,
+        kind => kind == Kind::Copy && trace.proof,
+    };
+    let mut pool = order.clone();
+    pool.retain(|index| !traces.iter().any(|(other, trace)| other == index && gives_target(trace)));
+    let compared = search_jointly(case, pool, &mut verdicts, context)?;
+
+    hints.iter().for_each(|(index, trace)| verdicts.single(*index, trace));
+    for index in verdicts.open(&order).into_iter().take(MOST_SEARCHES) {
+        let association = associations[index];
+        if association.method == Method::Spearman
+            && association.value >= 0.5
+            && !case.is_past_target(index)
+        {
+            context.check()?;
+            column::within::trace(case, index, association)
+                .inspect(|trace| verdicts.single(index, trace));
+        }
+    }
+    let decisive =
+        |trace: &Trace| trace.proof && matches!(trace.kind, Kind::Cut | Kind::SpecialValue);
+    let leaks = traces.iter().filter(|(_, trace)| decisive(trace)).map(|(index, _)| *index);
+    for leak in leaks.chain(compared).take(MOST_SEARCHES) {
+        if let Some(found) = equation::rebuilding(case, leak, &verdicts.open(&order), context)? {
+            verdicts.joint(&found.members, &found.trace);
+        }
+    }
+    for (index, trace) in hints::named(case, &verdicts.open(&order), &associations) {
+        verdicts.single(index, &trace);
+    }
+    let strong = hints::strong(case, &verdicts.open(&order), &associations);
+    verdicts.findings.extend(strong);
+    Ok((verdicts.findings, associations))
+}
+
+/// Reports equations and comparisons among `pool` until what is left holds no more. Returns the
+/// suspects in comparisons.
+fn search_jointly(
+    case: &Case,
+    mut pool: Vec<usize>,
+    verdicts: &mut Verdicts,
+    context: &Context,
+) -> Result<Vec<usize>> {
+    let mut compared = Vec::new();
+    for _ in 0..MOST_SEARCHES {
+        let mut found = equation::of_target(case, &pool, context)?;
+        if found.is_empty() {
+            let Some((members, trace)) = comparison::find(case, &pool, context)? else { break };
+            compared.extend(members.into_iter().filter(|&index| !verdicts.is_trusted(index)));
+            found.push(equation::Found { members: members.to_vec(), trace });
+        }
+        let before = pool.len();
+        for found in &found {
+            verdicts.joint(&found.members, &found.trace);
+            pool.retain(|index| verdicts.is_open(*index) || !found.members.contains(index));
+        }
+        if pool.len() == before {
+            break;
+        }
+    }
+    Ok(compared)
 }
 
 /// The name rule alone: the predictors that it catches.
 pub fn target_adjacent(input: &Input, ruleset: &Ruleset, context: &Context) -> Result<Ranking> {
     let survey = Survey::new(input, ruleset.leakage.sample_rows, context)?;
-    let case = Case::new(&survey, &ruleset.leakage);
-    let mut associations = case.associations();
+    let rows = screening_rows(&survey);
+    let case = Case::new(&survey, &ruleset.leakage, &rows);
+    let measure = |index| Association::new(&case.sampled_pair(index));
+    let mut associations: Vec<_> = (0..case.columns().len()).into_par_iter().map(measure).collect();
     let caught = adjacent::caught(&case, &mut associations, context)?;
     let findings = ruleset.policy.apply(vec![adjacent::finding(&case, &caught, &associations)]);
     let columns = caught.iter().map(|&index| case.columns()[index].borrowed()).collect();
-    let predictors = crate::frame::Frame::new(input.predictors.n_rows, columns)?;
+    let predictors = Frame::new(input.predictors.n_rows, columns)?;
     let associations: Vec<_> = caught.iter().map(|&index| associations[index]).collect();
     Ok(Ranking::new(&predictors, &associations, &findings))
 }

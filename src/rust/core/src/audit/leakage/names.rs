@@ -6,43 +6,35 @@ const AFFIXES: &[&str] = &[
     "mean", "tot", "total", "net", "pct", "cat", "bin", "grp", "group", "rank", "usd", "eur", "s",
 ];
 
+#[rustfmt::skip]
 const PAST: &[&str] = &[
-    "lag",
-    "lags",
-    "lagged",
-    "prev",
-    "previous",
-    "prior",
-    "last",
-    "past",
-    "yesterday",
-    "before",
-    "earlier",
-    "ago",
-    "pre",
-    "baseline",
-    "initial",
-    "old",
-    "former",
-    "hist",
-    "historic",
-    "historical",
-    "history",
-    "roll",
-    "rolling",
-    "trailing",
-    "moving",
-    "ma",
-    "sma",
-    "ema",
-    "ewma",
-    "tm",
-    "ly",
-    "shift",
-    "shifted",
-    "start",
-    "starting",
-    "opening",
+    "lag", "lags", "lagged", "prev", "previous", "prior", "last", "past", "yesterday", "before",
+    "earlier", "ago", "pre", "baseline", "initial", "old", "former", "hist", "historic",
+    "historical", "history", "roll", "rolling", "trailing", "moving", "ma", "sma", "ema", "ewma",
+    "tm", "ly", "shift", "shifted", "start", "starting", "opening",
+];
+
+#[rustfmt::skip]
+const AFTERWARDS: &[&str] = &[
+    "outcome", "result", "final", "after", "post", "actual", "eventual", "subsequent", "next",
+    "future", "discharge", "discharged", "refund", "refunded", "recovered", "recoveries", "paid",
+    "repaid", "settled", "settlement", "resolved", "resolution", "closed", "reason", "cause",
+    "verdict", "decision",
+];
+
+#[rustfmt::skip]
+const DURATIONS: &[&str] = &[
+    "duration", "elapsed", "follow", "followup", "futime", "fu", "survival", "survtime", "stay",
+    "los", "until",
+];
+
+const TIMES: &[&str] =
+    &["t", "time", "date", "timestamp", "year", "quarter", "month", "week", "day", "period"];
+
+#[rustfmt::skip]
+const IDENTIFIERS: &[&str] = &[
+    "id", "uid", "uuid", "key", "index", "idx", "row", "rowid", "rownames", "rowname", "serial",
+    "unnamed", "record",
 ];
 
 #[derive(Clone, Debug)]
@@ -101,21 +93,52 @@ impl Name {
 
     /// Whether the name holds the whole of the target's, and does not mark a past value.
     pub fn is_built_on(&self, target: &Name) -> bool {
-        self.beyond(target).is_some() && !self.marks_past(target)
+        self.beyond(target).is_some_and(|extra| !extra.marks_past())
     }
 
     /// `price_lag1`, `prev_price`, `price_t_1`, `L1.price` or `price_2019`.
-    pub fn marks_past(&self, target: &Name) -> bool {
-        let Some(extra) = self.beyond(target) else {
-            let own = |word: &String| !target.words.contains(word);
-            return self.words.iter().any(|word| own(word) && PAST.contains(&word.as_str()));
-        };
+    pub fn is_past_of(&self, target: &Name) -> bool {
+        self.beyond(target).is_some_and(|extra| extra.marks_past())
+    }
+
+    fn marks_past(&self) -> bool {
         let number = |word: &String| word.parse::<u32>().ok();
         let steps_back =
-            |pair: &[String]| matches!(&*pair[0], "t" | "l") && number(&pair[1]).is_some();
-        extra.has_any(PAST)
-            || extra.words.windows(2).any(steps_back)
-            || extra.words.iter().filter_map(number).any(|year| (1900..2100).contains(&year))
+            |two: &[String]| matches!(&*two[0], "t" | "l") && number(&two[1]).is_some();
+        self.has_any(PAST)
+            || self.words.windows(2).any(steps_back)
+            || self.words.iter().filter_map(number).any(|year| (1900..2100).contains(&year))
+    }
+
+    /// `cancellation_fee` for `is_canceled`: another form of a target's only word.
+    pub fn shares_stem(&self, target: &Name) -> bool {
+        let filler = |word: &&String| ["is", "has", "was", "did", "flag"].contains(&word.as_str());
+        let words: Vec<&String> = target.words.iter().filter(|word| !filler(word)).collect();
+        let [word] = words[..] else { return false };
+        let stem = ["ed", "ing", "al"].iter().find_map(|ending| word.strip_suffix(ending));
+        let stem = stem.unwrap_or(word);
+        stem.len() >= 5 && self.words.iter().any(|own| own.starts_with(stem)) && !self.marks_past()
+    }
+
+    /// A word that the target's name has too describes the subject, not the timing.
+    pub fn follows_outcome(&self, target: &Name) -> bool {
+        let later =
+            |word: &String| AFTERWARDS.contains(&word.as_str()) && !target.words.contains(word);
+        self.words.iter().any(later) && !self.marks_past()
+    }
+
+    pub fn measures_duration(&self) -> bool {
+        let bare = matches!(&*self.words.concat(), "time" | "days" | "months" | "followuptime");
+        (bare || self.has_any(DURATIONS)) && !self.marks_past()
+    }
+
+    pub fn tells_time(&self) -> bool {
+        self.words.len() <= 2
+            && self.words.last().is_some_and(|word| TIMES.contains(&word.as_str()))
+    }
+
+    pub fn names_identifier(&self) -> bool {
+        self.has_any(IDENTIFIERS)
     }
 }
 

@@ -58,8 +58,15 @@ pub struct Outcome<'a> {
 
 impl<'a> Outcome<'a> {
     pub fn new(target: &'a Column<'a>, rows: &'a [u32]) -> Self {
+        let mut outcome = Self::ordered(target, rows);
+        outcome.levels.ordered = outcome.levels.is_numeric();
+        outcome
+    }
+
+    /// Takes categories in the order of their codes.
+    pub fn ordered(target: &'a Column<'a>, rows: &'a [u32]) -> Self {
         let ranks = Ranks::new(target, rows);
-        let levels = Levels::new(target, &ranks, rows, matches!(target.values, Values::Numbers(_)));
+        let levels = Levels::new(target, &ranks, rows, true);
         let mut next = starts(&levels.counts);
         let mut order = vec![0; rows.len()];
         for (position, &code) in ranks.codes.iter().enumerate() {
@@ -121,6 +128,12 @@ impl<'a> Pair<'a> {
 
     pub fn n_targets_present(&self) -> usize {
         self.target_counts.iter().filter(|&&count| count > 0).count()
+    }
+
+    /// The target level with the most rows where the predictor is present, and their count.
+    pub fn commonest_target(&self) -> (usize, usize) {
+        let counts = self.target_counts.iter().map(|&count| count as usize);
+        counts.enumerate().max_by_key(|&(_, count)| count).unwrap_or((0, 0))
     }
 
     /// The ascending target codes at one level of the predictor.

@@ -1,0 +1,138 @@
+//! What the leakage rules share.
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
+use super::Thresholds;
+use super::names::Name;
+use super::pair::{Outcome, Pair};
+use crate::audit::profile::Ranks;
+use crate::audit::{Availability, Input, Sample, Survey};
+use crate::frame::{Column, Values};
+
+/// A rare outcome is topped up to this many rows of the screening sample.
+const RARE_ROWS: usize = 250;
+const MOST_STRATA: usize = 50;
+
+pub struct Case<'a> {
+    pub survey: &'a Survey<'a>,
+    pub thresholds: &'a Thresholds,
+    pub names: Vec<Name>,
+    pub target_name: Name,
+    /// The target in the rows that rules screen on.
+    pub sampled: Outcome<'a>,
+    /// The share of rows that count as separate evidence: below 1 when whole groups share a target.
+    independence: f64,
+    everything: OnceLock<Outcome<'a>>,
+}
+
+impl<'a> Case<'a> {
+    pub fn new(survey: &'a Survey<'a>, thresholds: &'a Thresholds, rows: &'a [u32]) -> Self {
+        let Input { predictors, target, .. } = survey.input;
+        Self {
+            survey,
+            thresholds,
+            names: predictors.columns.iter().map(|column| Name::new(&column.name)).collect(),
+            target_name: Name::new(&target.name),
+            sampled: Outcome::new(target, rows),
+            independence: independence(survey),
+            everything: OnceLock::new(),
+        }
+    }
+
+    pub fn columns(&self) -> &'a [Column<'a>] {
+        &self.survey.input.predictors.columns
+    }
+
+    pub fn name(&self, index: usize) -> &'a str {
+        &self.columns()[index].name
+    }
+
+    pub fn target(&self) -> &'a Column<'a> {
+        &self.survey.input.target
+    }
+
+    pub fn declared(&self, index: usize) -> Option<Availability> {
+        self.survey.input.availability[index]
+    }
+
+    pub fn is_past_target(&self, index: usize) -> bool {
+        self.names[index].is_past_of(&self.target_name)
+    }
+
+    pub fn sample_is_whole(&self) -> bool {
+        self.sampled.rows.len() == self.survey.known_rows.len()
+    }
+
+    /// The target in every row where it is known.
+    pub fn everything(&self) -> &Outcome<'a> {
+        if self.sample_is_whole() {
+            return &self.sampled;
+        }
+        // Made outside the lock: the sort is parallel, and a waiting thread may be given our job.
+        if self.everything.get().is_none() {
+            let _ = self.everything.set(Outcome::new(self.target(), &self.survey.known_rows));
+        }
+        self.everything.get().unwrap_or(&self.sampled)
+    }
+
+    pub fn sampled_pair(&self, index: usize) -> Pair<'_> {
+        let column = &self.columns()[index];
+        if self.sampled.rows.len() == self.survey.sample.rows.len() {
+            Pair::from_ranks(column, &self.survey.profiles[index].ranks, &self.sampled)
+        } else {
+            Pair::new(column, &self.sampled)
+        }
+    }
+
+    /// Whether a pattern is beyond chance, as the best of `tries`.
+    pub fn convinces(&self, surprise: f64, tries: usize) -> bool {
+        surprise >= self.least_surprise(tries)
+}
+
+pub fn least_surprise(&self, tries: usize) -> f64 {
+(tries.max(1) as f64 / self.thresholds.chance).ln() / self.independence
+}
+}
+
+/// The shared sample, with more rows of any class that is rare in it. A numeric target that is
+/// mostly one value has the other values as its rare class.
+pub fn screening_rows(survey: &Survey) -> Vec<u32> {
+    let Survey { input, known_rows, sample, row_hashes, target_profile, .. } = survey;
+    let counts = target_profile.ranks.counts();
+    let commonest = (0..counts.len()).max_by_key(|&code| counts[code]).map(|code| code as u32);
+    let usual = target_profile.ranks.codes.iter().position(|&code| Some(code) == commonest);
+    let (Some(usual), true) = (usual, sample.rows.len() < known_rows.len()) else {
+        return sample.rows.clone();
+    };
+    let stratum = |row: u32| match &input.target.values {
+        Values::Categories { codes, .. } => codes[row as usize] as usize,
+        Values::Numbers(y) => usize::from(y[row as usize] == y[sample.rows[usual] as usize]),
+    };
+    let mut seen = vec![0; target_profile.level_counts.len().max(2)];
+    sample.rows.iter().for_each(|&row| seen[stratum(row)] += 1);
+    if let Values::Numbers(_) = input.target.values {
+        seen[1] = RARE_ROWS;
+    }
+    if seen.len() > MOST_STRATA || seen.iter().all(|&count| count >= RARE_ROWS) {
+        return sample.rows.clone();
+    }
+    let is_rare = |row: &u32| seen[stratum(*row)] < RARE_ROWS;
+    let mut rare = vec![Vec::new(); seen.len()];
+    known_rows.iter().copied().filter(is_rare).for_each(|row| rare[stratum(row)].push(row));
+    let mut rows: Vec<u32> = sample.rows.iter().copied().filter(|row| !is_rare(row)).collect();
+    rows.extend(rare.iter().flat_map(|rows| Sample::draw(row_hashes, rows, RARE_ROWS).rows));
+    rows.sort_by_key(|&row| row_hashes[row as usize]);
+    if rows.len() > sample.rows.len() { rows } else { sample.rows.clone() }
+}
+
+fn independence(survey: &Survey) -> f64 {
+    let Some(group) = &survey.input.group else { return 1.0 };
+    let groups = Ranks::new(group, &survey.sample.rows);
+    let mut outcome_of = FxHashMap::default();
+    let mut pairs = groups.codes.iter().zip(&survey.target_profile.ranks.codes);
+    let shared =
+        pairs.all(|(group, outcome)| *outcome_of.entry(group).or_insert(outcome) == outcome);
+    if shared { outcome_of.len() as f64 / groups.codes.len().max(1) as f64 } else { 1.0 }
+}

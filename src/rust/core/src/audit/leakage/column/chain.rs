@@ -1,0 +1,158 @@
+//! The most rows on which a predictor and the target never move in opposite directions.
+
+use super::{FEW_LEVELS, Suspect};
+use crate::audit::leakage::chance;
+use crate::audit::leakage::pair::Pair;
+
+/// A row's place in the order of the predictor's levels, and in the order of the target's.
+pub type Point = [u32; 2];
+
+pub struct Chain {
+    /// Ascending in both places.
+    pub points: Vec<Point>,
+    /// The level at each place, for the predictor and for the target.
+    pub levels: [Vec<usize>; 2],
+    /// Rows off the chain.
+    pub strays: usize,
+    pub surprise: f64,
+}
+
+impl Chain {
+    /// The chain, if it holds all rows but for a few gross errors.
+    pub fn find(suspect: &Suspect) -> Option<Self> {
+        let Suspect { pair, association, thresholds, .. } = suspect;
+        let (x, y) = (&pair.x, pair.y);
+        let free_x = y.ordered && (!x.ordered || x.n_levels() <= FEW_LEVELS.min(y.n_levels() - 1));
+        let close = association.value >= 0.7 * association.ceiling;
+        if !(x.ordered || y.ordered) || association.value.is_nan() || !(close || free_x) {
+            return None;
+        }
+        let mut levels = [x, y].map(|side| (0..side.n_levels()).collect::<Vec<_>>());
+        let mut orders = 2f64.ln();
+        if free_x {
+            let quartile =
+                |level: usize, k: usize| pair.level(level)[k * (x.counts[level] as usize - 1) / 4];
+            levels[0].sort_by_cached_key(|&level| {
+                (quartile(level, 2), quartile(level, 1), x.label(level))
+            });
+            let overlap = |two: &&[usize]| quartile(two[0], 3) > quartile(two[1], 1);
+            if 4 * levels[0].windows(2).filter(overlap).count() > x.n_levels() {
+                return None;
+            }
+            orders = chance::ln_factorial(x.n_levels());
+        } else if !y.ordered {
+            let medians = class_medians(pair);
+            levels[1].sort_by_key(|&class| medians[class]);
+            orders = chance::ln_factorial(y.n_levels());
+        } else if association.falling {
+            levels[0].reverse();
+        }
+        let mut target_place = vec![0; y.n_levels()];
+        levels[1].iter().zip(0..).for_each(|(&level, place)| target_place[level] = place);
+        let mut all: Vec<Point> = Vec::with_capacity(pair.n_present());
+        for (&level, place) in levels[0].iter().zip(0..) {
+            let from = all.len();
+            all.extend(pair.level(level).iter().map(|&code| [place, target_place[code as usize]]));
+            all[from..].sort_unstable();
+        }
+        let (points, strays) = longest(&all);
+        let commonest = x.counts.iter().chain(&pair.target_counts).max()?;
+        let informative = all.len() - *commonest as usize;
+        if strays.len() as f64 > thresholds.stray_rows * informative as f64
+            || is_noise(&points, &strays)
+        {
+            return None;
+        }
+        let cells = points.chunk_by(|a, b| a == b);
+        let cells = cells.map(|run| (run[0][0] as usize, run[0][1] as usize, run.len()));
+        let surprise =
+            chance::of_table(cells) - orders - chance::ln_choose(all.len(), strays.len());
+        Some(Self { points, levels, strays: strays.len(), surprise })
+    }
+
+    pub fn n_rows(&self) -> usize {
+        self.points.len() + self.strays
+    }
+
+    /// The level of the predictor (side 0) or the target (side 1) at a point.
+    pub fn level(&self, side: usize, point: Point) -> usize {
+        self.levels[side][point[side] as usize]
+    }
+
+    /// The number of distinct values on one side.
+    pub fn n_places(&self, side: usize) -> usize {
+        self.points.chunk_by(|a, b| a[side] == b[side]).count()
+    }
+}
+
+/// The points at which both sides have risen since the last such point.
+pub fn steps(points: &[Point]) -> Vec<Point> {
+    let mut steps = points.to_vec();
+    steps.dedup_by(|next, last| next[0] == last[0] || next[1] == last[1]);
+    steps
+}
+
+/// The median position of each class in the order of the predictor.
+fn class_medians(pair: &Pair) -> Vec<usize> {
+    let mut seen = vec![0; pair.y.n_levels()];
+    let mut medians = vec![0; seen.len()];
+    for (position, &class) in pair.present().iter().enumerate() {
+        if seen[class as usize] == pair.target_counts[class as usize] / 2 {
+            medians[class as usize] = position;
+        }
+        seen[class as usize] += 1;
+    }
+    medians
+}
+
+/// Divides sorted points into a longest run that never falls in its second place, and the rest.
+pub fn longest(all: &[Point]) -> (Vec<Point>, Vec<Point>) {
+    // The lowest value that can end a run of each length, and the length that each point ends.
+    let mut ends: Vec<u32> = Vec::new();
+    let place = |point: &Point| {
+        let length = match ends.last() {
+            Some(&last) if last > point[1] => ends.partition_point(|&end| end <= point[1]),
+            _ => ends.len(),
+        };
+        ends.resize(ends.len().max(length + 1), 0);
+        ends[length] = point[1];
+        length as u32 + 1
+    };
+    let lengths: Vec<u32> = all.iter().map(place).collect();
+    let mut wanted = ends.len() as u32;
+    let (mut kept, mut strays) = (Vec::new(), Vec::new());
+    for (&point, &length) in all.iter().zip(&lengths).rev() {
+        if length == wanted {
+            wanted -= 1;
+            kept.push(point);
+        } else {
+            strays.push(point);
+        }
+    }
+    kept.reverse();
+    (kept, strays)
+}
+
+/// A close but honest predictor misses by a little. Errors in a derived one land anywhere.
+fn is_noise(points: &[Point], strays: &[Point]) -> bool {
+    let narrow = |stray: &&Point| {
+        let [x, y] = [0, 1].map(|side| {
+            let from = points.partition_point(|point| point[side] < stray[side]);
+            (from, points.partition_point(|point| point[side] <= stray[side]))
+        });
+        x.0.max(y.0).saturating_sub(x.1.min(y.1)) <= 3.max(2 * strays.len())
+    };
+    2 * strays.iter().filter(narrow).count() > strays.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_longest_run_leaves_out_the_fewest_points() {
+        let (kept, strays) = longest(&[[0, 0], [1, 9], [2, 1], [3, 1], [4, 0], [5, 3]]);
+        assert_eq!(kept, [[0, 0], [2, 1], [3, 1], [5, 3]]);
+        assert_eq!(strays.len(), 2);
+    }
+}

@@ -1,0 +1,83 @@
+//! A predictor that equals the target on many rows.
+
+use super::Suspect;
+use crate::audit::leakage::chance;
+use crate::audit::leakage::trace::{Kind, Trace};
+use crate::audit::wording;
+
+/// An honest measurement misses narrowly about as often as it hits. A copy hits far more often.
+const HITS_PER_NEAR_MISS: usize = 5;
+/// On a scale this short, such as a rating, honest answers often agree.
+const SHORT_SCALE: usize = 10;
+
+pub fn equal_numbers(suspect: &Suspect) -> Option<Trace> {
+    let Suspect { pair, thresholds, .. } = suspect;
+    let (x, y) = (&pair.x, pair.y);
+    if !x.is_numeric() || !y.is_numeric() || y.n_levels() < 3 {
+        return None;
+    }
+    // Two columns that are both mostly zero agree without either being a copy.
+    let (usual, n_usual) = pair.commonest_target();
+    let (mut equal, mut equal_usual, mut near, mut expected) = (0, 0, 0, 0.0);
+    let mut at = 0;
+    for (level, targets) in pair.levels().enumerate() {
+        let value = x.number(level);
+        while at < y.n_levels() && y.number(at) < value {
+            at += 1;
+        }
+        let shared = at < y.n_levels() && y.number(at) == value;
+        let neighbours = at.saturating_sub(1)..=at + usize::from(shared);
+        for target in targets.iter().map(|&target| target as usize) {
+            match (shared && target == at, target == usual) {
+                (true, true) => equal_usual += 1,
+                (true, false) => equal += 1,
+                (false, _) => near += usize::from(neighbours.contains(&target)),
+            }
+        }
+        if shared && at != usual {
+            expected += targets.len() as f64 * f64::from(pair.target_counts[at]);
+        }
+    }
+    let n = pair.n_present();
+    let share = equal as f64 / (n - n_usual).max(1) as f64;
+    let short = y.n_levels() <= SHORT_SCALE;
+    let least = if short { thresholds.label_agreement } else { thresholds.partial_copy_share };
+    if equal == 0 || share < least || equal < HITS_PER_NEAR_MISS * near {
+        return None;
+    }
+    let needed = if short { 1.0 - thresholds.wrong_rows } else { thresholds.copy_share };
+    let rows = wording::rows(equal + equal_usual, n);
+    Some(Trace {
+        kind: Kind::Copy,
+        proof: share >= needed,
+        flawless: equal + equal_usual == n,
+        surprise: chance::of_excess(equal as f64, expected / n as f64),
+        evidence: format!("`{}` equals `{}` on {rows}.", x.name(), y.name()),
+    })
+}
+
+/// A predictor with the classes' own labels, which agrees with them too often to pass unremarked.
+pub fn equal_labels(suspect: &Suspect) -> Option<Trace> {
+    let Suspect { pair, thresholds, association, .. } = suspect;
+    let (x, y) = (&pair.x, pair.y);
+    if y.ordered || x.n_levels() > y.n_levels() || association.value < 0.5 {
+        return None;
+    }
+    let bare = |label: String| label.trim_matches('"').to_lowercase();
+    let classes: rustc_hash::FxHashMap<String, usize> =
+        (0..y.n_levels()).map(|class| (bare(y.label(class)), class)).collect();
+    let n = pair.n_present() as f64;
+    let (mut equal, mut expected) = (0, 0.0);
+    for (level, targets) in pair.levels().enumerate() {
+        let class = *classes.get(&bare(x.label(level)))?;
+        equal += targets.iter().filter(|&&target| target as usize == class).count();
+        expected += targets.len() as f64 * f64::from(pair.target_counts[class]) / n;
+    }
+    let kappa = (equal as f64 - expected) / (n - expected);
+    let rows = wording::rows(equal, pair.n_present());
+    let by_chance = wording::percent(expected / n);
+    let evidence =
+        format!("`{}` equals `{}` on {rows}; chance gives {by_chance}.", x.name(), y.name());
+    (kappa >= thresholds.label_agreement)
+        .then(|| Trace::hint(Kind::Copy, association.surprise, evidence))
+}

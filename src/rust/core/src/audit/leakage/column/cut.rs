@@ -1,0 +1,125 @@
+//! A predictor that bins the target, or a target that is a threshold of a predictor.
+//!
+//! Nature separates groups too, but leaves a valley between them. A cut goes through the crowd.
+
+use super::chain::Chain;
+use super::{FEW_LEVELS, Suspect};
+use crate::audit::leakage::trace::{Kind, Trace};
+use crate::audit::wording;
+
+/// A gap of more than this many of the usual spacings is a valley.
+const WIDEST_GAP: f64 = 10.0;
+/// Classes this far apart, for their width, are one value each with a little noise added.
+const JITTER_VALLEY: f64 = 12.0;
+
+/// The cut, if any, in a column made from several.
+pub fn find(suspect: &Suspect) -> Option<Trace> {
+    trace(suspect, &Chain::find(suspect)?)
+}
+
+pub fn trace(suspect: &Suspect, chain: &Chain) -> Option<Trace> {
+    let Suspect { pair, thresholds, .. } = suspect;
+    let (sides, points) = ([&pair.x, pair.y], &chain.points);
+    let places = [chain.n_places(0), chain.n_places(1)];
+    let coarse = usize::from(places[1] < places[0]);
+    let fine = 1 - coarse;
+    let ratio = if places[coarse] <= FEW_LEVELS { 1.5 } else { 4.0 };
+    let finer = places[fine] as f64 >= ratio * places[coarse] as f64;
+    if !sides[fine].ordered || places[coarse] < 2 || !finer {
+        return None;
+    }
+    let bins: Vec<&[_]> = points.chunk_by(|a, b| a[coarse] == b[coarse]).collect();
+    // Rows that share a value with more rows in another bin.
+    let divided = points
+        .chunk_by(|a, b| a[fine] == b[fine])
+        .map(|tied| tied.len() - tied.chunk_by(|a, b| a == b).map(<[_]>::len).max().unwrap_or(0));
+    let divided: usize = divided.sum();
+    let informative = points.len() - bins.iter().map(|bin| bin.len()).max()?;
+    if (divided + chain.strays) as f64 > thresholds.stray_rows * informative as f64 {
+        return None;
+    }
+
+    let value = |&point: &[u32; 2]| match sides[fine].is_numeric() {
+        true => sides[fine].number(chain.level(fine, point)),
+        false => f64::from(point[fine]),
+    };
+    let values: Vec<f64> = points.iter().map(value).collect();
+    let mut at = 0;
+    let edges = bins.windows(2).map(|two| {
+        at += two[0].len();
+        Edge::new(&values, at, two[0].len().min(two[1].len()))
+    });
+    let edges: Vec<Edge> = edges.collect();
+    let crowded = edges.iter().filter(|edge| edge.touches && edge.valley <= thresholds.cut_valley);
+    let crowded = 2 * crowded.count() >= edges.len();
+    let jittered = coarse == 1
+        && places[fine] > FEW_LEVELS
+        && edges.iter().all(|edge| edge.valley >= JITTER_VALLEY);
+    if !crowded && !jittered {
+        return None;
+    }
+
+    let label = |side: usize, point| sides[side].label(chain.level(side, point));
+    let range = |bin: &&[[u32; 2]]| {
+        let mut ends = [bin[0], bin[bin.len() - 1]];
+        ends.sort_by_key(|&point| chain.level(fine, point));
+        let [low, high] = ends.map(|point| label(fine, point));
+        let range = if low == high { format!("at {low}") } else { format!("from {low} to {high}") };
+        format!("{} {range}", label(coarse, bin[0]))
+    };
+    let shown: Vec<String> = bins.iter().take(6).map(range).collect();
+    let more =
+        if bins.len() > 6 { format!(", and {} more", bins.len() - 6) } else { String::new() };
+    let evidence = format!(
+        "`{}` is `{}` cut into {} ranges, on {}: {}{more}.",
+        sides[coarse].name(),
+        sides[fine].name(),
+        bins.len(),
+        wording::rows(points.len(), chain.n_rows()),
+        shown.join(", ")
+    );
+    let ample = points.len() >= thresholds.proof_rows && 5 * informative >= thresholds.proof_rows;
+    Some(Trace {
+        kind: Kind::Cut,
+        proof: crowded && ample && !suspect.is_time,
+        flawless: chain.strays == 0,
+        surprise: chain.surprise,
+        evidence,
+    })
+}
+
+/// Where one bin ends and the next begins.
+struct Edge {
+    /// The spacing of rows around the edge, over the wider of the spacings further out.
+    valley: f64,
+    /// Whether the two rows at the edge are about as close as their neighbours are.
+    touches: bool,
+}
+
+impl Edge {
+    /// `values` are monotone, the second bin starts `at`, and the smaller bin has `size` rows.
+    fn new(values: &[f64], at: usize, size: usize) -> Self {
+        let reach = (size / 4).max(2);
+        let below = |rows: usize| at.saturating_sub(rows);
+        let above = |rows: usize| (at + rows - 1).min(values.len() - 1);
+        let spacing =
+            |from: usize, to: usize| (values[to] - values[from]).abs() / (to - from).max(1) as f64;
+        // Values on a grid cannot come closer than its step, however many rows they have.
+        let step = |mut side: std::slice::Iter<f64>, edge: f64, back: bool| {
+            let differs = |value: &&f64| **value != edge;
+            let next = if back { side.rfind(differs) } else { side.find(differs) };
+            next.map_or(0.0, |next| (next - edge).abs())
+        };
+        let tied = values[below(2)] == values[at - 1] || values[above(2)] == values[at];
+        let low_step = step(values[..at].iter(), values[at - 1], true);
+        let grid =
+            if tied { low_step.max(step(values[at..].iter(), values[at], false)) } else { 0.0 };
+        let outer =
+            spacing(below(3 * reach), below(reach)).max(spacing(above(reach), above(3 * reach)));
+        let inner = spacing(below(reach), at - 1).max(spacing(at, above(reach)));
+        Self {
+            valley: spacing(below(reach), above(reach)) / outer.max(grid / reach as f64),
+            touches: spacing(at - 1, at) <= (WIDEST_GAP * inner).max(3.0 * grid),
+        }
+    }
+}

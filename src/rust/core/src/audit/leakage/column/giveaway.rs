@@ -1,0 +1,231 @@
+//! Missingness, or one special value, that settles the outcome.
+
+use super::{FEW_LEVELS, Suspect};
+use crate::audit::leakage::pair::Pair;
+use crate::audit::leakage::trace::{Kind, Trace};
+use crate::audit::leakage::{Thresholds, chance};
+use crate::audit::profile::tally;
+use crate::audit::wording::{count, listed, percent};
+
+const BLANKS: &[&str] = &["", "?", "-", ".", "na", "n/a", "nan", "null", "unknown", "missing"];
+/// A zero is special only among other values. In a flag it is half of the story.
+const FEWEST_VALUES: usize = 5;
+/// A side with almost no exceptions needs only this part of the usual coverage.
+const SPOTLESS_COVERAGE: f64 = 0.25;
+
+pub fn trace(suspect: &Suspect) -> Option<Trace> {
+    let Suspect { pair, thresholds, .. } = suspect;
+    let name = pair.x.name();
+    let missing = (!pair.absent().is_empty()).then(|| {
+        let sides = [format!("`{name}` is missing"), format!("`{name}` is present")];
+        judge(pair, thresholds, Kind::Missingness, pair.absent(), &pair.y.counts, &sides, true)
+    });
+    let special = special_level(pair).map(|level| {
+        let value = pair.x.label(level);
+        let sides = [format!("`{name}` is {value}"), format!("`{name}` is not {value}")];
+        let (inside, abrupt) = (pair.level(level), !fades_out(pair, level));
+        judge(pair, thresholds, Kind::SpecialValue, inside, &pair.target_counts, &sides, abrupt)
+    });
+    best(missing.into_iter().chain(special).flatten())
+}
+
+fn best(traces: impl Iterator<Item = Trace>) -> Option<Trace> {
+    traces.max_by(|a, b| a.proof.cmp(&b.proof).then(a.surprise.total_cmp(&b.surprise)))
+}
+
+/// A blank label; or the commonest number, if it is zero, a code such as -1 or 999, or a spike.
+fn special_level(pair: &Pair) -> Option<usize> {
+    let x = &pair.x;
+    if x.n_levels() < FEWEST_VALUES - if x.is_numeric() { 0 } else { 2 } {
+        return None;
+    }
+    let level = (0..x.n_levels()).max_by_key(|&level| x.counts[level])?;
+    if !x.is_numeric() {
+        let blank = |&level: &usize| {
+            BLANKS.contains(&x.label(level).trim_matches(['"', ' ']).to_lowercase().as_str())
+        };
+        let common =
+            (0..x.n_levels()).filter(|&level| 20 * x.counts[level] >= pair.n_rows() as u32);
+        return common.filter(blank).max_by_key(|&level| x.counts[level]);
+    }
+    let value = x.number(level);
+    let nines = [9.0, 99.0, 999.0, 9999.0, 99_999.0].contains(&value.abs());
+    let code = (level == 0 && (value == -1.0 || nines))
+        || (level + 1 == x.n_levels() && nines && value > 9.0);
+    let rival =
+        (0..x.n_levels()).filter(|&other| other != level).map(|other| x.counts[other]).max()?;
+    let spike = x.n_levels() > FEW_LEVELS && x.counts[level] >= 10 * rival;
+    (value == 0.0 || code || spike).then_some(level)
+}
+
+/// Whether the values next to the special one share its usual outcome, as they do at the floor of
+/// a strong and honest scale.
+fn fades_out(pair: &Pair, level: usize) -> bool {
+    let inside = pair.level(level);
+    let (usual, all) = (inside[inside.len() / 2], pair.present());
+    let reach = (all.len() - inside.len()).div_ceil(8);
+    let nearest = match level {
+        0 if pair.x.is_numeric() => &all[inside.len()..][..reach],
+        _ if pair.x.is_numeric() && level + 1 == pair.x.n_levels() => {
+            &all[all.len() - inside.len() - reach..][..reach]
+        }
+        _ => return false,
+    };
+    let others = |targets: &[u32]| targets.iter().filter(|&&target| target != usual).count() as f64;
+    let overall = (others(all) - others(inside)) / (all.len() - inside.len()) as f64;
+    others(nearest) / (reach as f64) < 0.6 * overall
+}
+
+/// Tries each side of a division of the rows against each outcome that it might settle. `inside`
+/// is the first side's targets, and `totals` counts both sides by target level. The first side may
+/// settle the outcome on its own only if it is `abrupt`.
+pub fn judge(
+    pair: &Pair,
+    thresholds: &Thresholds,
+    kind: Kind,
+    inside: &[u32],
+    totals: &[u32],
+    sides: &[String; 2],
+    abrupt: bool,
+) -> Option<Trace> {
+    let inside = tally(inside, totals.len());
+    let outside: Vec<u32> = totals.iter().zip(&inside).map(|(all, inside)| all - inside).collect();
+    let n = totals.iter().sum::<u32>() as usize;
+    let mut traces = Vec::new();
+    for (counts, side, alone) in [(&inside, &sides[0], abrupt), (&outside, &sides[1], true)] {
+        let size = counts.iter().sum::<u32>() as usize;
+        if size == 0 || size == n {
+            return None;
+        }
+        let outcomes =
+            if pair.y.ordered { ranges(counts, totals, size) } else { classes(counts, totals) };
+        for outcome in outcomes {
+            let sum = |counts: &[u32]| {
+                (0..counts.len())
+                    .filter(|&level| outcome.has(level))
+                    .map(|level| counts[level] as usize)
+                    .sum()
+            };
+            let (hits, all): (usize, usize) = (sum(counts), sum(totals));
+            let (strays, missed, minority) = (size - hits, all - hits, all.min(n - all));
+            let both_ways = (strays + missed) as f64 <= thresholds.wrong_rows * minority as f64;
+            let impurity = strays as f64 / (size as f64 * (n - all) as f64 / n as f64);
+            let coverage = hits as f64 / all as f64 / thresholds.giveaway_coverage;
+            let one_way = (impurity <= thresholds.giveaway_impurity && coverage >= 1.0)
+                || (impurity <= 0.05 * thresholds.giveaway_impurity
+                    && coverage >= SPOTLESS_COVERAGE);
+            if minority == 0 || !(both_ways || (one_way && alone && outcome.one_way)) {
+                continue;
+            }
+            let cells = [(0, 0, hits), (0, 1, strays), (1, 0, missed), (1, 1, n - size - missed)];
+            let tries = (8 * (strays + 1) * totals.len().min(FEW_LEVELS)) as f64;
+            traces.push(Trace {
+                kind,
+                proof: both_ways
+                    && n >= thresholds.proof_rows
+                    && 5 * minority >= thresholds.proof_rows,
+                flawless: strays + missed == 0,
+                surprise: chance::of_table(cells) - tries.ln(),
+                evidence: format!(
+                    "{side} in {} rows, and `{}` is {} in {} of them, against {} of the other {}.",
+                    count(size),
+                    pair.y.name(),
+                    outcome.describe(pair),
+                    percent(hits as f64 / size as f64),
+                    percent(missed as f64 / (n - size) as f64),
+                    count(n - size)
+                ),
+            });
+        }
+    }
+    best(traces.into_iter())
+}
+
+/// Some levels of the target.
+struct Outcome {
+    levels: Set,
+    /// Whether it is enough that one side implies it. Otherwise the other side must rule it out.
+    one_way: bool,
+}
+
+enum Set {
+    Any(Vec<usize>),
+    Not(usize),
+    AtLeast(usize),
+    AtMost(usize),
+}
+
+impl Outcome {
+    fn has(&self, level: usize) -> bool {
+        match &self.levels {
+            Set::Any(levels) => levels.binary_search(&level).is_ok(),
+            Set::Not(other) => level != *other,
+            Set::AtLeast(least) => level >= *least,
+            Set::AtMost(most) => level <= *most,
+        }
+    }
+
+    fn describe(&self, pair: &Pair) -> String {
+        let label = |&level: &usize| pair.y.label(level);
+        match &self.levels {
+            Set::Any(levels) if levels.len() == 1 => label(&levels[0]),
+            Set::Any(levels) => {
+                format!("among {}", listed(&levels.iter().map(label).collect::<Vec<_>>(), 4))
+            }
+            Set::Not(level) => format!("not {}", label(level)),
+            Set::AtLeast(level) => format!("at least {}", label(level)),
+            Set::AtMost(level) => format!("at most {}", label(level)),
+        }
+    }
+}
+
+fn commonest(counts: &[u32]) -> usize {
+    (0..counts.len()).max_by_key(|&level| counts[level]).unwrap_or(0)
+}
+
+/// The side's commonest class, and all the classes that lie mostly on that side.
+fn classes(counts: &[u32], totals: &[u32]) -> Vec<Outcome> {
+    let mut outcomes = vec![Outcome { levels: Set::Any(vec![commonest(counts)]), one_way: true }];
+    let mostly: Vec<usize> =
+        (0..counts.len()).filter(|&class| 2 * counts[class] > totals[class]).collect();
+    if mostly.len() > 1 && totals.len() <= FEW_LEVELS {
+        outcomes.push(Outcome { levels: Set::Any(mostly), one_way: false });
+    }
+    outcomes
+}
+
+/// The commonest value of a numeric target, the other values, and the tails that the side fills.
+fn ranges(counts: &[u32], totals: &[u32], size: usize) -> Vec<Outcome> {
+    let usual = commonest(totals);
+    let n: u32 = totals.iter().sum();
+    let mut outcomes = Vec::new();
+    if 10 * totals[usual] >= n {
+        outcomes.push(Outcome { levels: Set::Any(vec![usual]), one_way: true });
+        outcomes.push(Outcome { levels: Set::Not(usual), one_way: true });
+    }
+    for (from_top, tail) in [(true, Set::AtLeast as fn(usize) -> Set), (false, Set::AtMost)] {
+        let level = |step: usize| if from_top { totals.len() - 1 - step } else { step };
+        let passed = |counts: &[u32]| -> Vec<usize> {
+            let add = |sum: &mut usize, step| {
+                *sum += counts[level(step)] as usize;
+                Some(*sum)
+            };
+            (0..totals.len()).scan(0, add).collect()
+        };
+        let (ours, all) = (passed(counts), passed(totals));
+        outcomes.push(Outcome {
+            levels: tail(level(all.partition_point(|&rows| rows < size))),
+            one_way: false,
+        });
+        // An honest tendency thins out towards the end of its range. A rule stops short.
+        let end = ours.partition_point(|&rows| rows < size);
+        let last_tenth = all.partition_point(|&rows| 10 * rows <= 9 * all[end]).checked_sub(1);
+        let stops_short = last_tenth.is_some_and(|from| {
+            3 * (size - ours[from]) * all[end] >= 2 * size * (all[end] - all[from])
+        });
+        if stops_short && 5 * all[end] <= 4 * n as usize {
+            outcomes.push(Outcome { levels: tail(level(end)), one_way: true });
+        }
+    }
+    outcomes
+}

@@ -1,0 +1,75 @@
+//! Categories that each belong to one class: a recoding of the target, or a subdivision of it.
+
+use super::{FEW_LEVELS, Suspect};
+use crate::audit::leakage::chance;
+use crate::audit::leakage::trace::{Kind, Trace};
+use crate::audit::wording;
+
+/// With fewer rows to a level, the column labels rows or entities, not kinds of outcome.
+const ROWS_PER_LEVEL: usize = 3;
+
+pub fn trace(suspect: &Suspect) -> Option<Trace> {
+    let Suspect { pair, thresholds, .. } = suspect;
+    let (x, y, n) = (&pair.x, pair.y, pair.n_present());
+    let (levels, classes) = (x.n_levels(), pair.n_targets_present());
+    let few = levels <= FEW_LEVELS.max(classes);
+    let codes = (few || !x.is_numeric()) && (!y.ordered || classes <= FEW_LEVELS);
+    if !codes || classes < 2 || n < ROWS_PER_LEVEL * levels {
+        return None;
+    }
+    let mut homes = Vec::with_capacity(levels);
+    // A level with one row is pure whatever its class, so it is no evidence.
+    let mut repeated = vec![0; y.n_levels()];
+    for (level, targets) in pair.levels().enumerate() {
+        let home = targets.chunk_by(|a, b| a == b).max_by_key(|run| run.len())?;
+        homes.push((level, home[0] as usize, home.len()));
+        if targets.len() > 1 {
+            targets.iter().for_each(|&class| repeated[class as usize] += 1);
+        }
+    }
+    let wrong = n - homes.iter().map(|home| home.2).sum::<usize>();
+    let minority = repeated.iter().sum::<usize>() - repeated.iter().max()?;
+    let error = wrong as f64 / minority.max(1) as f64;
+    // Slips in recording fall on every level. One level that is truly mixed is nature's doing.
+    let mixed = homes.iter().filter(|home| home.2 < x.counts[home.0] as usize).count();
+    let slips = error <= thresholds.stray_rows && 2 * mixed >= levels.min(wrong);
+    if minority == 0 || (error > thresholds.wrong_rows && !slips) {
+        return None;
+    }
+
+    let mut reached: Vec<usize> = homes.iter().map(|home| home.1).collect();
+    reached.sort_unstable();
+    reached.dedup();
+    let recoded = reached.len() == levels;
+    let surprise = chance::of_table(homes.iter().copied())
+        - chance::ln_choose(n, wrong)
+        - if recoded {
+            chance::ln_factorial(classes)
+        } else {
+            levels as f64 * (classes as f64).ln()
+        };
+    homes.sort_by_cached_key(|home| (usize::MAX - home.2, x.label(home.0)));
+    let examples = reached.iter().take(3).filter_map(|&class| {
+        let home = homes.iter().find(|home| home.1 == class)?;
+        Some(format!("{} means {}", x.label(home.0), y.label(class)))
+    });
+    let examples = examples.collect::<Vec<_>>().join(", ");
+    let (name, target, rows) = (x.name(), y.name(), wording::rows(n - wrong, n));
+    let evidence = if recoded {
+        format!("`{name}` is `{target}` recoded, on {rows}: {examples}.")
+    } else {
+        format!(
+            "Each of the {} values of `{name}` goes with one value of `{target}`, on {rows}: \
+             {examples}. If these are repeated entities, make it the `group_variable`.",
+            wording::count(levels)
+        )
+    };
+    let ample = n >= thresholds.proof_rows || recoded;
+    Some(Trace {
+        kind: if recoded { Kind::Copy } else { Kind::Nesting },
+        proof: few && ample && error <= thresholds.wrong_rows && !suspect.is_time,
+        flawless: wrong == 0,
+        surprise,
+        evidence,
+    })
+}

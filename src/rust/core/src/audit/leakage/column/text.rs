@@ -1,0 +1,36 @@
+//! Text that hides numbers or dates.
+
+use super::FEW_LEVELS;
+use crate::audit::leakage::pair::Pair;
+use crate::frame::{Column, Meaning, Values};
+
+/// The numbers in labels such as "12.5" or "ID007", if all differ in nothing else.
+pub fn as_numbers(pair: &Pair) -> Option<Column<'static>> {
+    let column = pair.x.column;
+    let Values::Categories { codes, labels } = &column.values else { return None };
+    if pair.x.n_levels() <= FEW_LEVELS {
+        return None;
+    }
+    let first = labels.first()?;
+    let prefix = first[..first.find(|c: char| c.is_ascii_digit())?].trim_start_matches(['-', ' ']);
+    let suffix = &first[first.rfind(|c: char| c.is_ascii_digit())? + 1..];
+    let parse = |label: &String| {
+        let digits = label.trim_start().strip_prefix(prefix)?.strip_suffix(suffix)?;
+        digits.parse::<f64>().ok().filter(|number| number.is_finite())
+    };
+    let numbers: Vec<f64> = labels.iter().map(parse).collect::<Option<_>>()?;
+    let number = |&code: &u32| numbers.get(code as usize).copied().unwrap_or(f64::NAN);
+    Column::numeric(&column.name, Meaning::Number, codes.iter().map(number).collect::<Vec<_>>())
+        .ok()
+}
+
+/// Whether the labels start as "2024-01" or "1/31/2024" do.
+pub fn holds_dates(column: &Column) -> bool {
+    let Values::Categories { labels, .. } = &column.values else { return false };
+    let is_date = |label: &String| {
+        let digits = |part: &str| part.bytes().take_while(u8::is_ascii_digit).count();
+        let lengths: Vec<usize> = label.splitn(3, ['-', '/']).map(digits).collect();
+        matches!(lengths[..], [4, 2] | [4, 1..=2, 1..=2] | [1..=2, 1..=2, 2 | 4])
+    };
+    labels.len() > 2 && labels[labels.len() / 2..].iter().take(5).all(is_date)
+}

@@ -1,0 +1,152 @@
+//! A class that two predictors decide together: by being equal, or by where their difference,
+//! sum, ratio or product falls.
+
+use super::association::Association;
+use super::case::Case;
+use super::column::{Suspect, cut, giveaway};
+use super::pair::Pair;
+use super::trace::{Kind, Trace};
+use crate::frame::{Column, Meaning, Values};
+use crate::{Context, Result};
+
+const MOST_COLUMNS: usize = 150;
+const MOST_CLASSES: usize = 10;
+/// Rows inside and outside the class on which each pair is tried first.
+const PROBE_ROWS: usize = 48;
+const MOST_CONFIRMATIONS: usize = 6;
+
+type Operation = (&'static str, fn(f64, f64) -> f64);
+
+const OPERATIONS: [Operation; 5] = [
+    ("==", |a, b| if (a - b).is_nan() { f64::NAN } else { f64::from(a == b) }),
+    ("-", |a, b| a - b),
+    ("+", |a, b| a + b),
+    ("/", |a, b| a / b),
+    ("*", |a, b| a * b),
+];
+
+/// `open` are the predictors to try, strongest first.
+pub fn find(case: &Case, open: &[usize], context: &Context) -> Result<Option<([usize; 2], Trace)>> {
+    let outcome = &case.sampled;
+    let classes = outcome.levels.n_levels();
+    if outcome.levels.ordered || classes > MOST_CLASSES {
+        return Ok(None);
+    }
+    let numbers = |&index: &usize| match &case.columns()[index].values {
+        Values::Numbers(values) if case.survey.profiles[index].ranks.n_distinct >= 5 => {
+            Some((index, &**values))
+        }
+        _ => None,
+    };
+    let columns: Vec<(usize, &[f64])> =
+        open.iter().filter_map(numbers).take(MOST_COLUMNS).collect();
+    let mut candidates = Vec::new();
+    for class in 0..classes as u32 {
+        let rows = |inside: bool| {
+            let rows = outcome.rows.iter().zip(&outcome.codes);
+            let rows = rows.filter(|(_, code)| (**code == class) == inside).map(|(&row, _)| row);
+            rows.take(PROBE_ROWS).collect::<Vec<u32>>()
+        };
+        let (inside, outside) = (rows(true), rows(false));
+        let probe = |(_, values): &(usize, &[f64])| -> Vec<[f64; 2]> {
+            inside
+                .iter()
+                .zip(&outside)
+                .map(|(&a, &b)| [values[a as usize], values[b as usize]])
+                .collect()
+        };
+        let probes: Vec<_> = columns.iter().map(probe).collect();
+        for first in 0..columns.len() {
+            context.check()?;
+            for second in first + 1..columns.len() {
+                for (operation, (_, apply)) in OPERATIONS.iter().enumerate() {
+                    let score = separation(&probes[first], &probes[second], *apply);
+                    candidates.extend(score.map(|score| (score, operation, first, second)));
+                }
+            }
+        }
+    }
+    candidates.sort_unstable();
+    candidates.dedup();
+    let tries = OPERATIONS.len() * classes * columns.len().pow(2) / 2;
+    for (_, operation, first, second) in candidates.into_iter().take(MOST_CONFIRMATIONS) {
+        context.check()?;
+        let members = [columns[first], columns[second]];
+        let trace = confirm(case, members, OPERATIONS[operation])?;
+        if let Some(trace) = trace.filter(|trace| case.convinces(trace.surprise, tries)) {
+            return Ok(Some((members.map(|(index, _)| index), trace)));
+        }
+    }
+    Ok(None)
+}
+
+/// The rows out of place, if the result all but separates the class from the rest. Each probe is
+/// a row inside the class and a row outside it.
+#[inline]
+fn separation(a: &[[f64; 2]], b: &[[f64; 2]], apply: fn(f64, f64) -> f64) -> Option<usize> {
+    let results = || {
+        let results = a.iter().zip(b).map(|(a, b)| [apply(a[0], b[0]), apply(a[1], b[1])]);
+        results.filter(|[inside, outside]| inside.is_finite() && outside.is_finite())
+    };
+    let (mut not_above, mut not_below) = (0, 0);
+    for [inside, outside] in results() {
+        not_above += usize::from(inside <= outside);
+        not_below += usize::from(inside >= outside);
+        if not_above.min(not_below) > 2 {
+            return None;
+        }
+    }
+    let sign = if not_above < not_below { 1.0 } else { -1.0 };
+    let mut inside: Vec<f64> = results().map(|both| sign * both[0]).collect();
+    let mut outside: Vec<f64> = results().map(|both| -sign * both[1]).collect();
+    inside.sort_unstable_by(f64::total_cmp);
+    outside.sort_unstable_by(f64::total_cmp);
+    let overlap =
+        inside.iter().zip(&outside).take_while(|(inside, outside)| **inside <= -**outside).count();
+    (inside.len() >= 10 && overlap <= 2).then_some(overlap)
+}
+
+fn confirm(
+    case: &Case,
+    members: [(usize, &[f64]); 2],
+    (symbol, apply): Operation,
+) -> Result<Option<Trace>> {
+    let [(first, a), (second, b)] = members;
+    let name = format!("{} {symbol} {}", case.name(first), case.name(second));
+    let results = a.iter().zip(b).map(|(&a, &b)| apply(a, b));
+    let values: Vec<f64> =
+        results.map(|value| if value.is_finite() { value } else { f64::NAN }).collect();
+    let column = Column::numeric(&name, Meaning::Number, values)?;
+    let thresholds = case.thresholds;
+    let examine = |pair: &Pair| {
+        if symbol == "==" {
+            let sides = ["equals", "differs from"]
+                .map(|verb| format!("`{}` {verb} `{}`", case.name(first), case.name(second)));
+            let equal = (pair.x.n_levels() == 2).then(|| pair.level(1))?;
+            return giveaway::judge(
+                pair,
+                thresholds,
+                Kind::Comparison,
+                equal,
+                &pair.target_counts,
+                &sides,
+                true,
+            );
+        }
+        let association = Association::new(pair);
+        let suspect = Suspect {
+            pair,
+            association,
+            thresholds,
+            is_time: false,
+            named_identifier: false,
+            is_identifier: false,
+        };
+        // So many results are tried that, in a small table, an honest one may pass for a cut.
+        let trace = cut::find(&suspect)
+            .filter(|trace| trace.proof && pair.n_present() >= 3 * thresholds.proof_rows)?;
+        Some(Trace { kind: Kind::Comparison, ..trace })
+    };
+    Ok(examine(&Pair::new(&column, &case.sampled))
+        .and_then(|_| examine(&Pair::new(&column, case.everything()))))
+}

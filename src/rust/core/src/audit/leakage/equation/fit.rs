@@ -1,0 +1,193 @@
+//! Fits the equation that most rows satisfy, whatever the other rows do.
+
+use faer::linalg::matmul::matmul;
+use faer::linalg::solvers::{DenseSolveCore, Llt, Solve};
+use faer::{Accum, Mat, MatRef, Par, Side};
+
+use super::Table;
+use super::model::{Model, Term, centre_and_spread, leverage_weight, quantile};
+
+const MOST_ROWS: usize = 600;
+const MOST_ROUNDS: usize = 15;
+/// A term stays if its squared t statistic is above this.
+const NEEDED: f64 = 12.0;
+
+pub struct Fit {
+    response: Term,
+    terms: Vec<Term>,
+    /// The centre and spread of each term, and last of the response.
+    scales: Vec<(f64, f64)>,
+    /// A column of ones, the standardised terms, and the standardised response.
+    design: Mat<f64>,
+    weights: Vec<f64>,
+    /// For the ones and the terms.
+    coefficients: Mat<f64>,
+    /// The upper quartile of the absolute residuals, as a share of the response's spread.
+    pub misfit: f64,
+}
+
+impl Fit {
+    /// Uses as many of `wanted`, from the first, as leave enough complete rows. The reweighting
+    /// begins from `start`, or else from least squares.
+    pub fn new(
+        table: &Table,
+        response: Term,
+        wanted: &[Term],
+        start: Option<&Model>,
+    ) -> Option<Self> {
+        let sources = &table.sources;
+        let (mut terms, rows) = complete(table, response, wanted);
+        let values = |term: Term| rows.iter().map(move |&row| term.value(sources, row));
+        let mut columns: Vec<Vec<f64>> =
+            terms.iter().chain([&response]).map(|&term| values(term).collect()).collect();
+        let mut scales: Vec<_> =
+            columns.iter().map(|column| centre_and_spread(column.iter().copied())).collect();
+        for constant in (0..terms.len()).rev() {
+            if scales[constant].1.is_nan() {
+                (_, _, _) =
+                    (terms.remove(constant), columns.remove(constant), scales.remove(constant));
+            }
+        }
+        let (n, k) = (rows.len(), terms.len());
+        if k == 0 || scales[k].1.is_nan() {
+            return None;
+        }
+        let design = Mat::from_fn(n, k + 2, |row, column| match column.checked_sub(1) {
+            None => 1.0,
+            Some(column) => (columns[column][row] - scales[column].0) / scales[column].1,
+        });
+        let farthest =
+            |row| design.row(row).iter().fold(0.0, |far: f64, value| far.max(value.abs()));
+        let weights = (0..n).map(|row| leverage_weight(farthest(row))).collect();
+        let coefficients = Mat::zeros(k + 1, 1);
+        let mut fit =
+            Self { response, terms, scales, design, weights, coefficients, misfit: f64::INFINITY };
+        let spread = fit.scales[k].1;
+        let first = start
+            .map(|start| rows.iter().map(|&row| start.residual(sources, row) / spread).collect());
+        fit.reweight(first)?;
+        Some(fit)
+    }
+
+    fn reweight(&mut self, mut residuals: Option<Vec<f64>>) -> Option<()> {
+        let (leverage, k) = (self.weights.clone(), self.terms.len());
+        let misfit =
+            |residuals: &[f64]| quantile(residuals.iter().map(|residual| residual.abs()), 0.75);
+        // What is left to explain. Solving for a correction each round also refines the solution.
+        let mut left = self.design.col(k + 1).as_mat().to_owned();
+        for round in 0..MOST_ROUNDS {
+            if let Some(residuals) = &residuals {
+                let scale = 2.0 * misfit(residuals).max(1e-9);
+                for ((weight, leverage), residual) in
+                    self.weights.iter_mut().zip(&leverage).zip(residuals)
+                {
+                    *weight = leverage / (1.0 + (residual / scale).powi(2));
+                }
+            }
+            let gram = self.gram(left.as_ref());
+            let step = factor(gram.submatrix(0, 0, k + 1, k + 1))?.solve(gram.submatrix(
+                0,
+                k + 1,
+                k + 1,
+                1,
+            ));
+            matmul(&mut left, Accum::Add, self.design.subcols(0, k + 1), &step, -1.0, Par::Seq);
+            self.coefficients += step;
+            let before = std::mem::replace(&mut self.misfit, misfit(left.col_as_slice(0)));
+            residuals = Some(left.col_as_slice(0).to_vec());
+            if round >= 2 && (self.misfit > 0.93 * before || self.misfit < 1e-12) {
+                break;
+            }
+        }
+        self.misfit.is_finite().then_some(())
+    }
+
+    /// The weighted Gram matrix of the ones, the terms and `last`.
+    fn gram(&self, last: MatRef<f64>) -> Mat<f64> {
+        let (n, width) = self.design.shape();
+        let mut weighted = self.design.clone();
+        weighted.col_mut(width - 1).copy_from(last.col(0));
+        for column in 0..width {
+            let column = &mut weighted.col_as_slice_mut(column)[..n];
+            column.iter_mut().zip(&self.weights).for_each(|(value, weight)| *value *= weight);
+        }
+        let mut gram = Mat::zeros(width, width);
+        matmul(&mut gram, Accum::Replace, weighted.transpose(), &weighted, 1.0, Par::Seq);
+        gram
+    }
+
+    pub fn model(&self) -> Model {
+        let kept: Vec<usize> = (0..=self.terms.len()).collect();
+        self.model_of(&kept, self.coefficients.as_ref())
+    }
+
+    /// `kept` are columns of the design, starting with the ones.
+    fn model_of(&self, kept: &[usize], coefficients: MatRef<f64>) -> Model {
+        let (centre, spread) = self.scales[self.terms.len()];
+        let mut constant = centre + spread * coefficients[(0, 0)];
+        let term = |(place, &column): (usize, &usize)| {
+            let by = coefficients[(place, 0)] * spread / self.scales[column - 1].1;
+            constant -= by * self.scales[column - 1].0;
+            (self.terms[column - 1], by)
+        };
+        let terms = kept.iter().enumerate().skip(1).map(term).collect();
+        Model { response: self.response, terms, constant }
+    }
+
+    /// Drops the least needed term, `c² / (G⁻¹)ⱼⱼ` in the sum of squares, until all are needed.
+    pub fn pruned(&self) -> Option<Model> {
+        let last = self.terms.len() + 1;
+        let gram = self.gram(self.design.col(last).as_mat());
+        let variance = self.misfit.max(1e-5).powi(2);
+        let mut kept: Vec<usize> = (0..last).collect();
+        while kept.len() > 1 {
+            let size = kept.len();
+            let factor =
+                factor(Mat::from_fn(size, size, |a, b| gram[(kept[a], kept[b])]).as_ref())?;
+            let coefficients = factor.solve(Mat::from_fn(size, 1, |a, _| gram[(kept[a], last)]));
+            let inverse = factor.inverse();
+            let need = |place: usize| coefficients[(place, 0)].powi(2) / inverse[(place, place)];
+            let least = (1..size).min_by(|&a, &b| need(a).total_cmp(&need(b)))?;
+            if need(least) > NEEDED * variance {
+                return Some(self.model_of(&kept, coefficients.as_ref()));
+            }
+            kept.remove(least);
+        }
+        None
+    }
+}
+
+/// A trace of ridge lets columns that repeat one another through.
+fn factor(gram: MatRef<f64>) -> Option<Llt<f64>> {
+    [1e-13, 1e-9].into_iter().find_map(|ridge| {
+        let mut gram = gram.to_owned();
+        (0..gram.nrows()).for_each(|place| gram[(place, place)] *= 1.0 + ridge);
+        gram.llt(Side::Lower).ok()
+    })
+}
+
+/// The terms that can be kept, and the rows in which all of them are present.
+fn complete(table: &Table, response: Term, wanted: &[Term]) -> (Vec<Term>, Vec<u32>) {
+    let keep = |rows: &[u32], term: Term| -> Vec<u32> {
+        rows.iter().copied().filter(|&row| !term.value(&table.sources, row).is_nan()).collect()
+    };
+    let mut best = (Vec::new(), Vec::new());
+    // Most tables have enough complete rows among the first few.
+    for reach in [MOST_ROWS, table.rows.len()] {
+        let (mut terms, mut rows) =
+            (Vec::new(), keep(&table.rows[..reach.min(table.rows.len())], response));
+        for &term in wanted {
+            let left = keep(&rows, term);
+            if left.len() >= 2 * terms.len() + 8 && !terms.contains(&term) {
+                terms.push(term);
+                rows = left;
+            }
+        }
+        rows.truncate(MOST_ROWS);
+        best = (terms, rows);
+        if 2 * best.1.len() >= MOST_ROWS || reach >= table.rows.len() {
+            break;
+        }
+    }
+    best
+}

@@ -1,0 +1,208 @@
+//! Decides whether a fitted equation is exact, to the precision of the data, and tidies it.
+//!
+//! A close fit is not enough. The residuals have to be what rounding alone would leave, and that
+//! rounding has to be small beside the spread of the response.
+
+use rayon::prelude::*;
+
+use super::Table;
+use super::model::{Model, centre_and_spread, quantile};
+use crate::audit::leakage::chance;
+
+const MOST_ROWS: usize = 1500;
+
+/// Which columns may have been rounded after the equation was applied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rounded {
+    Nothing,
+    Response,
+    Everything,
+}
+
+#[derive(Clone, Debug)]
+pub struct Equation {
+    pub model: Model,
+    pub rounded: Rounded,
+    /// The few amounts by which it is out, if a small term is absent from the data.
+    pub remainders: Vec<f64>,
+    pub surprise: f64,
+    /// Error that arithmetic alone may cause.
+    floor: f64,
+}
+
+impl Equation {
+    pub fn new(model: Model, rounded: Rounded, spread: f64) -> Self {
+        Self { model, rounded, remainders: Vec::new(), surprise: 0.0, floor: 1e-7 * spread }
+    }
+
+    pub fn tolerance(&self, table: &Table, row: u32) -> f64 {
+        let (Model { response, terms, .. }, sources) = (&self.model, &table.sources);
+        let own = response.slack(sources, row);
+        self.floor
+            + match self.rounded {
+                Rounded::Nothing => 0.0,
+                Rounded::Response => 1.05 * own,
+                Rounded::Everything => {
+                    let slacks = terms.iter().map(|(term, by)| by.abs() * term.slack(sources, row));
+                    let add = |(sum, squares), slack: f64| (sum + slack, squares + slack * slack);
+                    let (sum, squares) = slacks.fold((own, own * own), add);
+                    // Short of the worst case, and within three standard deviations of uniform errors.
+                    (0.99 * sum).min((3.0 * squares).sqrt())
+                }
+            }
+    }
+
+    /// `None` where a value is missing.
+    fn holds(&self, table: &Table, row: u32) -> Option<bool> {
+        let (residual, tolerance) =
+            (self.model.residual(&table.sources, row), self.tolerance(table, row));
+        let near = |remainder: &f64| (residual - remainder).abs() <= tolerance;
+        (!residual.is_nan()).then(|| {
+            if self.remainders.is_empty() { near(&0.0) } else { self.remainders.iter().any(near) }
+        })
+    }
+
+    /// The rows on which it holds, and the rows on which it could be tried.
+    pub fn count(&self, table: &Table, rows: &[u32]) -> (usize, usize) {
+        let count = |rows: &[u32]| {
+            let results = rows.iter().filter_map(|&row| self.holds(table, row));
+            results.fold((0, 0), |(held, tried), holds| (held + usize::from(holds), tried + 1))
+        };
+        rows.par_chunks(1 << 14).map(count).reduce(|| (0, 0), |a, b| (a.0 + b.0, a.1 + b.1))
+    }
+
+    fn with(&self, model: Model) -> Self {
+        Self { model, ..self.clone() }
+    }
+}
+
+/// The rows on which a model can be tried, and the spread of its response there.
+pub fn trial(table: &Table, model: &Model) -> (Vec<u32>, f64) {
+    let complete = |row: &u32| !model.residual(&table.sources, *row).is_nan();
+    let rows: Vec<u32> = table.rows.iter().copied().filter(complete).take(MOST_ROWS).collect();
+    let values = rows.iter().map(|&row| model.response.value(&table.sources, row));
+    let spread = centre_and_spread(values).1;
+    (rows, spread)
+}
+
+/// Whether the residuals are small enough that rounding might explain them.
+pub fn is_promising(table: &Table, model: &Model, misfit: f64) -> bool {
+    let rows = &table.rows[..table.rows.len().min(100)];
+    let equation = Equation::new(model.clone(), Rounded::Everything, 0.0);
+    let ratio =
+        |&row: &u32| model.residual(&table.sources, row).abs() / equation.tolerance(table, row);
+    misfit < 1e-5 || (misfit < 0.25 && quantile(rows.iter().map(ratio), 0.5).max(0.0) <= 1.5)
+}
+
+/// `choices` is the number of terms from which the model's were picked.
+pub fn judge(table: &Table, model: &Model, choices: usize) -> Option<Equation> {
+    let (rows, spread) = trial(table, model);
+    let held = |equation: &Equation| equation.count(table, &rows).0 as f64;
+    let needed = table.thresholds.equation_share * rows.len() as f64;
+    let kinds = [Rounded::Nothing, Rounded::Response, Rounded::Everything];
+    let kinds = kinds.into_iter().filter(|&kind| kind == Rounded::Nothing || !table.exact_only);
+    let tidied = kinds.filter_map(|rounded| {
+        let rough = Equation::new(model.clone(), rounded, spread);
+        // Tidy coefficients can be exact where fitted ones were not.
+        let equation = tidy(table, rough, &rows, needed)?;
+        let blur = quantile(rows.iter().map(|&row| equation.tolerance(table, row)), 0.5) / spread;
+        (blur <= allowed_blur(table, &equation, rows.len()))
+            .then(|| (held(&equation), blur, equation))
+    });
+    let tidied: Vec<_> = tidied.collect();
+    let most = tidied.iter().map(|(held, ..)| *held).fold(0.0, f64::max);
+    let (held, blur, equation) = tidied.into_iter().find(|(held, ..)| *held >= 0.99 * most)?;
+
+    let k = equation.model.terms.len() as f64;
+    let by_chance = tie_chance(rows.iter().map(|&row| table.sources[0].values[row as usize]))
+        .max(blur)
+        .max(1e-4);
+    let surprise = -(held - k - 1.0) * by_chance.ln()
+        - chance::ln_choose(rows.len(), held as usize)
+        - k * (2.0 * choices as f64).ln();
+    Some(Equation { surprise, ..equation })
+}
+
+/// The chance that two values drawn from these are equal.
+pub fn tie_chance(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_unstable_by(f64::total_cmp);
+    let ties: usize = values.chunk_by(|a, b| a == b).map(|run| run.len() * run.len()).sum();
+    ties as f64 / (values.len() as f64).powi(2)
+}
+
+/// The more freedom an equation had to fit, the less rounding it may hide behind.
+fn allowed_blur(table: &Table, equation: &Equation, n_rows: usize) -> f64 {
+    let Equation { model, rounded, .. } = equation;
+    let size = model.terms[0].1.abs();
+    let plain = if model.is_product() {
+        model.terms.iter().all(|(_, power)| [0.5, 1.0, 2.0, 3.0].contains(&power.abs()))
+    } else {
+        let round = (size.log10() - size.log10().round()).abs() < 1e-12 || model.terms.len() > 1;
+        round && model.terms.iter().all(|(_, by)| by.abs() == size)
+    };
+    let factor = match rounded {
+        Rounded::Nothing => return 1.0,
+        _ if plain && (model.is_sum() || model.is_product()) => 10.0,
+        _ if plain => 5.0,
+        _ if n_rows < 20 + 3 * model.terms.len() => 0.05,
+        _ if !model.is_sum() => 0.25,
+        Rounded::Response => 3.0,
+        Rounded::Everything => 1.0,
+    };
+    factor * table.thresholds.equation_precision
+}
+
+/// The equation with the roundest numbers and the fewest terms that holds about as often.
+fn tidy(table: &Table, rough: Equation, rows: &[u32], needed: f64) -> Option<Equation> {
+    let held = |equation: &Equation| equation.count(table, rows).0 as f64;
+    let recentred =
+        |terms| rough.with(Model { terms, ..rough.model.clone() }.centred(&table.sources, rows));
+    let enough = (0.995 * held(&rough) - 1.0).max(needed);
+    let rounder = [0.04, 0.004, 4e-4, 1e-5, 1e-8].into_iter().map(|within| {
+        recentred(
+            rough.model.terms.iter().map(|&(term, by)| (term, roundest(by, within))).collect(),
+        )
+    });
+    let mut equation = rounder.chain([rough.clone()]).find(|equation| held(equation) >= enough)?;
+    // A term that matters in one or two rows has only been fitted to their errors.
+    for place in (0..equation.model.terms.len()).rev() {
+        let mut terms = equation.model.terms.clone();
+        terms.remove(place);
+        let shorter = recentred(terms);
+        if held(&shorter) >= (held(&equation) - 2.0).max(needed) {
+            equation = shorter;
+        }
+    }
+    let (enough, constant) = ((0.995 * held(&equation)).max(needed), equation.model.constant);
+    let round = |within| match equation.model.is_product() {
+        true => roundest(constant.exp(), within).ln(),
+        false => roundest(constant, within),
+    };
+    let constants = [0.0].into_iter().chain([0.1, 0.01, 1e-3, 1e-5].map(round));
+    let mut rounder =
+        constants.map(|constant| equation.with(Model { constant, ..equation.model.clone() }));
+    let best = rounder.find(|equation| held(equation) >= enough).unwrap_or(equation.clone());
+    (!best.model.terms.is_empty()).then_some(best)
+}
+
+/// The number with the fewest digits, itself or in its reciprocal, within a relative distance.
+fn roundest(value: f64, within: f64) -> f64 {
+    let to_digits =
+        |value: f64, digits: usize| format!("{value:.digits$e}").parse().unwrap_or(value);
+    let mut rounder =
+        (0..10).flat_map(|digits| [to_digits(value, digits), 1.0 / to_digits(1.0 / value, digits)]);
+    rounder.find(|round: &f64| (round - value).abs() <= within * value.abs()).unwrap_or(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::roundest;
+
+    #[test]
+    fn coefficients_round_to_what_a_person_would_write() {
+        assert_eq!(roundest(-0.9987, 0.04), -1.0);
+        assert_eq!(roundest(0.333_31, 0.004), 1.0 / 3.0);
+        assert_eq!(roundest(1.800_001, 1e-5), 1.8);
+    }
+}

@@ -1,0 +1,62 @@
+//! A sum that is exact but for a term that the data lacks, such as a fee with a few fixed amounts.
+
+use super::Table;
+use super::judge::{Equation, Rounded, tie_chance, trial};
+use super::model::Model;
+use crate::audit::leakage::chance;
+
+const MOST_AMOUNTS: usize = 8;
+/// The amounts must be this many times sparser than the response's last digit. Otherwise they are
+/// only small noise on a coarse scale.
+const SPARSENESS: f64 = 5.0;
+
+/// Tries the terms of a loose fit whose coefficients are near 1 or -1.
+pub fn judge(table: &Table, loose: &Model, choices: usize) -> Option<Equation> {
+    let near_one = loose.terms.iter().filter(|(_, by)| (0.6..1.4).contains(&by.abs()));
+    let terms: Vec<_> = near_one.map(|&(term, by)| (term, by.signum())).collect();
+    if terms.is_empty() || table.exact_only {
+        return None;
+    }
+    let mut model = Model { terms, constant: 0.0, ..*loose };
+    let (rows, spread) = trial(table, &model);
+    let response = |&row: &u32| table.sources[0].values[row as usize];
+    let unit = 2.0 * table.sources[0].slack(response(rows.first()?));
+    let remainders = |model: &Model| -> Vec<f64> {
+        rows.iter().map(|&row| (model.residual(&table.sources, row) / unit).round()).collect()
+    };
+    let bunching = |model: &Model| tie_chance(remainders(model).into_iter());
+    let mut best = bunching(&model);
+    for place in (0..model.terms.len()).rev().take(8) {
+        let mut shorter = model.clone();
+        shorter.terms.remove(place);
+        let bunching = bunching(&shorter);
+        if bunching >= best {
+            (model, best) = (shorter, bunching);
+        }
+    }
+    let by_chance = tie_chance(rows.iter().map(response));
+    if model.terms.is_empty() || best < 4.0 * by_chance {
+        return None;
+    }
+
+    let mut remainders = remainders(&model);
+    remainders.sort_unstable_by(f64::total_cmp);
+    let mut runs: Vec<&[f64]> = remainders.chunk_by(|a, b| a == b).collect();
+    runs.sort_by_key(|run| std::cmp::Reverse(run.len()));
+    let common = runs.iter().take(MOST_AMOUNTS).filter(|run| run.len() >= 3.max(rows.len() / 100));
+    let (mut amounts, counts): (Vec<f64>, Vec<usize>) =
+        common.map(|run| (run[0], run.len())).unzip();
+    amounts.sort_unstable_by(f64::total_cmp);
+    let held: usize = counts.iter().sum();
+    let sparse = amounts.last()? - amounts[0] >= SPARSENESS * (amounts.len() - 1) as f64;
+    if !sparse || (held as f64) < table.thresholds.equation_share * rows.len() as f64 {
+        return None;
+    }
+    let k = model.terms.len() as f64;
+    let mut equation = Equation::new(model, Rounded::Response, spread);
+    equation.remainders = amounts.iter().map(|amount| amount * unit).collect();
+    equation.surprise = -((held - amounts.len()) as f64) * (by_chance * amounts.len() as f64).ln()
+        - chance::ln_choose(rows.len(), held)
+        - k * (2.0 * choices as f64).ln();
+    Some(equation)
+}

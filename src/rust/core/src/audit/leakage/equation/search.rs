@@ -1,0 +1,196 @@
+//! The families of equations, and the order in which they are tried.
+
+use super::fit::Fit;
+use super::judge::{Equation, is_promising, judge};
+use super::model::{Model, Term};
+use super::nominate::Dictionary;
+use super::{Table, probe, remainder};
+use crate::{Context, Result};
+
+/// With more terms than this, one fit cannot take them all.
+const MOST_AT_ONCE: usize = 64;
+/// Products and ratios are formed among this many columns.
+const MOST_TO_COMBINE: usize = 20;
+const MOST_STAND_INS: usize = 5;
+pub const FAMILIES: usize = 6;
+
+/// The equation with the fewest columns, then any in which another column can replace a member.
+pub fn equations(table: &Table, context: &Context) -> Result<Vec<Equation>> {
+    let columns = 1..table.sources.len();
+    let clocks = columns.clone().filter(|&column| table.sources[column].is_clock).map(Term::Clock);
+    let sums: Vec<Term> = columns.clone().map(Term::Plain).chain(clocks).collect();
+    let mut search =
+        Search { table, context, response: Term::Plain(0), terms: &sums, leads: Vec::new() };
+    let additive = search.thorough()?;
+    let leads = search.leads;
+    if table.exact_only || additive.first().is_some_and(|found| found.model.terms.len() <= 2) {
+        return Ok(additive);
+    }
+
+    let mut factors: Vec<Term> = columns.clone().map(Term::Log).collect();
+    for column in columns.clone().filter(|_| columns.len() <= MOST_AT_ONCE / 2) {
+        let source = &table.sources[column];
+        let scale = if source.greatest < 1.0 { 1 } else { 100 };
+        if source.least > -f64::from(scale)
+            && source.greatest < f64::from(scale)
+            && (scale == 1 || source.greatest <= 60.0)
+        {
+            factors.extend([Term::Markup(column, scale), Term::Markup(column, -scale)]);
+        }
+    }
+    let mut search = Search { table, context, response: Term::Log(0), terms: &factors, leads };
+    let multiplicative = search.thorough()?;
+    let found = [additive, multiplicative].into_iter().filter(|found| !found.is_empty());
+    if let Some(found) = found.min_by_key(|found| length(&found[0])) {
+        return Ok(found);
+    }
+
+    let mut chosen: Vec<usize> = Vec::new();
+    let leads = search.leads.iter().flat_map(|term| term.sources());
+    for column in leads.chain(table.by_strength.iter().copied()) {
+        if chosen.len() < MOST_TO_COMBINE && !chosen.contains(&column) {
+            chosen.push(column);
+        }
+    }
+    chosen.sort_unstable();
+    let each = |term: fn(usize) -> Term| chosen.iter().map(move |&column| term(column));
+    let pairs = || chosen.iter().flat_map(|&a| chosen.iter().map(move |&b| (a, b)));
+    let ratios = || pairs().filter(|(a, b)| a != b).map(|(a, b)| Term::Ratio(a, b));
+    let products = pairs().filter(|(a, b)| a <= b).map(|(a, b)| Term::Product(a, b));
+    let mixed: [(Term, Vec<Term>); FAMILIES - 2] = [
+        (Term::Plain(0), each(Term::Plain).chain(each(Term::Log)).collect()),
+        (Term::Log(0), each(Term::Plain).chain(each(Term::Log)).collect()),
+        (Term::Plain(0), each(Term::Plain).chain(products).chain(ratios()).collect()),
+        (Term::Inverse(0), each(Term::Inverse).chain(ratios()).collect()),
+    ];
+    for (response, terms) in &mixed {
+        let mut search = Search { table, context, response: *response, terms, leads: Vec::new() };
+        let probed = search.probed();
+        let found = if probed.is_some() { probed } else { search.nominated(256, 10, false)? };
+        if let Some(found) = found {
+            return Ok(vec![found]);
+        }
+    }
+    Ok(Vec::new())
+}
+
+fn length(equation: &Equation) -> (bool, usize, usize) {
+    (!equation.remainders.is_empty(), equation.model.members().len(), equation.model.terms.len())
+}
+
+/// A search for `response` as a weighted sum of some of `terms`.
+struct Search<'a> {
+    table: &'a Table<'a>,
+    context: &'a Context,
+    response: Term,
+    terms: &'a [Term],
+    /// Terms that explained much, though they made no equation.
+    leads: Vec<Term>,
+}
+
+impl Search<'_> {
+    fn thorough(&mut self) -> Result<Vec<Equation>> {
+        self.context.check()?;
+        let mut found = self.probed();
+        let at_once =
+            self.terms.len() <= MOST_AT_ONCE.min(self.table.rows.len().saturating_sub(8) / 2);
+        if found.is_none() && at_once {
+            // Columns with many gaps come last, where they cannot crowd out the others.
+            let gaps = |term: &Term| {
+                let rows = self.table.rows.iter().take(200);
+                rows.filter(|&&row| term.value(&self.table.sources, row).is_nan()).count()
+            };
+            let mut terms = self.terms.to_vec();
+            terms.sort_by_cached_key(gaps);
+            found = self.solve(&terms, None).0;
+        }
+        if found.as_ref().is_none_or(|found| !found.remainders.is_empty()) {
+            let rows = if at_once { 400 } else { 1000 };
+            let nominated =
+                self.nominated(rows, self.table.thresholds.equation_terms + 4, !at_once)?;
+            found = found.into_iter().chain(nominated).min_by_key(length);
+        }
+        found.map_or(Ok(Vec::new()), |found| self.with_stand_ins(found))
+    }
+
+    fn probed(&self) -> Option<Equation> {
+        let candidates = probe::candidates(self.table, self.response, self.terms);
+        let solved =
+            candidates.iter().filter_map(|start| self.solve(&start.bare_terms(), Some(start)).0);
+        solved.min_by_key(length)
+    }
+
+    /// Selects terms and fits them; then again, ignoring the rows that the first fit found wrong.
+    fn nominated(
+        &mut self,
+        rows: usize,
+        most: usize,
+        cancelling: bool,
+    ) -> Result<Option<Equation>> {
+        let mut guide: Option<Model> = None;
+        for round in 0..2 {
+            self.context.check()?;
+            let dictionary =
+                Dictionary::new(self.table, self.response, self.terms, rows, guide.as_ref());
+            let Some(dictionary) = dictionary else { break };
+            let chosen = dictionary.forward(most);
+            self.leads.extend(chosen.iter().take(6));
+            let (mut found, mut fit) = self.solve(&chosen, None);
+            if found.is_none() && cancelling && round == 0 {
+                self.context.check()?;
+                let wider = [dictionary.cancelling(12), chosen].concat();
+                let (solved, wider) = self.solve(&wider, None);
+                found = solved;
+                fit = fit.into_iter().chain(wider).min_by(|a, b| a.misfit.total_cmp(&b.misfit));
+            }
+            if found.is_some() {
+                return Ok(found);
+            }
+            let Some(fit) = fit.filter(|fit| fit.misfit < 0.15) else { break };
+            guide = fit.pruned();
+        }
+        Ok(None)
+    }
+
+    /// The equation among these terms, if there is one, and the fit of them all.
+    fn solve(&self, terms: &[Term], start: Option<&Model>) -> (Option<Equation>, Option<Fit>) {
+        let (table, choices) = (self.table, self.terms.len());
+        let Some(fit) = Fit::new(table, self.response, terms, start) else { return (None, None) };
+        let loose = fit.model();
+        let exact = || {
+            let short = is_promising(table, &loose, fit.misfit).then(|| fit.pruned())??;
+            let short =
+                Fit::new(table, self.response, &short.bare_terms(), Some(&short))?.pruned()?;
+            let refit = Fit::new(table, self.response, &short.bare_terms(), Some(&short))?;
+            judge(table, &refit.model(), choices)
+        };
+        let nearly = || {
+            (loose.is_sum() && fit.misfit < 1.0)
+                .then(|| remainder::judge(table, &loose, choices))?
+        };
+        let sound = |found: &Equation| table.accepts(found);
+        (exact().filter(sound).or_else(|| nearly().filter(sound)), Some(fit))
+    }
+
+    /// A column that is itself a combination of the members can replace one of them, or several.
+    fn with_stand_ins(&self, found: Equation) -> Result<Vec<Equation>> {
+        let members = found.model.bare_terms();
+        let mut all = vec![found];
+        for &other in self.terms.iter().filter(|term| !members.contains(term)) {
+            self.context.check()?;
+            let glance = self.table.glance(3 * members.len() + 40);
+            let within = Fit::new(&glance, other, &members, None).filter(|fit| fit.misfit < 0.02);
+            let Some(parts) = within.and_then(|fit| fit.pruned()) else { continue };
+            let replacing = |part: &Term| {
+                let terms = members.iter().map(|&term| if term == *part { other } else { term });
+                self.solve(&terms.collect::<Vec<_>>(), None).0
+            };
+            all.extend(parts.bare_terms().iter().filter_map(replacing).min_by_key(length));
+            if all.len() > MOST_STAND_INS {
+                break;
+            }
+        }
+        all.sort_by_key(length);
+        Ok(all)
+    }
+}

@@ -1,0 +1,85 @@
+//! A numeric column, and how finely it was recorded.
+
+/// Values looked at to learn a column's format.
+const GLANCE: usize = 100;
+/// The error of single precision, which many files have been through.
+const SINGLE_PRECISION: f64 = 1.2e-7;
+
+pub struct Source<'a> {
+    pub name: &'a str,
+    pub values: &'a [f64],
+    /// Half of the last decimal place.
+    half_unit: f64,
+    /// The same for a column that keeps a fixed number of significant digits.
+    relative: f64,
+    pub whole: bool,
+    /// Whether it is a time of day written as 1345 for 13:45.
+    pub is_clock: bool,
+    pub least: f64,
+    pub greatest: f64,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(name: &'a str, values: &'a [f64], rows: &[u32]) -> Self {
+        let present =
+            || rows.iter().map(|&row| values[row as usize]).filter(|value| !value.is_nan());
+        let seen: Vec<f64> = present().filter(|&value| value != 0.0).take(GLANCE).collect();
+        // A few values may have been imputed or typed with more digits than the rest.
+        let usual = |mut counts: Vec<i32>| {
+            counts.sort_unstable();
+            counts.get(counts.len() * 19 / 20).copied().unwrap_or(0)
+        };
+        let places: Vec<i32> = seen.iter().map(|&value| decimal_places(value)).collect();
+        let magnitude = |value: &f64| value.abs().log10().floor() as i32 + 1;
+        let digits = usual(
+            seen.iter().zip(&places).map(|(value, places)| magnitude(value) + places).collect(),
+        );
+        let places = usual(places);
+        let floating = digits >= 3 && usual(seen.iter().map(magnitude).collect()) + places > digits;
+        let relative = if floating { 5.0 * 10f64.powi(-digits) } else { 0.0 };
+        let least = seen.iter().copied().fold(f64::INFINITY, f64::min);
+        let greatest = seen.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        let on_clock = |value: f64| (0.0..=2400.0).contains(&value) && value % 100.0 < 60.0;
+        let has_minutes = seen.iter().filter(|&value| value % 100.0 != 0.0).count() >= 20;
+        Self {
+            name,
+            values,
+            half_unit: 0.5 * 10f64.powi(-places),
+            relative: if places == 0 { 0.0 } else { relative.max(SINGLE_PRECISION) },
+            whole: places == 0,
+            is_clock: places == 0 && has_minutes && greatest >= 600.0 && present().all(on_clock),
+            least,
+            greatest,
+        }
+    }
+
+    /// How far rounding may have moved a value.
+    #[inline]
+    pub fn slack(&self, value: f64) -> f64 {
+        self.half_unit.max(self.relative * value.abs())
+    }
+}
+
+fn decimal_places(value: f64) -> i32 {
+    let mut scaled = value.abs();
+    for places in 0..300 {
+        if (scaled - scaled.round()).abs() <= 1e-13 * scaled {
+            return places;
+        }
+        scaled *= 10.0;
+    }
+    300
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slack_follows_the_digits_kept() {
+        let slack = |values: &[f64], at| Source::new("x", values, &[0, 1, 2]).slack(at);
+        assert_eq!(slack(&[1.0, 20.0, 300.0], 300.0), 0.5);
+        assert!((slack(&[1.25, 20.5, 300.75], 300.75) - 0.005).abs() < 1e-12);
+        assert!(slack(&[1.234, 12.34, 123.4], 123.4) >= 0.05);
+    }
+}
