@@ -25,7 +25,9 @@ logistic <- list(
   },
   ours = function(input) fit(learner_logistic(), input, target = "y", seed = 1),
   theirs = function(input) glm(y ~ ., binomial, input),
-  agree = function(ours, theirs, input) largest_gap(ours$details$coefficients, coef(theirs)) < 1e-6
+  agree = function(ours, theirs, input) {
+    largest_gap(ours$details$coefficients[names(coef(theirs))], coef(theirs)) < 1e-6
+  }
 )
 
 # glmnet measures its ridge penalty against the number of training rows and the target's spread.

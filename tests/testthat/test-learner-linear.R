@@ -14,7 +14,8 @@ coefficients_of <- function(learner, data, target = "y", ...) {
 }
 
 test_that("least squares agrees with lm, to nine digits on longley", {
-  ratio <- coefficients_of(learner_ols(), longley, "Employed") / coef(lm(Employed ~ ., longley))
+  expected <- coef(lm(Employed ~ ., longley))
+  ratio <- coefficients_of(learner_ols(), longley, "Employed")[names(expected)] / expected
   expect_lt(max(abs(ratio - 1)), 1e-9)
   expect_silent(model <- fit(learner_ols(), iris, target = "Sepal.Length"))
   expect_equal(predict(model, iris), unname(fitted(lm(Sepal.Length ~ ., iris))))
@@ -32,9 +33,9 @@ test_that("an unseen level gets the average effect, whichever level is first", {
 })
 
 test_that("aliased columns are named, and change no prediction", {
-  data <- transform(mtcars[c("mpg", "wt", "hp")], total = 2 * wt - hp / 3)
+  data <- transform(mtcars[c("mpg", "wt", "hp")], wt_hp = 2 * wt - hp / 3)
   for (learner in list(learner_ols(), learner_huber())) {
-    expect_warning(model <- fit(learner, data, "mpg"), "`total`", class = "leakguard_aliased")
+    expect_warning(model <- fit(learner, data, "mpg"), "`wt_hp`", class = "leakguard_aliased")
     expect_equal(predict(model, data), predict(fit(learner, data[1:3], "mpg"), data))
   }
   wide <- noisy_table(20, 50)
@@ -50,7 +51,8 @@ test_that("ridge agrees with its closed form, for long and for wide data", {
       standardised <- solve(crossprod(z) + diag(penalty, ncol(z)), crossprod(z, data$y))
       slopes <- drop(standardised) / population_sd(x)
       expected <- c(`(Intercept)` = mean(data$y) - sum(slopes * colMeans(x)), slopes)
-      expect_equal(coefficients_of(learner_ridge(penalty), data), expected, tolerance = 1e-9)
+      found <- coefficients_of(learner_ridge(penalty), data)
+      expect_equal(found[names(expected)], expected, tolerance = 1e-9)
     }
   }
   expect_identical(
@@ -102,7 +104,7 @@ test_that("penalised logistic regression is at the minimum of its stated objecti
     data$y <- cut(rank(data$y), size[3], labels = letters[seq_len(size[3])])
     expect_silent(model <- fit(learner_logistic(penalty = 2), data, "y"))
     x <- predictors_of(data)
-    b <- cbind(0, as.matrix(model$details$coefficients)[-1, ] * population_sd(x))
+    b <- cbind(0, as.matrix(model$details$coefficients)[colnames(x), ] * population_sd(x))
     if (size[3] > 2) b <- b - rowMeans(b)
     errors <- model.matrix(~ y - 1, data) - predict(model, data, type = "prob")
     pull <- crossprod(scale(x, scale = population_sd(x)), errors)
