@@ -33,6 +33,8 @@ struct Candidate<'a> {
     likeness: Likeness,
     named: bool,
     alike: bool,
+    /// Whether it could as well be a measurement, a dose or a day of the month.
+    doubtful: bool,
     signs: usize,
     evidence: Vec<String>,
 }
@@ -59,7 +61,7 @@ pub fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>> {
     candidates
         .par_iter_mut()
         .try_for_each(|found| context.check().map(|()| found.weigh(table, &agreements)))?;
-    candidates.retain(|found| found.named || found.signs >= table.thresholds.entity_signs);
+    candidates.retain(|found| found.named || (!found.doubtful && found.signs >= table.thresholds.entity_signs));
     candidates.sort_by_key(|it| {
         (!it.named, it.it.is_numeric(), usize::MAX - it.signs, usize::MAX - it.n_levels())
     });
@@ -83,7 +85,7 @@ fn could_be_entity(it: &Described) -> bool {
     let measured = vocabulary::names_measure(&it.name) && !vocabulary::names_key(&it.name);
     coded
         && it.profile.ranks.n_distinct >= FEWEST_NAMED
-        && matches!(it.role, Role::Ordinary | Role::FreeText)
+        && (matches!(it.role, Role::Ordinary | Role::FreeText) || it.role == Role::Identifier && vocabulary::names_entity(&it.name))
         && !measured
         && !undeclared_time::holds_dates(it)
 }
@@ -116,21 +118,22 @@ fn candidate<'a>(table: &Table, it: &'a Described<'a>, alpha: f64) -> Option<Can
     // Copies of rows would make any detailed column look like an entity.
     rows.dedup_by_key(|row| survey.row_hashes[*row as usize]);
     let levels = Levels::new(&rows, &Ranks::new(it.column, &rows));
-    if levels.share_repeated() < if named { 0.05 } else { 0.3 } {
+    if levels.share_repeated() < if named { 0.05 } else { 0.3 } || levels.is_mostly_one() {
         return None;
     }
     let likeness = levels.likeness(target);
     let alike = likeness.chance < alpha && likeness.share >= table.thresholds.entity_likeness;
     // Close values of a measurement have close targets; close codes need not.
-    let measurement = bare_number && (!alike || likeness.smoothness > 0.5);
+    let doubtful = bare_number && (!alike || likeness.smoothness > 0.4);
     let (signs, evidence) = (0, Vec::new());
-    (!measurement).then_some(Candidate {
+    (!doubtful || levels.is_balanced()).then_some(Candidate {
         it,
         levels,
         share_read,
         likeness,
         named,
         alike,
+        doubtful,
         signs,
         evidence,
     })
@@ -169,7 +172,8 @@ impl Candidate<'_> {
         let serial =
             it.is_numeric() && it.profile.max - it.profile.min < 1.5 * self.n_levels() as f64;
         if serial || it.labels_mostly(vocabulary::is_code) {
-            self.note(1 + usize::from(self.alike && !serial), "its values look like codes".into());
+            let telling = !serial && (self.alike || 10 * self.n_levels() >= it.n_present());
+            self.note(1 + usize::from(telling), "its values look like codes".into());
         }
         if self.levels.is_balanced() {
             self.note(1, "each value has about as many rows".into());
@@ -178,7 +182,9 @@ impl Candidate<'_> {
             let all = table.columns.iter().zip(agreements);
             all.filter(|(other, _)| other.column.name != it.column.name)
         };
+        // A recoding of the column, such as its square, says nothing about it.
         let constant = others()
+            .filter(|(other, _)| !it.is_numeric() || other.profile.ranks.n_distinct != it.profile.ranks.n_distinct)
             .filter(|(other, by_chance)| is_constant_within(&pairs, other.column, **by_chance));
         let constant: Vec<&str> = constant.map(|(other, _)| other.column.name.as_str()).collect();
         if !constant.is_empty() {
@@ -189,11 +195,16 @@ impl Candidate<'_> {
         let visits = others()
             .find(|(other, by_chance)| self.levels.never_repeats(other.column, **by_chance));
         // In a grid of two columns, the one with more values is the likelier entity.
-        if let Some((other, _)) =
-            visits.filter(|(other, _)| other.profile.ranks.n_distinct <= 2 * self.n_levels())
-        {
+        let visits = visits.filter(|(other, _)| other.profile.ranks.n_distinct <= 2 * self.n_levels());
+        if let Some((other, _)) = visits {
             self.note(1, format!("its rows never share a value of `{}`", other.column.name));
         }
+        // A regular layout alone is a calendar or a designed experiment.
+        self.doubtful = if self.doubtful {
+            constant.is_empty() || visits.is_none()
+        } else {
+            constant.is_empty() && !self.alike
+        };
     }
 
     fn finding(&self, table: &Table) -> Finding {
@@ -202,15 +213,16 @@ impl Candidate<'_> {
             (Some(group), _) => (
                 Severity::Info,
                 format!(
-                    "Groups of `{}` divide it. If you will predict for new values of `{name}`, make it the group.",
+                    "Groups of `{}` divide it. If you will predict for new values of `{name}`, \
+                     make it the group.",
                     group.name
                 ),
             ),
             (None, Some(_)) => (
                 Severity::Info,
                 format!(
-                    "A split by time scores entities that the model has met. To score new ones, also set \
-                 `group_variable = \"{name}\"`."
+                    "A split by time scores entities that the model has met. To score new ones, \
+                     also set `group_variable = \"{name}\"`."
                 ),
             ),
             (None, None) => (

@@ -66,6 +66,11 @@ impl Levels {
         1.0 - alone as f64 / self.n_rows().max(1) as f64
     }
 
+    /// Whether one level has most rows, as "none" or "other" would.
+    pub fn is_mostly_one(&self) -> bool {
+        self.each().any(|rows| 2 * rows.len() > self.n_rows())
+    }
+
     /// Whether sizes vary far less than if rows had fallen into levels at random, which makes
     /// their variance equal to their mean.
     pub fn is_balanced(&self) -> bool {
@@ -99,11 +104,11 @@ impl Levels {
         let ranks = Ranks::new(target, &self.rows);
         let centred = ranks.centred();
         let sums: Vec<f64> = self.spans().map(|span| centred[span].iter().sum()).collect();
-        let means: Vec<f64> =
-            self.each().zip(&sums).map(|(rows, s)| s / rows.len() as f64).collect();
+        // Scaled so that chance moves each as much, whatever the size of its level.
+        let effects: Vec<f64> = self.each().zip(&sums).map(|(rows, sum)| sum / (rows.len() as f64).sqrt()).collect();
         let (n, k) = (self.n_rows() as f64, self.count() as f64);
         let (between, total) = if matches!(target.values, Values::Numbers(_)) {
-            let between = sums.iter().zip(&means).map(|(sum, mean)| sum * mean).sum();
+            let between = effects.iter().map(|effect| effect * effect).sum();
             (between, centred.iter().map(|rank| rank * rank).sum())
         } else {
             let overall = purity(&mut ranks.codes.clone());
@@ -117,7 +122,7 @@ impl Levels {
             Ok(by_chance) if ratio.is_finite() && ratio > 1.0 => Likeness {
                 share: (ratio - 1.0) / (ratio - 1.0 + size),
                 chance: by_chance.sf(ratio),
-                smoothness: serial_correlation(&means),
+                smoothness: serial_correlation(&effects),
             },
             _ => Likeness { share: 0.0, chance: 1.0, smoothness: 0.0 },
         }

@@ -84,7 +84,7 @@ pub fn findings(
             let entities = entity::findings(&table, context)?;
             let explained = !entities.is_empty();
             found.extend(entities);
-            found.extend(undeclared_time::findings(&table, explained));
+            found.extend(undeclared_time::finding(&table, explained));
             Ok(found)
         },
         || -> Result<Vec<Finding>> {

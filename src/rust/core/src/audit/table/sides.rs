@@ -41,7 +41,7 @@ pub fn audit_split(
     found.extend(
         entities.filter(|it| column(it).is_some_and(|it| !sides.shared_values(it).is_empty())),
     );
-    let clock = undeclared_time::findings(&table, true);
+    let clock = undeclared_time::finding(&table, true);
     found.extend(clock.filter(|it| column(it).is_some_and(|it| sides.time_overlap(it).is_some())));
     found.extend(sides.unseen_classes(&input.target));
     Ok(ruleset.policy.apply(found))

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::{Table, key_at, median, number_at};
 use crate::audit::{Finding, Input, Severity, Topic, wording};
-use crate::frame::{Column, Meaning};
+use crate::frame::{Column, Meaning, Values};
 
 /// Months differ by up to this share of their length.
 const STEP_SLACK: f64 = 0.12;
@@ -72,7 +72,7 @@ fn order(input: &Input, time: &Column) -> Option<Finding> {
 
 /// Only a series that mostly keeps one step can have gaps; events come when they come.
 fn gaps(table: &Table, time: &Column, ticks: &[(f64, u32)]) -> Option<Finding> {
-    if ticks.len() < 5 || !matches!(time.values, crate::frame::Values::Numbers(_)) {
+    if ticks.len() < 5 || !matches!(time.values, Values::Numbers(_)) {
         return None;
     }
     let times = on_even_scale(time.meaning, ticks.iter().map(|&(value, _)| value).collect())?;

@@ -5,13 +5,15 @@ use super::levels::Levels;
 use super::{Table, number_at, serial_correlation, vocabulary};
 use crate::audit::profile::Ranks;
 use crate::audit::{Finding, Severity, Topic, wording};
-use crate::frame::{Meaning, Values};
+use crate::frame::{Column, MISSING, Meaning, Values};
 
 /// Row order is judged on this many rows from the top.
 const ROWS_READ: usize = 20_000;
+/// Drift is a difference between this many stretches of time.
+const ERAS: usize = 8;
 
 /// `explained` says that another finding already accounts for neighbouring rows being alike.
-pub fn findings(table: &Table, explained: bool) -> Option<Finding> {
+pub fn finding(table: &Table, explained: bool) -> Option<Finding> {
     let input = table.survey.input;
     if input.time.is_some() {
         return None;
@@ -90,25 +92,32 @@ fn severity(table: &Table, it: &Described) -> Option<Severity> {
     if !years && !(filled && ranks.n_distinct > 60 && levels.is_balanced()) {
         return None;
     }
-    let eras = ranks.n_distinct.min(8);
-    let era = |&code: &u32| (code as usize) < ranks.n_distinct;
-    let eras = ranks.codes.iter().map(|code| {
-        if era(code) { (*code as usize * eras / ranks.n_distinct) as f64 } else { f64::NAN }
-    });
+    let era = |&code: &u32| match code {
+        MISSING => f64::NAN,
+        _ => (code as usize * ERAS / ranks.n_distinct) as f64,
+    };
+    let eras = ranks.codes.iter().map(era);
     let likeness =
         Levels::new(&survey.sample.rows, &Ranks::of(eras)).likeness(&survey.input.target);
     let drifts = likeness.chance < table.thresholds.table_alpha;
     Some(if drifts && clock { Severity::Warn } else { Severity::Info })
 }
 
-/// For a numeric target that follows the row before it, but is not simply sorted.
+/// For a numeric target that follows the row before it, in a table that is not simply sorted by it or
+/// by a predictor.
 fn correlation_of_neighbours(table: &Table) -> Option<f64> {
     let target = &table.survey.input.target;
     let Values::Numbers(_) = target.values else { return None };
-    let rows = table.survey.known_rows.iter().take(ROWS_READ);
-    let ranks = Ranks::of(rows.map(|&row| number_at(target, row))).centred();
+    let rows = &table.survey.known_rows[..table.survey.known_rows.len().min(ROWS_READ)];
+    let ranks = Ranks::of(rows.iter().map(|&row| number_at(target, row))).centred();
     let correlation = serial_correlation(&ranks);
     let least = table.thresholds.serial_correlation.max(4.0 / (ranks.len() as f64).sqrt());
-    let sorted = ranks.is_sorted() || ranks.iter().rev().is_sorted();
-    (correlation >= least && !sorted).then_some(correlation)
+    let sorted_by = |column: &Column| {
+        let values = || rows.iter().map(|&row| number_at(column, row));
+        let changes = || values().zip(values().skip(1)).filter(|(a, b)| a != b).count();
+        let in_blocks = matches!(&column.values, Values::Categories { labels, .. } if changes() < labels.len());
+        values().is_sorted() || values().rev().is_sorted() || in_blocks
+    };
+    let sorted = || sorted_by(target) || table.usable().any(|it| sorted_by(it.column));
+    (correlation >= least && !sorted()).then_some(correlation)
 }

@@ -8,7 +8,7 @@ const KEY_ENDINGS: &str = "key no nr nbr num number code index idx ref serial";
 const ENTITIES: &str = "patient subject subj participant person individual respondent child \
     student pupil customer cust client user member employee player speaker household hh family \
     firm company account device machine animal mouse rat litter school hospital clinic store \
-    session entity";
+    session entity tree plant";
 const RECORDS: &str = "row record obs case order sample item transaction invoice";
 const MEASURES: &str = "age count counts n total size dose height weight length depth distance \
     rank score amount price cost income temp temperature speed level quantity qty per";
