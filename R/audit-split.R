@@ -28,8 +28,8 @@ audit_split <- function(train, test, target = NULL, group_variable = NULL,
   target <- check_column(target, train, optional = TRUE)
   group <- check_column(group_variable, train, optional = TRUE)
   time <- check_column(time_index_variable, train, optional = TRUE)
-  if (!is.null(group)) check_columns(group, test, "group_variable", "`test`")
-  if (!is.null(time)) check_columns(time, test, "time_index_variable", "`test`")
+  if (!is.null(group)) check_on_both_sides(group, train, test, "group_variable")
+  if (!is.null(time)) check_on_both_sides(time, train, test, "time_index_variable")
   shared <- intersect(names(train), names(test))
   if (length(shared) == 0L) bad_input("`train` and `test` have no column in common to compare.")
   stacked <- lapply(stats::setNames(nm = union(shared, target)), function(name) {
@@ -41,8 +41,10 @@ audit_split <- function(train, test, target = NULL, group_variable = NULL,
     codes <- read_groups(data, group, notify = TRUE)
     data[[group]] <- data[[group]][match(codes, codes)]
   }
-  if (!is.null(time) && inherits(data[[time]], "Date")) data[[time]] <- .Date(read_times(data, time))
-  if (!is.null(time)) read_times(data, time)
+  if (!is.null(time)) {
+    times <- read_times(data, time)
+    if (inherits(data[[time]], "Date")) data[[time]] <- .Date(times)
+  }
   outcome <- target %||% make.unique(c(names(data), "no target"))[ncol(data) + 1L]
   if (is.null(target)) data[[outcome]] <- 2
   input <- audit_input(data, outcome, setdiff(names(data), outcome), FALSE, time, group_variable = group)
@@ -51,6 +53,21 @@ audit_split <- function(train, test, target = NULL, group_variable = NULL,
     threads = threads, progress = "Auditing"
   )
   new_audit(findings, target, n_rows = nrow(data))
+}
+
+check_on_both_sides <- function(name, train, test, arg) {
+  check_columns(name, test, arg, "`test`")
+  sides <- list(train = train, test = test)
+  for (side in names(sides)) {
+    rows <- which(is.na(.subset2(sides[[side]], name)))
+    if (length(rows)) {
+      bad_input(
+        "Column ", quoted(name), " is missing in ", quoted(side), ", in ",
+        if (length(rows) == 1L) "row " else "rows ", listed(rows), ". Fill in or remove such rows.",
+        facts = list(columns = name, rows = rows)
+      )
+    }
+  }
 }
 
 # One column from both sides. Anything but numbers of one kind is compared as text.
