@@ -6,28 +6,27 @@ recent_fits <- new.env(parent = emptyenv())
 training_record <- function(data, declaration, predictors, threads = NULL) {
   columns <- c(declaration$target, predictors)
   declared <- list(group = declaration$group_variable, time = declaration$time_index_variable)
-  made <- core(
-    rs_training_record, read_frame(data, columns), stored_row_names(data),
-    read_entities(data, declared$group), read_optional(data, declared$time),
-    threads = threads
-  )
+  rows <- read_rows(data, columns, stored_row_names(data), declared$group, declared$time)
+  made <- core(rs_training_record, rows, threads = threads)
   if (!is.null(made$hashes)) remember_hashes(made$record, made$hashes)
   c(list(columns = columns, record = made$record), declared)
+}
+
+read_rows <- function(data, columns, row_names, group = NULL, time = NULL) {
+  list(
+    frame = read_frame(data, columns), names = row_names,
+    group = if (!is.null(group)) read_entities(data, group),
+    time = if (!is.null(time)) read_column(read_times(data, time), time)
+  )
 }
 
 # `NULL` when the rows are simply numbered.
 stored_row_names <- function(data) if (.row_names_info(data) > 0L) attr(data, "row.names")
 
-read_optional <- function(data, column) {
-  if (!is.null(column)) read_column(.subset2(data, column), column)
-}
-
 read_entities <- function(data, column) {
-  if (!is.null(column) && inherits(.subset2(data, column), "integer64")) {
-    # As doubles, neighbouring ids above 2^53 would merge.
-    return(read_column(as.character(.subset2(data, column)), column))
-  }
-  read_optional(data, column)
+  x <- .subset2(data, column)
+  # As doubles, neighbouring ids above 2^53 would merge.
+  read_column(if (inherits(x, "integer64")) as.character(x) else x, column)
 }
 
 # The payload's checksum.

@@ -68,6 +68,8 @@ and tests on the future.}
 
 \item{splits}{Ready splits of the development rows, in place of \code{k} folds.}
 
+\item{ledger}{The path of a file to record openings in. The first opening creates it.}
+
 \item{unit, prediction_time, use}{The task in your own words, for \code{\link[=write_report]{write_report()}}: what one row
 is, when the prediction is made, and what it is for.}
 

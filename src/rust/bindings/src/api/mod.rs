@@ -2,6 +2,7 @@
 
 mod audit;
 mod columns;
+mod diagnose;
 mod encode;
 mod linear;
 mod history;
@@ -22,5 +23,6 @@ extendr_module! {
     use encode;
     use study;
     use linear;
+    use diagnose;
     use seal;
 }

@@ -38,7 +38,7 @@ pub struct Blocks {
 impl Blocks {
     pub fn new(target: &Target, structure: &Structure, seed: Seed) -> Self {
         let mut partitions = Vec::new();
-        if let Some(groups) = &structure.groups {
+        if let Some(groups) = structure.binding_groups() {
             partitions.push(by_group(groups, seed));
         }
         if let Some(times) = &structure.times {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::blocks::Unit;
-use super::sums::{ABSOLUTE, Class, ROWS, Reader, SQUARED, mean_of_defined};
+use super::sums::{ABSOLUTE, CUBED, Class, ERROR, ROWS, Reader, SQUARED, mean_of_defined};
 use super::tally::Sheet;
 use super::{Metric, Tally};
 
@@ -67,29 +67,54 @@ fn interval(sheet: &Sheet, reader: &Reader, metric: Metric, value: f64) -> Optio
             let (down, up) = loss_factors(sheet, metric, left_out.iter().map(|v| 2.0 * v.ln()));
             (value * down.sqrt(), value * up.sqrt())
         }
+        Metric::Mae => {
+            let (down, up) = loss_factors(sheet, metric, left_out.iter().map(|v| v.ln()));
+            (value * down, value * up)
+        }
         Metric::R2 => {
             let (down, up) = loss_factors(sheet, metric, left_out.iter().map(|v| (1.0 - v).ln()));
             (1.0 - (1.0 - value) * up, 1.0 - (1.0 - value) * down)
         }
-        Metric::Mae | Metric::LogLoss | Metric::Brier => {
-            let (down, up) = loss_factors(sheet, metric, left_out.iter().map(|v| v.ln()));
-            let most = if metric == Metric::Brier { 1.0 } else { f64::INFINITY };
-            (value * down, (value * up).clamp(0.0, most))
+        Metric::LogLoss | Metric::Brier => {
+            // Every row may have been confidently right, though some confident calls are wrong.
+            let (miss, most) = if metric == Metric::Brier { (1.0, 1.0) } else { (3.0, f64::MAX) };
+            let cushion = miss / independent_units(sheet);
+            let (down, up) =
+                loss_factors(sheet, metric, left_out.iter().map(|v| (v + cushion).ln()));
+            (((value + cushion) * down - cushion).max(0.0), ((value + cushion) * up).min(most))
         }
     };
-    (lower.is_finite() && upper.is_finite()).then_some((lower, upper))
+    (value.is_finite() && lower.is_finite() && upper.is_finite()).then_some((lower, upper))
 }
 
-/// The factors that take a mean loss to the ends of its interval.
+/// The factors that take a mean loss to the ends of its interval. The allowance for unseen misses
+/// grows with the largest block's share of the loss, and in small samples with the errors' skewness.
+/// Its constants give 90% coverage on lognormal errors from 19 rows up.
 fn loss_factors(sheet: &Sheet, metric: Metric, logs: impl Iterator<Item = f64>) -> (f64, f64) {
-    let logs: Vec<f64> = logs.collect();
-    let (variance, t) = (jackknife_variance(&logs), t_quantile(0.975, logs.len()));
+    let totals = sheet.totals();
     let squares = matches!(metric, Metric::Rmse | Metric::R2 | Metric::Brier);
-    let losses = sheet.column(if squares { SQUARED } else { ABSOLUTE });
-    let largest = losses.iter().fold(0.0, |a: f64, &b| a.max(b)) / losses.iter().sum::<f64>();
-    let unseen = if squares { 2.0 } else { 1.0 } * largest;
-    let spread = t * variance.sqrt();
+    let losses = if squares { SQUARED } else { ABSOLUTE };
+    if totals[losses] == 0.0 && !matches!(metric, Metric::LogLoss | Metric::Brier) {
+        return (1.0, 1.0);
+    }
+    let logs: Vec<f64> = logs.collect();
+    let spread = t_quantile(0.975, logs.len()) * jackknife_variance(&logs).sqrt();
+    let largest = sheet.column(losses).iter().fold(0.0, |most: f64, &loss| most.max(loss));
+    let largest = if largest > 0.0 { largest / totals[losses] } else { 1.0 };
+    let rows = totals[ROWS].min(sheet.n_rows as f64);
+    let unseen = match metric {
+        Metric::Rmse | Metric::R2 => 3.0 * largest + (4.0 + 45.0 * lopsidedness(&totals)) / rows,
+        Metric::Mae => largest + (1.0 + 6.0 * lopsidedness(&totals)) / rows,
+        _ => largest,
+    };
     ((-spread).exp(), (1.0 + unseen) * spread.exp())
+}
+
+/// The squared skewness of the errors, up to 1.
+fn lopsidedness(totals: &[f64]) -> f64 {
+    let [first, second, third] = [ERROR, SQUARED, CUBED].map(|sum| totals[sum] / totals[ROWS]);
+    let central = third - 3.0 * first * second + 2.0 * first.powi(3);
+    (central.powi(2) / (second - first * first).powi(3)).abs().min(1.0)
 }
 
 fn share_interval(

@@ -9,7 +9,9 @@ pub(super) const SQUARED: usize = 1;
 pub(super) const ABSOLUTE: usize = 2;
 pub(super) const TARGET: usize = 3;
 pub(super) const TARGET_SQUARED: usize = 4;
-pub(super) const NUMERIC_SUMS: usize = 5;
+pub(super) const ERROR: usize = 5;
+pub(super) const CUBED: usize = 6;
+pub(super) const NUMERIC_SUMS: usize = 7;
 
 /// The sums of one class.
 #[derive(Clone, Copy)]

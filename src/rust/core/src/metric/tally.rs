@@ -16,8 +16,6 @@ pub struct Tally {
     /// Zero for regression.
     n_classes: usize,
     scale: f64,
-    /// How many tallies were merged into this one.
-    pub(super) folds: usize,
     /// One per partition of the [`Blocks`].
     pub(super) sheets: Vec<Sheet>,
 }
@@ -26,6 +24,8 @@ pub struct Tally {
 pub(super) struct Sheet {
     pub unit: Unit,
     pub capacity: Vec<u32>,
+    /// In the whole data, which bounds the distinct rows however often each is scored.
+    pub n_rows: usize,
     /// Sum by sum, one value per block.
     sums: Vec<f64>,
 }
@@ -34,8 +34,8 @@ impl Tally {
     /// One fold. `truth` is known, and like `predictions` has one entry for each of `rows`.
     pub fn new(blocks: &Blocks, rows: &[u32], truth: &Target, predictions: &Predictions) -> Self {
         let sheet = |partition: &Partition| {
-            let capacity = partition.capacity.clone();
-            let mut sheet = Sheet { unit: partition.unit, capacity, sums: Vec::new() };
+            let (capacity, n_rows) = (partition.capacity.clone(), partition.block_of_row.len());
+            let mut sheet = Sheet { unit: partition.unit, capacity, n_rows, sums: Vec::new() };
             let block_of = gather(&partition.block_of_row, rows);
             match truth {
                 Target::Numeric(values) => {
@@ -50,12 +50,11 @@ impl Tally {
             sheet
         };
         let sheets = blocks.partitions.iter().map(sheet).collect();
-        Self { n_classes: truth.n_classes().unwrap_or(0), scale: blocks.scale, folds: 1, sheets }
+        Self { n_classes: truth.n_classes().unwrap_or(0), scale: blocks.scale, sheets }
     }
 
     /// Adds another fold that was tallied with the same blocks.
     pub fn merge(&mut self, other: &Tally) {
-        self.folds += other.folds;
         for (sheet, more) in self.sheets.iter_mut().zip(&other.sheets) {
             sheet.sums.iter_mut().zip(&more.sums).for_each(|(sum, more)| *sum += more);
         }
@@ -111,7 +110,7 @@ impl Sheet {
         let mut by_block = [[0.0; NUMERIC_SUMS]; 256];
         for ((&block, observed), predicted) in block_of.iter().zip(truth).zip(predicted) {
             let (error, y) = ((observed - predicted) * shrink, (observed - blocks.centre) * shrink);
-            let terms = [1.0, error * error, error.abs(), y, y * y];
+            let terms = [1.0, error * error, error.abs(), y, y * y, error, error.powi(3)];
             by_block[block as usize].iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
         }
         let used = &by_block[..self.n_blocks()];

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::frame::{Column, Values};
+use crate::frame::{Column, Frame, Values};
 
 const CHUNK: usize = 4096;
 const ABSENT: u64 = 0x7ff8_0000_0000_07a2;
@@ -20,7 +20,7 @@ pub(super) fn mix(state: u64, value: u64) -> u64 {
 }
 
 /// One 56-bit hash per row. Categories count by their labels, so dropping levels changes nothing.
-pub fn row_hashes(n_rows: usize, columns: &[&Column]) -> Vec<u64> {
+pub(super) fn row_hashes(n_rows: usize, columns: &[&Column]) -> Vec<u64> {
     let label_hashes = |column: &&Column| match &column.values {
         Values::Numbers(_) => Vec::new(),
         Values::Categories { labels, .. } => {
@@ -49,4 +49,10 @@ pub fn row_hashes(n_rows: usize, columns: &[&Column]) -> Vec<u64> {
         hashes.iter_mut().for_each(|hash| *hash = mix(*hash, 0) >> 8);
     });
     hashes
+}
+
+/// A hash of a table that does not depend on the order of its rows.
+pub fn look_key(frame: &Frame) -> String {
+    let hashes = row_hashes(frame.n_rows, &frame.columns.iter().collect::<Vec<_>>());
+    format!("{:016x}", hashes.into_iter().fold(0, u64::wrapping_add))
 }

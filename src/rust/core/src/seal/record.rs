@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::hash::{mix, row_hashes};
 use crate::frame::{Column, Frame, Values};
 
-const CONTENTS_KEPT: usize = 1024;
+pub(super) const CONTENTS_KEPT: usize = 1024;
 const OTHERS_KEPT: usize = 256;
 const BUCKETS: usize = 128;
 
@@ -26,10 +26,6 @@ impl Rows<'_> {
         row_hashes(self.frame.n_rows, &self.frame.columns.iter().collect::<Vec<_>>())
     }
 
-    pub(super) fn named(&self, contents: &[u64], row: usize) -> u64 {
-        mix(mix(contents[row], self.names[row]), 0) >> 8
-    }
-
     pub(super) fn entities(&self) -> Option<Vec<u64>> {
         self.group.as_ref().map(|group| row_hashes(self.frame.n_rows, &[group]))
     }
@@ -45,6 +41,11 @@ impl Rows<'_> {
         let target = &self.frame.columns[0];
         (0..self.frame.n_rows).filter(|&row| !(target.has_missing && target.is_missing(row)))
     }
+}
+
+/// A hash of a row's values and its name.
+pub(super) fn named(content: u64, name: u64) -> u64 {
+    mix(mix(content, name), 0) >> 8
 }
 
 /// The smallest distinct hashes with their counts: a random sample that any table can draw again.
@@ -108,11 +109,20 @@ pub struct Record {
 }
 
 impl Record {
+    /// Forgets a group or time that was read from another column than the seal's.
+    pub fn keeping(self, group: bool, time: bool) -> Self {
+        let (entities, latest) = (self.entities.filter(|_| group), self.latest.filter(|_| time));
+        Self { entities, latest, ..self }
+    }
+
     /// Records the rows that have a target. Where only a sample fits, the hashes of all of them
     /// come too, for the caller to keep while it can.
     pub fn new(rows: &Rows) -> (Self, Option<Vec<u64>>) {
         let mut all = rows.contents();
-        let named = Sample::new(rows.with_target().map(|row| rows.named(&all, row)), OTHERS_KEPT);
+        let named = Sample::new(
+            rows.with_target().map(|row| named(all[row], rows.names[row])),
+            OTHERS_KEPT,
+        );
         let entities = (rows.entities())
             .map(|hashes| Sample::new(rows.with_target().map(|row| hashes[row]), CONTENTS_KEPT));
         let latest = rows

@@ -1,0 +1,189 @@
+#' Where a model's predictions go wrong
+#'
+#' Reads the winner's out-of-fold predictions in a comparison or a study, which leaves the test
+#' sealed, or the predictions of the one opening in a test result. With repeated splits, a row's
+#' predictions are never counted as separate rows.
+#'
+#' @param x The result of [cross_validate()], [guided_model()] or [open_test()].
+#' @param by Names of columns to break the scores down by, each on its own. Numbers and dates with
+#'   more than ten values are cut at their quartiles. Past the 50 commonest, levels are pooled.
+#' @param data For a comparison, the data that it was made on. It is needed for `by` and, with a group
+#'   or time, for the intervals of `$calibration`. Its columns are added to `$worst`.
+#' @param worst How many of the worst rows to list.
+#' @param cost_ratio How many false positives one false negative is worth, for the threshold. `NULL`
+#'   maximises balanced accuracy.
+#' @param comparison For a test result without a study, a [cross_validate()] of the same model on the
+#'   development rows, to choose the threshold from.
+#' @inheritParams split_holdout
+#' @return A `leakguard_diagnostics`. What does not apply is `NULL`. `row` counts the development rows
+#'   of a study, and otherwise the rows of the data.
+#'   * `$residuals`: the predictions, with `residual`: observed less predicted, or for classes one less
+#'     the probability given to the observed class.
+#'   * `$subgroups`: `by`, `level`, `n`, `metric`, `value`, `lower`, `upper` and `note`, with 95%
+#'     intervals as in [open_test()]. A numeric target also has `bias`, the mean residual.
+#'   * `$worst`: the rows with the largest residuals, worst first, followed by their columns.
+#'   * `$confusion`: a table of `observed` against `predicted` classes.
+#'   * `$roc`: `class`, `threshold`, `false_positive_rate` and `true_positive_rate`. The curves of
+#'     several folds are averaged, and then have no `threshold`.
+#'   * `$calibration`: for each `class` and bin of probabilities, `n`, the mean `predicted`, and the
+#'     share `observed` with its interval.
+#'   * `$threshold`: for two classes, the `threshold` chosen on development rows, with the
+#'     `sensitivity`, `specificity`, `precision`, `accuracy` and `balanced_accuracy` of calling a row
+#'     positive from there up. Its `rows` are `"development"`, which chose it and so flatter it, and
+#'     for a test result also `"test"`.
+#' @examples
+#' splits <- split_folds(iris, "Sepal.Length", seed = 1)
+#' comparison <- cross_validate(learner_ols(), iris, splits, seed = 1)
+#' diagnose(comparison, by = "Species", data = iris)
+#' @export
+diagnose <- function(x, by = NULL, data = NULL, worst = 10, cost_ratio = NULL, comparison = NULL,
+                     threads = NULL) {
+  worst <- check_count(worst, min = 0)
+  if (!is.null(cost_ratio)) cost_ratio <- check_number(cost_ratio, min = 0, open = TRUE)
+  source <- diagnostic_source(x, data, comparison, threads)
+  result <- source$result
+  scored <- read_scored(result, source$structure)
+  misses <- core(rs_misses, scored, worst)
+  residuals <- result$predictions
+  residuals$residual <- misses$residuals
+  diagnostics <- list(
+    residuals = residuals,
+    subgroups = if (length(by)) subgroup_table(scored, source$data, by, threads),
+    worst = worst_table(residuals, misses$worst + 1L, scored, source$data),
+    confusion = NULL, roc = NULL, calibration = NULL, threshold = NULL,
+    source = if (inherits(x, "leakguard_test")) "test" else "out_of_fold",
+    n_rows = length(unique(residuals$row))
+  )
+  if (result$task == "classification") {
+    tables <- class_diagnostics(scored, result$classes)
+    if (is.null(source$structure)) tables$calibration[c("lower", "upper")] <- NA_real_
+    diagnostics[names(tables)] <- tables
+  }
+  if (length(result$classes) == 2L && length(source$development$classes) == 2L) {
+    test <- if (diagnostics$source == "test") scored
+    diagnostics$threshold <- threshold_table(source$development, test, cost_ratio)
+  }
+  facts <- unclass(result)[c("target", "task", "classes", "positive", "metric")]
+  structure(c(diagnostics, facts), class = "leakguard_diagnostics")
+}
+
+# The `result` that holds the predictions, their `data` and its `structure`, and the comparison of
+# `development` rows. `structure` is `NULL` when rows are tied together in a way that is unknown.
+diagnostic_source <- function(x, data, comparison, threads) {
+  made_by <- "`cross_validate()`, `guided_model()` or `open_test()`"
+  check_class(x, c("leakguard_comparison", "leakguard_study", "leakguard_test"), made_by)
+  if (!is.null(data) && !inherits(x, "leakguard_comparison")) {
+    bad_input("`x` holds its own rows, so leave `data` out.")
+  }
+  if (inherits(x, "leakguard_test")) {
+    return(list(
+      result = x, data = x$data, development = development_comparison(x, comparison),
+      structure = scored_structure(x$data, x$declaration, x$model$predictors, threads)
+    ))
+  }
+  if (!is.null(comparison)) bad_input("`comparison` is only for the result of `open_test()`.")
+  if (inherits(x, "leakguard_study")) {
+    data <- x$development
+    x <- study_comparison(x)
+  }
+  declaration <- split_declaration(x$splits)
+  structure <- if (!is.null(data)) {
+    scored_structure(check_split_data(x$splits, data), declaration, x$predictors, threads)
+  } else if (length(declared_columns(declaration)) == 1L && !isTRUE(x$splits$n_copies > 0L)) {
+    list()
+  }
+  list(result = x, data = data, development = x, structure = structure)
+}
+
+study_comparison <- function(study) {
+  study$comparison %||% bad_input("This study compared no models, so it has no held-out predictions.")
+}
+
+development_comparison <- function(test, comparison) {
+  if (is.null(comparison)) {
+    return(test$study$comparison)
+  }
+  check_class(comparison, "leakguard_comparison", "`cross_validate()`")
+  if (!identical(comparison[c("target", "positive")], test[c("target", "positive")])) {
+    bad_input("`comparison` has another target or positive class than the model that was tested.")
+  }
+  if (length(unique(comparison$predictions$row)) > test$n_development) {
+    bad_input("`comparison` was made on more than the development rows, so it has seen the test.")
+  }
+  comparison
+}
+
+worst_table <- function(residuals, entries, scored, data) {
+  shown <- residuals[entries, intersect(c("row", "observed", "predicted", "residual"), names(residuals))]
+  if (!is.null(data)) {
+    columns <- as.data.frame(data)[scored$rows[entries] + 1L, names(data) != scored$truth$name, drop = FALSE]
+    shown <- new_table(!!!shown, !!!columns)
+    names(shown) <- make.unique(names(shown))
+  }
+  `row.names<-`(shown, NULL)
+}
+
+class_diagnostics <- function(scored, classes) {
+  labels <- scored$truth$labels
+  shown <- if (length(labels) == 2L) labels[2L] else classes
+  found <- core(rs_class_diagnostics, scored, as.list(match(shown, labels) - 1L))
+  by_class <- function(tables) {
+    columns <- lapply(rlang::set_names(names(tables[[1L]])), function(name) {
+      unlist(pluck_all(tables, name)) + 0L
+    })
+    new_table(class = rep(shown, vapply(tables, function(each) length(each[[1L]]), 0L)), !!!columns)
+  }
+  counts <- matrix(found$confusion, length(labels), dimnames = list(observed = labels, predicted = labels))
+  at <- match(classes, labels)
+  list(
+    confusion = as.table(counts[at, at]), roc = by_class(found$roc),
+    calibration = by_class(found$calibration)
+  )
+}
+
+threshold_table <- function(comparison, test, cost_ratio) {
+  development <- read_scored(comparison)
+  threshold <- core(rs_choose_threshold, development, cost_ratio)
+  decide <- function(scored, rows) new_table(rows = rows, !!!core(rs_decisions, scored, threshold))
+  rbind(decide(development, "development"), if (!is.null(test)) decide(test, "test"))
+}
+
+#' @export
+print.leakguard_diagnostics <- function(x, ...) {
+  rows <- if (x$source == "test") "test row" else "out-of-fold row"
+  say("Diagnostics for ", x$target, " on ", counted(x$n_rows, rows), ".")
+  if (is.null(x$confusion)) {
+    spread <- format_number(stats::quantile(x$residuals$residual, c(0.05, 0.5, 0.95)))
+    say("Residuals: median ", spread[2L], "; nine in ten lie from ", spread[1L], " to ", spread[3L], ".")
+  } else if (nrow(x$confusion) <= 10L) {
+    say_heading("Confusion")
+    print(round(x$confusion, 1L))
+  }
+  say_threshold(x$threshold, x$positive)
+  say_subgroups(x$subgroups, x$metric)
+  if (nrow(x$worst) > 0L) {
+    say_heading("Worst misses")
+    shown <- utils::head(x$worst[1:4], 5L)
+    as_text <- function(each) if (is.double(each)) format_number(each) else as.character(each)
+    do.call(say_table, lapply(shown, as_text))
+  }
+  invisible(x)
+}
+
+say_threshold <- function(threshold, positive) {
+  if (!is.null(threshold)) {
+    say_heading("Threshold")
+    say(
+      "Call a row ", quoted(positive), " from a probability of ", format_number(threshold$threshold[1L]),
+      ", as chosen on the development rows."
+    )
+    rates <- lapply(threshold[c("sensitivity", "specificity", "precision")], format_number)
+    do.call(say_table, c(threshold["rows"], rates))
+  }
+}
+
+#' @export
+as.data.frame.leakguard_diagnostics <- function(x, ...) x$residuals
+
+#' @export
+tidy.leakguard_diagnostics <- function(x, ...) x$residuals

@@ -1,0 +1,201 @@
+#' Open the sealed test
+#'
+#' Scores one model on the sealed rows, beside the baseline, with 95% intervals. This is the number
+#' that may be promised, because no choice has depended on it.
+#'
+#' @section What is refused:
+#' * A model that was fitted on a sealed row, on a sealed group, on rows as late as the sealed ones,
+#'   or on rows that the split left out: an error of class `leakguard_seal_broken`. A development row
+#'   that merely equals a sealed one does not count.
+#' * Another model on rows that have been opened, under this seal or any other: an error of class
+#'   `leakguard_second_look`, unless you give a `reason`. Opening again with a model that predicts the
+#'   same gives the same result, so a document can be knitted twice.
+#'
+#' See [seal_test()] for where openings are recorded.
+#'
+#' @section Intervals:
+#' They treat whole groups and stretches of time as the independent units. Accuracy, balanced accuracy
+#' and AUC get Wilson's interval. A loss gets an interval on the log scale whose upper end allows for
+#' misses larger than any seen, so with few rows it is wide. With fewer than four units there is no
+#' interval, and `note` says so.
+#'
+#' @param seal The result of [seal_test()], or of [guided_model()].
+#' @param study The result of [guided_model()], if not given as the first argument.
+#' @param model The result of [fit()][fit.leakguard_pipeline] on `seal$development`.
+#' @param reason Why the rows have to be opened again. It is kept with the result and in the ledger.
+#' @param ... Must be empty.
+#' @inheritParams split_holdout
+#' @return A `leakguard_test`:
+#'   * `$metrics`: `metric`, `value`, `lower`, `upper`, the `baseline`'s score, and a `note` where a
+#'     score or interval is missing.
+#'   * `$predictions`: `row` (in the sealed data), `observed`, `predicted`, and for classes a
+#'     `prob_<class>` column each.
+#'   * `$beats_baseline`: whether the model is clearly better, by the metric that selected it.
+#'   * `$second_look` and `$reason`.
+#'   * `$data`, the opened rows, `$model`, and `$study` if there is one.
+#' @seealso [diagnose()] and [permutation_importance()], which take the result.
+#' @examples
+#' split <- split_holdout(ToothGrowth, "len", seed = 1)
+#' seal <- seal_test(ToothGrowth, split, ledger = tempfile())
+#' open_test(seal, fit(learner_ols(), seal$development, target = "len"))
+#'
+#' other <- fit(learner_ridge(penalty = 10), seal$development, target = "len")
+#' try(open_test(seal, other))
+#' open_test(seal, other, reason = "To compare with last year's model")
+#' @export
+open_test <- function(seal, ...) UseMethod("open_test")
+
+#' @export
+open_test.default <- function(seal, ...) {
+  bad_argument("seal", "the result of `seal_test()` or `guided_model()`", if (!missing(seal)) seal)
+}
+
+#' @rdname open_test
+#' @export
+open_test.leakguard_study <- function(seal, reason = NULL, threads = NULL, ..., study = seal) {
+  check_no_dots(...)
+  if (is.null(study$seal)) {
+    raise(
+      c("no_seal", "bad_input"),
+      "This study sealed no rows, so there is no test to open. A study that explains uses all rows. ",
+      "To keep a test, run `guided_model()` with `goal = \"prediction\"`."
+    )
+  }
+  result <- open_test(study$seal, study$model, reason = reason, threads = threads)
+  result$study <- study
+  result
+}
+
+#' @rdname open_test
+#' @export
+open_test.leakguard_seal <- function(seal, model, reason = NULL, threads = NULL, ...) {
+  check_no_dots(...)
+  check_class(if (!missing(model)) model, "leakguard_model", "`fit()`", "model")
+  if (!is.null(reason) && !nzchar(trimws(check_string(reason)))) {
+    bad_argument("reason", "a few words on why the test is opened again", reason)
+  }
+  sealed <- unseal(seal)
+  check_model_fits_seal(seal, sealed, model)
+  check_model_is_blind(seal, sealed, model, threads)
+  data <- sealed$rows[seq_len(seal$n_test), , drop = FALSE]
+  rows <- sealed$idx[seq_len(seal$n_test)]
+  outcomes <- read_outcomes(model, data)
+  values <- predicted_matrix(model, data, outcomes, threads)
+  result <- c(
+    score_test(model, data, seal$declaration, outcomes, values, threads),
+    list(predictions = new_table(row = rows, !!!prediction_columns(outcomes, TRUE, values)))
+  )
+  table <- opened_table(seal, sealed, data, rows)
+  entry <- record_opening(seal, table, model, look_key(outcomes, values), reason)
+  warn_of_undefined(result$metrics)
+  facts <- list(
+    second_look = !is.null(entry$reason), reason = entry$reason, model = model, data = data,
+    study = NULL, declaration = seal$declaration, n_development = nrow(seal$development),
+    classes = outcomes$classes
+  )
+  structure(
+    c(result, facts, model[c("target", "task", "positive", "metric")]),
+    class = "leakguard_test"
+  )
+}
+
+check_model_fits_seal <- function(seal, sealed, model) {
+  target <- seal$declaration$target
+  if (model$target != target) {
+    bad_input(
+      "`model` predicts ", quoted(model$target), ", but the test was sealed for ", quoted(target), "."
+    )
+  }
+  absent <- setdiff(model$training$columns, intersect(names(sealed$rows), names(seal$development)))
+  if (length(absent)) {
+    bad_input(
+      "`model` uses ", listed(quoted(absent)), ", which the sealed rows do not have. ",
+      "Add features to the whole table, then call `seal_test()` with the same split.",
+      facts = list(columns = absent)
+    )
+  }
+}
+
+score_test <- function(model, data, declaration, outcomes, values, threads) {
+  guess <- function(type) baseline_predictions(model, nrow(data), type)
+  structure <- scored_structure(data, declaration, model$predictors, threads)
+  found <- core(
+    rs_score_test, new_scored(outcomes, values, structure),
+    as.double(prediction_matrix(model, outcomes, guess)), model$metric
+  )
+  metrics <- estimates_table(list(found$summary))
+  list(
+    metrics = new_table(!!!metrics[-5L], baseline = found$baseline, note = metrics$note),
+    beats_baseline = found$beats_baseline
+  )
+}
+
+# What the ledger compares with earlier openings.
+opened_table <- function(seal, sealed, data, rows) {
+  target <- seal$declaration$target
+  test <- identifying_frame(data, target, intersect(names(data), names(seal$development)))
+  names_of <- function(frame) vapply(frame$columns, `[[`, "", "name")
+  development <- identifying_frame(seal$development, target, names_of(test))
+  test$columns <- test$columns[names_of(test) %in% names_of(development)]
+  list(fingerprint = sealed$fingerprint, positions = rows, test = test, development = development)
+}
+
+# Two looks are the same if they pair the same outcomes with the same predictions, rounding aside.
+look_key <- function(outcomes, values) {
+  by_class <- if (is_classification(outcomes)) order(outcomes$labels, method = "radix") else 1L
+  predicted <- lapply(by_class, function(at) read_column(signif(values[, at], 10L), "predicted"))
+  core(rs_look_key, list(n_rows = nrow(values), columns = c(list(outcomes), predicted)))
+}
+
+warn_of_undefined <- function(metrics) {
+  if (anyNA(metrics$value)) {
+    raise_warning(
+      "undefined_metric", listed(quoted(metrics$metric[is.na(metrics$value)])),
+      " is `NA`, since every test row has the same outcome."
+    )
+  }
+}
+
+#' @export
+print.leakguard_test <- function(x, ...) {
+  say(
+    "Test of ", candidate_name(x$model$label, x$model$chosen), " for ", x$target, " on ",
+    counted(nrow(x$predictions), "sealed row"), "."
+  )
+  if (x$second_look) {
+    say("Second look: these rows had been opened before, so the scores may flatter.")
+    say("Reason: ", x$reason)
+  }
+  metrics <- x$metrics
+  writeLines("")
+  say_table(
+    metric = metric_name(metrics$metric), score = format_number(metrics$value),
+    `95% interval` = format_interval(metrics$lower, metrics$upper),
+    baseline = format_number(metrics$baseline)
+  )
+  notes <- c(
+    unique(metrics$note[!is.na(metrics$note)]),
+    if (!x$beats_baseline) "On these rows the model does not clearly beat the baseline."
+  )
+  if (length(notes)) writeLines("")
+  for (note in notes) say(note)
+  invisible(x)
+}
+
+#' @export
+as.data.frame.leakguard_test <- function(x, ...) x$metrics
+
+#' @export
+tidy.leakguard_test <- function(x, ...) x$metrics
+
+#' @export
+augment.leakguard_test <- function(x, ...) {
+  added <- x$predictions[-(1:2)]
+  names(added) <- sub("^predicted$", ".pred", sub("^prob_", ".pred_", names(added)))
+  data <- x$data
+  data[names(added)] <- added
+  data
+}
+
+#' @export
+predict.leakguard_test <- function(object, ...) stats::predict(object$model, ...)

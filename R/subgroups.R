@@ -1,0 +1,78 @@
+# Scores within the levels of a column.
+
+subgroup_table <- function(scored, data, by, threads) {
+  if (is.null(data)) bad_input("`by` needs `data`, the rows that the comparison was made on.")
+  one_column <- function(name) {
+    groups <- subgroup_levels(.subset2(data, name), name, scored$rows + 1L)
+    summaries <- core(rs_subgroups, scored, groups$codes, threads = threads)
+    estimates <- estimates_table(summaries)
+    each <- length(summaries[[1L]]$estimates)
+    new_table(
+      by = rep(name, nrow(estimates)),
+      level = rep(groups$labels[sort(unique(groups$codes))], each = each),
+      n = rep(vapply(summaries, `[[`, 0L, "n"), each = each),
+      !!!estimates[-5L], bias = rep(unlist(pluck_all(summaries, "bias")), each = each),
+      note = estimates$note
+    )
+  }
+  do.call(rbind, lapply(check_columns(by, data), one_column))
+}
+
+# The `codes` of these rows, and the `labels` that they index. Missing values are a level too.
+subgroup_levels <- function(x, name, rows, most = 50L) {
+  column <- read_column(x, name)
+  values <- column$values[rows]
+  groups <- if (is.null(column$labels)) {
+    number_levels(values)
+  } else {
+    list(codes = as.integer(unclass(values)), labels = column$labels)
+  }
+  sizes <- tabulate(groups$codes, length(groups$labels))
+  pooled <- which(rank(-sizes, ties.method = "first") > most)
+  groups$codes[groups$codes %in% pooled] <- length(sizes) + 1L
+  groups$codes[is.na(groups$codes)] <- length(sizes) + 2L
+  list(codes = groups$codes, labels = c(groups$labels, "(other)", "(missing)"))
+}
+
+number_levels <- function(values) {
+  known <- sort(values)
+  distinct <- unique(known)
+  if (length(distinct) <= 10L) {
+    return(list(codes = match(unclass(values), unclass(distinct)), labels = format_apart(distinct)))
+  }
+  ends <- unique(ceiling(length(known) * 1:4 / 4))
+  ends <- unique(findInterval(known[ends], known))
+  starts <- c(0L, ends[-length(ends)]) + 1L
+  bounds <- matrix(format_apart(known[c(starts, ends)]), ncol = 2L)
+  list(
+    codes = findInterval(values, known[starts]),
+    labels = ifelse(bounds[, 1L] == bounds[, 2L], bounds[, 1L], paste(bounds[, 1L], "to", bounds[, 2L]))
+  )
+}
+
+# As few digits as tell the values apart.
+format_apart <- function(values) {
+  if (is.object(values) || !is.double(values)) {
+    return(trimws(format(values)))
+  }
+  for (digits in 3:17) {
+    text <- trimws(formatC(values, digits = digits, format = "fg"))
+    if (length(unique(text)) == length(unique(values))) break
+  }
+  text
+}
+
+say_subgroups <- function(subgroups, metric, most = 12L) {
+  for (name in unique(subgroups$by)) {
+    rows <- subgroups[subgroups$by == name & subgroups$metric == metric, ]
+    say_heading(paste0("By ", name))
+    shown <- utils::head(rows, most)
+    columns <- list(
+      shown$level, format_count(shown$n), format_number(shown$value),
+      format_interval(shown$lower, shown$upper)
+    )
+    names(columns) <- c("level", "rows", metric_name(metric), "95% interval")
+    do.call(say_table, columns)
+    if (nrow(rows) > most) say("... and ", counted(nrow(rows) - most, "more level"), " in `$subgroups`.")
+  }
+}

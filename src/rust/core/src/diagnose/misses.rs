@@ -1,0 +1,37 @@
+//! Residuals, the rows that are missed worst, and which classes are taken for which.
+
+use serde::Serialize;
+
+use super::Scored;
+use super::scored::renumber;
+use crate::Result;
+
+#[derive(Debug, Serialize)]
+pub struct Misses {
+    /// One per entry.
+    pub residuals: Vec<f64>,
+    /// The first entry of each of the worst rows, worst first.
+    pub worst: Vec<u32>,
+}
+
+/// Rows are ranked by their mean absolute residual over repeats.
+pub fn misses(scored: &Scored, most: usize) -> Misses {
+    let residuals = scored.residuals();
+    let (firsts, rows) = renumber(&scored.rows);
+    let mut ranked: Vec<(f64, u32)> = firsts.into_iter().map(|first| (0.0, first)).collect();
+    for ((&row, residual), weight) in rows.iter().zip(&residuals).zip(scored.weights()) {
+        ranked[row as usize].0 += weight * residual.abs();
+    }
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    Misses { residuals, worst: ranked.iter().take(most).map(|&(_, first)| first).collect() }
+}
+
+/// Rows by observed class (varying fastest) and likeliest class. Repeats share their row's one count.
+pub fn confusion(scored: &Scored) -> Result<Vec<f64>> {
+    let width = scored.predictions.width;
+    let mut counts = vec![0.0; width * width];
+    for (entry, (&class, weight)) in scored.classes()?.iter().zip(scored.weights()).enumerate() {
+        counts[scored.predictions.likeliest(entry) as usize * width + class as usize] += weight;
+    }
+    Ok(counts)
+}

@@ -1,0 +1,13 @@
+//! Where and how held-out predictions go wrong.
+
+mod calibration;
+mod curve;
+mod importance;
+mod misses;
+mod scored;
+
+pub use calibration::{Calibration, calibration};
+pub use curve::{Decisions, Roc, choose_threshold, decisions, roc};
+pub use importance::{Importance, Shuffled, permutation, shuffled_scores, summarise};
+pub use misses::{Misses, confusion, misses};
+pub use scored::{Scored, Summary, Verdict};

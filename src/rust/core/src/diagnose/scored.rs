@@ -1,0 +1,185 @@
+//! Held-out predictions beside their outcomes, and their scores over any subset.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use crate::frame::gather;
+use crate::metric::{Blocks, Estimate, Metric, Tally, beats_baseline};
+use crate::seed::Seed;
+use crate::split::Structure;
+use crate::target::{Predictions, Target};
+use crate::{Context, Result, fail};
+
+/// Blocks are dealt at random, but a second reading has to show the same intervals.
+const BLOCK_SEED: Seed = Seed(0);
+
+/// One entry per prediction. With repeated splits, a row has several.
+pub struct Scored<'a> {
+    pub truth: Target<'a>,
+    pub predictions: Predictions,
+    /// Each entry's row in `structure`.
+    pub rows: Vec<u32>,
+    pub folds: Vec<u32>,
+    pub structure: Structure,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Summary {
+    /// Distinct rows.
+    pub n: u32,
+    pub estimates: Vec<Estimate>,
+    /// The mean residual, for a numeric target.
+    pub bias: Option<f64>,
+    /// Why there are no intervals, if so.
+    pub withheld: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Verdict {
+    pub summary: Summary,
+    pub baseline: Vec<f64>,
+    pub beats_baseline: bool,
+}
+
+impl<'a> Scored<'a> {
+    pub fn new(
+        truth: Target<'a>,
+        values: Vec<f64>,
+        rows: Vec<u32>,
+        folds: Vec<u32>,
+        structure: Structure,
+    ) -> Result<Self> {
+        let (n_rows, width) = (truth.n_rows(), truth.width());
+        let lengths =
+            [values.len() / width.max(1), rows.len(), folds.len(), truth.known_rows().len()];
+        if n_rows == 0 || lengths != [n_rows; 4] || !crate::frame::all_finite(&values) {
+            fail!(BadInput, "Every scored row needs one outcome and one finite prediction.");
+        }
+        Ok(Self {
+            truth,
+            predictions: Predictions { n_rows, width, values },
+            rows,
+            folds,
+            structure,
+        })
+    }
+
+    pub(super) fn entries(&self) -> Vec<u32> {
+        (0..self.rows.len() as u32).collect()
+    }
+
+    pub(super) fn classes(&self) -> Result<&[u32]> {
+        match &self.truth {
+            Target::Classes { codes, .. } => Ok(codes),
+            Target::Numeric(_) => fail!(BadInput, "This diagnostic needs a target with classes."),
+        }
+    }
+
+    /// One over the number of times that each entry's row was predicted.
+    pub(super) fn weights(&self) -> Vec<f64> {
+        let (firsts, numbers) = renumber(&self.rows);
+        let mut times = vec![0.0; firsts.len()];
+        numbers.iter().for_each(|&row| times[row as usize] += 1.0);
+        numbers.iter().map(|&row| 1.0 / times[row as usize]).collect()
+    }
+
+    pub(super) fn take(&self, entries: &[u32]) -> Scored<'static> {
+        Scored {
+            truth: self.truth.take(entries),
+            predictions: take_rows(&self.predictions, entries),
+            rows: gather(&self.rows, entries),
+            folds: gather(&self.folds, entries),
+            structure: Structure::default(),
+        }
+        .renumbered(&self.structure)
+    }
+
+    fn renumbered(self, structure: &Structure) -> Self {
+        let (firsts, rows) = renumber(&self.rows);
+        Self { structure: structure.take(&gather(&self.rows, &firsts)), rows, ..self }
+    }
+
+    /// AUC is taken within folds, and a row's repeats stay together.
+    fn tally(&self, predictions: &Predictions) -> Tally {
+        let (firsts, rows) = renumber(&self.rows);
+        let structure = self.structure.take(&gather(&self.rows, &firsts));
+        let blocks = Blocks::new(&self.truth.take(&firsts), &structure, BLOCK_SEED);
+        let tally_of = |entries: &[u32]| {
+            let predictions = take_rows(predictions, entries);
+            Tally::new(&blocks, &gather(&rows, entries), &self.truth.take(entries), &predictions)
+        };
+        let folds = entries_by(&self.folds);
+        let mut tally = tally_of(&folds[0]);
+        folds[1..].iter().for_each(|entries| tally.merge(&tally_of(entries)));
+        tally
+    }
+
+    pub fn summary(&self) -> Summary {
+        self.summary_of(&self.tally(&self.predictions))
+    }
+
+    fn summary_of(&self, tally: &Tally) -> Summary {
+        let n_entries = self.rows.len() as f64;
+        let bias = matches!(self.truth, Target::Numeric(_))
+            .then(|| self.residuals().iter().map(|residual| residual / n_entries).sum());
+        let n = renumber(&self.rows).0.len() as u32;
+        Summary { n, estimates: tally.estimates(), bias, withheld: tally.too_few_blocks() }
+    }
+
+    /// `baseline` is laid out like the predictions.
+    pub fn against(&self, baseline: Vec<f64>, metric: Metric) -> Verdict {
+        let ours = self.tally(&self.predictions);
+        let theirs = self.tally(&Predictions { values: baseline, ..self.predictions });
+        let summary = self.summary_of(&ours);
+        let value = summary.estimates[metric.position()].value;
+        let beats_baseline = beats_baseline(&ours, &theirs, metric, value);
+        Verdict { summary, baseline: theirs.scores(), beats_baseline }
+    }
+
+    /// One summary for each distinct level, in ascending order of `levels`.
+    pub fn subgroups(&self, levels: &[u32], context: &Context) -> Result<Vec<Summary>> {
+        if levels.len() != self.rows.len() {
+            fail!(BadInput, "Every scored row needs one subgroup.");
+        }
+        let summary = |entries: &Vec<u32>| context.check().map(|()| self.take(entries).summary());
+        entries_by(levels).par_iter().map(summary).collect()
+    }
+
+    /// Observed less predicted; for classes, one less the probability of the observed class.
+    pub(super) fn residuals(&self) -> Vec<f64> {
+        let given = |class: u32, entry: usize| self.predictions.column(class as usize)[entry];
+        match &self.truth {
+            Target::Numeric(values) => (0..).zip(&**values).map(|(e, y)| y - given(0, e)).collect(),
+            Target::Classes { codes, .. } => {
+                (0..).zip(&**codes).map(|(entry, &class)| 1.0 - given(class, entry)).collect()
+            }
+        }
+    }
+}
+
+fn take_rows(predictions: &Predictions, rows: &[u32]) -> Predictions {
+    let width = predictions.width;
+    let values = (0..width).flat_map(|column| gather(predictions.column(column), rows)).collect();
+    Predictions { n_rows: rows.len(), width, values }
+}
+
+/// Where each distinct key first appears, and each entry's key numbered in that order.
+pub(super) fn renumber(keys: &[u32]) -> (Vec<u32>, Vec<u32>) {
+    let (mut numbers, mut firsts) = (FxHashMap::default(), Vec::new());
+    let number = |(entry, &key): (u32, &u32)| {
+        *numbers.entry(key).or_insert_with(|| {
+            firsts.push(entry);
+            firsts.len() as u32 - 1
+        })
+    };
+    let numbered = (0..).zip(keys).map(number).collect();
+    (firsts, numbered)
+}
+
+/// The entries of each distinct key, by ascending key.
+pub(super) fn entries_by(keys: &[u32]) -> Vec<Vec<u32>> {
+    let mut entries = std::collections::BTreeMap::<u32, Vec<u32>>::new();
+    (0..).zip(keys).for_each(|(entry, &key)| entries.entry(key).or_default().push(entry));
+    entries.into_values().collect()
+}

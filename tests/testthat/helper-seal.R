@@ -1,0 +1,36 @@
+# Each seed gives a table of its own, so that no test finds another's rows opened.
+linear_table <- function(seed, n = 100L) {
+  withr::with_seed(seed, {
+    data <- data.frame(x1 = stats::rnorm(n), x2 = stats::rnorm(n))
+    data$y <- 2 * data$x1 + stats::rnorm(n)
+    data
+  })
+}
+
+# So few distinct rows that every sealed one equals a development row.
+discrete_table <- function(seed, n = 300L) {
+  withr::with_seed(seed, {
+    data <- data.frame(x1 = sample(0:1, n, TRUE), x2 = sample(c("a", "b", "c"), n, TRUE))
+    data$y <- factor(ifelse(stats::runif(n) < 0.3 + 0.4 * data$x1, "yes", "no"))
+    data
+  })
+}
+
+binary_table <- function(seed, n = 300L) {
+  data <- linear_table(seed, n)
+  data$y <- factor(ifelse(data$y > 1, "yes", "no"))
+  data
+}
+
+seal_of <- function(data, seed = 1, ledger = NULL, ...) {
+  seal_test(data, split_holdout(data, "y", seed = seed, ...), ledger)
+}
+
+fit_on <- function(data, penalty = 1, ...) {
+  learner <- if (is.factor(data$y)) learner_logistic(penalty) else learner_ridge(penalty)
+  fit(learner, data, target = "y", seed = 1, ...)
+}
+
+open_with <- function(seal, penalty = 1, ...) open_test(seal, fit_on(seal$development, penalty), ...)
+
+renumbered <- function(data) `row.names<-`(data, NULL)

@@ -1,0 +1,105 @@
+expect_second_look <- function(seal) expect_error(open_with(seal, 50), class = "leakguard_second_look")
+
+test_that("the same model opens again, and another needs a reason", {
+  seal <- seal_of(linear_table(201))
+  first <- open_with(seal)
+  expect_identical(open_with(seal), first)
+  refitted <- fit(learner_ridge(1), seal$development, target = "y", seed = 99)
+  expect_identical(open_test(seal, refitted)$metrics, first$metrics)
+  expect_second_look(seal)
+  second <- open_with(seal, 50, reason = "50%s {of} it")
+  expect_true(second$second_look)
+  expect_output(print(second), "Reason: 50%s {of} it", fixed = TRUE)
+  expect_identical(open_with(seal, 50), second)
+  expect_identical(open_with(seal, reason = "Not needed"), first)
+})
+
+test_that("the record follows the rows through new seeds, columns and orders", {
+  for (data in list(linear_table(202, n = 300L), binary_table(203))) {
+    data$x3 <- data$x1 * data$x2
+    data$x4 <- data$x1 - data$x2^2
+    open_with(seal_of(data))
+    rescaled <- transform(data, x1 = x1 / 10, extra = x2^3)
+    variants <- list(data, rescaled, data[c("y", "x1")], data[300:1, ], data[1:200, ], rescaled[300:1, ])
+    for (variant in variants) expect_second_look(seal_of(renumbered(variant), seed = 2))
+  }
+})
+
+test_that("rows that were not opened stay fresh, though they equal opened ones", {
+  data <- cbind(discrete_table(204), day = 1:300)
+  open_by_time <- function(data, penalty) {
+    seal <- seal_of(data, time_index_variable = "day")
+    open_test(seal, fit_on(seal$development, penalty, time_index_variable = "day"))
+  }
+  open_by_time(data, 1)
+  expect_false(open_by_time(transform(data, day = -day), 50)$second_look)
+  expect_error(open_by_time(data, 50), class = "leakguard_second_look")
+})
+
+test_that("other tables with the same ids, design or pattern of outcomes are not confused", {
+  ledger <- withr::local_tempfile()
+  for (seed in 1:8) {
+    tables <- list(
+      discrete_table(210 + seed),
+      transform(binary_table(220 + seed), x1 = 1:300, x2 = sqrt(1:300)),
+      transform(linear_table(230 + seed), id = 1:100, y = gl(2, 1, 100))
+    )
+    for (data in tables) expect_false(open_with(seal_of(data, ledger = ledger))$second_look)
+  }
+})
+
+test_that("a ledger lasts across processes", {
+  skip_if_not_installed("callr")
+  seal <- seal_of(linear_table(205), ledger = withr::local_tempfile())
+  model <- fit_on(seal$development)
+  elsewhere <- callr::r(function(...) leakguard::open_test(...)$metrics, list(seal, model))
+  expect_second_look(seal)
+  expect_identical(open_test(seal, model)$metrics, elsewhere)
+})
+
+test_that("a ledger is a record of its own, and leaves nothing else behind", {
+  data <- linear_table(206)
+  folder <- withr::local_tempdir()
+  seal <- withr::with_dir(folder, seal_of(data, ledger = "first.rds"))
+  open_with(seal)
+  expect_false(open_with(seal_of(data, ledger = file.path(folder, "second.rds")), 50)$second_look)
+  expect_false(open_with(seal_of(data), 20)$second_look)
+  expect_setequal(dir(folder, all.files = TRUE, no.. = TRUE), c("first.rds", "second.rds"))
+})
+
+test_that("a file that is no sound ledger is refused and left alone", {
+  data <- linear_table(207)
+  path <- withr::local_tempfile()
+  refused <- function(path, why) expect_error(seal_of(data, 1, path), why, class = "leakguard_bad_ledger")
+  writeLines("My notes", path)
+  refused(path, "damaged")
+  expect_identical(readLines(path), "My notes")
+  saveRDS(list(leakguard_ledger = 2L), path)
+  refused(path, "newer")
+  refused(tempdir(), "is a folder")
+  refused(file.path(tempfile(), "ledger.rds"), "does not exist")
+
+  unlink(path)
+  seal <- seal_of(data, ledger = path)
+  open_with(seal)
+  stored <- readRDS(path)
+  stored$openings[[1]]$rows <- rev(stored$openings[[1]]$rows)
+  saveRDS(stored, path)
+  expect_error(open_with(seal), "damaged", class = "leakguard_bad_ledger")
+})
+
+test_that("a ledger in use is waited for, then reported", {
+  path <- withr::local_tempfile()
+  withr::defer(unlink(lock, recursive = TRUE))
+  lock <- lock_ledger(path)
+  expect_error(lock_ledger(path, patience = 0.05), "in use", class = "leakguard_bad_ledger")
+})
+
+test_that("a ledger of format 1 still knows its rows", {
+  path <- withr::local_tempfile()
+  file.copy(test_path("fixtures", "ledger-format-1.rds"), path)
+  data <- data.frame(x1 = (1:100 * 37) %% 101, x2 = (1:100 * 53) %% 103, y = (1:100)^2 %% 211)
+  expect_second_look(seal_of(data, seed = 2, ledger = path))
+  expect_second_look(seal_of(data[100:1, ], seed = 2, ledger = path))
+  expect_false(open_with(seal_of(linear_table(208), ledger = path))$second_look)
+})

@@ -1,0 +1,101 @@
+metric_of <- function(result, metric) result$metrics[result$metrics$metric == metric, ]
+
+test_that("numeric scores and the baseline agree with a calculation by hand", {
+  data <- linear_table(301)
+  split <- split_holdout(data, "y", seed = 1)
+  seal <- seal_test(data, split)
+  result <- open_test(seal, fit(learner_ols(), seal$development, target = "y"))
+  observed <- data$y[split$test_idx]
+  predicted <- unname(predict(lm(y ~ ., seal$development), data[split$test_idx, ]))
+  by_hand <- function(error) {
+    c(sqrt(mean(error^2)), mean(abs(error)), 1 - sum(error^2) / sum((observed - mean(observed))^2))
+  }
+  expect_equal(result$predictions, data.frame(row = split$test_idx, observed, predicted))
+  expect_equal(result$metrics$value, by_hand(observed - predicted))
+  expect_equal(result$metrics$baseline, by_hand(observed - mean(seal$development$y)))
+  expect_true(with(result$metrics, all(lower < value & value < upper)))
+  expect_true(result$beats_baseline)
+  expect_identical(tidy(result), as.data.frame(result))
+  expect_equal(augment(result)$.pred, predicted)
+})
+
+test_that("class scores agree with base R, whichever class is positive", {
+  for (positive in c("yes", "no")) {
+    seal <- seal_of(binary_table(302), ledger = tempfile())
+    result <- open_test(seal, fit_on(seal$development, positive = positive))
+    p <- result$predictions$prob_yes
+    yes <- result$predictions$observed == "yes"
+    right <- (p > 0.5) == yes
+    auc <- unname(wilcox.test(p[yes], p[!yes])$statistic) / (sum(yes) * sum(!yes))
+    expected <- c(
+      mean(right), mean(tapply(right, yes, mean)), auc, -mean(dbinom(yes, 1, p, log = TRUE)),
+      mean((p - yes)^2)
+    )
+    expect_equal(result$metrics$value, expected)
+    wilson <- prop.test(sum(right), length(right), correct = FALSE)$conf.int
+    expect_equal(unlist(metric_of(result, "accuracy")[3:4], use.names = FALSE), wilson[1:2])
+    expect_identical(metric_of(result, "auc")$baseline, 0.5)
+  }
+})
+
+test_that("a class that only the test has counts as missed, and one class gives no AUC", {
+  open_ending_in <- function(classes) {
+    data <- cbind(linear_table(303), day = 1:100)
+    data$y <- factor(c(ifelse(data$y[1:80] > 0, "yes", "no"), rep_len(classes, 20)))
+    seal <- seal_of(data, time_index_variable = "day", ledger = tempfile())
+    open_test(seal, fit_on(seal$development, time_index_variable = "day"))
+  }
+  result <- open_ending_in(c("maybe", "yes"))
+  expect_identical(result$predictions$prob_maybe, rep(0, 20))
+  expect_lte(metric_of(result, "accuracy")$value, 0.5)
+  expect_warning(result <- open_ending_in("yes"), "auc", class = "leakguard_undefined_metric")
+  expect_identical(metric_of(result, "auc")$value, NA_real_)
+})
+
+test_that("too few groups withhold the intervals, with the reason", {
+  seal <- seal_of(cbind(linear_table(304), id = rep(1:10, 10)), group_variable = "id")
+  result <- open_test(seal, fit_on(seal$development, group_variable = "id"))
+  expect_true(all(is.na(result$metrics$lower)))
+  expect_match(result$metrics$note, "at least 4 groups, and there are 2")
+  expect_output(print(result), "withheld")
+})
+
+test_that("a mistake in the call does not use up the look", {
+  seal <- seal_of(linear_table(305))
+  development <- transform(seal$development, z = x1^2)
+  bad <- function(call, why) expect_error(call, why, class = "leakguard_bad_input")
+  bad(open_test(seal, fit_on(development)), "`z`")
+  bad(open_test(seal, fit(learner_ols(), development, target = "x1")), "sealed for `y`")
+  bad(open_test(seal), "`model`")
+  bad(open_test(development), "`seal`")
+  bad(open_with(seal, reason = " "), "`reason`")
+  bad(open_with(seal, reasons = "typo"), "`reasons`")
+  expect_false(open_with(seal, 50)$second_look)
+})
+
+test_that("intervals cover with 19 rows of skewed errors, and with five groups", {
+  withr::local_seed(1)
+  covers <- function(errors, truth, structure = list()) {
+    scored <- new_scored(read_column(errors, "y"), 0 * errors, structure)
+    rmse <- core(rs_score_test, scored, 0 * errors, "rmse")$summary$estimates[[1]]
+    rmse$lower < truth && truth < rmse$upper
+  }
+  expect_gte(mean(replicate(500, covers(rexp(19) - 1, 1))), 0.9)
+  expect_gte(mean(replicate(500, covers(rlnorm(19) - exp(0.5), sqrt(exp(2) - exp(1))))), 0.9)
+  groups <- rep(1:5, each = 20)
+  grouped <- replicate(500, covers(rnorm(5)[groups] + rnorm(100) / 2, sqrt(1.25), list(groups = groups)))
+  expect_gte(mean(grouped), 0.9)
+})
+
+test_that("a study opens its own seal, unless it has none", {
+  data <- linear_table(306)
+  study <- guided_model(data, "y", models = "ols", seed = 1)
+  result <- open_test(study)
+  expect_identical(result$predictions$row, study$split$test_idx)
+  expect_identical(result$study, study)
+  expect_identical(open_test(study = guided_model(data, "y", models = "ols", seed = 1)), result)
+  expect_identical(diagnose(result, by = "x2")$n_rows, 20L)
+  expect_identical(diagnose(study, by = "x2")$n_rows, 80L)
+  explained <- guided_model(data, "y", goal = "explanation_confirmation", models = "ols", seed = 1)
+  expect_error(open_test(explained), "sealed no rows", class = "leakguard_no_seal")
+})
