@@ -19,6 +19,8 @@ rs_first_look_alikes <- function(control, labels) .Call(wrap__rs_first_look_alik
 rs_spatial_groups <- function(control, x, y, size, structure) .Call(wrap__rs_spatial_groups, control, x, y, size, structure)
 rs_fingerprint <- function(control, column) .Call(wrap__rs_fingerprint, control, column)
 rs_target_encode <- function(control, dataset, new_frame, settings) .Call(wrap__rs_target_encode, control, dataset, new_frame, settings)
+rs_pack_bytes <- function(control, bytes) .Call(wrap__rs_pack_bytes, control, bytes)
+rs_unpack_bytes <- function(control, bytes) .Call(wrap__rs_unpack_bytes, control, bytes)
 rs_advance <- function(control, dataset, setup, results, work_here) .Call(wrap__rs_advance, control, dataset, setup, results, work_here)
 rs_run_jobs <- function(control, dataset, setup, jobs) .Call(wrap__rs_run_jobs, control, dataset, setup, jobs)
 rs_prepare_job <- function(control, dataset, setup, job) .Call(wrap__rs_prepare_job, control, dataset, setup, job)

@@ -55,8 +55,7 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
   settings <- c(mget(setdiff(names(formals()), c("data", "..."))), list(...))
   goal <- check_goal(goal)
   k <- check_count(k, min = 2)
-  description <- settings[c("unit", "prediction_time", "use")]
-  for (arg in names(description)) if (!is.null(settings[[arg]])) check_string(settings[[arg]], arg)
+  description <- task_description(unit, prediction_time, use)
   declaration <- declare(data, target, group_variable, time_index_variable, predictors, ...)
   if (!is.null(split)) declaration <- adopt_declaration(split, data, declaration)
 
@@ -96,6 +95,11 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
 # Under `do.call()` the argument is the data itself, which is no description of a source.
 describe_source <- function(expression) {
   if (is.language(expression)) deparse1(expression, nlines = 5L) else "data"
+}
+
+task_description <- function(unit, prediction_time, use) {
+  stated <- list(unit = unit, prediction_time = prediction_time, use = use)
+  Map(function(text, arg) if (!is.null(text)) check_string(text, arg), stated, names(stated))
 }
 
 # A ready split carries the declaration. Whatever was declared beside it has to agree.

@@ -4,6 +4,8 @@ mod audit;
 mod columns;
 mod diagnose;
 mod encode;
+mod files;
+mod study;
 mod linear;
 mod history;
 mod seal;
@@ -21,6 +23,7 @@ extendr_module! {
     use splits;
     use structure;
     use encode;
+    use files;
     use study;
     use linear;
     use diagnose;

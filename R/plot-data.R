@@ -1,0 +1,90 @@
+# Plots of the data: the audit, splits, and what the predictors and leaks are worth.
+
+plot_audit <- function(audit) {
+  ranking <- audit$ranking
+  if (is.null(ranking) || nrow(ranking) == 0L) bad_input("This audit ranks no predictors to plot.")
+  verdicts <- c(block = "blocked", warn = "warning", info = "note")
+  ranking$verdict <- unname(verdicts[ranking$verdict])
+  ranking$verdict[is.na(ranking$verdict)] <- "no finding"
+  ranking$association[is.na(ranking$association)] <- 0
+  suspect <- ranking$verdict %in% verdicts[1:2]
+  shown <- ranking[sort(utils::head(order(!suspect), most_plotted_names)), ]
+  shown$name <- from_top(shown$predictor)
+  colours <- rlang::set_names(ink[c("alarm", "caution", "quiet", "main")], c(verdicts, "no finding"))
+  new_plot(
+    shown, ggplot2::aes(abs(.data$association), .data$name, colour = .data$verdict),
+    paste("Predictors of", shorten(audit$target), "and their verdicts"),
+    paste0(
+      "A verdict rests on signs of derivation, not on strength.",
+      shown_note(nrow(shown), nrow(ranking), "predictor")
+    ),
+    x = "Association with the target"
+  ) +
+    ggplot2::geom_linerange(ggplot2::aes(xmin = 0, xmax = abs(.data$association)), show.legend = FALSE) +
+    ggplot2::geom_point(size = 2.5) +
+    ggplot2::scale_colour_manual(values = colours, breaks = intersect(names(colours), shown$verdict)) +
+    ggplot2::expand_limits(x = 0:1)
+}
+
+plot_split <- function(x, most_rows = 400L) {
+  rows <- unique(round(seq(1, x$n_rows, length.out = min(x$n_rows, most_rows))))
+  sides <- if (inherits(x, "leakguard_holdout")) {
+    list(Holdout = holdout_sets(x))
+  } else {
+    shown <- utils::head(names(x), most_plotted_names)
+    lapply(rlang::set_names(shown), function(at) rlang::set_names(x[[at]][c("train_idx", "test_idx")], c("train", "test")))
+  }
+  tiles <- new_table(
+    split = from_top(rep(names(sides), each = length(rows))),
+    row = rep(seq(1, x$n_rows, length.out = length(rows)), length(sides)),
+    set = unlist(lapply(sides, function(sets) label_rows(sets, x$n_rows)[rows]), use.names = FALSE)
+  )
+  colours <- c(train = ink[["main"]], validation = ink[["calm"]], test = ink[["caution"]], unused = "#E1E4E8")
+  new_plot(
+    tiles, ggplot2::aes(.data$row, .data$split, fill = .data$set), "The side of each row",
+    paste0(
+      paste(gsub("`", "", split_rules(x), fixed = TRUE), collapse = " "),
+      shown_note(length(rows), x$n_rows, "row"),
+      if (inherits(x, "leakguard_splits")) shown_note(length(sides), length(x), "split")
+    ),
+    x = "Row"
+  ) +
+    ggplot2::geom_tile(height = 0.8, width = (x$n_rows - 1) / max(length(rows) - 1, 1)) +
+    ggplot2::scale_fill_manual(values = colours, breaks = intersect(names(colours), tiles$set)) +
+    ggplot2::scale_x_continuous(labels = format_count) +
+    ggplot2::theme(panel.grid.major = ggplot2::element_blank())
+}
+
+plot_importance <- function(importance) {
+  shown <- utils::head(as.data.frame(importance), most_plotted_names)
+  shown$name <- from_top(shown$predictor)
+  shown[c("lower", "upper")] <- shown$importance + outer(shown$std_error, c(-1, 1))
+  new_plot(
+    shown, ggplot2::aes(.data$importance, .data$name), "What the model relies on",
+    paste0(
+      "Each column shuffled in ", attr(importance, "rows"), ", with one standard error.",
+      shown_note(nrow(shown), nrow(importance), "predictor")
+    ),
+    x = paste("Worsening of", metric_name(attr(importance, "metric")))
+  ) +
+    guide_line(ggplot2::geom_vline, xintercept = 0) +
+    interval_layers(colour = ink[["main"]])
+}
+
+plot_cost <- function(cost) {
+  if (nrow(cost) == 0L) bad_input("No finding was priced, so there is nothing to plot.")
+  shown <- utils::head(as.data.frame(cost), most_plotted_names)
+  named <- ifelse(is.na(shown$predictors) | shown$predictors == "", shown$code, shown$predictors)
+  points <- new_table(
+    name = from_top(rep(make.unique(named, " #"), 2L)), score = c(shown$with_leak, shown$without_leak),
+    side = rep(c("with the leak", "without it"), each = nrow(shown))
+  )
+  new_plot(
+    points, ggplot2::aes(.data$score, .data$name), "What each leak does to the score",
+    shown_note(nrow(shown), nrow(cost), "finding"),
+    x = capitalised(metric_name(shown$metric[1L]))
+  ) +
+    ggplot2::geom_line(ggplot2::aes(group = .data$name), colour = ink[["quiet"]], na.rm = TRUE) +
+    ggplot2::geom_point(ggplot2::aes(colour = .data$side), size = 2.5, na.rm = TRUE) +
+    ggplot2::scale_colour_manual(values = unname(ink[c("alarm", "main")]))
+}

@@ -1,0 +1,139 @@
+# Plots of models: how they compare, how they were tuned, and what they are made of.
+
+comparison_menu <- function(comparison, diagnosed) {
+  summary <- comparison$summary
+  c(
+    list(comparison = function() plot_comparison(comparison)),
+    if (anyDuplicated(comparison$candidates$model)) {
+      list(tuning = function() plot_tuning(summary, comparison$metric))
+    },
+    diagnostics_menu(comparison, diagnosed)
+  )
+}
+
+model_menu <- function(model) {
+  menu <- list(
+    weights = function() plot_stack_weights(model$details$members),
+    tuning = function() plot_tuning(model$tuning, model$metric),
+    coefficients = function() plot_coefficients(tidy(model), model$target)
+  )
+  menu[lengths(list(model$details$members, model$tuning, model$details$coefficients)) > 0L]
+}
+
+huber_menu <- function(fit) {
+  rows <- new_table(predicted = unname(fit$fitted.values), residual = unname(fit$residuals), weight = unname(fit$w))
+  list(
+    weights = function() plot_huber_weights(rows),
+    residuals = function() plot_residuals(rows, "the response", "fitted row")
+  )
+}
+
+direction_note <- function(metric) if (lower_is_better(metric)) "Lower is better." else "Higher is better."
+
+plot_comparison <- function(comparison) {
+  ranking <- model_ranking(comparison)
+  shown <- utils::head(ranking, most_plotted_names)
+  shown$name <- from_top(shown$model)
+  scores <- comparison$scores[comparison$scores$metric == comparison$metric, ]
+  scores <- merge(scores, shown[c("model", "candidate", "name")])
+  shown$winner <- shown$model == comparison$best$model
+  new_plot(
+    shown, ggplot2::aes(.data$mean, .data$name),
+    paste("Models of", shorten(comparison$target), "on the same splits"),
+    paste0(
+      "Each model's best candidate: small points are splits, large ones their mean. ",
+      direction_note(comparison$metric), shown_note(nrow(shown), nrow(ranking), "model")
+    ),
+    x = capitalised(metric_name(comparison$metric))
+  ) +
+    ggplot2::geom_point(ggplot2::aes(x = .data$value), scores, colour = ink[["quiet"]], alpha = 0.5, na.rm = TRUE) +
+    ggplot2::geom_point(ggplot2::aes(colour = .data$winner), size = 4, show.legend = FALSE) +
+    ggplot2::scale_colour_manual(values = c(`TRUE` = ink[["alarm"]], `FALSE` = ink[["main"]]))
+}
+
+plot_tuning <- function(summary, metric) {
+  rows <- summary[summary$metric == metric & !is.na(summary$mean) & summary$candidate != "default", ]
+  if (nrow(rows) == 0L) bad_input("No tuned candidate has a score to plot.")
+  loss <- if (lower_is_better(metric)) rows$mean else -rows$mean
+  rank <- stats::ave(loss, rows$model, FUN = function(each) rank(each, ties.method = "first"))
+  rows$best <- rank == 1L
+  shown <- rows[rank <= max(most_plotted_names %/% length(unique(rows$model)), 3L), ]
+  shown$name <- factor(seq_len(nrow(shown)), rev(seq_len(nrow(shown))))
+  shown$model <- shorten(shown$model, 16L)
+  shown[c("lower", "upper")] <- shown$mean + outer(shown$std_error, c(-1, 1))
+  new_plot(
+    shown, ggplot2::aes(.data$mean, .data$name, colour = .data$best), "Tuning",
+    paste0(
+      "Means with one standard error. ", direction_note(metric),
+      shown_note(nrow(shown), nrow(rows), "candidate")
+    ),
+    x = capitalised(metric_name(metric))
+  ) +
+    interval_layers(show.legend = FALSE) +
+    ggplot2::scale_y_discrete(labels = function(at) shorten(shown$candidate, 44L)[as.integer(at)]) +
+    ggplot2::scale_colour_manual(values = c(`TRUE` = ink[["alarm"]], `FALSE` = ink[["main"]])) +
+    panels_by("model")
+}
+
+panels_by <- function(column) {
+  list(
+    ggplot2::facet_grid(rows = column_vars(column), scales = "free_y", space = "free_y"),
+    ggplot2::theme(strip.text.y = ggplot2::element_text(angle = 0, hjust = 0, face = "bold"))
+  )
+}
+
+column_vars <- function(column) ggplot2::vars(.data[[column]])
+
+plot_stack_weights <- function(members) {
+  members$name <- from_top(members$member[order(-members$weight)])[order(order(-members$weight))]
+  new_plot(
+    members, ggplot2::aes(.data$weight, .data$name), "Weights of the stack's members",
+    "Fitted to out-of-fold predictions. They sum to one.",
+    x = "Weight"
+  ) +
+    ggplot2::geom_col(fill = ink[["main"]], width = 0.6) +
+    ggplot2::geom_text(ggplot2::aes(label = sprintf("%.2f", .data$weight)), hjust = -0.2, size = 3.5) +
+    ggplot2::expand_limits(x = 1.05)
+}
+
+plot_huber_weights <- function(rows) {
+  shown <- thin_rows(rows, -rows$weight)
+  new_plot(
+    shown, ggplot2::aes(.data$residual, .data$weight, colour = .data$weight < 1),
+    "Weights of the Huber fit",
+    paste0(describe_downweighting(sum(rows$weight < 1), nrow(rows)), shown_note(nrow(shown), nrow(rows), "row")),
+    x = "Residual", y = "Weight"
+  ) +
+    scatter(nrow(shown), show.legend = FALSE) +
+    ggplot2::scale_colour_manual(values = c(`TRUE` = ink[["alarm"]], `FALSE` = ink[["main"]])) +
+    ggplot2::expand_limits(y = 0)
+}
+
+plot_coefficients <- function(table, target) {
+  table <- table[table$term != "(Intercept)" & !is.na(table$estimate), ]
+  if (nrow(table) == 0L) bad_input("The model has only an intercept, so there is nothing to plot.")
+  terms <- unique(table$term[order(-abs(table$estimate))])
+  shown <- table[order(match(table$term, terms)), ]
+  shown <- shown[shown$term %in% utils::head(terms, most_plotted_names), ]
+  shown$name <- from_top(shown$term)
+  shown$series <- shorten(shown$model %||% shown$class %||% "")
+  has_intervals <- !is.null(shown$lower)
+  if (!has_intervals) shown[c("lower", "upper")] <- NA_real_
+  n_series <- length(unique(shown$series))
+  new_plot(
+    shown, ggplot2::aes(.data$estimate, .data$name, colour = .data$series),
+    paste("Coefficients for", shorten(target)),
+    paste0(
+      if (has_intervals) "In the columns' own units, with 95% intervals." else "On the prepared columns.",
+      shown_note(nlevels(shown$name), length(terms), "term")
+    ),
+    x = "Coefficient"
+  ) +
+    guide_line(ggplot2::geom_vline, xintercept = 0) +
+    interval_layers(position = ggplot2::position_dodge(0.5), show.legend = n_series > 1L) +
+    series_colours(n_series)
+}
+
+series_colours <- function(n) {
+  ggplot2::scale_colour_manual(values = if (n <= length(ink)) unname(ink) else grDevices::hcl.colors(n, "Dark 3"))
+}

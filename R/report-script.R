@@ -1,0 +1,101 @@
+# The script that reproduces a report. A user's text enters it only through `deparse()`.
+
+# Writes the script and the files that it reads, and returns a sentence on where the data comes from.
+write_script <- function(run, folder, include_data) {
+  data <- if (is.null(run$seal)) run$study$development else whole_table(run$seal)
+  packaged <- packaged_source(run$study$data_source, data)
+  if (is.null(packaged) && include_data) saveRDS(data, file.path(folder, "data.rds"))
+  data_note <- if (!is.null(packaged)) {
+    paste0("It reads the data from ", packaged, ".")
+  } else if (include_data) {
+    "It reads the data from data.rds in that folder, which holds every row."
+  } else {
+    "It reads the data from data.rds in that folder: put it there with saveRDS()."
+  }
+  steps <- if (is.null(run$study)) script_by_hand(run) else script_of_study(run)
+  if (length(steps$stored)) saveRDS(steps$stored, file.path(folder, "settings.rds"))
+  scores <- if (is.null(run$test)) "study$comparison$estimate" else "final$metrics"
+  write_utf8(c(
+    "# Reproduces the report in this script's folder.", paste("#", data_note), "library(leakguard)", "",
+    if (is.null(packaged) || length(steps$stored)) script_folder_lines,
+    paste("data <-", packaged %||% "readRDS(file.path(folder, \"data.rds\"))"),
+    if (length(steps$stored)) "settings <- readRDS(file.path(folder, \"settings.rds\"))", "",
+    "# A rerun takes no new look at the test rows, so it keeps a ledger of its own.", steps$lines, "",
+    paste("reported <-", deparse1(signif(promised_scores(run)$value, 12L))),
+    paste0("stopifnot(all.equal(", scores, "$value, reported, tolerance = 1e-6))")
+  ), file.path(folder, "reproduce.R"))
+  data_note
+}
+
+script_folder_lines <- c(
+  "# The script's own folder, under source() or Rscript; otherwise the working directory.",
+  "sourced <- unlist(lapply(sys.frames(), function(frame) Filter(is.character, list(frame$ofile))))",
+  "started <- sub(\"^--file=\", \"\", grep(\"^--file=\", commandArgs(), value = TRUE))",
+  "folders <- c(dirname(c(rev(sourced), gsub(\"~+~\", \" \", started, fixed = TRUE))), \".\")",
+  "folder <- c(folders[file.exists(file.path(folders, \"reproduce.R\"))], \".\")[1]",
+  ""
+)
+
+# The development and sealed rows together again, in their first order.
+whole_table <- function(seal) {
+  sealed <- unseal(seal)
+  rows <- rbind(as.data.frame(seal$development), as.data.frame(sealed$rows))
+  first_order <- order(c(seal$development_idx, sealed$idx))
+  rows <- rows[first_order, , drop = FALSE]
+  `row.names<-`(rows, c(sealed$development_names, sealed$names)[first_order])
+}
+
+# `package::name`, if that is where the study's data came from and it is unchanged.
+packaged_source <- function(source, data) {
+  parts <- regmatches(source, regexec("^(([[:alpha:]][[:alnum:].]*)::)?([[:alpha:]][[:alnum:]._]*)$", source))
+  if (length(unlist(parts)) == 0L) {
+    return(NULL)
+  }
+  package <- if (nzchar(parts[[1L]][3L])) parts[[1L]][3L] else "datasets"
+  original <- tryCatch(getExportedValue(package, parts[[1L]][4L]), error = function(cause) NULL)
+  columns <- function(table) .subset(table, names(table))
+  if (is.data.frame(original) && identical(columns(original), columns(data))) {
+    paste0(package, "::", parts[[1L]][4L])
+  }
+}
+
+script_of_study <- function(run) {
+  settings <- run$study$settings
+  settings[c("ledger", "threads")] <- NULL
+  if (identical(settings$ruleset, gmb_ruleset)) settings$ruleset <- NULL
+  call <- script_call("study <- guided_model", "data", settings, "ledger = tempfile()")
+  call$lines <- c(call$lines, "print(study)", if (!is.null(run$test)) c("final <- open_test(study)", "print(final)"))
+  call
+}
+
+# A test made by hand is reproduced from its stored model, whose training rows the seal can vouch for.
+script_by_hand <- function(run) {
+  list(
+    stored = list(split = run$seal$split, model = run$model),
+    lines = c(
+      "seal <- seal_test(data, settings$split, ledger = tempfile())",
+      "final <- open_test(seal, settings$model)", "print(final)"
+    )
+  )
+}
+
+# Plain values are spelt out, and objects are read from the stored settings.
+script_call <- function(start, first, arguments, last) {
+  arguments <- Filter(Negate(is.null), arguments)
+  spell <- function(value, name) {
+    if (inherits(value, "leakguard_ruleset")) {
+      changed <- !mapply(identical, value, gmb_ruleset[names(value)])
+      deparse1(rlang::call2("audit_ruleset", !!!unclass(value)[changed]))
+    } else if (is.atomic(value)) {
+      deparse1(value, control = c("keepNA", "showAttributes", "niceNames", "digits17"))
+    } else {
+      paste0("settings$", name)
+    }
+  }
+  spelt <- paste(names(arguments), "=", unlist(Map(spell, arguments, names(arguments))))
+  given <- c(first, spelt, last)
+  list(
+    stored = Filter(function(value) !is.atomic(value) && !inherits(value, "leakguard_ruleset"), arguments),
+    lines = c(paste0(start, "("), paste0("  ", given, c(rep(",", length(given) - 1L), "")), ")")
+  )
+}

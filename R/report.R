@@ -1,0 +1,168 @@
+#' Write a report to hand over
+#'
+#' Writes one self-contained HTML page, the tables and figures behind it, and an R script that
+#' reproduces the result. The page opens with the number that may be promised: the test score, or the
+#' corrected estimate while the test is sealed. It then gives the task, the audit's findings, an
+#' eight-point leakage checklist filled from the run's own record, the comparison and diagnostics.
+#' Writing a report never opens the test.
+#'
+#' | File | Holds |
+#' |---|---|
+#' | `report.html` | The page. It needs no other file |
+#' | `split-indices.csv`, `resample-indices.csv` | The side of each row in the holdout, and in each resample |
+#' | `resampling-results.csv` | Every candidate's score on every resample |
+#' | `test-metrics.csv` | The test's scores, once opened |
+#' | `predictions.csv` | Held-out predictions and residuals, by row of the data |
+#' | `importance.csv`, `subgroups.csv`, `findings.csv`, `coefficients.csv` | As they say |
+#' | `figures/` | The plots, as PNG |
+#' | `reproduce.R` | The script, with `data.rds` and `settings.rds` if it needs them |
+#'
+#' In the CSV files, text that a spreadsheet would run as a formula starts with an apostrophe.
+#'
+#' @param x The result of [guided_model()] or [open_test()].
+#' @param dir The folder to write into. It is created if need be.
+#' @param overwrite Whether to replace the files of an earlier report. Other files are never touched.
+#' @param by Columns to break the errors down by. `NULL` takes up to three of the most important
+#'   predictors.
+#' @param include_data Whether to store the data, every row of it, as `data.rds` for the script. Data
+#'   from a package is never stored, since the script can name it.
+#' @param notes Paragraphs of your own, shown beneath the promised number.
+#' @inheritParams guided_model
+#' @return The path of the page, invisibly.
+#' @examples
+#' \donttest{
+#' study <- guided_model(trees, "Volume", models = "ols", seed = 1, unit = "One felled tree")
+#' write_report(study, tempfile("report"))
+#' }
+#' @export
+write_report <- function(x, dir, overwrite = FALSE, by = NULL, include_data = TRUE, unit = NULL,
+                         prediction_time = NULL, use = NULL, notes = NULL, threads = NULL) {
+  check_class(x, c("leakguard_study", "leakguard_test"), "`guided_model()` or `open_test()`")
+  dir <- path.expand(check_string(if (!missing(dir)) dir, "dir"))
+  check_flag(include_data)
+  if (!is.null(notes)) notes <- vapply(notes, check_string, "", "notes")
+  earlier <- Filter(file.exists, file.path(dir, report_files()))
+  if (!check_flag(overwrite) && length(earlier)) refuse_overwrite(earlier)
+
+  run <- read_run(x, by, threads)
+  stated <- task_description(unit, prediction_time, use)
+  run$description <- c(Filter(Negate(is.null), stated), run$description)
+  run$notes <- notes
+
+  # All is made elsewhere first, so that a failure leaves an earlier report whole.
+  stage <- tempfile("report")
+  dir.create(file.path(stage, "figures"), recursive = TRUE)
+  on.exit(unlink(stage, recursive = TRUE))
+  tables <- report_tables(run)
+  for (name in names(tables)) write_table(tables[[name]], file.path(stage, paste0(name, ".csv")))
+  run$data_note <- write_script(run, stage, include_data)
+  figures <- write_figures(run, file.path(stage, "figures"))
+  write_utf8(report_page(run, figures), file.path(stage, "report.html"))
+  publish(stage, dir, earlier)
+  invisible(file.path(dir, "report.html"))
+}
+
+report_files <- function() {
+  tables <- c(
+    "split-indices", "resample-indices", "resampling-results", "test-metrics", "predictions",
+    "importance", "subgroups", "findings", "coefficients"
+  )
+  c(
+    "report.html", "reproduce.R", "data.rds", "settings.rds", paste0(tables, ".csv"),
+    paste0("figures/", report_figures, ".png")
+  )
+}
+
+report_figures <- c(
+  "audit", "comparison", "weights", "coefficients", "predictions", "residuals", "confusion", "roc",
+  "calibration", "subgroups", "importance"
+)
+
+publish <- function(stage, dir, earlier) {
+  files <- list.files(stage, recursive = TRUE)
+  dir.create(file.path(dir, "figures"), showWarnings = FALSE, recursive = TRUE)
+  for (file in files) {
+    copy <- function(draft) stopifnot(file.copy(file.path(stage, file), draft))
+    if (!write_atomically(file.path(dir, file), copy)) {
+      raise("write_failed", "Could not write ", quoted(file), " in ", quoted(dir), ".")
+    }
+  }
+  unlink(setdiff(earlier, file.path(dir, files)), expand = FALSE)
+}
+
+# Everything that a report tells, whether it comes from a study, its test, or a test made by hand.
+read_run <- function(x, by, threads) {
+  test <- if (inherits(x, "leakguard_test")) x
+  study <- if (is.null(test)) x else test$study
+  seal <- test$seal %||% study$seal
+  model <- x$model
+  development <- seal$development %||% study$development
+  declaration <- seal$declaration %||% study$declaration
+  importance <- permutation_importance(x, repeats = 5, max_rows = 5000, threads = threads)
+  by <- by %||% default_subgroups(model$schema, importance$predictor)
+  list(
+    test = test, study = study, seal = seal, model = model, comparison = study$comparison,
+    declaration = declaration, description = study$task_description,
+    rows = seal$development_idx %||% seq_len(nrow(development)),
+    audit = study$audit %||% compute_audit(
+      development, model$target, model$predictors,
+      time_index_variable = declaration$time_index_variable,
+      group_variable = declaration$group_variable, threads = threads
+    ),
+    importance = importance, diagnostics = diagnose(x, by, threads = threads),
+    beats_baseline = (test %||% study$comparison)$beats_baseline
+  )
+}
+
+default_subgroups <- function(schema, by_importance) {
+  n_levels <- lengths(pluck_all(schema, "labels"))[by_importance]
+  few_levels <- utils::head(by_importance[n_levels %in% 2:10], 2L)
+  c(few_levels, utils::head(by_importance[n_levels == 0L], 1L))
+}
+
+report_tables <- function(run) {
+  in_data <- function(table) `$<-`(table, "row", run$rows[table$row])
+  predictions <- run$diagnostics$residuals
+  resamples <- if (!is.null(run$comparison)) in_data(as.data.frame(run$comparison$splits))
+  Filter(Negate(is.null), list(
+    `split-indices` = if (is.null(run$seal)) {
+      new_table(row = run$rows, set = rep("train", length(run$rows)))
+    } else {
+      as.data.frame(run$seal$split)
+    },
+    `resample-indices` = resamples,
+    `resampling-results` = run$comparison$scores,
+    `test-metrics` = run$test$metrics,
+    predictions = if (is.null(run$test)) in_data(predictions) else predictions,
+    importance = as.data.frame(run$importance),
+    subgroups = run$diagnostics$subgroups,
+    findings = as.data.frame(run$audit),
+    coefficients = run$study$coefficients$table
+  ))
+}
+
+# Returns the files' paths, named by figure.
+write_figures <- function(run, folder) {
+  menu <- c(
+    plot_menu(run$diagnostics), plot_menu(run$importance), plot_menu(run$audit),
+    plot_menu(run$study %||% run$model)
+  )
+  empty <- c(
+    if (is.null(run$diagnostics$subgroups)) "subgroups",
+    if (length(run$model$predictors) == 0L) c("audit", "importance"),
+    if (!any(run$study$coefficients$table$term != "(Intercept)" & !is.na(run$study$coefficients$table$estimate))) "coefficients"
+  )
+  shown <- setdiff(intersect(report_figures, names(menu)), empty)
+  draw <- function(name) {
+    plot <- menu[[name]]()
+    n_names <- nlevels(plot$data$name)
+    path <- file.path(folder, paste0(name, ".png"))
+    height <- if (n_names > 0L) 1.9 + 0.19 * max(n_names, 4L) else 4.4
+    ggplot2::ggsave(
+      gsub("%", "%%", path, fixed = TRUE), plot,
+      width = 7, height = height, dpi = 150, bg = "white"
+    )
+    path
+  }
+  vapply(shown, draw, "")
+}
