@@ -43,7 +43,7 @@ step_tests() { tools/test; }
 
 step_demo() {
   tools/demo
-  run_main_job "$(echo "$top"/target/r-library/4.2.*)"
+  run_main_job "$(checkout_library)"
 }
 
 # run_main_job LIBRARY: from outside the checkout, with the package installed in that library.

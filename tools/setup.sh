@@ -92,10 +92,12 @@ use_conda_r() {
   export PATH="$cache/r/bin:$PATH"
 }
 
+checkout_library() { echo "$PWD/target/r-library/$(Rscript -e 'cat(format(getRversion()))')"; }
+
 # Installs the checkout into a library of its own, which later R commands then use.
 install_checkout() {
   local library
-  library="$PWD/target/r-library/$(Rscript -e 'cat(format(getRversion()))')"
+  library=$(checkout_library)
   say "Installing leakguard into $library (the first build takes several minutes)"
   mkdir -p "$library"
   rm -rf "$library/00LOCK-"* # left by an interrupted installation
