@@ -32,10 +32,10 @@
 #' the number of rows, and with `cost`.
 #'
 #' @param cost The price of a unit of error beyond the margin: higher fits the training rows more
-#'   closely. Several values are tuned. `NULL` tries 1, 4 and 16, or 0.1 and 1 if `kernel` is
+#'   closely. Several values are tuned. `NULL` tries 1, 8 and 64, or 0.1 and 1 if `kernel` is
 #'   `"linear"`.
 #' @param gamma The rate in the radial kernel `exp(-gamma * |x - y|^2)`: higher gives a rougher
-#'   fit. Several values are tuned. `NULL` tries `0.1 / p`, `0.4 / p` and `1.6 / p`.
+#'   fit. Several values are tuned. `NULL` tries `0.1 / p`, `0.3 / p` and `1 / p`.
 #' @param epsilon In regression, the error that costs nothing, in units of the standardised target.
 #'   Several values are tuned.
 #' @param kernel `"rbf"`, the default, or `"linear"`. Give both to tune the choice.
@@ -59,8 +59,8 @@ learner_svm <- function(cost = NULL, gamma = NULL, epsilon = 0.1, kernel = c("rb
   if (!radial && !is.null(gamma)) {
     bad_input("`gamma` has no meaning for a linear kernel. Leave it out, or use `kernel = \"rbf\"`.")
   }
-  costs <- if (radial) c(1, 4, 16) else c(0.1, 1)
-  gammas <- if (radial) relative_grid(c(0.1, 0.4, 1.6), "/p") else list(none = list(absolute = 1))
+  costs <- if (radial) c(1, 8, 64) else c(0.1, 1)
+  gammas <- if (radial) relative_grid(c(0.1, 0.3, 1), "/p") else list(none = list(absolute = 1))
   new_kernel_learner("svm", "support vector machine", scale, list(
     cost = as_grid(cost %||% costs, check_kernel_positive, "cost"),
     gamma = absolute_grid(gamma, check_kernel_positive, "gamma") %||% gammas,
@@ -94,9 +94,9 @@ learner_svm <- function(cost = NULL, gamma = NULL, epsilon = 0.1, kernel = c("rb
 #' several folds may run at once. Time grows with the cube of `n`.
 #'
 #' @param lengthscale The distance over which outcomes stay alike: higher gives a smoother fit.
-#'   Several values are tuned. `NULL` tries 0.5, 1 and 2 times `sqrt(p)`.
+#'   Several values are tuned. `NULL` tries 0.5, 1, 2 and 4 times `sqrt(p)`.
 #' @param noise The variance, not the standard deviation, of the noise in the standardised target.
-#'   Several values are tuned. `NULL` tries 0.003, 0.03 and 0.3 times the signal variance.
+#'   Several values are tuned. `NULL` tries 0.001, 0.01, 0.1 and 1 times the signal variance.
 #' @inheritParams learner_svm
 #' @return A learner for a numeric target, for [pipeline()], [fit()] or [cross_validate()]. A fitted
 #'   model's `$details` hold the `lengthscale`, the `signal` and `noise` variances, and `noise_sd`
@@ -111,9 +111,9 @@ learner_svm <- function(cost = NULL, gamma = NULL, epsilon = 0.1, kernel = c("rb
 learner_gp <- function(lengthscale = NULL, noise = NULL, scale = TRUE) {
   grid <- list(
     lengthscale = absolute_grid(lengthscale, check_kernel_positive, "lengthscale") %||%
-      relative_grid(c(0.5, 1, 2), "*sqrt(p)"),
+      relative_grid(c(0.5, 1, 2, 4), "*sqrt(p)"),
     noise = absolute_grid(noise, check_kernel_size, "noise") %||%
-      relative_grid(c(0.003, 0.03, 0.3), "*signal")
+      relative_grid(c(0.001, 0.01, 0.1, 1), "*signal")
   )
   new_kernel_learner("gp", "Gaussian process", scale, grid, tasks = "regression")
 }
