@@ -59,6 +59,7 @@ grid_points <- function(pipeline) {
 
 # A number where the core was given one, and otherwise the value as the user wrote it.
 shown_value <- function(pick) {
+  if (identical(names(pick[[1L]]), "absolute")) pick[[1L]] <- pick[[1L]]$absolute
   number <- suppressWarnings(as.numeric(names(pick)))
   if (is_number(pick[[1L]])) pick[[1L]] else if (is.na(number)) names(pick) else number
 }

@@ -21,9 +21,8 @@
 #' coupling. The predicted class is the most probable one, which near the boundary can differ from
 #' the sign of the decision value. A class with no training rows has probability zero.
 #'
-#' `predict(type = "decision")` gives one column for each pair of classes, in the order 1 and 2,
-#' 1 and 3, ..., 2 and 3, and so on. A positive value favours the later class, or with two classes
-#' the positive one.
+#' `predict(type = "decision")` gives one column for each pair of classes; a value above zero in
+#' column `b/a` favours `b`. With two classes it gives a vector that favours the positive one.
 #'
 #' @section Accuracy and limits:
 #' The kernel is computed in single precision, and the solver stops when no optimality condition is

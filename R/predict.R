@@ -51,6 +51,8 @@ augment.leakguard_model <- function(x, new_data, ...) {
 # `values` has a column for each of `model$labels`, the core's order of the classes.
 present_predictions <- function(model, values, type = "response") {
   if (type == "decision" && ncol(values) > 1L) {
+    pairs <- utils::combn(model$labels, 2L)
+    colnames(values) <- paste0(pairs[2L, ], "/", pairs[1L, ])
     values
   } else if (is.null(model$classes) || type == "decision") {
     as.vector(values)

@@ -8,10 +8,10 @@ learner_gp(lengthscale = NULL, noise = NULL, scale = TRUE)
 }
 \arguments{
 \item{lengthscale}{The distance over which outcomes stay alike: higher gives a smoother fit.
-Several values are tuned. \code{NULL} tries 0.5, 1 and 2 times \code{sqrt(p)}.}
+Several values are tuned. \code{NULL} tries 0.5, 1, 2 and 4 times \code{sqrt(p)}.}
 
 \item{noise}{The variance, not the standard deviation, of the noise in the standardised target.
-Several values are tuned. \code{NULL} tries 0.003, 0.03 and 0.3 times the signal variance.}
+Several values are tuned. \code{NULL} tries 0.001, 0.01, 0.1 and 1 times the signal variance.}
 
 \item{scale}{\code{FALSE} leaves the predictors and the target as they are. A \code{\link[=prep_scale]{prep_scale()}} step of
 your own still applies.}

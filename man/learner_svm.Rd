@@ -14,11 +14,11 @@ learner_svm(
 }
 \arguments{
 \item{cost}{The price of a unit of error beyond the margin: higher fits the training rows more
-closely. Several values are tuned. \code{NULL} tries 1, 4 and 16, or 0.1 and 1 if \code{kernel} is
+closely. Several values are tuned. \code{NULL} tries 1, 8 and 64, or 0.1 and 1 if \code{kernel} is
 \code{"linear"}.}
 
 \item{gamma}{The rate in the radial kernel \verb{exp(-gamma * |x - y|^2)}: higher gives a rougher
-fit. Several values are tuned. \code{NULL} tries \code{0.1 / p}, \code{0.4 / p} and \code{1.6 / p}.}
+fit. Several values are tuned. \code{NULL} tries \code{0.1 / p}, \code{0.3 / p} and \code{1 / p}.}
 
 \item{epsilon}{In regression, the error that costs nothing, in units of the standardised target.
 Several values are tuned.}
@@ -59,9 +59,8 @@ fitted on five inner folds that obey the declared groups and time, and then thro
 coupling. The predicted class is the most probable one, which near the boundary can differ from
 the sign of the decision value. A class with no training rows has probability zero.
 
-\code{predict(type = "decision")} gives one column for each pair of classes, in the order 1 and 2,
-1 and 3, ..., 2 and 3, and so on. A positive value favours the later class, or with two classes
-the positive one.
+\code{predict(type = "decision")} gives one column for each pair of classes; a value above zero in
+column \code{b/a} favours \code{b}. With two classes it gives a vector that favours the positive one.
 }
 
 \section{Accuracy and limits}{

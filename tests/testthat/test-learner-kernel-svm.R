@@ -58,6 +58,9 @@ test_that("a positive decision value favours the positive class", {
     model <- fit(learner_svm(1, 0.25), table, "Species", positive = positive, seed = 1)
     expect_identical(predict(model, table, type = "decision") > 0, table$Species == positive)
   }
+  three <- fit(learner_svm(1, 0.25), iris, "Species", seed = 1)
+  signs <- c("versicolor/setosa" = 1, "virginica/versicolor" = -1)
+  expect_identical(sign(predict(three, iris[60, ], type = "decision"))[1L, names(signs)], signs)
   regression <- fit(learner_svm(1, 1), cars, "dist")
   expect_error(predict(regression, cars, type = "decision"), class = "leakguard_bad_input")
 })

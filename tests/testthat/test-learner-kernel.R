@@ -69,11 +69,16 @@ test_that("degenerate tables and far-off rows give finite predictions", {
 })
 
 test_that("a table past the limit is refused, with the limit", {
-  long <- data.frame(x = seq_len(130000), y = sqrt(seq_len(130000)))
+  long <- data.frame(x = seq_len(100001), y = sqrt(seq_len(100001)))
   too_large <- function(call, limit) expect_error(call, limit, class = "leakguard_too_large")
   too_large(fit(learner_gp(), long[1:100000, ], "y"), "at most 10,000 training rows")
   too_large(fit(learner_gp(1, 0.1), long[1:10001, ], "y"), "at most 10,000 training rows")
-  too_large(fit(learner_svm(), long, "y"), "at most 100,000 training rows")
+  # The tuning folds are within the limits here, and would take minutes.
+  took <- system.time({
+    too_large(fit(learner_gp(), long[1:10001, ], "y"), "10,000 training rows, not 10,001")
+    too_large(fit(learner_svm(), long, "y"), "100,000 training rows, not 100,001")
+  })
+  expect_lt(took[["elapsed"]], 10)
   many <- data.frame(x = 1:505, y = factor(paste0("class ", 1:101)))
   too_large(fit(learner_svm(1, 1), many, "y"), "at most 100 classes")
 })

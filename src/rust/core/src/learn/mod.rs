@@ -65,6 +65,11 @@ pub type Sink<'a> = dyn Fn(usize, Result<Outcome<Predictions>>) + Sync + 'a;
 pub trait Learner: Sized + Sync {
     type Model: Model;
 
+    /// Refuses too many training rows. Tuning asks first, because its folds are smaller.
+    fn check_rows(&self, _n_rows: usize) -> Result<()> {
+        Ok(())
+    }
+
     fn fit(&self, lesson: &Lesson, context: &Context) -> Result<Outcome<Self::Model>>;
 
     /// Gives `sink` each candidate's predictions, which equal those of its own `fit`. Override it

@@ -21,6 +21,12 @@ macro_rules! native_learners {
         }
 
         impl NativeLearner {
+            pub fn check_rows(&self, n_rows: usize) -> Result<()> {
+                match self {
+                    $(Self::$variant(learner) => learner.check_rows(n_rows),)+
+                }
+            }
+
             pub fn fit(&self, lesson: &Lesson, context: &Context) -> Result<Outcome<NativeModel>> {
                 match self {
                     $(Self::$variant(learner) => learner

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::plan::{Candidate, Scope};
+use super::plan::{Candidate, LearnerRef, Scope, Single};
 use super::planner::{Assessed, Pending, Planner, all_ready, attempt};
 use crate::metric::Metric;
 use crate::{Error, Result};
@@ -55,11 +55,26 @@ impl<'a> Planner<'a> {
         let room = SMALL_PREDICTIONS.max(data.target.n_rows() * data.predictors.columns.len() / 2);
         let keep = winner_predicts && (kept <= room || candidates.len() == 1);
         let assessed = all_ready(candidates.iter().map(|candidate| {
-            all_ready(scopes.iter().map(|scope| self.assess(scope, candidate, keep)))
+            match self.check_refit(&scopes[0], candidate) {
+                Ok(()) => all_ready(scopes.iter().map(|scope| self.assess(scope, candidate, keep))),
+                Err(error) => Some(vec![Err(error); scopes.len()]),
+            }
         }))?;
         let n_metrics = Metric::all(&self.study.data.target).len();
         let standings = assessed.iter().map(|splits| Standing::new(splits, n_metrics)).collect();
         Some(Contest { scopes, assessed, standings })
+    }
+
+    /// A candidate is not tuned on inner folds if it would refuse the rows that they divide.
+    fn check_refit(&self, fold: &Scope, candidate: &Candidate) -> Result<()> {
+        match (candidate, fold.parent()) {
+            (Candidate::Single(Single { learner: LearnerRef::Native(learner), .. }), Some(whole))
+                if learner.check_rows(self.study.data.target.n_rows()).is_err() =>
+            {
+                learner.check_rows(self.study.sides(&whole)?.0.rows().len())
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The best mean score; the first of equals. A candidate that failed on any split cannot win.

@@ -70,6 +70,12 @@ impl Scope {
         Self { outer: self.outer, inner: [&self.inner[..], &[fold]].concat() }
     }
 
+    /// The scope that this one is an inner fold of.
+    pub fn parent(&self) -> Option<Self> {
+        let (_, inner) = self.inner.split_last()?;
+        Some(Self { outer: self.outer, inner: inner.to_vec() })
+    }
+
     pub fn is_outer(&self) -> bool {
         self.outer.is_some() && self.inner.is_empty()
     }

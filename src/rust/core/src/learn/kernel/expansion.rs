@@ -41,9 +41,16 @@ impl<T: Real> Expansion<T> {
     }
 
     /// Adds the sums at the points `rows` to `sums`, which has one column of them per output.
-    pub fn add_to(&self, points: &Panels<T>, rows: Range<usize>, sums: &mut [f64]) {
+    pub fn add_to(
+        &self,
+        points: &Panels<T>,
+        rows: Range<usize>,
+        sums: &mut [f64],
+        context: &Context,
+    ) -> Result<()> {
         let mut kernel = Aligned::filled(T::default(), BLOCK);
         for tile in points.tiles(rows.clone()) {
+            context.check()?;
             let kernel = &mut kernel[..tile.len()];
             let within = tile.start - rows.start..tile.end.min(rows.end) - rows.start;
             for terms in self.terms.chunk_by(|a, b| a.centre == b.centre) {
@@ -54,6 +61,7 @@ impl<T: Real> Expansion<T> {
                 }
             }
         }
+        Ok(())
     }
 
     pub fn is_sound(&self, width: usize, n_outputs: usize) -> bool {
@@ -84,7 +92,7 @@ pub fn predict_blocks(
     for column in predictions.values.chunks_mut(n_rows.max(1)) {
         blocks.iter_mut().zip(column.chunks_mut(block)).for_each(|(to, part)| to.push(part));
     }
-    blocks.into_par_iter().enumerate().try_for_each(|(index, columns)| {
+    blocks.into_par_iter().with_max_len(4).enumerate().try_for_each(|(index, columns)| {
         context.check()?;
         let rows = index * block..n_rows.min((index + 1) * block);
         let values = predict(rows.clone())?;

@@ -3,8 +3,6 @@
 //! With `A = K + noise * I`, and `k` the kernel between `x` and the training rows, a new outcome
 //! at `x` has mean `kᵀ A⁻¹ y` and variance `signal * (1 - kᵀ A⁻¹ k + noise)`.
 
-use std::ops::Range;
-
 use faer::Mat;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -14,7 +12,7 @@ use super::expansion::{BLOCK, Expansion, Term, predict_blocks};
 use super::meter::Meter;
 use super::points::Points;
 use super::space::{Scale, Space};
-use super::{Setting, check_size, group_by, report};
+use super::{Setting, check_rows, check_size, group_by, report};
 use crate::features::{FeatureKind, Features};
 use crate::learn::{Detail, Learner, Lesson, Model, Outcome, Sink, wrong_task};
 use crate::payload::require;
@@ -59,7 +57,7 @@ impl Means {
         predict_blocks(features.n_rows(), count, BLOCK, context, |rows| {
             let points = self.space.locate(features, rows);
             let mut sums = vec![0.0; points.len * count];
-            self.expansion.add_to(&points.panels(), 0..points.len, &mut sums);
+            self.expansion.add_to(&points.panels(), 0..points.len, &mut sums, context)?;
             self.scale.restore(&mut sums);
             Ok(sums)
         })
@@ -106,9 +104,13 @@ impl Problem {
 impl Learner for Gp {
     type Model = GpModel;
 
+    fn check_rows(&self, n_rows: usize) -> Result<()> {
+        check_rows("learner_gp", n_rows, MAX_ROWS)
+    }
+
     fn fit(&self, lesson: &Lesson, context: &Context) -> Result<Outcome<GpModel>> {
         check_size("learner_gp", lesson.features, MAX_ROWS)?;
-        let space = Space::of(lesson.features);
+        let space = Space::of(lesson.features, context)?;
         let problem = Problem::new(self, &space, lesson)?;
         let weights = problem.weights(self, None, &Meter::new(context))?;
         let explained: f64 = weights.iter().zip(&problem.target).map(|(w, y)| w * y).sum();
@@ -132,7 +134,7 @@ impl Learner for Gp {
         context: &Context,
     ) -> Result<()> {
         check_size("learner_gp", lesson.features, MAX_ROWS)?;
-        let (space, meter) = (Space::of(lesson.features), Meter::silent(context));
+        let (space, meter) = (Space::of(lesson.features, context)?, Meter::silent(context));
         let is_small = lesson.features.n_rows() <= SHARED_ROWS;
         let together = if is_small { 1 } else { usize::MAX };
         let predict_group = |group: &[usize]| {
@@ -189,7 +191,7 @@ impl Model for GpModel {
         }
         let factor =
             Covariance::new(centres, context)?.factorise(self.noise, &Meter::new(context))?;
-        predict_blocks(features.n_rows(), 1, ROWS, context, |rows: Range<usize>| {
+        predict_blocks(features.n_rows(), 1, ROWS, context, |rows| {
             let panels = space.locate(features, rows.clone()).panels();
             let mut kernel = Mat::zeros(ROWS, centres.len);
             for centre in 0..centres.len {

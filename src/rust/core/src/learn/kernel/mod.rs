@@ -39,12 +39,7 @@ impl Setting {
     }
 }
 
-/// Comes before any allocation, because a failed one would abort R.
-fn check_size(learner: &str, features: &Features, max_rows: usize) -> Result<()> {
-    let (n_rows, n_features) = (features.n_rows(), features.n_features());
-    if n_rows == 0 {
-        fail!(BadInput, "`{learner}()` needs at least one training row.");
-    }
+fn check_rows(learner: &str, n_rows: usize, max_rows: usize) -> Result<()> {
     if n_rows > max_rows {
         fail!(
             TooLarge,
@@ -53,6 +48,16 @@ fn check_size(learner: &str, features: &Features, max_rows: usize) -> Result<()>
             with_commas(max_rows),
             with_commas(n_rows)
         );
+    }
+    Ok(())
+}
+
+/// Comes before any allocation, because a failed one would abort R.
+fn check_size(learner: &str, features: &Features, max_rows: usize) -> Result<()> {
+    let (n_rows, n_features) = (features.n_rows(), features.n_features());
+    check_rows(learner, n_rows, max_rows)?;
+    if n_rows == 0 {
+        fail!(BadInput, "`{learner}()` needs at least one training row.");
     }
     if n_rows.saturating_mul(n_features) > MAX_CELLS {
         fail!(

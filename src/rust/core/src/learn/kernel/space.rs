@@ -8,7 +8,7 @@ use super::points::Points;
 use super::real::Real;
 use crate::features::Features;
 use crate::frame::all_finite;
-use crate::{Result, fail};
+use crate::{Context, Result, fail};
 
 /// `(x - origin) * stretch` for the features that vary in training, so that a constant one has no
 /// effect whatever it holds later. The origin is the median, which keeps rounding errors small.
@@ -22,9 +22,10 @@ pub struct Space {
 }
 
 impl Space {
-    pub fn of(training: &Features) -> Self {
+    pub fn of(training: &Features, context: &Context) -> Result<Self> {
         let mut space = Self { features: vec![], origin: vec![], spread: 0.0, stretch: 1.0 };
         for feature in 0..training.n_features() {
+            context.check()?;
             let mut values = training.column(feature);
             if values.iter().any(|&value| value != values[0]) {
                 space.spread = space.spread.hypot(Scale::of(&values).unit);
@@ -36,7 +37,7 @@ impl Space {
         if space.features.is_empty() {
             space.spread = 1.0;
         }
-        space
+        Ok(space)
     }
 
     /// The space in which `2^-|u - v|²` equals `exp(-(rate * |x - y|)²)`.

@@ -74,7 +74,7 @@ impl Dual {
                 part
             } else {
                 rows = slopes.fill(self.keep(free, &rows, size), size);
-                gram.block(&rows, &mut kernel);
+                gram.block(&rows, &mut kernel, context)?;
                 let mut part = self.take(&rows);
                 part.residuals.iter_mut().for_each(|r| *r = (*r - middle) / gap);
                 // Aims a little past the tolerance, so that rounding cannot leave it just short.

@@ -45,24 +45,28 @@ impl Gram {
     }
 
     /// The kernel among `rows`, each row of it filled up to whole panels with finite values.
-    pub fn block(&self, rows: &[u32], out: &mut Aligned<f32>) {
+    pub fn block(&self, rows: &[u32], out: &mut Aligned<f32>, context: &Context) -> Result<()> {
         let padded = rows.len().next_multiple_of(LANES);
         if out.len() < padded * padded {
             *out = Aligned::filled(0.0, padded * padded);
         }
-        let lines = out.chunks_exact_mut(padded).zip(rows);
-        if self.cache.is_empty() {
-            let panels = self.points.take(rows).panels();
-            lines.for_each(|(line, &row)| match self.kernel {
-                Kernel::Rbf => panels.radial(self.points.get(row as usize), 0, line),
-                Kernel::Linear => panels.dot(self.points.get(row as usize), 0, line),
-            });
-        } else {
-            for (line, &row) in lines {
-                let values = self.cached_row(row);
-                line.iter_mut().zip(rows).for_each(|(to, &other)| *to = values[other as usize]);
+        let panels = self.cache.is_empty().then(|| self.points.take(rows).panels());
+        for (line, &row) in out.chunks_exact_mut(padded).zip(rows) {
+            context.check()?;
+            match (&panels, self.kernel) {
+                (Some(panels), Kernel::Rbf) => {
+                    panels.radial(self.points.get(row as usize), 0, line)
+                }
+                (Some(panels), Kernel::Linear) => {
+                    panels.dot(self.points.get(row as usize), 0, line)
+                }
+                (None, _) => {
+                    let values = self.cached_row(row);
+                    line.iter_mut().zip(rows).for_each(|(to, &other)| *to = values[other as usize]);
+                }
             }
         }
+        Ok(())
     }
 
     /// Adds every term's multiple of its row of the matrix to `sums`.
@@ -72,8 +76,12 @@ impl Gram {
         } else if self.cache.is_empty() {
             let expansion = Expansion::new(&self.points, terms);
             return sums.par_chunks_mut(BLOCK).enumerate().try_for_each(|(index, sums)| {
-                expansion.add_to(&self.panels, index * BLOCK..index * BLOCK + sums.len(), sums);
-                context.check()
+                expansion.add_to(
+                    &self.panels,
+                    index * BLOCK..index * BLOCK + sums.len(),
+                    sums,
+                    context,
+                )
             });
         } else {
             for term in terms {

@@ -7,6 +7,7 @@ use super::gram::linear_weights;
 use crate::frame::all_finite;
 use crate::learn::kernel::expansion::{Expansion, Term};
 use crate::learn::kernel::points::Points;
+use crate::{Context, Result};
 
 /// The support vectors of one machine, as rows of the lesson.
 pub struct Solution {
@@ -50,18 +51,18 @@ impl Machines {
     }
 
     /// One column per machine.
-    pub fn decide(&self, points: &Points<f32>) -> Vec<f64> {
+    pub fn decide(&self, points: &Points<f32>, context: &Context) -> Result<Vec<f64>> {
         let (n, panels) = (points.len, points.panels());
         let mut sums: Vec<f64> =
             self.biases.iter().flat_map(|&bias| std::iter::repeat_n(bias, n)).collect();
         match &self.form {
-            Form::Radial(expansion) => expansion.add_to(&panels, 0..n, &mut sums),
+            Form::Radial(expansion) => expansion.add_to(&panels, 0..n, &mut sums, context)?,
             Form::Linear(machines) => {
                 let columns = machines.iter().zip(sums.chunks_mut(n.max(1)));
                 columns.for_each(|(weights, sums)| panels.add_linear(weights, 0, sums));
             }
         }
-        sums
+        Ok(sums)
     }
 
     pub fn is_sound(&self, width: usize, count: usize) -> bool {

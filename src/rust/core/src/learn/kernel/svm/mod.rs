@@ -19,7 +19,7 @@ pub use self::model::SvmModel;
 use self::train::{Trained, Trainer};
 use super::meter::Meter;
 use super::space::Space;
-use super::{Setting, check_size, group_by, report};
+use super::{Setting, check_rows, check_size, group_by, report};
 use crate::features::Features;
 use crate::learn::{Learner, Lesson, Outcome, Sink};
 use crate::{Context, Result, fail};
@@ -82,9 +82,13 @@ fn train(
 impl Learner for Svm {
     type Model = SvmModel;
 
+    fn check_rows(&self, n_rows: usize) -> Result<()> {
+        check_rows("learner_svm", n_rows, MAX_ROWS)
+    }
+
     fn fit(&self, lesson: &Lesson, context: &Context) -> Result<Outcome<SvmModel>> {
         check_size("learner_svm", lesson.features, MAX_ROWS)?;
-        let space = Space::of(lesson.features);
+        let space = Space::of(lesson.features, context)?;
         let (committee, mut trained) = train(&[self], &space, lesson, &Meter::new(context))?;
         let Trained { solutions, warnings, .. } = trained.remove(0);
         let mut is_support = vec![false; lesson.features.n_rows()];
@@ -109,7 +113,7 @@ impl Learner for Svm {
         context: &Context,
     ) -> Result<()> {
         check_size("learner_svm", lesson.features, MAX_ROWS)?;
-        let space = Space::of(lesson.features);
+        let space = Space::of(lesson.features, context)?;
         let predict_group = |group: &[usize]| {
             let members: Vec<&Self> = group.iter().map(|&member| candidates[member]).collect();
             let (committee, trained) = train(&members, &space, lesson, &Meter::silent(context))?;

@@ -90,7 +90,7 @@ impl Committee {
         let (width, count) = (self.links[0].width(), self.links[0].n_machines());
         predict_blocks(features.n_rows(), width * self.links.len(), BLOCK, context, |rows| {
             let n = rows.len();
-            let decisions = self.machines.decide(&self.space.locate(features, rows));
+            let decisions = self.machines.decide(&self.space.locate(features, rows), context)?;
             let mut values = vec![0.0; n * width * self.links.len()];
             for (index, out) in values.chunks_mut(n * width).enumerate() {
                 self.links[index].apply(n, &decisions[index * count * n..][..count * n], out);
@@ -155,7 +155,7 @@ impl Model for SvmModel {
         let is_present = |class: usize| present.binary_search(&(class as u32)).is_ok();
         predict_blocks(features.n_rows(), width, BLOCK, context, |rows| {
             let n = rows.len();
-            let decisions = machines.decide(&space.locate(features, rows));
+            let decisions = machines.decide(&space.locate(features, rows), context)?;
             let mut columns = decisions.chunks(n);
             let mut values = Vec::with_capacity(n * width);
             for (a, b) in pairs(*n_classes) {

@@ -180,8 +180,9 @@ impl Pair<'_, '_> {
             (sides.contains(&true) && sides.contains(&false) && !test.is_empty()).then(|| {
                 let solutions = self.separate(&train)?;
                 let machines = Machines::new(candidates[0].kernel, points, solutions.iter());
-                let decide =
-                    |rows: std::ops::Range<usize>| Ok(machines.decide(&points.take(&test[rows])));
+                let decide = |rows: std::ops::Range<usize>| {
+                    machines.decide(&points.take(&test[rows]), meter.context())
+                };
                 let decisions =
                     predict_blocks(test.len(), candidates.len(), BLOCK, meter.context(), decide)?;
                 Ok((decisions, self.is_later(&test)))
