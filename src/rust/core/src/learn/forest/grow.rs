@@ -1,5 +1,6 @@
 //! Grows one tree, and cuts it back to the size that each candidate asks for.
 
+use pulp::{Arch, Simd, WithSimd};
 use rand::Rng;
 
 use super::impurity::{Impurity, Mass, Run, Summary, find_runs};
@@ -11,6 +12,9 @@ use super::search::{Dice, Searcher};
 use super::tree::{Node, Tree};
 use crate::seed::Seed;
 use crate::{Context, Result};
+
+/// As many keys as sit comfortably in a second-level cache.
+const NEAR_KEYS: usize = 1 << 17;
 
 /// The training rows, in the form that every tree of a job shares.
 pub struct Soil {
@@ -56,7 +60,29 @@ struct Pending {
     start: usize,
     end: usize,
     depth: u32,
+        dice: Dice,
+    /// Whether the draws now count their rows within `Grower::near_keys`.
+    is_near: bool,
+}
+
+/// The arguments of [`Grower::branch_out`]. A closure this large would not be inlined into the
+/// code that pulp compiles for wider vectors.
+struct Growth<'a> {
+    grower: &'a mut Grower,
+    soil: &'a Soil,
+    mtry: usize,
+    limits: Limits,
     dice: Dice,
+    context: &'a Context,
+}
+
+impl WithSimd for Growth<'_> {
+    type Output = Result<()>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, _: S) -> Result<()> {
+        self.grower.branch_out(self.soil, self.mtry, self.limits, self.dice, self.context)
+    }
 }
 
 /// Working memory, which holds the tree grown last.
@@ -68,6 +94,8 @@ pub struct Grower {
     runs: Vec<Run>,
     /// A private copy of the keys, needed only to hold this tree's order of factor levels.
     own_keys: Vec<u16>,
+    /// The keys of the subtree being grown, side by side, once they fit in the cache.
+    near_keys: Vec<u16>,
     level_keys: Packed<2>,
     buds: Vec<Bud>,
     class_counts: Vec<[u8; 8]>,
@@ -82,7 +110,7 @@ impl Grower {
             masses: Vec::new(),
             runs: Vec::new(),
             own_keys: if rows.factors.is_empty() { Vec::new() } else { rows.keys.clone() },
-            level_keys: Packed::default(),
+            near_keys: Vec::new(), level_keys: Packed::default(),
             buds: Vec::new(),
             class_counts: Vec::new(),
         }
@@ -106,10 +134,7 @@ impl Grower {
             draw_level_keys(&soil.rows.factors, draws, &soil.response, &mut generator);
         soil.rows.apply_level_keys(&self.level_keys.0, 0, &mut self.own_keys);
         let dice = Dice(generator.random());
-        pulp::Arch::new().dispatch(
-            #[inline(always)]
-            || self.branch_out(soil, mtry, limits, dice, context),
-        )?;
+        Arch::new().dispatch(Growth { grower: self, soil, mtry, limits, dice, context })?;
         Ok(out_of_bag)
     }
 
@@ -124,15 +149,17 @@ impl Grower {
         context: &Context,
     ) -> Result<()> {
         let keys = if soil.rows.factors.is_empty() { &soil.rows.keys } else { &self.own_keys };
+        let n_features = soil.rows.n_features;
+        let near_rows = if keys.len() > 2 * NEAR_KEYS { NEAR_KEYS / n_features } else { 0 };
         self.class_counts.clear();
         self.buds.clear();
         self.buds.push(Bud::default());
         let mut pending =
-            vec![Pending { bud: 0, start: 0, end: self.draws[0].len(), depth: 0, dice }];
-        while let Some(Pending { bud, start, end, depth, mut dice }) = pending.pop() {
+            vec![Pending { bud: 0, start: 0, end: self.draws[0].len(), depth: 0, dice, is_near: false }];
+        while let Some(Pending { bud, start, end, depth, mut dice, mut is_near }) = pending.pop() {
             let [even, odd] = &mut self.draws;
             let (from, to) = if depth % 2 == 0 { (even, odd) } else { (odd, even) };
-            let (draws, divided) = (&from[start..end], &mut to[start..end]);
+            let (draws, divided) = (&mut from[start..end], &mut to[start..end]);
 
             let Summary { weight, mean, is_pure } = Summary::of(draws);
             let mut as_leaf = Node::mean_leaf(mean);
@@ -147,6 +174,15 @@ impl Grower {
             }
 
             context.check()?;
+            if !is_near && draws.len() <= near_rows {
+                is_near = true;
+                self.near_keys.clear();
+                for (position, draw) in draws.iter_mut().enumerate() {
+                    let row = std::mem::replace(&mut draw.row, position as u32) as usize;
+                    self.near_keys.extend_from_slice(&keys[row * n_features..][..n_features]);
+                }
+            }
+            let keys = if is_near { &self.near_keys } else { keys };
             let node = Impurity::new(draws, mean, &self.runs, &mut self.masses);
             let division = self.searcher.divide(keys, mtry, &node, &mut dice, draws, divided);
             let Some(division) = division else { continue };
@@ -154,8 +190,8 @@ impl Grower {
             self.buds[bud].as_split = Node::split(division.feature, division.cut, left);
             self.buds.extend([Bud::default(); 2]);
             pending.extend([
-                Pending { bud: left + 1, start: middle, end, depth, dice: Dice(dice.roll()) },
-                Pending { bud: left, start, end: middle, depth, dice: Dice(dice.roll()) },
+                Pending { bud: left + 1, start: middle, end, depth, dice: Dice(dice.roll()), is_near },
+                Pending { bud: left, start, end: middle, depth, dice: Dice(dice.roll()), is_near },
             ]);
         }
         Ok(())

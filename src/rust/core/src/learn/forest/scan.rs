@@ -5,6 +5,7 @@
 //! keys, and tries the cuts between bins.
 
 use std::array::from_fn;
+use std::sync::atomic::{Ordering, compiler_fence};
 
 use super::impurity::{
     Impurity, Mass, NO_SPLIT, deviation_of, gini_score, variance_score, weight_of,
@@ -16,6 +17,8 @@ pub type Lanes<T> = [T; LANES];
 /// The largest weight of a node that is scanned pair by pair. It fits in a byte.
 const SMALL: usize = 48;
 const MAX_BINS: usize = 256;
+/// Draws whose bins are worked out together, before any is added.
+const BATCH: usize = 64;
 
 #[derive(Clone, Copy)]
 pub struct Cut {
@@ -75,12 +78,13 @@ impl Squares {
     }
 }
 
-#[repr(align(64))]
+#[repr(C, align(64))]
 pub struct Scanner {
     /// All zero between scans.
     bins: [Lanes<Mass>; MAX_BINS],
     squares: [Squares; MAX_BINS],
-    wide_keys: [Lanes<i32>; SMALL],
+    slots: [Lanes<u32>; BATCH],
+wide_keys: [Lanes<i32>; SMALL],
     small_masses: [i32; SMALL],
 }
 
@@ -89,7 +93,8 @@ impl Scanner {
         Box::new(Self {
             bins: [[0; LANES]; MAX_BINS],
             squares: [Squares::default(); MAX_BINS],
-            wide_keys: [[0; LANES]; SMALL],
+            slots: [[0; LANES]; BATCH],
+wide_keys: [[0; LANES]; SMALL],
             small_masses: [0; SMALL],
         })
     }
@@ -120,6 +125,7 @@ impl Scanner {
             // The weight takes the place of the deviation's last eight bits.
             let mass = node.masses[index];
             masses[index] = (deviation_of(mass) & !0xff) | weight_of(mass);
+keep_lanes();
         }
         let (total, drift) = (weight_of(node.total), node.drift());
         let mut leaders = Leaders::NONE;
@@ -187,13 +193,30 @@ impl Scanner {
 
     #[inline(always)]
     fn fill_bins(&mut self, keys: &[Lanes<u16>], masses: &[Mass], n_lanes: usize, grid: &Grid) {
-        for (keys, &mass) in keys.iter().zip(masses) {
-            for lane in 0..n_lanes.min(LANES) {
-                let bin = (u32::from(keys[lane]) - grid.origin[lane]) >> grid.shift[lane];
-                self.bins[bin as usize % MAX_BINS][lane] += mass;
+        let bins = self.bins.as_flattened_mut();
+        for (keys, masses) in keys.chunks(BATCH).zip(masses.chunks(BATCH)) {
+            for (slots, keys) in self.slots.iter_mut().zip(keys) {
+                let bin = |l: usize| (u32::from(keys[l]) - grid.origin[l]) >> grid.shift[l];
+                *slots = from_fn(|l| bin(l) * LANES as u32 + l as u32);
+                keep_lanes();
+            }
+            for (slots, &mass) in self.slots.iter().zip(masses) {
+                for (pair, slots) in slots.chunks_exact(2).enumerate() {
+                    if 2 * pair < n_lanes {
+                        bins[slots[0] as usize % (MAX_BINS * LANES)] += mass;
+                        bins[slots[1] as usize % (MAX_BINS * LANES)] += mass;
+                    }
+                }
             }
         }
     }
+}
+
+/// Stops the compiler from vectorising a loop across its turns, at the cost of many shuffles, when
+/// each turn is already one vector.
+#[inline(always)]
+fn keep_lanes() {
+    compiler_fence(Ordering::SeqCst);
 }
 
 /// In each lane, the sum of the masses whose key is at most the cut.
@@ -202,6 +225,7 @@ fn sum_up_to(cut: &Lanes<i32>, keys: &[Lanes<i32>], masses: &[i32]) -> Lanes<i32
     let mut sums = [0; LANES];
     for (keys, &mass) in keys.iter().zip(masses) {
         sums = from_fn(|l| sums[l] + if keys[l] > cut[l] { 0 } else { mass });
+keep_lanes();
     }
     sums
 }
@@ -220,6 +244,7 @@ impl Grid {
         for keys in keys {
             low = from_fn(|l| low[l].min(keys[l]));
             high = from_fn(|l| high[l].max(keys[l]));
+keep_lanes();
         }
         let most_bins = (keys.len() / 2).next_power_of_two().clamp(32, MAX_BINS);
         let span: Lanes<u32> = from_fn(|l| (high[l] - low[l]).into());

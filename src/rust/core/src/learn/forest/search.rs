@@ -66,7 +66,7 @@ impl Searcher {
         self.lanes.resize(n_draws, [0; LANES]);
         self.best_lanes.resize(n_draws, [0; LANES]);
         self.column.resize(n_draws, 0);
-        self.nearby.resize(n_draws, 0);
+        
     }
 
     /// Copies `draws` to `divided`, left side first and each side in its old order. `None` if
@@ -147,13 +147,20 @@ impl Searcher {
         let first = cut.origin + ((below - cut.origin) & !within_bin);
         let last = cut.origin.saturating_add((above - cut.origin) | within_bin);
 
-        let (mut left, mut n_nearby): (Mass, usize) = (0, 0);
-        for (position, (&key, &mass)) in column.iter().zip(node.masses).enumerate() {
-            left += mass & -Mass::from(key < first);
-            self.nearby[n_nearby] = u64::from(key) << 32 | position as u64;
-            n_nearby += usize::from(key.wrapping_sub(first) <= last - first);
+        let mass_before = |(&key, &mass): (&u16, &Mass)| mass & -Mass::from(key < first);
+        let mut left: Mass = column.iter().zip(node.masses).map(mass_before).sum();
+        let nearby = &mut self.nearby;
+        nearby.clear();
+        for (block, keys) in column.chunks(64).enumerate() {
+            let is_near = |key: u16| u64::from(key.wrapping_sub(first) <= last - first);
+            let mut hits =
+                keys.iter().enumerate().fold(0, |hits, (bit, &key)| hits | is_near(key) << bit);
+            while hits != 0 {
+                let position = block * 64 + hits.trailing_zeros() as usize;
+                nearby.push(u64::from(column[position]) << 32 | position as u64);
+                hits &= hits - 1;
+            }
         }
-        let nearby = &mut self.nearby[..n_nearby];
         nearby.sort_unstable();
 
         let (mut left_squares, mut right_squares) = (0, 0);
