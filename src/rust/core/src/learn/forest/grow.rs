@@ -9,12 +9,10 @@ use super::levels::draw_level_keys;
 use super::packed::Packed;
 use super::sample::{Draw, OutOfBag, Response, bootstrap};
 use super::search::{Dice, Searcher};
+use super::shelves::Shelves;
 use super::tree::{Node, Tree};
 use crate::seed::Seed;
 use crate::{Context, Result};
-
-/// As many keys as sit comfortably in a second-level cache.
-const NEAR_KEYS: usize = 1 << 17;
 
 /// The training rows, in the form that every tree of a job shares.
 pub struct Soil {
@@ -52,6 +50,7 @@ struct Bud {
     /// Not a split if growth stopped here.
     as_split: Node,
     weight: u32,
+    parent_weight: u32,
     depth: u32,
 }
 
@@ -60,9 +59,8 @@ struct Pending {
     start: usize,
     end: usize,
     depth: u32,
-        dice: Dice,
-    /// Whether the draws now count their rows within `Grower::near_keys`.
-    is_near: bool,
+    dice: Dice,
+    shelf: usize,
 }
 
 /// The arguments of [`Grower::branch_out`]. A closure this large would not be inlined into the
@@ -92,10 +90,7 @@ pub struct Grower {
     draws: [Vec<Draw>; 2],
     masses: Vec<Mass>,
     runs: Vec<Run>,
-    /// A private copy of the keys, needed only to hold this tree's order of factor levels.
-    own_keys: Vec<u16>,
-    /// The keys of the subtree being grown, side by side, once they fit in the cache.
-    near_keys: Vec<u16>,
+    shelves: Shelves,
     level_keys: Packed<2>,
     buds: Vec<Bud>,
     class_counts: Vec<[u8; 8]>,
@@ -109,8 +104,8 @@ impl Grower {
             draws: Default::default(),
             masses: Vec::new(),
             runs: Vec::new(),
-            own_keys: if rows.factors.is_empty() { Vec::new() } else { rows.keys.clone() },
-            near_keys: Vec::new(), level_keys: Packed::default(),
+            shelves: Shelves::new(rows),
+            level_keys: Packed::default(),
             buds: Vec::new(),
             class_counts: Vec::new(),
         }
@@ -132,7 +127,7 @@ impl Grower {
         self.searcher.make_room(draws.len());
         self.level_keys =
             draw_level_keys(&soil.rows.factors, draws, &soil.response, &mut generator);
-        soil.rows.apply_level_keys(&self.level_keys.0, 0, &mut self.own_keys);
+        self.shelves.order_levels(&soil.rows, &self.level_keys.0);
         let dice = Dice(generator.random());
         Arch::new().dispatch(Growth { grower: self, soil, mtry, limits, dice, context })?;
         Ok(out_of_bag)
@@ -148,15 +143,12 @@ impl Grower {
         dice: Dice,
         context: &Context,
     ) -> Result<()> {
-        let keys = if soil.rows.factors.is_empty() { &soil.rows.keys } else { &self.own_keys };
-        let n_features = soil.rows.n_features;
-        let near_rows = if keys.len() > 2 * NEAR_KEYS { NEAR_KEYS / n_features } else { 0 };
         self.class_counts.clear();
         self.buds.clear();
         self.buds.push(Bud::default());
         let mut pending =
-            vec![Pending { bud: 0, start: 0, end: self.draws[0].len(), depth: 0, dice, is_near: false }];
-        while let Some(Pending { bud, start, end, depth, mut dice, mut is_near }) = pending.pop() {
+            vec![Pending { bud: 0, start: 0, end: self.draws[0].len(), depth: 0, dice, shelf: 0 }];
+        while let Some(Pending { bud, start, end, depth, mut dice, shelf }) = pending.pop() {
             let [even, odd] = &mut self.draws;
             let (from, to) = if depth % 2 == 0 { (even, odd) } else { (odd, even) };
             let (draws, divided) = (&mut from[start..end], &mut to[start..end]);
@@ -168,30 +160,30 @@ impl Grower {
                 as_leaf = Node::counts_leaf(self.class_counts.len(), self.runs.len());
                 self.class_counts.extend(self.runs.iter().map(|run| run.count.to_bytes()));
             }
-            self.buds[bud] = Bud { as_leaf, as_split: Node::default(), weight, depth };
+            (self.buds[bud].as_leaf, self.buds[bud].weight) = (as_leaf, weight);
             if is_pure | !limits.allow_split(weight, depth) {
                 continue;
             }
 
             context.check()?;
-            if !is_near && draws.len() <= near_rows {
-                is_near = true;
-                self.near_keys.clear();
-                for (position, draw) in draws.iter_mut().enumerate() {
-                    let row = std::mem::replace(&mut draw.row, position as u32) as usize;
-                    self.near_keys.extend_from_slice(&keys[row * n_features..][..n_features]);
-                }
-            }
-            let keys = if is_near { &self.near_keys } else { keys };
+            let shelf = self.shelves.settle(&soil.rows, shelf, draws, mtry);
+            let keys = self.shelves.keys(&soil.rows, shelf);
             let node = Impurity::new(draws, mean, &self.runs, &mut self.masses);
             let division = self.searcher.divide(keys, mtry, &node, &mut dice, draws, divided);
             let Some(division) = division else { continue };
             let (left, middle, depth) = (self.buds.len(), start + division.n_left, depth + 1);
             self.buds[bud].as_split = Node::split(division.feature, division.cut, left);
-            self.buds.extend([Bud::default(); 2]);
+            self.buds.extend([Bud { parent_weight: weight, depth, ..Bud::default() }; 2]);
             pending.extend([
-                Pending { bud: left + 1, start: middle, end, depth, dice: Dice(dice.roll()), is_near },
-                Pending { bud: left, start, end: middle, depth, dice: Dice(dice.roll()), is_near },
+                Pending {
+                    bud: left + 1,
+                    start: middle,
+                    end,
+                    depth,
+                    dice: Dice(dice.roll()),
+                    shelf,
+                },
+                Pending { bud: left, start, end: middle, depth, dice: Dice(dice.roll()), shelf },
             ]);
         }
         Ok(())
@@ -199,22 +191,28 @@ impl Grower {
 
     /// The tree that growing under `limits` would have given. They are no looser than those used.
     pub fn harvest(&self, limits: Limits) -> Tree {
-        // Breadth first: until its turn comes, each slot holds the position of its bud.
-        let mut nodes = vec![[0; 8]; self.buds.len() + 2];
-        let (mut slot, mut len) = (0, 1);
-        while slot < len {
-            let bud = &self.buds[u64::from_le_bytes(nodes[slot]) as usize];
+        // A node remains if its parent may split, since then all its ancestors may.
+        let remains = |bud: &Bud| limits.allow_split(bud.parent_weight, bud.depth - 1);
+        let mut len = 1;
+        let place_pair = |pair: &[Bud]| {
+            let place = len;
+            len += 2 * u32::from(remains(&pair[0]));
+            place
+        };
+        let places: Vec<u32> = self.buds[1..].chunks_exact(2).map(place_pair).collect();
+        let node = |bud: &Bud| {
             let split = bud.as_split;
             let splits = split.is_split() & limits.allow_split(bud.weight, bud.depth);
-            let moved = Node::split(split.feature() as u32, split.cut(), len);
-            nodes[slot] = [bud.as_leaf, moved][usize::from(splits)].to_bytes();
-            nodes[len] = (split.left() as u64).to_le_bytes();
-            nodes[len + 1] = (split.left() as u64 + 1).to_le_bytes();
-            len += 2 * usize::from(splits);
-            slot += 1;
+            let left = places.get(split.left() / 2).map_or(0, |&place| place as usize);
+            let moved = Node::split(split.feature() as u32, split.cut(), left);
+            [bud.as_leaf, moved][usize::from(splits)].to_bytes()
+        };
+        // A pair that goes is overwritten by the next, or falls off the end.
+        let mut nodes = vec![node(&self.buds[0]); len as usize + 2];
+        for (pair, &place) in self.buds[1..].chunks_exact(2).zip(&places) {
+            nodes[place as usize..][..2].copy_from_slice(&[node(&pair[0]), node(&pair[1])]);
         }
-        nodes.truncate(len);
-        nodes.shrink_to_fit();
+        nodes.truncate(len as usize);
 
         let mut class_counts = Vec::new();
         if !self.class_counts.is_empty() {

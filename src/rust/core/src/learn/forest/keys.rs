@@ -68,7 +68,8 @@ fn count_cuts_below(cuts: &[[u8; 8]], values: &[f64], counts: &mut [u32]) {
         let half = span / 2;
         for (count, &value) in counts.iter_mut().zip(values) {
             let cut = f64::from_le_bytes(cuts[(*count + half - 1) as usize]);
-            *count += half * u32::from(cut < value);
+            // The sign of a difference, because a comparison here compiles to a branch.
+            *count += half & ((cut - value + 0.0).to_bits() as i64 >> 63) as u32;
         }
         span -= half;
     }
@@ -94,7 +95,7 @@ impl Keyed {
     /// There is at least one feature.
     pub fn new(scales: &[Scale], features: &Features, context: &Context) -> Result<Self> {
         let (n_rows, n_features) = (features.n_rows(), scales.len());
-        let block_rows = ((1 << 18) / n_features).clamp(64, 8192);
+        let block_rows = ((1 << 20) / n_features).clamp(64, 1 << 15);
         let mut keys = vec![0; n_rows * n_features];
         keys.par_chunks_mut(block_rows * n_features).enumerate().try_for_each(
             |(index, block)| {

@@ -14,6 +14,7 @@ mod sample;
 mod scan;
 mod search;
 mod settings;
+mod shelves;
 #[cfg(test)]
 mod tests;
 mod tree;

@@ -84,7 +84,7 @@ pub struct Scanner {
     bins: [Lanes<Mass>; MAX_BINS],
     squares: [Squares; MAX_BINS],
     slots: [Lanes<u32>; BATCH],
-wide_keys: [Lanes<i32>; SMALL],
+    wide_keys: [Lanes<i32>; SMALL],
     small_masses: [i32; SMALL],
 }
 
@@ -94,7 +94,7 @@ impl Scanner {
             bins: [[0; LANES]; MAX_BINS],
             squares: [Squares::default(); MAX_BINS],
             slots: [[0; LANES]; BATCH],
-wide_keys: [[0; LANES]; SMALL],
+            wide_keys: [[0; LANES]; SMALL],
             small_masses: [0; SMALL],
         })
     }
@@ -125,7 +125,7 @@ wide_keys: [[0; LANES]; SMALL],
             // The weight takes the place of the deviation's last eight bits.
             let mass = node.masses[index];
             masses[index] = (deviation_of(mass) & !0xff) | weight_of(mass);
-keep_lanes();
+            keep_lanes();
         }
         let (total, drift) = (weight_of(node.total), node.drift());
         let mut leaders = Leaders::NONE;
@@ -225,7 +225,7 @@ fn sum_up_to(cut: &Lanes<i32>, keys: &[Lanes<i32>], masses: &[i32]) -> Lanes<i32
     let mut sums = [0; LANES];
     for (keys, &mass) in keys.iter().zip(masses) {
         sums = from_fn(|l| sums[l] + if keys[l] > cut[l] { 0 } else { mass });
-keep_lanes();
+        keep_lanes();
     }
     sums
 }
@@ -244,7 +244,7 @@ impl Grid {
         for keys in keys {
             low = from_fn(|l| low[l].min(keys[l]));
             high = from_fn(|l| high[l].max(keys[l]));
-keep_lanes();
+            keep_lanes();
         }
         let most_bins = (keys.len() / 2).next_power_of_two().clamp(32, MAX_BINS);
         let span: Lanes<u32> = from_fn(|l| (high[l] - low[l]).into());

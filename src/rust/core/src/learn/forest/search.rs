@@ -66,7 +66,6 @@ impl Searcher {
         self.lanes.resize(n_draws, [0; LANES]);
         self.best_lanes.resize(n_draws, [0; LANES]);
         self.column.resize(n_draws, 0);
-        
     }
 
     /// Copies `draws` to `divided`, left side first and each side in its old order. `None` if

@@ -24,13 +24,18 @@ pub fn add_votes(
 ) -> Result<()> {
     let (n_sums, n_features) = (response.n_sums(), rows.n_features);
     // Large blocks make the most of a tree while it is in the cache.
-    let most = ((1 << 21) / n_features).clamp(WAVE, 1 << 16);
+    let most = ((1 << 24) / n_features).max(WAVE);
     let n_blocks = rows.n_rows.div_ceil(most).max(1).next_multiple_of(rayon::current_num_threads());
     let block_rows = rows.n_rows.div_ceil(n_blocks).max(WAVE);
     sums.par_chunks_mut(block_rows * n_sums).enumerate().try_for_each(|(block, sums)| {
         let (start, len) = (block * block_rows, sums.len() / n_sums);
         let mut keys = Cow::from(&rows.keys[start * n_features..][..len * n_features]);
-        let mut wave = Wave { rows: [0; WAVE], leaves: [Node::default(); WAVE], len: 0 };
+        let mut wave = Wave {
+            moving: [[Walker::default(); WAVE]; 2],
+            rows: [0; WAVE],
+            leaves: [Node::default(); WAVE],
+            len: 0,
+        };
         for (index, tree) in trees.iter().enumerate() {
             context.check()?;
             if !rows.factors.is_empty() {
@@ -58,7 +63,16 @@ pub fn add_votes(
     })
 }
 
+#[derive(Clone, Copy, Default)]
+struct Walker {
+    node: Node,
+    first_key: u32,
+    slot: u32,
+}
+
 struct Wave {
+    /// The rows that have not reached a leaf, before and after a step.
+    moving: [[Walker; WAVE]; 2],
     rows: [u32; WAVE],
     leaves: [Node; WAVE],
     len: usize,
@@ -71,23 +85,25 @@ impl Wave {
         let nodes = &tree.nodes.0[..];
         let root = Node::from_bytes(nodes[0]);
         self.leaves[..self.len].fill(root);
-        let mut moving: [u16; WAVE] = std::array::from_fn(|slot| slot as u16);
+        let first_key = |slot: usize| self.rows[slot] * n_features as u32;
+        let [from, to] = &mut self.moving;
+        let (mut from, mut to) = (from, to);
         let mut n_moving = if root.is_split() { self.len } else { 0 };
+        for (slot, walker) in from[..n_moving].iter_mut().enumerate() {
+            *walker = Walker { node: root, first_key: first_key(slot), slot: slot as u32 };
+        }
         while n_moving > 0 {
-            for &slot in &moving[..n_moving] {
-                let slot = usize::from(slot) % WAVE;
-                let node = self.leaves[slot];
-                let key = keys[self.rows[slot] as usize * n_features + node.feature()];
-                let child = node.left() + usize::from(key > node.cut());
-                self.leaves[slot] = Node::from_bytes(nodes[child]);
-            }
             let mut kept = 0;
-            for index in 0..n_moving {
-                let slot = moving[index % WAVE];
-                moving[kept % WAVE] = slot;
-                kept += usize::from(self.leaves[usize::from(slot) % WAVE].is_split());
+            for &walker in &from[..n_moving] {
+                let Walker { node, first_key, slot } = walker;
+                let key = keys[first_key as usize + node.feature()];
+                let node = Node::from_bytes(nodes[node.left() + usize::from(key > node.cut())]);
+                self.leaves[slot as usize % WAVE] = node;
+                to[kept % WAVE] = Walker { node, ..walker };
+                kept += usize::from(node.is_split());
             }
             n_moving = kept;
+            std::mem::swap(&mut from, &mut to);
         }
     }
 }
