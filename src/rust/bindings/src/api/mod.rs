@@ -8,6 +8,7 @@ mod files;
 mod study;
 mod linear;
 mod history;
+mod linear;
 mod seal;
 mod splits;
 mod structure;

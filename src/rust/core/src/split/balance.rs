@@ -19,7 +19,13 @@ const MOST_FOLDS_TRIED: usize = 64;
 /// The groups that one group may swap with in a pass.
 const MOST_PARTNERS: usize = 256;
 /// The swaps tried in all.
-const EFFORT: usize = 200_000;
+const EFFORT: usize = 100_000;
+/// What level sizes count for, beside 1 for each stratum. Level strata already imply level sizes, so
+/// this only decides between assignments that are otherwise about as good.
+const SIZE_WEIGHT: f64 = 0.3;
+/// Few groups leave many poor local optima, so the search starts this often, divided by their count.
+const START_EFFORT: usize = 500;
+const MOST_STARTS: usize = 8;
 
 pub(super) struct Profiles {
     /// Each group's non-zero elements, the share of all rows first.
@@ -37,10 +43,8 @@ impl Profiles {
         let dimension = |stratum: usize| 1 + stratum % MOST_STRATA;
         let mut rows = vec![0; 1 + sizes.len().min(MOST_STRATA)];
         sizes.iter().enumerate().for_each(|(stratum, size)| rows[dimension(stratum)] += size);
-        // Level sizes count for as much as all the strata together.
-        let weight = (rows.iter().filter(|&&count| count > 0).count().max(1) as f64).sqrt();
         let mut units: Vec<f64> = rows.iter().map(|&count| 1.0 / count.max(1) as f64).collect();
-        (rows[0], units[0]) = (n_rows, weight / n_rows as f64);
+        (rows[0], units[0]) = (n_rows, SIZE_WEIGHT / n_rows as f64);
         let totals = rows.iter().zip(&units).map(|(&count, unit)| count as f64 * unit).collect();
 
         let stratum_of =
@@ -84,9 +88,22 @@ impl Profiles {
         self.of(group).map(|(_, value)| value * value).sum()
     }
 
-    /// The fold of each group. Large groups go first, while there is room to make up for them; their
-    /// order is jittered so that repeats differ.
+    /// The fold of each group.
     pub fn folds(&self, k: usize, random: &mut Generator) -> Vec<u32> {
+        let mut best = self.search_folds(k, random);
+        for _ in 1..(START_EFFORT / self.count()).min(MOST_STARTS) {
+            if best.is_level(0.0) {
+                break;
+            }
+            let next = self.search_folds(k, random);
+            best = if next.spread() < best.spread() { next } else { best };
+        }
+        best.part_of
+    }
+
+    /// Large groups go first, while there is room to make up for them. Their order is jittered so
+    /// that starts and repeats differ.
+    fn search_folds(&self, k: usize, random: &mut Generator) -> Search<'_> {
         let mut keyed: Vec<u64> = (0..self.count() as u32)
             .map(|group| {
                 let size = self.square(group) as f32 * random.random_range(0.5..1.0_f32);
@@ -107,8 +124,8 @@ impl Profiles {
             };
             search.add(group, fold, 1.0);
         }
-        search.refine(&order, 0.0, random);
-        search.part_of
+        search.refine(&order, 5e-5, random);
+        search
     }
 
     /// The part of each group. Groups fill the training side in a random order, or in `order`, and
@@ -204,6 +221,13 @@ impl<'a> Search<'a> {
             let group = lowest(spare.map(|&group| (group, self.change_of_move(group, empty))));
             self.relocate(group, empty);
         }
+    }
+
+    /// The sum over dimensions of the parts' root sum of squared excesses.
+    fn spread(&self) -> f64 {
+        let width = self.profiles.units.len();
+        let squares = |at: usize| self.excesses[at..].iter().step_by(width).map(|x| x * x).sum();
+        (0..width).map(squares).map(f64::sqrt).sum()
     }
 
     /// Whether every part is within a row, or a share `tolerance`, of its due in every dimension.

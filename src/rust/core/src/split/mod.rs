@@ -12,6 +12,8 @@ mod overlap;
 mod splits;
 mod strata;
 mod structure;
+#[cfg(test)]
+mod tests;
 mod timeline;
 mod view;
 

@@ -12,70 +12,14 @@ use rustc_hash::FxHashMap;
 use super::matching::{can_label, cell};
 use crate::frame::{Column, Values};
 use crate::split::strata::scattered;
-use crate::{Context, Result};
 
 /// The distinct rows that a row is compared with, as a bit each.
 const WORDS: usize = 16;
 type RowSet = [u64; WORDS];
 /// Further columns could only add evidence.
 const MOST_COLUMNS: usize = 128;
-/// Rows that each occur more often than this, on average, are categories.
-const MOST_MEAN_COPIES: usize = 12;
 
-/// Rules out, without a pass over the rows, a lone column that can only be a category.
-pub(super) fn could_convince(columns: &[&Column]) -> bool {
-    match columns {
-        [] => false,
-        [only] => !can_label(only),
-        _ => true,
-    }
-}
-
-/// Makes every row that equals another by chance its own original again.
-pub(super) fn keep_real(
-    columns: &[&Column],
-    mut original: Vec<u32>,
-    context: &Context,
-) -> Result<Option<Vec<u32>>> {
-    let mut sizes = vec![0_u32; original.len()];
-    original.iter().for_each(|&first| sizes[first as usize] += 1);
-    let with_size = |least| (0..sizes.len()).filter(|&row| sizes[row] >= least).collect::<Vec<_>>();
-    let (distinct, repeated) = (with_size(1), with_size(2));
-    let mut typical: Vec<u32> = distinct.iter().map(|&row| sizes[row]).collect();
-    if *typical.select_nth_unstable(distinct.len() / 2).1 as usize > MOST_MEAN_COPIES {
-        return Ok(None);
-    }
-    let model = Model::new(columns, &distinct);
-    let sample = |rows: &[usize]| -> Vec<f64> {
-        scattered(rows.len(), 512).map(|at| model.expected_equals(rows[at])).collect()
-    };
-    let by_chance = sample(&distinct).into_iter().map(|expected| 1.0 - (-expected).exp());
-    let by_chance = by_chance.sum::<f64>() / distinct.len().min(512) as f64;
-    let observed = repeated.len() as f64 / distinct.len() as f64;
-    // Where repeats far outnumber what chance explains, all but the likeliest are copies. Otherwise
-    // a row must be so unlikely that rows like it would explain few of the repeats.
-    let excess = observed > 5.0 * by_chance && repeated.len() >= 5;
-    let limit = if excess { 0.5 } else { 0.01 * observed };
-    let convincing = sample(&repeated).into_iter().filter(|&expected| expected < limit).count();
-    if convincing == 0 {
-        return Ok(None);
-    }
-    let coincide = repeated.par_chunks(1024).map(|rows| {
-        context.check()?;
-        Ok(rows.iter().copied().filter(|&row| model.expected_equals(row) >= limit).collect())
-    });
-    for row in coincide.collect::<Result<Vec<Vec<usize>>>>()?.into_iter().flatten() {
-        sizes[row] = 1;
-    }
-    for (row, first) in original.iter_mut().enumerate() {
-        if sizes[*first as usize] == 1 {
-            *first = row as u32;
-        }
-    }
-    Ok(Some(original))
-}
-
-struct Model<'a> {
+pub(super) struct Model<'a> {
     n_distinct: f64,
     /// The rows compared with, ascending.
     reference: Vec<usize>,
@@ -144,11 +88,20 @@ fn is_monotone(y: &[f64], order: &[usize]) -> bool {
 /// Whether the values use more digits than anyone would type or round to.
 fn is_unrounded(values: &[f64]) -> bool {
     let long = |value: &&f64| format!("{value:.7e}").parse() != Ok(**value);
-    2 * values.iter().take(32).filter(long).count() > values.len().min(32)
+    2 * values.iter().take(32).filter(long).count() > values.len().min(32) && !is_grid(values)
+}
+
+/// Whether neighbouring gaps are mostly alike, as in the logarithms of whole numbers. A ninth of
+/// them are for random values.
+fn is_grid(values: &[f64]) -> bool {
+    let mut sorted = values.to_vec();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let alike = |run: &&[f64]| (0.8..1.25).contains(&((run[2] - run[1]) / (run[1] - run[0])));
+    4 * sorted.windows(3).filter(alike).count() > values.len() + 8
 }
 
 impl<'a> Model<'a> {
-    fn new(columns: &[&'a Column<'a>], distinct: &[usize]) -> Self {
+    pub fn new(columns: &[&'a Column<'a>], distinct: &[usize]) -> Self {
         let reference: Vec<usize> =
             scattered(distinct.len(), 64 * WORDS).map(|at| distinct[at]).collect();
         let mut ranked: Vec<Term> =
@@ -166,7 +119,7 @@ impl<'a> Model<'a> {
             match measurements(&term, &reference) {
                 // A rescaled or transformed column repeats the evidence of its source.
                 Some(values) if orders.iter().any(|order| is_monotone(&values, order)) => continue,
-                Some(values) if is_key && is_unrounded(&values) => term.rare /= 20.0,
+                Some(values) if is_key && is_unrounded(&values) => term.rare /= 1e4,
                 None if is_key && !terms.is_empty() => continue,
                 _ => {}
             }
@@ -182,7 +135,7 @@ impl<'a> Model<'a> {
         Self { n_distinct, reference, terms }
     }
 
-    fn expected_equals(&self, row: usize) -> f64 {
+    pub fn expected_equals(&self, row: usize) -> f64 {
         let mut others = [0; WORDS];
         let (full, rest) = (self.reference.len() / 64, self.reference.len() % 64);
         others[..full].fill(u64::MAX);

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::frame::{Column, Frame, Meaning, Values};
+use crate::frame::{Column, Frame, Meaning, Values, gather};
 use crate::split::fingerprint::number_key;
 use crate::split::strata::scattered;
 use crate::{Context, Result};
@@ -76,13 +76,14 @@ pub(super) fn identifier_share(column: &Column) -> Option<f64> {
 /// that answer, so a caller may ask before it prepares the others.
 pub fn may_repeat(frame: &Frame) -> bool {
     let fine = |column: &&Column| !can_label(column) && distinct_at_a_glance(column) > 0.9;
-    let columns: Vec<&Column> = frame.columns.iter().filter(fine).take(2).collect();
-    if columns.is_empty() {
-        return frame.n_rows > 1;
-    }
-    let mut candidates = Candidates::all(frame.n_rows);
-    candidates.read(&columns);
-    candidates.keep_repeated();
+    let mut measurements = frame.columns.iter().filter(fine).map(|column| &column.values);
+    let Some(first @ Values::Numbers(a)) = measurements.next() else { return frame.n_rows > 1 };
+    let Values::Numbers(b) = measurements.next().unwrap_or(first) else { return true };
+    let (a, b): (&[f64], &[f64]) = (a, b);
+    let hash = |row: usize| mix(0, number_key(a[row]) ^ number_key(b[row]).rotate_left(29));
+    let rows = sift(frame.n_rows, hash);
+    let hashes = rows.iter().map(|&row| hash(row as usize)).collect();
+    let mut candidates = Candidates { rows: Some(rows), hashes };
     candidates.keep_repeated();
     let mut seen = FxHashSet::default();
     !candidates.hashes.iter().all(|hash| seen.insert(hash))
@@ -151,27 +152,32 @@ impl Candidates {
         });
     }
 
-    /// Keeps every row whose hash occurs twice, and about a tenth of the others. Two bits per slot
-    /// stay in the cache where a hash table would not.
     fn keep_repeated(&mut self) {
-        let slots = (self.hashes.len() * 8).next_power_of_two().max(32);
         // A second sifting must not use the bits that let a row through the first.
         let shift = if self.rows.is_some() { 32 } else { 0 };
-        let place = |hash: u64| {
-            let slot = hash.rotate_right(shift) as usize & (slots - 1);
-            (slot / 32, slot % 32 * 2)
-        };
-        let mut marks = vec![0_u64; slots / 32];
-        for &hash in &self.hashes {
-            let (word, bit) = place(hash);
-            marks[word] |= ((marks[word] & (1 << bit)) << 1) | (1 << bit);
-        }
-        let repeated = |&index: &usize| {
-            let (word, bit) = place(self.hashes[index]);
-            marks[word] & (2 << bit) != 0
-        };
-        let kept = (0..self.hashes.len()).filter(repeated);
-        let (rows, hashes) = kept.map(|index| (self.row(index) as u32, self.hashes[index])).unzip();
-        *self = Self { rows: Some(rows), hashes };
+        let kept = sift(self.hashes.len(), |index| self.hashes[index].rotate_right(shift));
+        self.hashes = gather(&self.hashes, &kept);
+        self.rows = Some(self.rows.as_ref().map(|rows| gather(rows, &kept)).unwrap_or(kept));
     }
+}
+
+/// Every position whose hash occurs twice, and about a tenth of the others. Two bits per slot stay
+/// in the cache where a hash table would not.
+fn sift(length: usize, hash: impl Fn(usize) -> u64) -> Vec<u32> {
+    let slots = (length * 8).next_power_of_two().max(32);
+    let place = |index: usize| {
+        let slot = hash(index) as usize & (slots - 1);
+        (slot / 32, slot % 32 * 2)
+    };
+    let mut marks = vec![0_u64; slots / 32];
+    for (word, bit) in (0..length).map(place) {
+        marks[word] |= ((marks[word] & (1 << bit)) << 1) | (1 << bit);
+    }
+    let (mut kept, mut count) = (vec![0; length + 1], 0);
+    for (index, (word, bit)) in (0..length).map(place).enumerate() {
+        kept[count] = index as u32;
+        count += (marks[word] >> (bit + 1)) as usize & 1;
+    }
+    kept.truncate(count);
+    kept
 }

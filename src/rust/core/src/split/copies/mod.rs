@@ -6,6 +6,7 @@
 
 mod chance;
 mod matching;
+mod verdict;
 
 use super::Structure;
 use super::groups::Grouping;
@@ -59,11 +60,11 @@ pub fn find(predictors: &Frame, context: &Context) -> Result<Option<Copies>> {
 }
 
 fn copies_on(columns: &[&Column], context: &Context) -> Result<Option<Vec<u32>>> {
-    if !chance::could_convince(columns) {
+    if !verdict::could_convince(columns) {
         return Ok(None);
     }
     match matching::first_equal_rows(columns, context)? {
-        Some(original) => chance::keep_real(columns, original, context),
+        Some(original) => verdict::keep_real(columns, original, context),
         None => Ok(None),
     }
 }

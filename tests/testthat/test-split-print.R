@@ -1,0 +1,22 @@
+test_that("splits convert to tables that match their rows", {
+  folds <- split_folds(airquality, "Ozone", k = 3, seed = 1)
+  table <- as.data.frame(folds)
+  expect_identical(table$row[table$split == "Fold2" & table$set == "test"], folds[[2]]$test_idx)
+  expect_identical(sum(table$set == "unused"), 3L * 37L)
+  expect_identical(tidy(folds)$n_test, lengths(test_sides(folds)))
+  split <- split_holdout(iris, "Species", 0.6, 0.2, seed = 1)
+  expect_identical(which(as.data.frame(split)$set == "validation"), split$validation_idx)
+  expect_equal(tidy(split)$share, c(0.6, 0.2, 0.2))
+})
+
+test_that("the print-out states each rule, and the user's names as they are", {
+  withr::local_options(width = 100)
+  data <- stats::setNames(patient_visits(), c("{id}", "50%s", "x", "class", "y"))
+  folds <- split_folds(data, "y", 12, 1, "{id}", "50%s", seed = 1, gap = 2, window = 9)
+  text <- paste(capture.output(print(folds)), collapse = " ")
+  expect_match(text, "12 folds of 300 rows for `y`.*and 2 more")
+  expect_match(text, "in `50%s`, with a gap of 2 days, within a sliding window", fixed = TRUE)
+  expect_match(text, "No `{id}` is on both sides", fixed = TRUE)
+  expect_match(text, "costs \\d+ to \\d+ rows per split")
+  expect_output(str(folds), "12 splits")
+})
