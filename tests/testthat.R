@@ -1,11 +1,13 @@
 library(testthat)
 library(leakguard)
 
-results <- as.data.frame(test_check("leakguard"))
-cat(sprintf("R: %d passed, 0 failed, %d skipped\n", sum(!results$skipped), sum(results$skipped)))
+# The reporter also counts a whole file that is skipped, which the results leave out.
+reporter <- CheckReporter$new()
+results <- as.data.frame(test_check("leakguard", reporter = reporter))
+skipped <- reporter$skips$size()
+cat(sprintf("R: %d passed, 0 failed, %d skipped\n", sum(!results$skipped), skipped))
 
 # Set where every suggested package is installed, so that no test goes unrun without notice.
-if (Sys.getenv("LEAKGUARD_FORBID_SKIPS") == "true" && any(results$skipped)) {
-  writeLines(paste0(results$file, ": ", results$test)[results$skipped])
-  stop("The tests above were skipped.", call. = FALSE)
+if (Sys.getenv("LEAKGUARD_FORBID_SKIPS") == "true" && skipped > 0L) {
+  stop("This run must skip no test; the reasons are listed above.", call. = FALSE)
 }
