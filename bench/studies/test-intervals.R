@@ -49,10 +49,11 @@ numeric_case <- function(noise, n, strength) {
   list(y = predicted + drawn$noise, predicted = predicted, structure = drawn$structure)
 }
 
+# About one row in five is positive.
 class_case <- function(noise, n, strength) {
   case <- numeric_case(noise, n, strength)
-  case$y <- factor(case$y > strength / 2, c(FALSE, TRUE))
-  case$predicted <- stats::pnorm(case$predicted - strength / 2)
+  case$y <- factor(case$y > strength, c(FALSE, TRUE))
+  case$predicted <- stats::pnorm(case$predicted - strength)
   case
 }
 

@@ -8,11 +8,9 @@ mod files;
 mod study;
 mod linear;
 mod history;
-mod linear;
 mod seal;
 mod splits;
 mod structure;
-mod study;
 
 use extendr_api::prelude::*;
 

@@ -116,7 +116,7 @@ pub fn beats_baseline(winner: &Tally, baseline: &Tally, metric: Metric, correcte
         let pairs = pairs.zip(theirs.jackknife(&readers.1, metric));
         let leads: Vec<f64> =
             pairs.map(|(a, b)| advantage(a, b)).filter(|d| d.is_finite()).collect();
-        lead > t_quantile(0.95, leads.len()) * jackknife_variance(&leads).sqrt() + ROUNDING
+        lead > t_quantile(0.95, leads.len()) * jackknife_variance(ours, &leads).sqrt() + ROUNDING
     };
     winner.sheets.iter().zip(&baseline.sheets).all(is_clear)
 }

@@ -14,6 +14,9 @@ use super::{Metric, Tally};
 
 const NORMAL_QUANTILE: f64 = 1.959_963_984_540_054;
 const FEWEST_BLOCKS: usize = 4;
+/// Each fold trains on the rows that the others score, so their errors move together. That raises
+/// the variance by a factor between 1, for a stable model, and about 2, for one that fits noise.
+const FOLD_DEPENDENCE: f64 = 1.5;
 
 /// `lower` and `upper` are `NaN` when the interval is withheld.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -73,6 +76,8 @@ fn interval(sheet: &Sheet, reader: &Reader, metric: Metric, value: f64) -> Optio
         }
         Metric::R2 => {
             let (down, up) = loss_factors(sheet, metric, left_out.iter().map(|v| (1.0 - v).ln()));
+            // An unseen miss adds to the target's variance as well as to the error.
+            let up = up / (1.0 + unseen_loss(sheet, metric) * (1.0 - value).min(1.0));
             (1.0 - (1.0 - value) * up, 1.0 - (1.0 - value) * down)
         }
         Metric::LogLoss | Metric::Brier => {
@@ -87,27 +92,29 @@ fn interval(sheet: &Sheet, reader: &Reader, metric: Metric, value: f64) -> Optio
     (value.is_finite() && lower.is_finite() && upper.is_finite()).then_some((lower, upper))
 }
 
-/// The factors that take a mean loss to the ends of its interval. The allowance for unseen misses
-/// grows with the largest block's share of the loss, and in small samples with the errors' skewness.
-/// Its constants give 90% coverage on lognormal errors from 19 rows up.
+/// The factors that take a mean loss to the ends of its interval.
 fn loss_factors(sheet: &Sheet, metric: Metric, logs: impl Iterator<Item = f64>) -> (f64, f64) {
-    let totals = sheet.totals();
-    let squares = matches!(metric, Metric::Rmse | Metric::R2 | Metric::Brier);
-    let losses = if squares { SQUARED } else { ABSOLUTE };
-    if totals[losses] == 0.0 && !matches!(metric, Metric::LogLoss | Metric::Brier) {
-        return (1.0, 1.0);
-    }
     let logs: Vec<f64> = logs.collect();
-    let spread = t_quantile(0.975, logs.len()) * jackknife_variance(&logs).sqrt();
+    let is_flawless = logs.iter().all(|&log| log == f64::NEG_INFINITY);
+    let variance = if is_flawless { 0.0 } else { jackknife_variance(sheet, &logs) };
+    let spread = t_quantile(0.975, logs.len()) * variance.sqrt();
+    ((-spread).exp(), (1.0 + unseen_loss(sheet, metric)) * spread.exp())
+}
+
+/// The allowance for misses that the sample lacks, as a share of its loss. It grows with the largest
+/// block's share, and in small samples with the errors' skewness. The constants were set by
+/// simulation, to cover lognormal errors 90% of the time from 19 rows up.
+fn unseen_loss(sheet: &Sheet, metric: Metric) -> f64 {
+    let totals = sheet.totals();
+    let losses = if matches!(metric, Metric::Mae | Metric::LogLoss) { ABSOLUTE } else { SQUARED };
     let largest = sheet.column(losses).iter().fold(0.0, |most: f64, &loss| most.max(loss));
     let largest = if largest > 0.0 { largest / totals[losses] } else { 1.0 };
     let rows = totals[ROWS].min(sheet.n_rows as f64);
-    let unseen = match metric {
+    match metric {
         Metric::Rmse | Metric::R2 => 3.0 * largest + (4.0 + 45.0 * lopsidedness(&totals)) / rows,
         Metric::Mae => largest + (1.0 + 6.0 * lopsidedness(&totals)) / rows,
         _ => largest,
-    };
-    ((-spread).exp(), (1.0 + unseen) * spread.exp())
+    }
 }
 
 /// The squared skewness of the errors, up to 1.
@@ -126,7 +133,7 @@ fn share_interval(
 ) -> (f64, f64) {
     let totals = sheet.totals();
     let units = independent_units(sheet);
-    if metric == Metric::Accuracy && units == totals[ROWS] {
+    if metric == Metric::Accuracy && units == totals[ROWS] && !sheet.is_cross_validated {
         return wilson(value, units);
     }
     let sizes =
@@ -141,7 +148,7 @@ fn share_interval(
     // A score near 0 or 1 shows no variance, so the count falls back to the independent units.
     let fallback = rows * units / totals[ROWS];
     let prior = 0.25 / fallback;
-    let variance = jackknife_variance(left_out);
+    let variance = jackknife_variance(sheet, left_out);
     let effective = (value * (1.0 - value) + prior) / (variance + prior / fallback);
     wilson(value, effective * (NORMAL_QUANTILE / t_quantile(0.975, left_out.len())).powi(2))
 }
@@ -160,10 +167,11 @@ pub fn wilson(share: f64, n: f64) -> (f64, f64) {
 }
 
 /// `(B - 1) / B * sum((x - mean(x))^2)` over `B` leave-one-out values.
-pub(super) fn jackknife_variance(left_out: &[f64]) -> f64 {
+pub(super) fn jackknife_variance(sheet: &Sheet, left_out: &[f64]) -> f64 {
     let count = left_out.len() as f64;
     let mean = left_out.iter().sum::<f64>() / count;
-    left_out.iter().map(|value| (value - mean).powi(2)).sum::<f64>() * (count - 1.0) / count
+    let squares: f64 = left_out.iter().map(|value| (value - mean).powi(2)).sum();
+    squares * (count - 1.0) / count * if sheet.is_cross_validated { FOLD_DEPENDENCE } else { 1.0 }
 }
 
 pub(super) fn t_quantile(level: f64, n_blocks: usize) -> f64 {

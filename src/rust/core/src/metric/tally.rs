@@ -26,6 +26,8 @@ pub(super) struct Sheet {
     pub capacity: Vec<u32>,
     /// In the whole data, which bounds the distinct rows however often each is scored.
     pub n_rows: usize,
+    /// Whether folds were merged, so that some rows were scored by models that others trained.
+    pub is_cross_validated: bool,
     /// Sum by sum, one value per block.
     sums: Vec<f64>,
 }
@@ -35,7 +37,7 @@ impl Tally {
     pub fn new(blocks: &Blocks, rows: &[u32], truth: &Target, predictions: &Predictions) -> Self {
         let sheet = |partition: &Partition| {
             let (capacity, n_rows) = (partition.capacity.clone(), partition.block_of_row.len());
-            let mut sheet = Sheet { unit: partition.unit, capacity, n_rows, sums: Vec::new() };
+            let mut sheet = Sheet { unit: partition.unit, capacity, n_rows, is_cross_validated: false, sums: Vec::new() };
             let block_of = gather(&partition.block_of_row, rows);
             match truth {
                 Target::Numeric(values) => {
@@ -56,6 +58,7 @@ impl Tally {
     /// Adds another fold that was tallied with the same blocks.
     pub fn merge(&mut self, other: &Tally) {
         for (sheet, more) in self.sheets.iter_mut().zip(&other.sheets) {
+            sheet.is_cross_validated = true;
             sheet.sums.iter_mut().zip(&more.sums).for_each(|(sum, more)| *sum += more);
         }
     }

@@ -89,11 +89,11 @@ impl<'a> Case<'a> {
     /// Whether a pattern is beyond chance, as the best of `tries`.
     pub fn convinces(&self, surprise: f64, tries: usize) -> bool {
         surprise >= self.least_surprise(tries)
-}
+    }
 
-pub fn least_surprise(&self, tries: usize) -> f64 {
-(tries.max(1) as f64 / self.thresholds.chance).ln() / self.independence
-}
+    pub fn least_surprise(&self, tries: usize) -> f64 {
+        (tries.max(1) as f64 / self.thresholds.chance).ln() / self.independence
+    }
 }
 
 /// The shared sample, with more rows of any class that is rare in it. A numeric target that is

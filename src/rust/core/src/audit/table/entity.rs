@@ -61,7 +61,9 @@ pub fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>> {
     candidates
         .par_iter_mut()
         .try_for_each(|found| context.check().map(|()| found.weigh(table, &agreements)))?;
-    candidates.retain(|found| found.named || (!found.doubtful && found.signs >= table.thresholds.entity_signs));
+    candidates.retain(|found| {
+        found.named || (!found.doubtful && found.signs >= table.thresholds.entity_signs)
+    });
     candidates.sort_by_key(|it| {
         (!it.named, it.it.is_numeric(), usize::MAX - it.signs, usize::MAX - it.n_levels())
     });
@@ -85,7 +87,8 @@ fn could_be_entity(it: &Described) -> bool {
     let measured = vocabulary::names_measure(&it.name) && !vocabulary::names_key(&it.name);
     coded
         && it.profile.ranks.n_distinct >= FEWEST_NAMED
-        && (matches!(it.role, Role::Ordinary | Role::FreeText) || it.role == Role::Identifier && vocabulary::names_entity(&it.name))
+        && (matches!(it.role, Role::Ordinary | Role::FreeText)
+            || it.role == Role::Identifier && vocabulary::names_entity(&it.name))
         && !measured
         && !undeclared_time::holds_dates(it)
 }
@@ -184,7 +187,9 @@ impl Candidate<'_> {
         };
         // A recoding of the column, such as its square, says nothing about it.
         let constant = others()
-            .filter(|(other, _)| !it.is_numeric() || other.profile.ranks.n_distinct != it.profile.ranks.n_distinct)
+            .filter(|(other, _)| {
+                !it.is_numeric() || other.profile.ranks.n_distinct != it.profile.ranks.n_distinct
+            })
             .filter(|(other, by_chance)| is_constant_within(&pairs, other.column, **by_chance));
         let constant: Vec<&str> = constant.map(|(other, _)| other.column.name.as_str()).collect();
         if !constant.is_empty() {
@@ -195,7 +200,8 @@ impl Candidate<'_> {
         let visits = others()
             .find(|(other, by_chance)| self.levels.never_repeats(other.column, **by_chance));
         // In a grid of two columns, the one with more values is the likelier entity.
-        let visits = visits.filter(|(other, _)| other.profile.ranks.n_distinct <= 2 * self.n_levels());
+        let visits =
+            visits.filter(|(other, _)| other.profile.ranks.n_distinct <= 2 * self.n_levels());
         if let Some((other, _)) = visits {
             self.note(1, format!("its rows never share a value of `{}`", other.column.name));
         }

@@ -105,7 +105,8 @@ impl Levels {
         let centred = ranks.centred();
         let sums: Vec<f64> = self.spans().map(|span| centred[span].iter().sum()).collect();
         // Scaled so that chance moves each as much, whatever the size of its level.
-        let effects: Vec<f64> = self.each().zip(&sums).map(|(rows, sum)| sum / (rows.len() as f64).sqrt()).collect();
+        let effects: Vec<f64> =
+            self.each().zip(&sums).map(|(rows, sum)| sum / (rows.len() as f64).sqrt()).collect();
         let (n, k) = (self.n_rows() as f64, self.count() as f64);
         let (between, total) = if matches!(target.values, Values::Numbers(_)) {
             let between = effects.iter().map(|effect| effect * effect).sum();

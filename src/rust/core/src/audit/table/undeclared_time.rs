@@ -115,7 +115,8 @@ fn correlation_of_neighbours(table: &Table) -> Option<f64> {
     let sorted_by = |column: &Column| {
         let values = || rows.iter().map(|&row| number_at(column, row));
         let changes = || values().zip(values().skip(1)).filter(|(a, b)| a != b).count();
-        let in_blocks = matches!(&column.values, Values::Categories { labels, .. } if changes() < labels.len());
+        let in_blocks =
+            matches!(&column.values, Values::Categories { labels, .. } if changes() < labels.len());
         values().is_sorted() || values().rev().is_sorted() || in_blocks
     };
     let sorted = || sorted_by(target) || table.usable().any(|it| sorted_by(it.column));

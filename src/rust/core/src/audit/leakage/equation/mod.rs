@@ -36,7 +36,8 @@ pub struct Found {
 
 /// The columns and rows to search.
 struct Table<'a> {
-    thresholds: &'a Thresholds, least_surprise: f64,
+    thresholds: &'a Thresholds,
+    least_surprise: f64,
     /// The column to explain, then the others by name, so that their order cannot matter.
     sources: Arc<[Source<'a>]>,
     /// Positions within `sources`, strongest first.
@@ -131,7 +132,7 @@ fn explain(
     let sources = sources.map(|(name, values)| Source::new(name, values, &rows)).collect();
     let exact_only = matches!(column.values, Values::Categories { .. });
     let (thresholds, least_surprise) = (case.thresholds, case.least_surprise(search::FAMILIES));
-let table = Table { thresholds, least_surprise, sources, by_strength, rows, exact_only };
+    let table = Table { thresholds, least_surprise, sources, by_strength, rows, exact_only };
 
     let confirm = |equation: Equation| {
         let all = &case.survey.known_rows;
