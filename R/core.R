@@ -21,6 +21,8 @@ new_watcher <- function(label) {
   show <- function(done, total) {
     Sys.sleep(0)
     if (total > 0) {
+      listener <- getOption("leakguard.progress")
+      if (is.function(listener)) listener(done, total)
       state$bar <- state$bar %||% cli::cli_progress_bar(
         label,
         total = total, auto_terminate = FALSE, current = FALSE, .auto_close = FALSE

@@ -1,4 +1,38 @@
-# The models that a study compares.
+#' The models that a study would compare
+#'
+#' Lists the families that [guided_model()] knows for a target, and which of them suit the data.
+#'
+#' @section Default models:
+#' Factors with more than 10 levels are target encoded for the linear and kernel models. A family
+#' that does not suit the size of the development data is skipped, and the study says so.
+#'
+#' | Name | Target | Used for |
+#' |---|---|---|
+#' | `"ols"`, `"huber"` | numeric | at least two rows for each column, and 500 columns at most |
+#' | `"ridge"` | numeric | any size |
+#' | `"logistic"` | classes | any size |
+#' | `"forest"` | either | any size |
+#' | `"svm"` | either | up to 3,000 rows |
+#' | `"gp"` | numeric | up to 2,000 rows |
+#' | `"stack"` | either | 50 to 1,000 rows; it blends the ridge or logistic, kernel and forest models |
+#'
+#' @param data The development rows.
+#' @inheritParams guided_model
+#' @return A data frame of `model`, whether it is used by `default`, and if not the `reason`.
+#' @examples
+#' guided_candidates(mtcars, target = "mpg")
+#' @export
+guided_candidates <- function(data, target, predictors = NULL, goal = "prediction") {
+  declaration <- declare(data, target, predictors = predictors, group_copies = FALSE)
+  problem <- new_problem(data, declaration, predictors, NULL, NULL, NULL)
+  models <- names(default_families(problem))
+  reasons <- reasons_to_skip(problem)
+  if (check_goal(goal) != "prediction") {
+    reasons[setdiff(models, linear_families)] <- "has no coefficients to explain with"
+  }
+  reasons <- as.character(reasons)[match(models, names(reasons))]
+  new_table(model = models, default = is.na(reasons), reason = reasons)
+}
 
 most_one_hot_levels <- 10L
 

@@ -9,20 +9,7 @@
 #' blocked one is a `leakguard_blocked` error, and an unanswered leakage warning makes the estimate
 #' provisional, shown with and without the column.
 #'
-#' @section Default models:
-#' Factors with more than 10 levels are target encoded for the linear and kernel models. A family
-#' that does not suit the size of the development data is skipped, and the study says so.
-#'
-#' | Name | Target | Used for |
-#' |---|---|---|
-#' | `"ols"`, `"huber"` | numeric | at least two rows for each column, and 500 columns at most |
-#' | `"ridge"` | numeric | any size |
-#' | `"logistic"` | classes | any size |
-#' | `"forest"` | either | any size |
-#' | `"svm"` | either | up to 3,000 rows |
-#' | `"gp"` | numeric | up to 2,000 rows |
-#' | `"stack"` | either | 50 to 1,000 rows; it blends the ridge or logistic, kernel and forest models |
-#'
+#' @inheritSection guided_candidates Default models
 #' @param goal `"prediction"`, or `"explanation_confirmation"`, which seals nothing by default,
 #'   compares only linear models, and reports their coefficients with intervals.
 #' @param models `NULL` for the default models, some of their names, or a named list of pipelines.

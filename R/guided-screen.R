@@ -2,6 +2,11 @@
 
 unusable_codes <- c("identifier", "free_text", "looks_numeric", "constant")
 
+# Which rows of an audit's data frame speak against using their predictor.
+is_suspect <- function(found) {
+  (found$topic == "leakage" & found$severity != "info") | found$code %in% unusable_codes
+}
+
 # Returns the `audit`, the `predictors` to use, those `left_out` with the reason, and those still
 # `questioned` by a leakage warning.
 screen_predictors <- function(development, declaration, predictors, settings) {
@@ -16,7 +21,7 @@ screen_predictors <- function(development, declaration, predictors, settings) {
   found <- found[!found$waived, ]
   concerns_offered <- found$predictor %in% offered
   leaky <- concerns_offered & found$topic == "leakage" & found$severity != "info"
-  removable <- is.null(predictors) & (leaky | (concerns_offered & found$code %in% unusable_codes))
+  removable <- is.null(predictors) & concerns_offered & is_suspect(found)
   standing <- found[found$severity == "block" & !removable, ]
   if (nrow(standing) > 0L) stop_for_blocks(standing, audit)
 

@@ -52,13 +52,11 @@ write_ledger <- function(path, openings) {
     process_ledger$openings <- openings
     return(invisible())
   }
-  draft <- tempfile(".ledger", dirname(path))
-  on.exit(unlink(draft))
-  write <- function() {
+  write <- function(draft) {
     saveRDS(list(leakguard_ledger = ledger_format, openings = openings), draft, version = 3L)
-    identical(readRDS(draft)$openings, openings) && file.rename(draft, path)
+    stopifnot(identical(readRDS(draft)$openings, openings))
   }
-  if (!tryCatch(write(), error = function(error) FALSE, warning = function(warning) FALSE)) {
+  if (!write_atomically(path, write)) {
     bad_ledger(path, "could not be written, so the test stays sealed.")
   }
 }
@@ -88,25 +86,37 @@ record_opening <- function(seal, table, model, look, reason) {
   lock <- lock_ledger(path)
   on.exit(unlink(lock, recursive = TRUE))
   openings <- read_ledger(path)
-  target <- seal$declaration$target
-  earlier <- openings[vapply(openings, `[[`, "", "target") == target]
-  compared <- tryCatch(
-    core(rs_compare_openings, table, pluck_all(earlier, "rows")),
-    leakguard_bad_payload = function(error) damaged_ledger(path)
-  )
-  earlier <- earlier[compared$overlaps]
+  compared <- compare_openings(seal, table, openings)
+  earlier <- compared$earlier
   repeated <- match(look, vapply(earlier, `[[`, "", "look"))
   if (!is.na(repeated)) {
     return(earlier[[repeated]])
   }
   if (length(earlier) && is.null(reason)) refuse_second_look(earlier[[1L]])
   entry <- list(
-    target = target, model = candidate_name(model$label, model$chosen),
+    target = seal$declaration$target, model = candidate_name(model$label, model$chosen),
     time = format(Sys.time(), "%Y-%m-%d %H:%M UTC", tz = "UTC"), look = look,
     reason = if (length(earlier)) reason, rows = compared$rows
   )
   write_ledger(path, c(openings, list(entry)))
   entry
+}
+
+# The `earlier` openings that share test rows with this seal, and its own `rows` for the ledger.
+compare_openings <- function(seal, table, openings) {
+  earlier <- openings[vapply(openings, `[[`, "", "target") == seal$declaration$target]
+  compared <- tryCatch(
+    core(rs_compare_openings, table, pluck_all(earlier, "rows")),
+    leakguard_bad_payload = function(error) damaged_ledger(seal$ledger)
+  )
+  list(earlier = earlier[compared$overlaps], rows = compared$rows)
+}
+
+was_opened <- function(seal) {
+  sealed <- unseal(seal)
+  tested <- seq_len(seal$n_test)
+  table <- opened_table(seal, sealed, sealed$rows[tested, , drop = FALSE], sealed$idx[tested])
+  length(compare_openings(seal, table, read_ledger(seal$ledger))$earlier) > 0L
 }
 
 refuse_second_look <- function(first) {

@@ -91,7 +91,7 @@ open_test.leakguard_seal <- function(seal, model, reason = NULL, threads = NULL,
   facts <- list(
     second_look = !is.null(entry$reason), reason = entry$reason, model = model, data = data,
     study = NULL, declaration = seal$declaration, n_development = nrow(seal$development),
-    classes = outcomes$classes
+    classes = outcomes$classes, seal = seal
   )
   structure(
     c(result, facts, model[c("target", "task", "positive", "metric")]),

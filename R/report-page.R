@@ -107,11 +107,10 @@ page_task <- function(run) {
 
 page_findings <- function(run, most = 30L) {
   findings <- all_findings(run$audit)
-  labels <- c(block = "Block", warn = "Warning", info = "Note")
   item <- function(found) {
     left_out <- intersect(found$predictors, run$study$left_out$predictor)
     element(
-      "li", element("span", class = paste("badge", found$severity), if (found$waived) "Waived" else labels[[found$severity]]),
+      "li", element("span", class = paste("badge", found$severity), severity_label(found)),
       element(
         "div", element("strong", found$title), paragraph(found$message),
         if (length(left_out)) element("p", class = "done", paste0("Left out of the model: ", listed(left_out), "."))
@@ -144,10 +143,7 @@ page_model <- function(run, figure) {
     paragraph("The model is ", candidate_name(run$model$label, run$model$chosen), "."),
     element("pre", paste(pipeline_lines(run$model$pipeline), collapse = "\n")),
     html_table(
-      new_table(
-        Metric = metric_name(scores$metric), Score = scores$value, From = scores$lower,
-        To = scores$upper, Baseline = scores$baseline
-      ),
+      scores_table(scores),
       paste(if (is.null(run$test)) "Corrected estimates" else "Test scores", "with 95% intervals")
     ),
     figure("comparison", "Each model's scores on the same resamples"),
@@ -155,7 +151,8 @@ page_model <- function(run, figure) {
     if (!is.null(run$comparison)) lapply(failure_lines(run$comparison$failures), function(line) paragraph("Failed: ", line)),
     if (!is.null(coefficients)) {
       list(
-        element("pre", paste(utils::capture.output(print(coefficients)), collapse = "\n")),
+        html_table(coefficient_columns(coefficients$table), "Coefficients, with 95% intervals"),
+        lapply(coefficient_notes(coefficients, Inf), paragraph),
         figure("coefficients", "Coefficients with their intervals")
       )
     },
@@ -179,8 +176,6 @@ page_errors <- function(run, figure) {
     html_table(readable_names(worst), "The worst misses")
   )
 }
-
-readable_names <- function(table) rlang::set_names(table, capitalised(gsub("_", " ", names(table))))
 
 page_record <- function(run) {
   versions <- package_versions(run$model)

@@ -43,7 +43,7 @@ seal_test <- function(data, split, ledger = NULL) {
   seal <- list(
     development = data[development, , drop = FALSE], development_idx = development,
     n_test = length(split$test_idx), declaration = declaration, ledger = check_ledger(ledger),
-    sealed = serialize(sealed, NULL, xdr = FALSE)
+    split = split, sealed = serialize(sealed, NULL, xdr = FALSE)
   )
   structure(seal, class = "leakguard_seal")
 }

@@ -36,6 +36,8 @@
 #'   group and the time.
 #' @param group_copies `FALSE` lets real copies of a row fall on different sides.
 #' @param stratify `FALSE` splits without looking at the target's values.
+#' @param test_within Row numbers that the test rows must come from: those that you have not seen,
+#'   such as the test rows of an earlier split. The test set may then be smaller than asked.
 #' @param threads The number of threads; by default `getOption("leakguard.threads", 2)`. It does not
 #'   affect the result.
 #' @return A `leakguard_holdout`, whose `train_idx`, `validation_idx` and `test_idx` are ascending row
@@ -49,7 +51,8 @@
 split_holdout <- function(data, target, train_fraction = 0.8, validation_fraction = 0,
                           group_variable = NULL, time_index_variable = NULL, seed = NULL, gap = 0,
                           known_groups = FALSE, coordinates = NULL, block_size = NULL,
-                          predictors = NULL, group_copies = TRUE, stratify = TRUE, threads = NULL) {
+                          predictors = NULL, group_copies = TRUE, stratify = TRUE,
+                          test_within = NULL, threads = NULL) {
   declaration <- declare(
     data, target, group_variable, time_index_variable, predictors, coordinates, block_size,
     known_groups, gap, group_copies,
@@ -57,14 +60,14 @@ split_holdout <- function(data, target, train_fraction = 0.8, validation_fractio
   )
   make_holdout(
     data, declaration, train_fraction, seed, validation_fraction, stratify, threads,
-    notify = TRUE
+    notify = TRUE, test_within = test_within
   )
 }
 
 # `order`, if given, is a function of the number of groups that returns the order to visit them in.
 make_holdout <- function(data, declaration, train_fraction = 0.8, seed = NULL,
                          validation_fraction = 0, stratify = TRUE, threads = NULL, notify = FALSE,
-                         order = NULL) {
+                         order = NULL, test_within = NULL) {
   fractions <- list(
     train = check_number(train_fraction, min = 0, max = 1, open = TRUE),
     validation = check_number(validation_fraction, min = 0, max = 1)
@@ -82,6 +85,7 @@ make_holdout <- function(data, declaration, train_fraction = 0.8, seed = NULL,
   }
   settings <- c(input$settings, list(scheme = fractions))
   parts <- core(rs_holdout, input$target, input$structure, settings, order, threads = threads)
+  if (!is.null(test_within)) parts <- restrict_test(parts, test_within, input)
   structure(c(parts, input$record), class = "leakguard_holdout")
 }
 

@@ -7,7 +7,7 @@ print.leakguard_holdout <- function(x, ...) {
   say_table(
     Set = sizes$set, Rows = format_count(sizes$n), Share = sprintf("%.1f%%", 100 * sizes$share)
   )
-  unused <- x$n_rows - sum(sizes$n) - x$n_missing - x$n_cost
+  unused <- x$n_rows - sum(sizes$n) - x$n_missing - x$n_cost - sum(x$n_withdrawn)
   say_bullets(c(
     split_rules(x),
     if (x$declaration$gap > 0) paste0("The gap leaves out ", counted(unused, "row"), ".")
@@ -61,6 +61,9 @@ split_rules <- function(x) {
           " To forecast for groups already seen, set `known_groups = TRUE`."
         }
       )
+    },
+    if (sum(x$n_withdrawn) > 0L) {
+      paste0("Left out of the test for having been seen: ", counted(x$n_withdrawn, "row"), ".")
     },
     if (x$n_missing > 0L) paste0("Left out for a missing target: ", counted(x$n_missing, "row"), ".")
   )

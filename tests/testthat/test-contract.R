@@ -82,10 +82,14 @@ test_that("a spy never trains on a row, entity or time that it then predicts", {
     overlaps <- vapply(log$calls, function(call) {
       train <- table[call$x$id, ]
       test <- table[call$new_x$id, ]
-      divided <- anyDuplicated(unique(stats::na.omit(data.frame(train$person, call$folds %||% 0)))[[1]])
+      offered <- unique(call$folds[!is.na(call$folds)])
+      divided <- vapply(offered, function(fold) {
+        inner_train <- attr(call$folds, "train")[[fold]] %||% which(call$folds != fold)
+        any(train$person[call$folds %in% fold] %in% train$person[inner_train])
+      }, NA)
       c(
         row = any(test$id %in% train$id), target = !identical(call$y, train$y),
-        person = any(test$person %in% train$person) || divided > 0L,
+        person = any(test$person %in% train$person) || any(divided),
         day = max(train$day) >= min(test$day)
       )
     }, logical(4L))

@@ -54,7 +54,7 @@ test_that("a class absent from a training fold keeps its column, with zeros", {
   table <- data.frame(x = c(1:30, 15.5), y = c(rep(c("a", "b"), 15), "rare"))
   splits <- suppressWarnings(split_folds(table, "y", k = 3, seed = 1))
   for (learner in list(learner_logistic(1), learner_forest(10), learner_svm(1, 1))) {
-    predictions <- cross_validate(learner, table, splits, seed = 1)$predictions
+    predictions <- without_fold_warnings(cross_validate(learner, table, splits, seed = 1))$predictions
     without_rare <- predictions$split == predictions$split[predictions$row == 31]
     expect_identical(unique(predictions$prob_rare[without_rare]), 0)
   }

@@ -1,0 +1,98 @@
+#' The Guided Model Building app
+#'
+#' The workflow of [guided_model()] in a browser, for someone who writes no R: choose the data, answer
+#' the audit, compare models, study their errors, and open the test once. It needs the shiny, bslib,
+#' data.table, readxl and zip packages.
+#'
+#' Uploads are CSV or Excel files of up to 50 MB. Each visitor's data, choices and record of opened
+#' tests are their own, and end with their visit. The app has no login, so keep the default `host`
+#' unless a server in front of it provides one.
+#'
+#' @param data A data frame to offer beside the built-in tables.
+#' @param example `"cars93_guardrails"` opens the audit of a model of `Price` that tries to use
+#'   `Min.Price` and `Max.Price`. `"cars93_robust_regression"` opens a fitted explanatory model. A
+#'   link can do the same with `?example=cars93_guardrails`.
+#' @param host,port,launch.browser As in [shiny::runApp()].
+#' @param launch `FALSE` returns the app without running it, for a server's `app.R`.
+#' @return Nothing once the app stops; with `launch = FALSE`, a shiny app.
+#' @examples
+#' if (interactive()) run_app(example = "cars93_guardrails")
+#' @export
+run_app <- function(data = NULL, example = NULL, host = "127.0.0.1", port = getOption("shiny.port"),
+                    launch.browser = interactive(), launch = TRUE) { # nolint: object_name_linter.
+  for (package in c("shiny", "bslib", "data.table", "readxl", "zip", "MASS")) {
+    need_package(package, "to run the app")
+  }
+  if (!is.null(example)) {
+    example <- app_example_name(check_string(example)) %||% check_choice(example, names(app_examples))
+  }
+  tables <- c(if (!is.null(data)) list("Your data" = check_data(data)), app_tables())
+  app <- shiny::shinyApp(
+    app_page(names(tables)),
+    function(input, output, session) app_server(input, output, session, tables, example),
+    onStart = function() {
+      previous <- options(shiny.maxRequestSize = app_upload_megabytes * 2^20)
+      shiny::onStop(function() options(previous))
+    }
+  )
+  if (!check_flag(launch)) {
+    return(app)
+  }
+  if (!is.null(port)) port <- check_count(port, max = 65535)
+  shiny::runApp(app, host = check_string(host), port = port, launch.browser = launch.browser)
+}
+
+app_upload_megabytes <- 50L
+
+app_tables <- function() {
+  list(
+    Cars93 = MASS::Cars93, ChickWeight = as.data.frame(datasets::ChickWeight), iris = datasets::iris,
+    airquality = datasets::airquality, mtcars = datasets::mtcars, biopsy = MASS::biopsy
+  )
+}
+
+app_examples <- list(
+  cars93_guardrails = list(
+    goal = "prediction", predictors = c("Horsepower", "Min.Price", "Max.Price"), step = "audit"
+  ),
+  cars93_robust_regression = list(
+    goal = "explanation_confirmation", step = "models", models = c("ols", "huber"),
+    predictors = c("Horsepower", "Fuel.tank.capacity", "EngineSize", "AirBags")
+  )
+)
+
+# "Cars93 guardrails", "cars93-guardrails" and "guardrails" all name the same example.
+app_example_name <- function(text) {
+  letters_of <- function(x) sub("^cars93", "", gsub("[^a-z0-9]", "", tolower(x)))
+  found <- if (rlang::is_string(text) && validEnc(text)) pmatch(letters_of(text), letters_of(names(app_examples)))
+  if (length(found) && !is.na(found)) names(app_examples)[found]
+}
+
+app_server <- function(input, output, session, tables, example) {
+  app <- app_state(input, output, session)
+  linked <- shiny::parseQueryString(shiny::isolate(session$clientData$url_search) %||% "")$example
+  example <- app_example_name(linked) %||% example
+  shiny::isolate({
+    app_use_table(app, tables[[if (is.null(example)) 1L else "Cars93"]])
+    if (!is.null(example)) app_try(app, app_open_example(app, app_examples[[example]]))
+  })
+  app_serve_data(app, tables)
+  app_serve_guide(app)
+  app_serve_audit(app)
+  app_serve_models(app)
+  app_serve_diagnostics(app)
+  app_serve_final(app)
+  app_on(app, "go", function(step, value) app_go(app, step))
+}
+
+app_open_example <- function(app, example) {
+  shiny::updateSelectInput(app$session, "source", selected = "Cars93")
+  app_declare(app, list(target = "Price", goal = example$goal))
+  app$state$predictors <- example$predictors
+  app$state$handbook <- target_adjacent_leakage_predictors(app$state$table, "Price", example$predictors)
+  if (!is.null(example$models)) {
+    app$state$models <- example$models
+    app_fit(app)
+  }
+  app_go(app, example$step)
+}
