@@ -38,8 +38,12 @@ audit_ruleset(equation_share = 0.8, chance = 1e-4)
 \seealso{
 Other audit:
 \code{\link[=audit_ruleset]{audit_ruleset()}},
+\code{\link[=audit_split]{audit_split()}},
 \code{\link[=compute_audit]{compute_audit()}},
+\code{\link[=expect_no_leakage]{expect_no_leakage()}},
+\code{\link[=leakage_cost]{leakage_cost()}},
 \code{\link[=predictor_availability_action]{predictor_availability_action()}},
+\code{\link[=probe_leakage]{probe_leakage()}},
 \code{\link[=target_adjacent_leakage_predictors]{target_adjacent_leakage_predictors()}}
 }
 \concept{audit}

@@ -19,6 +19,7 @@ split_holdout(
   predictors = NULL,
   group_copies = TRUE,
   stratify = TRUE,
+  test_within = NULL,
   threads = NULL
 )
 }
@@ -52,6 +53,9 @@ group and the time.}
 \item{group_copies}{\code{FALSE} lets real copies of a row fall on different sides.}
 
 \item{stratify}{\code{FALSE} splits without looking at the target's values.}
+
+\item{test_within}{Row numbers that the test rows must come from: those that you have not seen,
+such as the test rows of an earlier split. The test set may then be smaller than asked.}
 
 \item{threads}{The number of threads; by default \code{getOption("leakguard.threads", 2)}. It does not
 affect the result.}
