@@ -1,3 +1,16 @@
+#' @section Where to start:
+#' [guided_model()] runs the whole workflow, [open_test()] takes the one look at the sealed rows, and
+#' [write_report()] writes it up. `vignette("leakguard")` walks through them.
+#'
+#' @section Errors:
+#' Every error has the class `leakguard_error`, and one for its cause: `leakguard_bad_input`,
+#' `leakguard_too_large`, `leakguard_blocked`, `leakguard_fit_failed`, `leakguard_bad_payload` and a
+#' few more that the functions' pages name. Warnings have the class `leakguard_warning`.
+#'
+#' @section Options:
+#' * `leakguard.threads`: the number of threads, 2 by default. No result depends on it.
+#' * `leakguard.progress`: a `function(done, total)` to call while a long computation runs.
+#'
 #' @keywords internal
 #' @useDynLib leakguard, .registration = TRUE
 #' @importFrom rlang %||% .data

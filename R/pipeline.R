@@ -38,7 +38,7 @@ as_pipeline <- function(x, arg) {
   x
 }
 
-# Unnamed pipelines take their learner's label.
+# Unnamed pipelines take their learner's name.
 as_pipelines <- function(x, arg) {
   if (is_model_spec(x)) x <- list(x)
   if (!is.list(x) || is.object(x) || length(x) == 0L) {
@@ -49,9 +49,13 @@ as_pipelines <- function(x, arg) {
   if (anyDuplicated(given[nzchar(given)]) || !all(is_valid_text(given))) {
     bad_input("The models in `", arg, "` need different names, in valid UTF-8.")
   }
-  labels <- vapply(pipelines, function(each) each$learner$label, "")
+  labels <- vapply(pipelines, short_label, "")
   unique_names <- make.unique(c(given[nzchar(given)], labels[!nzchar(given)]), sep = "_")
   rlang::set_names(pipelines, unique_names[order(order(!nzchar(given)))])
+}
+
+short_label <- function(pipeline) {
+  if (pipeline$learner$kind == "custom") pipeline$learner$label else pipeline$learner$kind
 }
 
 prepend_steps <- function(pipeline, steps) {

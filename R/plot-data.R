@@ -15,7 +15,7 @@ plot_audit <- function(audit) {
     shown, ggplot2::aes(abs(.data$association), .data$name, colour = .data$verdict),
     paste("Predictors of", shorten(audit$target), "and their verdicts"),
     paste0(
-      "A verdict rests on signs of derivation, not on strength.",
+      "Verdicts rest on derivation, not on strength.",
       shown_note(nrow(shown), nrow(ranking), "predictor")
     ),
     x = "Association with the target"
@@ -27,17 +27,22 @@ plot_audit <- function(audit) {
 }
 
 plot_split <- function(x, most_rows = 400L) {
-  rows <- unique(round(seq(1, x$n_rows, length.out = min(x$n_rows, most_rows))))
   sides <- if (inherits(x, "leakguard_holdout")) {
     list(Holdout = holdout_sets(x))
   } else {
     shown <- utils::head(names(x), most_plotted_names)
     lapply(rlang::set_names(shown), function(at) rlang::set_names(x[[at]][c("train_idx", "test_idx")], c("train", "test")))
   }
+  sets <- lapply(sides, label_rows, x$n_rows)
+  # Splits keep no times, but the sides of all the splits together put the rows in time order.
+  in_time <- !is.null(x$declaration$time_index_variable)
+  ranks <- lapply(unname(sets), match, c("train", "validation", "test", "unused"))
+  rows <- if (in_time) do.call(order, ranks) else seq_len(x$n_rows)
+  rows <- rows[unique(round(seq(1, x$n_rows, length.out = min(x$n_rows, most_rows))))]
   tiles <- new_table(
     split = from_top(rep(names(sides), each = length(rows))),
     row = rep(seq(1, x$n_rows, length.out = length(rows)), length(sides)),
-    set = unlist(lapply(sides, function(sets) label_rows(sets, x$n_rows)[rows]), use.names = FALSE)
+    set = unlist(lapply(sets, `[`, rows), use.names = FALSE)
   )
   colours <- c(train = ink[["main"]], validation = ink[["calm"]], test = ink[["caution"]], unused = "#E1E4E8")
   new_plot(
@@ -47,7 +52,7 @@ plot_split <- function(x, most_rows = 400L) {
       shown_note(length(rows), x$n_rows, "row"),
       if (inherits(x, "leakguard_splits")) shown_note(length(sides), length(x), "split")
     ),
-    x = "Row"
+    x = if (in_time) "Rows, sorted by side" else "Row"
   ) +
     ggplot2::geom_tile(height = 0.8, width = (x$n_rows - 1) / max(length(rows) - 1, 1)) +
     ggplot2::scale_fill_manual(values = colours, breaks = intersect(names(colours), tiles$set)) +

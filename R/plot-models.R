@@ -41,7 +41,7 @@ plot_comparison <- function(comparison) {
     shown, ggplot2::aes(.data$mean, .data$name),
     paste("Models of", shorten(comparison$target), "on the same splits"),
     paste0(
-      "Each model's best candidate: small points are splits, large ones their mean. ",
+      "Small points are splits, large ones their mean. ",
       direction_note(comparison$metric), shown_note(nrow(shown), nrow(ranking), "model")
     ),
     x = capitalised(metric_name(comparison$metric))
@@ -59,7 +59,7 @@ plot_tuning <- function(summary, metric) {
   rows$best <- rank == 1L
   shown <- rows[rank <= max(most_plotted_names %/% length(unique(rows$model)), 3L), ]
   shown$name <- factor(seq_len(nrow(shown)), rev(seq_len(nrow(shown))))
-  shown$model <- shorten(shown$model, 16L)
+  shown$model <- shorten(shown$model, 22L)
   shown[c("lower", "upper")] <- shown$mean + outer(shown$std_error, c(-1, 1))
   new_plot(
     shown, ggplot2::aes(.data$mean, .data$name, colour = .data$best), "Tuning",

@@ -1,9 +1,9 @@
 # The look that all plots share. The colours stay distinct under colour blindness.
 
-ink <- c(main = "#0072B2", alarm = "#D55E00", caution = "#E69F00", calm = "#009E73", quiet = "#8C959F")
+ink <- c(main = "#0072B2", alarm = "#D55E00", calm = "#009E73", caution = "#E69F00", quiet = "#8C959F")
 
 most_plotted_rows <- 5000L
-most_plotted_names <- 25L
+most_plotted_names <- 20L
 
 new_plot <- function(data, mapping, title, subtitle = NULL, x = NULL, y = NULL) {
   wrap <- function(text, width) if (length(text)) paste(strwrap(text, width), collapse = "\n")

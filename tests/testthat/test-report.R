@@ -1,0 +1,99 @@
+page_text <- function(dir) {
+  page <- paste(readLines(file.path(dir, "report.html"), encoding = "UTF-8"), collapse = " ")
+  gsub("data:image/png;base64,[^\"]*", "", page)
+}
+
+checklist_of <- function(x) report_checklist(read_run(x, NULL, NULL))$status
+
+small_study <- function(data = visits(), ...) {
+  guided_model(data, "y", models = list(ridge = learner_ridge(1)), seed = 1, ledger = tempfile(), ...)
+}
+
+rerun <- function(dir) {
+  scope <- new.env(parent = globalenv())
+  utils::capture.output(source(file.path(dir, "reproduce.R"), scope, encoding = "UTF-8"))
+  scope
+}
+
+test_that("a test's report holds the page, tables, figures and a script that reproduces it", {
+  skip_if_not(l10n_info()$`UTF-8`)
+  dir <- file.path(withr::local_tempdir(), "100% caf\u00e9")
+  hostile <- "<script>alert(1)</script>\"); stop(\"ran\n"
+  table <- visits()
+  names(table)[3] <- "=cmd|' <b>{x} %s"
+  table$site[table$site %in% "a"] <- "@SUM(1)"
+  study <- small_study(table, group_variable = "person", unit = hostile, use = "Caf\u00e9 planning")
+  final <- open_test(study)
+  write_report(final, dir, by = "site")
+
+  page <- page_text(dir)
+  expect_false(grepl("<script|<b>|(src|href)=\"[^\"]", page))
+  order <- c(
+    paste("RMSE", format_number(final$metrics$value[1])), "95% interval", "baseline",
+    "&lt;script&gt;", "Caf\u00e9 planning", "Findings", "Leakage checklist"
+  )
+  positions <- vapply(order, regexpr, 0L, page, fixed = TRUE)
+  expect_true(all(positions > 0L) && !is.unsorted(positions))
+
+  read <- function(name) utils::read.csv(file.path(dir, name))
+  expect_identical(which(read("split-indices.csv")$set == "test"), study$split$test_idx)
+  expect_equal(read("test-metrics.csv")$value, final$metrics$value)
+  expect_equal(read("predictions.csv")$observed, table$y[study$split$test_idx])
+  expect_equal(read("resampling-results.csv")$value, study$comparison$scores$value)
+  expect_true("'=cmd|' <b>{x} %s" %in% read("importance.csv")$predictor)
+  expect_true("'@SUM(1)" %in% read("subgroups.csv")$level)
+  expect_true(all(list.files(dir, recursive = TRUE) %in% report_files()))
+
+  again <- rerun(dir)
+  expect_identical(again$data, table)
+  expect_identical(again$final$metrics, final$metrics)
+  expect_identical(again$study$task_description$unit, hostile)
+})
+
+test_that("a study's report shows no sealed row, and replaces an earlier one only if asked", {
+  dir <- withr::local_tempdir()
+  file.create(file.path(dir, c("test-metrics.csv", "mine.txt")))
+  study <- guided_model(trees, "Volume", models = "ols", seed = 1, ledger = tempfile())
+  expect_error(write_report(study, dir), "test-metrics.csv", class = "leakguard_file_exists")
+  expect_setequal(list.files(dir), c("test-metrics.csv", "mine.txt"))
+
+  write_report(study, dir, overwrite = TRUE)
+  expect_identical(file.exists(file.path(dir, c("test-metrics.csv", "mine.txt"))), c(FALSE, TRUE))
+  expect_setequal(utils::read.csv(file.path(dir, "predictions.csv"))$row, study$split$train_idx)
+  expect_match(page_text(dir), paste("RMSE", format_number(study$comparison$estimate$value[1])))
+  expect_match(page_text(dir), "datasets::trees")
+  expect_false(was_opened(study$seal))
+  expect_identical(rerun(dir)$study$comparison$estimate, study$comparison$estimate)
+})
+
+test_that("a classifier tested by hand and an explanation both get a report", {
+  table <- with_classes(visits())
+  seal <- seal_test(table, split_holdout(table, "y", group_variable = "person", seed = 1), tempfile())
+  final <- open_test(seal, fit(learner_logistic(1), seal$development, "y", c("dose", "site")))
+  dir <- withr::local_tempdir()
+  write_report(final, dir)
+  expect_true(file.exists(file.path(dir, "figures", "roc.png")))
+  expect_identical(rerun(dir)$final$metrics, final$metrics)
+
+  explained <- guided_model(cars, "dist", goal = "explanation_confirmation", seed = 1)
+  write_report(explained, dir, overwrite = TRUE)
+  expect_match(page_text(dir), sprintf("%.4f", coef(lm(dist ~ speed, cars))[2]))
+})
+
+test_that("the checklist follows the record of the run", {
+  stated <- c(dose = "available", site = "available")
+  careful <- small_study(predictors = names(stated), availability = stated, group_variable = "person")
+  expect_identical(checklist_of(careful), rep("passed", 8))
+  expect_identical(checklist_of(open_test(careful)), rep("passed", 8))
+  expect_identical(checklist_of(careful)[7], "confirm")
+  other <- fit(learner_ols(), careful$development, "y", "dose")
+  expect_identical(checklist_of(open_test(careful$seal, other, reason = "curious"))[7], "failed")
+
+  chicks <- guided_model(ChickWeight, "weight", models = "ols", seed = 1, ledger = tempfile())
+  expect_identical(checklist_of(chicks)[1:2], c("confirm", "failed"))
+  expect_identical(checklist_of(small_study(predictors = "age"))[8], "failed")
+  close <- withr::with_seed(1, transform(visits(), probe = y + rnorm(120, sd = 0.15)))
+  expect_identical(checklist_of(small_study(close, predictors = c("probe", "age")))[8], "confirm")
+  twice <- small_study(rbind(visits(), visits())[c("dose", "age", "y")], group_copies = FALSE)
+  expect_identical(checklist_of(twice)[3], "failed")
+})
