@@ -56,7 +56,7 @@ learner_svm <- function(cost = NULL, gamma = NULL, epsilon = 0.1, kernel = c("rb
   kernels <- as_grid(kernel, function(x, arg) check_choice(x, c("rbf", "linear"), arg))
   radial <- "rbf" %in% kernels
   if (!radial && !is.null(gamma)) {
-    bad_input("`gamma` has no meaning for a linear kernel. Leave it out, or use `kernel = \"rbf\"`.")
+    bad_input("A linear kernel has no `gamma`. Leave it out, or use `kernel = \"rbf\"`.")
   }
   costs <- if (radial) c(1, 8, 64) else c(0.1, 1)
   gammas <- if (radial) relative_grid(c(0.1, 0.3, 1), "/p") else list(none = list(absolute = 1))

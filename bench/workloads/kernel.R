@@ -100,8 +100,8 @@ tune_by_hand <- function(member, grid, input, folds) {
   candidates <- expand.grid(grid)
   run <- function(at, train, test) do.call(member, c(list(train, test), candidates[at, , FALSE]))
   columns <- lapply(seq_len(nrow(candidates)), function(at) {
-    by_fold <- lapply(1:5, function(k) run(at, input$train[folds != k, ], input$train[folds == k, ]))
-    unsplit(by_fold, folds)
+    on_fold <- function(k) run(at, input$train[folds != k, ], input$train[folds == k, ])
+    unsplit(lapply(1:5, on_fold), folds)
   })
   best <- which.min(vapply(columns, rmse, 0, input$train$price))
   list(out_of_fold = columns[[best]], test = run(best, input$train, input$test))

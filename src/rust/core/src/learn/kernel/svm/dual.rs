@@ -65,9 +65,8 @@ impl Dual {
             meter.reach((first_gap / gap).ln() / (first_gap / tolerance).ln())?;
 
             let (unsettled, free) = (slopes.unsettled(), self.free_rows());
-            let largest = (n / 16).clamp(MAX_SIZE / 2, MAX_SIZE);
-            let size = (48 + free.len() * 9 / 8).min(largest).next_multiple_of(LANES);
-            let part = if gram.is_costly() && (size..n / 2).contains(&unsettled.len()) {
+            let size = working_set_size(n, free.len());
+            let part = if (size..n / 2).contains(&unsettled.len()) {
                 rows = unsettled;
                 let (mut part, target) = (self.take(&rows), tolerance.max(gap * PART_GAP));
                 part.improve(&gram.take(&rows), target, steps_left, &Meter::silent(context))?;
@@ -120,6 +119,13 @@ impl Dual {
     fn slopes(&self) -> Slopes {
         Slopes::new(&self.weights, &self.residuals, self.epsilon)
     }
+}
+
+/// Room for the free rows and some new ones. Its kernel takes `size²` values and each round passes
+/// over all `n` rows, so a larger problem repays a larger set.
+fn working_set_size(n: usize, n_free: usize) -> usize {
+    let largest = (n / 16).clamp(MAX_SIZE / 2, MAX_SIZE);
+    (48 + n_free * 9 / 8).max(2 * n.isqrt()).min(largest).next_multiple_of(LANES)
 }
 
 #[cfg(test)]

@@ -27,11 +27,6 @@ impl Gram {
         Self { kernel, panels: points.panels(), points, cache }
     }
 
-    /// Whether updating a residual costs enough that settled rows are worth setting aside.
-    pub fn is_costly(&self) -> bool {
-        self.kernel == Kernel::Rbf
-    }
-
     pub fn take(&self, rows: &[u32]) -> Self {
         Self::new(self.kernel, self.points.take(rows))
     }
