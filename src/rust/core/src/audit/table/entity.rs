@@ -18,6 +18,8 @@ use crate::{Context, Result};
 
 /// A named entity is believed with this few values.
 const FEWEST_NAMED: usize = 5;
+/// Months, hours, days of a month, weeks and minutes repeat as regularly as entities do.
+const CALENDAR_SIZES: [usize; 7] = [12, 24, 30, 31, 52, 53, 60];
 /// Each candidate is compared with every column, so only the likeliest are.
 const CANDIDATES: usize = 40;
 /// In a larger table, whole levels are chosen by a hash: about this many rows, or more if needed
@@ -205,11 +207,10 @@ impl Candidate<'_> {
         if let Some((other, _)) = visits {
             self.note(1, format!("its rows never share a value of `{}`", other.column.name));
         }
-        // A regular layout alone is a calendar or a designed experiment.
         self.doubtful = if self.doubtful {
             constant.is_empty() || visits.is_none()
         } else {
-            constant.is_empty() && !self.alike
+            constant.is_empty() && !self.alike && CALENDAR_SIZES.contains(&self.n_levels())
         };
     }
 

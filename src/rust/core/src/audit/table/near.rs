@@ -14,7 +14,7 @@ use crate::frame::Column;
 use crate::{Context, Result};
 
 const MOST_COLUMNS: usize = 24;
-const FEWEST_ROWS: usize = 30;
+const FEWEST_ROWS: usize = 18;
 /// A column with fewer distinct values ties too often to show closeness.
 const FEWEST_VALUES: usize = 15;
 /// Rows are halved at medians until this few remain, which keeps close rows together.
@@ -22,6 +22,8 @@ const CELL_ROWS: usize = 3000;
 const QUERIES: usize = 600;
 /// The `k` of the formula. An original may have up to this many copies.
 const NEIGHBOURS: usize = 10;
+/// How unlikely a single row's closeness must be for the row to count.
+const PER_ROW_CHANCES: [f64; 2] = [0.001, 0.01];
 
 struct Axis<'a> {
     column: &'a Column<'a>,
@@ -54,7 +56,8 @@ impl<'a> Axis<'a> {
         let steps = values.windows(2).map(|pair| pair[1] - pair[0]);
         let mut steps: Vec<f64> = steps.filter(|&step| step > 0.0).collect();
         let (centre, scale) = (quantile(0.5), quantile(0.9) - quantile(0.1));
-        let blur = (median(&mut steps) / scale).powi(2) / 6.0;
+        let tied = 1.0 - steps.len() as f64 / (values.len() - 1) as f64;
+        let blur = tied * (median(&mut steps) / scale).powi(2) / 6.0;
         let spread_out = quantile(0.25) < centre && centre < quantile(0.75) && scale.is_finite();
         spread_out.then_some(Self { column: it.column, centre, scale, blur })
     }
@@ -81,7 +84,7 @@ impl<'a> Space<'a> {
             varies.then(|| Axis::new(it, &rows)).flatten()
         };
         let axes: Vec<Axis> = measured.filter_map(few).take(MOST_COLUMNS).collect();
-        (axes.len() >= 3).then_some(Self { table, axes })
+        (axes.len() >= 2).then_some(Self { table, axes })
     }
 
     /// Divides `rows` into cells of close rows; or, unless `all`, finds just one such cell.
@@ -147,11 +150,15 @@ impl<'a> Space<'a> {
                     worst = if best.len() == 2 * k { best[2 * k - 1].0 } else { worst };
                 }
             }
-            let distance = |place: usize| (f64::from(best[place].0).max(0.0) + blur).sqrt();
-            (best.len() == 2 * k).then(|| Neighbour {
-                rows: [query, best[0].1],
-                ratio: distance(0) / distance(k - 1),
-                growth: (distance(2 * k - 1) / distance(k - 1)).ln(),
+            let (nearest, kth, last) = (best.first()?, best.get(k - 1)?, best.get(2 * k - 1)?);
+            // Values that differ do so by what they show; only a tie can hide a distance.
+            let tied = |axis: &&Axis| key_at(axis.column, query) == key_at(axis.column, nearest.1);
+            let hidden: f64 = self.axes.iter().filter(tied).map(|axis| axis.blur).sum();
+            let distance = |found: &(f32, u32), blur: f64| (f64::from(found.0) + blur).max(1e-30).sqrt();
+            Some(Neighbour {
+                rows: [query, nearest.1],
+                ratio: distance(nearest, hidden) / distance(kth, blur),
+                growth: (distance(last, blur) / distance(kth, blur)).ln(),
             })
         };
         let found = queries.par_iter().map(|query| context.check().map(|()| search(query)));
@@ -187,18 +194,18 @@ impl<'a> Space<'a> {
         let growth = found.iter().map(|it| it.growth).sum::<f64>() / n as f64;
         // Twice as many neighbours lie within 2^(1/m) times the distance. A lower `m` is cautious.
         let dimensions = 0.8 * (2f64.ln() / growth).min(self.axes.len() as f64);
-        let by_chance = (thresholds.table_alpha / NEIGHBOURS as f64).powf(dimensions.recip());
-        found.retain(|it| it.ratio <= by_chance.min(thresholds.near_copy_distance));
         let per_event = 1 + usize::from(mutual);
-        let chance = chance_of_at_least(
-            found.len() / per_event,
-            thresholds.table_alpha * (n / per_event) as f64,
-        );
-        if chance >= thresholds.table_alpha
-            || (found.len() as f64) < thresholds.near_copy_share * n as f64
-        {
-            found.clear();
-        }
+        // A few very close rows convince, and so do many that are less close.
+        let convincing = PER_ROW_CHANCES.into_iter().filter_map(|per_row| {
+            let by_chance = (per_row / NEIGHBOURS as f64).powf(dimensions.recip());
+            let limit = by_chance.min(thresholds.near_copy_distance);
+            let count = found.iter().filter(|it| it.ratio <= limit).count();
+            let due = per_row * (n / per_event) as f64;
+            let many = count as f64 >= thresholds.near_copy_share.max(8.0 * per_row) * n as f64;
+            (many && chance_of_at_least(count / per_event, due) < thresholds.table_alpha).then_some(limit)
+        });
+        let limit = convincing.reduce(f64::max).unwrap_or(f64::NEG_INFINITY);
+        found.retain(|it| it.ratio <= limit);
         found
     }
 
