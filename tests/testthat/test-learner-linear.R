@@ -97,6 +97,16 @@ test_that("logistic regression agrees with glm and multinom", {
   expect_equal(unname(found), unname(t(coef(peer))), tolerance = 1e-5)
 })
 
+test_that("a logistic fit that starts from a sample ends where glm does", {
+  data <- setNames(noisy_table(70000, 1), c("x", "y"))
+  data$z_rare <- seq_len(70000) %in% 5000:5019
+  data$y <- data$y > stats::median(data$y)
+  for (rows in list(data[c("x", "y")], data, data[order(data$y), ])) {
+    expected <- coef(glm(y ~ ., binomial, rows, epsilon = 1e-12))
+    expect_equal(unname(coefficients_of(learner_logistic(), rows)), unname(expected))
+  }
+})
+
 test_that("penalised logistic regression is at the minimum of its stated objective", {
   # Rows, columns and classes, for Newton's and the quasi-Newton method, long and wide.
   for (size in list(c(600, 4, 2), c(600, 4, 3), c(40, 300, 2), c(400, 30, 12), c(90, 200, 6))) {

@@ -64,6 +64,8 @@ pub struct Features<'a> {
 
 impl<'a> Features<'a> {
     pub(crate) fn new(n_rows: usize, rows: Option<&'a [u32]>, features: Vec<Feature<'a>>) -> Self {
+        // A final fit usually selects every row, which reads faster without the indices.
+        let rows = rows.filter(|rows| !rows.iter().copied().eq(0..n_rows as u32));
         Self { n_rows, rows, features }
     }
 
@@ -122,8 +124,9 @@ impl<'a> Features<'a> {
             }
             Source::Indicator { codes, level, missing } => {
                 let (no, yes, missing) = (finish(0.0), finish(1.0), finish(*missing));
-                map_rows(codes, self.rows, start, out, |code| {
-                    let known = if code == *level { yes } else { no };
+                let level = *level;
+                map_rows(codes, self.rows, start, out, move |code| {
+                    let known = if code == level { yes } else { no };
                     if code == MISSING { missing } else { known }
                 })
             }
@@ -138,7 +141,7 @@ impl<'a> Features<'a> {
 }
 
 #[inline(always)]
-fn map_rows<T: Copy>(
+fn map_rows<T: Copy + Default>(
     values: &[T],
     rows: Option<&[u32]>,
     start: usize,
@@ -148,11 +151,15 @@ fn map_rows<T: Copy>(
     let range = start..start + out.len();
     pulp::Arch::new().dispatch(
         #[inline(always)]
-        || match rows {
+        move || match rows {
             None => out.iter_mut().zip(&values[range]).for_each(|(to, &from)| *to = convert(from)),
             Some(rows) => {
-                let pairs = out.iter_mut().zip(&rows[range]);
-                pairs.for_each(|(to, &row)| *to = convert(values[row as usize]));
+                // Picking first leaves a conversion without bounds checks, which vectorises.
+                let mut picked = [T::default(); 128];
+                for (out, rows) in out.chunks_mut(128).zip(rows[range].chunks(128)) {
+                    picked.iter_mut().zip(rows).for_each(|(to, &row)| *to = values[row as usize]);
+                    out.iter_mut().zip(&picked).for_each(|(to, &from)| *to = convert(from));
+                }
             }
         },
     );

@@ -5,7 +5,7 @@ mod expansion;
 pub mod gp;
 mod meter;
 mod points;
-mod real;
+pub(super) mod real;
 mod space;
 pub mod svm;
 #[cfg(test)]

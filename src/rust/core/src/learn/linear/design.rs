@@ -10,8 +10,8 @@ use crate::features::Features;
 use crate::frame::all_finite;
 use crate::{Context, Result, fail};
 
-/// Not a power of two, or a block's columns would compete for the same cache lines.
-pub const BLOCK_ROWS: usize = 504;
+/// The most rows in a block. Not a power of two, or its columns would compete for cache lines.
+pub const BLOCK_ROWS: usize = 2040;
 
 /// `(x - shift) * factor`. A shift near the centre saves the digits that a cross-product would
 /// lose, and a factor near the reciprocal of the spread keeps squares within range.
@@ -56,6 +56,8 @@ pub struct Design<'a> {
     pub row_scale: Option<&'a [f64]>,
     /// With this `L`, blocks hold `X L⁻ᵀ`, whose columns are nearly orthogonal.
     pub whitening: Option<Mat<f64>>,
+    /// Sums visit one block in this many.
+    pub thinning: usize,
 }
 
 /// Rows `start..start + n_rows` of a design, column by column.
@@ -125,7 +127,7 @@ impl<'a> Design<'a> {
             Term { feature, rescaling }
         };
         let terms = (0..features.n_features()).map(term).collect();
-        Ok(Self { features, intercept, terms, row_scale: None, whitening: None })
+        Ok(Self { features, intercept, terms, row_scale: None, whitening: None, thinning: 1 })
     }
 
     pub fn n_rows(&self) -> usize {
@@ -141,8 +143,13 @@ impl<'a> Design<'a> {
         self.first_term() + self.terms.len()
     }
 
+    /// Long runs of a column read fastest, but a block should stay in the second-level cache.
+    pub fn block_rows(&self) -> usize {
+        (45_000 / self.width().max(1) / 16 * 16 + 8).clamp(248, BLOCK_ROWS)
+    }
+
     pub fn read(&self, start: usize, block: &mut Block) {
-        let n_rows = BLOCK_ROWS.min(self.n_rows() - start);
+        let n_rows = self.block_rows().min(self.n_rows() - start);
         (block.start, block.n_rows) = (start, n_rows);
         block.values.resize(n_rows * self.width(), 0.0);
         let (ones, columns) = block.values.split_at_mut(n_rows * self.first_term());
@@ -172,14 +179,15 @@ impl<'a> Design<'a> {
         context: &Context,
         fold: impl Fn(&mut Block, &mut [f64]) -> Result<()> + Sync,
     ) -> Result<Vec<Vec<f64>>> {
-        let n_blocks = self.n_rows().div_ceil(BLOCK_ROWS);
+        let n_blocks = self.n_rows().div_ceil(self.block_rows());
         let budget = (self.n_rows() * self.width() / 2).max(1 << 20);
-        let n_runs = 1 << (budget / length.max(1)).min(n_blocks / 2).clamp(1, 32).ilog2();
+        let n_runs = 1 << (budget / length.max(1)).min(n_blocks).clamp(1, 32).ilog2();
         let fold_run = |block: &mut Block, run: usize| {
             let mut folded = vec![0.0; length];
-            for index in run * n_blocks / n_runs..(run + 1) * n_blocks / n_runs {
+            let indices = run * n_blocks / n_runs..(run + 1) * n_blocks / n_runs;
+            for index in indices.filter(|index| index % self.thinning == 0) {
                 context.check()?;
-                self.read(index * BLOCK_ROWS, block);
+                self.read(index * self.block_rows(), block);
                 fold(block, &mut folded)?;
             }
             Ok(folded)

@@ -104,9 +104,9 @@ pub fn write_residuals(
     residuals: &mut [f64],
     context: &Context,
 ) -> Result<()> {
-    let blocks = residuals.par_chunks_mut(BLOCK_ROWS).with_min_len(8).enumerate();
+    let blocks = residuals.par_chunks_mut(design.block_rows()).with_min_len(2).enumerate();
     blocks.try_for_each_init(Block::default, |block, (index, out)| {
-        design.read(index * BLOCK_ROWS, block);
+        design.read(index * design.block_rows(), block);
         response.read(design, block.start, out);
         vectorised(
             #[inline(always)]

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::algebra::{Cholesky, add_cross_product, dot, matrix, matrix_mut, mirrored};
 use super::basis::Basis;
-use super::design::{BLOCK_ROWS, Block, Design, Response};
+use super::design::{Block, Design, Response};
 use super::huber::{HuberSettings, write_residuals};
 use super::likelihood::{Classes, Objective};
 use super::logistic::maximise_likelihood;
@@ -227,7 +227,7 @@ fn sandwich(
     let (design, size, n_clusters) = (&basis.design, bread.lower().nrows(), count(clusters));
     let mut gradients = vec![0.0; size * n_clusters];
     let mut block = Block::default();
-    for start in (0..design.n_rows()).step_by(BLOCK_ROWS) {
+    for start in (0..design.n_rows()).step_by(design.block_rows()) {
         context.check()?;
         design.read(start, &mut block);
         let pulls = pulls(&block);

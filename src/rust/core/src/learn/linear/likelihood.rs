@@ -3,11 +3,14 @@
 //! The first class scores zero. Each other class has a column of coefficients, and its score is
 //! their product with the row. Probabilities are proportional to the exponentials of the scores.
 
+use std::f64::consts::LOG2_E;
+
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, Par};
 
 use super::algebra::{add_multiple, dot, matrix, matrix_mut, vectorised};
 use super::design::{BLOCK_ROWS, Block, Design};
+use crate::learn::kernel::real::Real;
 use crate::{Context, Result};
 
 /// The classes that have rows, numbered from zero.
@@ -173,7 +176,10 @@ pub fn softmax(scores: &mut [&mut [f64]]) -> f64 {
                 highest.iter_mut().zip(&**column).for_each(|(most, x)| *most = x.max(*most));
             }
             for column in scores.iter_mut() {
-                column.iter_mut().zip(&highest).for_each(|(x, most)| *x = (*x - most).exp());
+                column
+                    .iter_mut()
+                    .zip(&highest)
+                    .for_each(|(x, most)| *x = ((most - *x) * LOG2_E).halvings::<false>());
                 add_multiple(&mut totals, 1.0, column);
             }
             for column in scores.iter_mut() {

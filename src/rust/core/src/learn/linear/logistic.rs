@@ -160,7 +160,7 @@ impl Model for LogisticModel {
         for (column, &class) in self.present[1..].iter().enumerate() {
             predictions.column_mut(class as usize).copy_from_slice(log_odds.column(column));
         }
-        let blocks = row_blocks(&mut predictions).into_par_iter().with_min_len(4);
+        let blocks = row_blocks(&mut predictions).into_par_iter();
         blocks.try_for_each(|columns| {
             let present =
                 columns.into_iter().zip(0..).filter(|(_, c)| self.present.binary_search(c).is_ok());

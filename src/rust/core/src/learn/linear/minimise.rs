@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use faer::Mat;
 
 use super::algebra::{Cholesky, add_multiple, dot, quadratic_form};
+use super::design::Design;
 use super::likelihood::{Evaluation, Objective};
 use crate::{Context, Result, Warning};
 
@@ -40,18 +41,44 @@ pub fn newton(
     gram: &Mat<f64>,
     context: &Context,
 ) -> Result<(Vec<f64>, Ending)> {
+    const THINNING: usize = 8;
+    let (design, mut start) = (objective.design, objective.start());
+    // With rows to spare, the early steps need only a sample of them.
+    if design.n_rows() >= THINNING * (4 * design.block_rows()).max(50 * start.len()) {
+        let sample = Objective {
+            design: &Design { thinning: THINNING, ..design.clone() },
+            classes: objective.classes,
+            ridge: objective.ridge.iter().map(|ridge| ridge / THINNING as f64).collect(),
+        };
+        let close_enough = 1e-3 * design.n_rows() as f64;
+        let (rough, ending) = newton_from(start.clone(), &sample, gram, close_enough, 7, context)?;
+        if ending == Ending::Converged {
+            start = rough;
+        }
+    }
     // The error left after a step is about the square of that step.
-    let small_movement = (1e-9 * objective.design.n_rows() as f64).min(0.01);
-    let mut coefficients = objective.start();
+    let small_movement = (1e-9 * design.n_rows() as f64).min(0.01);
+    newton_from(start, objective, gram, small_movement, 100, context)
+}
+
+/// Ends with the step whose squared changes of the scores sum to less than `small_movement`.
+fn newton_from(
+    mut coefficients: Vec<f64>,
+    objective: &Objective,
+    gram: &Mat<f64>,
+    small_movement: f64,
+    max_steps: usize,
+    context: &Context,
+) -> Result<(Vec<f64>, Ending)> {
     let mut current = objective.evaluate(&coefficients, true, context)?;
-    for _ in 0..100 {
+    for _ in 0..max_steps {
         let mut step = current.gradient.clone();
         if let Some(hessian) = current.hessian.take() {
             Cholesky::damped(hessian.as_ref())?.solve(&mut step);
         }
         let movement = quadratic_form(gram, &step);
         if movement < small_movement || dot(&step, &current.gradient) < 1e-9 {
-            let separated = movement > 0.1 && objective.ridge.is_empty();
+            let separated = movement > small_movement.max(0.1) && objective.ridge.is_empty();
             if separated {
                 return Ok((coefficients, Ending::Separated));
             }

@@ -48,7 +48,7 @@ impl Model for Linear {
         let mut predictions = Predictions::zeros(n_rows, self.outputs.len());
         let blocks = row_blocks(&mut predictions);
         // Not a matrix product, whose rounding would depend on a row's place in the block.
-        blocks.into_par_iter().with_min_len(4).enumerate().try_for_each(|(index, mut sums)| {
+        blocks.into_par_iter().enumerate().try_for_each(|(index, mut sums)| {
             let start = index * BLOCK_ROWS;
             let column = &mut [0.0; BLOCK_ROWS][..BLOCK_ROWS.min(n_rows - start)];
             sums.iter_mut().zip(&self.outputs).for_each(|(sum, output)| sum.fill(output.level));
