@@ -13,14 +13,20 @@ with_formula_errors <- function(code, what) {
 # `na.omit()` copies every column even when nothing is missing, so it is called only if needed.
 when_incomplete <- function(action, threads) {
   function(frame) {
-    doubles <- vapply(frame, is.double, NA) & !vapply(frame, inherits, NA, "integer64")
-    finite <- core(rs_all_finite, .subset(frame, doubles), threads = threads)
     frame <- as_plain_numbers(frame)
-    if (finite && !anyNA(.subset(frame, !doubles), recursive = TRUE)) {
-      return(frame)
-    }
-    check_finite_columns(action(frame))
+    if (is_complete(frame, threads)) frame else check_finite_columns(action(frame))
   }
+}
+
+is_complete <- function(frame, threads) {
+  columns <- unclass(frame)
+  doubles <- vapply(columns, is.double, NA)
+  finite <- if (nrow(frame) * length(columns) < 1e4) {
+    all(is.finite(unlist(columns[doubles], use.names = FALSE)))
+  } else {
+    core(rs_all_finite, columns[doubles], threads = threads)
+  }
+  finite && !anyNA(columns[!doubles], recursive = TRUE)
 }
 
 check_finite_columns <- function(frame) {
@@ -38,7 +44,7 @@ check_finite_columns <- function(frame) {
 
 # The bits of an integer64 would otherwise be read as a double.
 as_plain_numbers <- function(frame) {
-  for (j in which(vapply(frame, inherits, NA, c("integer64", "haven_labelled")))) {
+  for (j in which(vapply(unclass(frame), inherits, NA, c("integer64", "haven_labelled")))) {
     frame[[j]] <- plain_vector(frame[[j]], names(frame)[j])
   }
   frame
@@ -49,8 +55,9 @@ as_plain_numbers <- function(frame) {
 design_columns <- function(terms, frame, contrasts = NULL) {
   labels <- attr(terms, "term.labels")
   uses <- if (length(labels)) attr(terms, "factors") > 0L else matrix(FALSE, 0L, 0L)
-  variable <- max.col(t(uses), "first")
-  is_number <- vapply(frame, function(x) is.numeric(x) && is.null(dim(x)), NA)
+  # For a term of one variable, that variable's position.
+  variable <- drop(seq_len(nrow(uses)) %*% uses)
+  is_number <- vapply(unclass(frame), function(x) is.numeric(x) && is.null(dim(x)), NA)
   plain <- attr(terms, "order") == 1L & rowSums(uses)[variable] == 1L & is_number[variable]
   as_doubles <- function(x) if (is.double(x)) x else as.double(x)
   parts <- lapply(unname(.subset(frame, variable[plain])), as_doubles)
@@ -63,7 +70,8 @@ design_columns <- function(terms, frame, contrasts = NULL) {
     term <- c(term, c(0L, which(!plain))[attr(rest, "assign") + 1L])
     contrasts <- attr(rest, "contrasts")
   }
-  order <- order(term)[sort(term) > 0L]
+  order <- order(term, method = "radix")
+  order <- order[term[order] > 0L]
   list(
     parts = parts, order = order, names = enc2utf8(names[order]),
     intercept = attr(terms, "intercept") == 1L, contrasts = contrasts

@@ -35,9 +35,9 @@ huber_regression <- function(formula, data = NULL, weights = NULL, subset = NULL
                              na.action = getOption("na.action"), # nolint: object_name_linter.
                              k = 1.345, max_iterations = 20, tolerance = 1e-4, threads = NULL) {
   settings <- list(
-    k = check_number(k, min = 0, open = TRUE),
-    max_iterations = check_count(max_iterations),
-    tolerance = check_number(tolerance, min = 0)
+    k = check_number(k, "k", min = 0, open = TRUE),
+    max_iterations = check_count(max_iterations, "max_iterations"),
+    tolerance = check_number(tolerance, "tolerance", min = 0)
   )
   threads <- check_threads(threads)
   if (missing(formula)) formula <- NULL
@@ -49,7 +49,7 @@ huber_regression <- function(formula, data = NULL, weights = NULL, subset = NULL
     bad_argument("formula", "a formula with a response, such as `y ~ x`", formula)
   }
   if (is.data.frame(data) || !(is.null(data) || is.list(data) || is.environment(data))) {
-    check_data(data)
+    check_data(data, "data")
   }
   action <- check_na_action(na.action)
   call <- match.call()
@@ -61,7 +61,7 @@ huber_regression <- function(formula, data = NULL, weights = NULL, subset = NULL
   frame <- with_formula_errors(eval(make_frame), "`formula`, `weights` and `subset` in `data`")
   if (nrow(frame) == 0L) bad_input("No rows are left after `subset` and `na.action`.")
   check_response(frame)
-  for (j in which(vapply(frame, is.character, NA))) frame[[j]] <- factor(frame[[j]])
+  for (j in which(vapply(unclass(frame), is.character, NA))) frame[[j]] <- factor(frame[[j]])
   check_design(attr(frame, "terms"), frame)
   design <- with_formula_errors(design_columns(attr(frame, "terms"), frame), "`formula`")
   design$weights <- prior_weights(frame)
@@ -85,9 +85,12 @@ fit_huber <- function(frame, design, call, data_names, settings, threads) {
   observed <- as.double(.subset2(frame, 1L))
   offset <- with_formula_errors(stats::model.offset(frame), "the offset in `formula`")
   response <- if (is.null(offset)) observed else observed - offset
+  # The core would not divide so few rows between threads.
+  if (nrow(frame) < 200L) threads <- 1L
   found <- core(rs_huber_regression, design, response, settings, threads = threads)
   estimates <- name_estimates(found$fit$estimates, design_names(design))
   names(found$residuals) <- row.names(frame)
+  levels <- lapply(unclass(frame), levels)
   structure(
     list(
       coefficients = estimates$coefficients, covariance_root = estimates$covariance_root,
@@ -96,7 +99,7 @@ fit_huber <- function(frame, design, call, data_names, settings, threads) {
       w = found$weights, s = found$fit$scale, k = settings$k, weights = design$weights,
       converged = found$fit$converged, iterations = found$fit$iterations,
       call = call, terms = terms, model = frame, na.action = na_rows(frame),
-      contrasts = design$contrasts, xlevels = Filter(length, lapply(frame[-1L], levels)),
+      contrasts = design$contrasts, xlevels = levels[lengths(levels) > 0L],
       predictors = intersect(all.vars(terms[[3L]]), data_names)
     ),
     class = "leakguard_huber"

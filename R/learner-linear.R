@@ -1,7 +1,7 @@
 #' Linear, ridge, Huber and logistic regression
 #'
 #' Learners that predict from a weighted sum of the features. Missing values are imputed and
-#' factors one-hot encoded, unless the pipeline has already dealt with them.
+#' factors encoded, unless the pipeline has already dealt with them.
 #'
 #' * `learner_ols()` is least squares, as in [stats::lm()].
 #' * `learner_ridge()` shrinks the coefficients, which helps with many or correlated predictors.
@@ -26,7 +26,7 @@
 #' was given. For classes they are log odds against the first class, with one column for each later
 #' class when there are several. A Huber fit adds `scale` and `share_downweighted`.
 #'
-#' Every level of a factor has a coefficient. Without a penalty these average zero over the
+#' Every level of a one-hot factor has a coefficient. Without a penalty these average zero over the
 #' training rows, so a level that training did not have gets the average effect. A penalty likewise
 #' gives such a level an effect of zero, between those of the known levels.
 #'

@@ -59,7 +59,7 @@ Every level of a factor has a coefficient. Without a penalty these average zero 
 training rows, so a level that training did not have gets the average effect. A penalty likewise
 gives such a level an effect of zero, between those of the known levels.
 
-Without a penalty, a feature that is constant or a linear combination of earlier ones is left
+Without a penalty, a feature that is constant or a linear combination of others is left
 out, with a warning that names it. So are the features beyond what the rows can determine.
 Classes that the features separate perfectly give a warning and probabilities near 0 and 1.
 }

@@ -79,9 +79,6 @@ fn rs_classical_regression(control: Robj, design: Robj, target: Robj) -> Robj {
 fn rs_all_finite(control: Robj, vectors: Robj) -> Robj {
     guard(control, |call| {
         let vectors = doubles_within(&vectors, &vectors)?;
-        if vectors.iter().map(|values| values.len()).sum::<usize>() < 1 << 20 {
-            return to_r(&vectors.iter().all(|values| all_finite(values)));
-        }
         call.run(|_| {
             Ok(vectors.par_iter().all(|values| values.par_chunks(1 << 16).all(all_finite)))
         })
