@@ -56,10 +56,14 @@ pub fn find(case: &Case, open: &[usize], context: &Context) -> Result<Option<([u
                 .collect()
         };
         let probes: Vec<_> = columns.iter().map(probe).collect();
+        // A column that separates the class alone would make any partner look guilty.
+        let alone: Vec<bool> =
+            probes.iter().map(|probe| separation(probe, probe, |a, _| a).is_some()).collect();
         for first in 0..columns.len() {
             context.check()?;
             for second in first + 1..columns.len() {
-                for (operation, (_, apply)) in OPERATIONS.iter().enumerate() {
+                let tried = if alone[first] || alone[second] { 1 } else { OPERATIONS.len() };
+                for (operation, (_, apply)) in OPERATIONS[..tried].iter().enumerate() {
                     let score = separation(&probes[first], &probes[second], *apply);
                     candidates.extend(score.map(|score| (score, operation, first, second)));
                 }
@@ -142,11 +146,21 @@ fn confirm(
             named_identifier: false,
             is_identifier: false,
         };
-        // So many results are tried that, in a small table, an honest one may pass for a cut.
-        let trace = cut::find(&suspect)
-            .filter(|trace| trace.proof && pair.n_present() >= 3 * thresholds.proof_rows)?;
-        Some(Trace { kind: Kind::Comparison, ..trace })
+        // So many results are tried that, in a small table, an honest one may pass for a cut. A cut
+        // exactly where one column overtakes the other is no such accident.
+        let trace = cut::find(&suspect)?;
+        let ample = pair.n_present() >= 10 * thresholds.proof_rows;
+        let natural = symbol == "-" && changes_class_at_zero(pair);
+        let sound = trace.proof && (ample || natural || trace.flawless && pair.n_present() >= 3 * thresholds.proof_rows);
+        sound.then_some(Trace { kind: Kind::Comparison, proof: ample || natural, ..trace })
     };
     Ok(examine(&Pair::new(&column, &case.sampled))
         .and_then(|_| examine(&Pair::new(&column, case.everything()))))
+}
+
+fn changes_class_at_zero(pair: &Pair) -> bool {
+    let levels = || 0..pair.x.n_levels();
+    let below = levels().rfind(|&level| pair.x.number(level) < 0.0);
+    let above = levels().find(|&level| pair.x.number(level) > 0.0);
+    below.zip(above).is_some_and(|(below, above)| pair.level(below)[0] != pair.level(above)[0])
 }

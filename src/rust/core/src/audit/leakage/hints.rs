@@ -21,7 +21,8 @@ pub fn named(case: &Case, open: &[usize], associations: &[Association]) -> Vec<(
             Some("its name suggests something recorded after the outcome".into())
         } else {
             // How long a case lasted is known only once it has ended, one way or another.
-            (!case.sampled.levels.ordered && name.measures_duration())
+            let status = !case.sampled.levels.ordered || case.sampled.levels.n_levels() <= 3;
+(status && name.measures_duration())
                 .then(|| "its name suggests a follow-up time, which ends with the outcome".into())
         }
     };

@@ -89,9 +89,9 @@ pub fn examine(
     proofs.iter().for_each(|(index, trace)| verdicts.single(*index, trace));
 
     // A column that gives the target alone would end every search before it began.
-    let gives_target = |trace: &Trace| match trace.kind {
-        Kind::Cut => !case.sampled.levels.ordered,
-        kind => kind == Kind::Copy && trace.proof,
+    let gives_target = |trace: &Trace| match case.sampled.levels.ordered {
+        true => trace.kind == Kind::Copy && trace.proof,
+        false => trace.proof || matches!(trace.kind, Kind::Cut | Kind::Identifier),
     };
     let mut pool = order.clone();
     pool.retain(|index| !traces.iter().any(|(other, trace)| other == index && gives_target(trace)));

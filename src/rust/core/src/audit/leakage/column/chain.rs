@@ -142,7 +142,7 @@ fn is_noise(points: &[Point], strays: &[Point]) -> bool {
         });
         x.0.max(y.0).saturating_sub(x.1.min(y.1)) <= 3.max(2 * strays.len())
     };
-    2 * strays.iter().filter(narrow).count() > strays.len()
+    2 * strays.iter().filter(narrow).count() >= strays.len().max(1)
 }
 
 #[cfg(test)]

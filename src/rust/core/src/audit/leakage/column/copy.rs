@@ -1,14 +1,13 @@
 //! A predictor that equals the target on many rows.
 
-use super::Suspect;
+use super::{SHORT_SCALE, Suspect};
 use crate::audit::leakage::chance;
 use crate::audit::leakage::trace::{Kind, Trace};
 use crate::audit::wording;
 
 /// An honest measurement misses narrowly about as often as it hits. A copy hits far more often.
 const HITS_PER_NEAR_MISS: usize = 5;
-/// On a scale this short, such as a rating, honest answers often agree.
-const SHORT_SCALE: usize = 10;
+
 
 pub fn equal_numbers(suspect: &Suspect) -> Option<Trace> {
     let Suspect { pair, thresholds, .. } = suspect;

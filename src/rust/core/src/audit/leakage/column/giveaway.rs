@@ -1,11 +1,12 @@
 //! Missingness, or one special value, that settles the outcome.
 
+use super::settled::{classes, ranges};
 use super::{FEW_LEVELS, Suspect};
 use crate::audit::leakage::pair::Pair;
 use crate::audit::leakage::trace::{Kind, Trace};
 use crate::audit::leakage::{Thresholds, chance};
 use crate::audit::profile::tally;
-use crate::audit::wording::{count, listed, percent};
+use crate::audit::wording::{count, percent};
 
 const BLANKS: &[&str] = &["", "?", "-", ".", "na", "n/a", "nan", "null", "unknown", "missing"];
 /// A zero is special only among other values. In a flag it is half of the story.
@@ -30,7 +31,7 @@ pub fn trace(suspect: &Suspect) -> Option<Trace> {
 }
 
 fn best(traces: impl Iterator<Item = Trace>) -> Option<Trace> {
-    traces.max_by(|a, b| a.proof.cmp(&b.proof).then(a.surprise.total_cmp(&b.surprise)))
+    traces.min_by_key(|trace| (!trace.proof, -trace.surprise.round() as i64, trace.evidence.len()))
 }
 
 /// A blank label; or the commonest number, if it is zero, a code such as -1 or 999, or a spike.
@@ -98,7 +99,7 @@ pub fn judge(
             return None;
         }
         let outcomes =
-            if pair.y.ordered { ranges(counts, totals, size) } else { classes(counts, totals) };
+            if pair.y.ordered { ranges(counts, totals, kind == Kind::Missingness) } else { classes(counts, totals) };
         for outcome in outcomes {
             let sum = |counts: &[u32]| {
                 (0..counts.len())
@@ -121,9 +122,7 @@ pub fn judge(
             let tries = (8 * (strays + 1) * totals.len().min(FEW_LEVELS)) as f64;
             traces.push(Trace {
                 kind,
-                proof: both_ways
-                    && n >= thresholds.proof_rows
-                    && 5 * minority >= thresholds.proof_rows,
+                proof: both_ways && n.min(minority * if pair.y.ordered { 2 } else { 5 }) >= thresholds.proof_rows,
                 flawless: strays + missed == 0,
                 surprise: chance::of_table(cells) - tries.ln(),
                 evidence: format!(
@@ -139,93 +138,4 @@ pub fn judge(
         }
     }
     best(traces.into_iter())
-}
-
-/// Some levels of the target.
-struct Outcome {
-    levels: Set,
-    /// Whether it is enough that one side implies it. Otherwise the other side must rule it out.
-    one_way: bool,
-}
-
-enum Set {
-    Any(Vec<usize>),
-    Not(usize),
-    AtLeast(usize),
-    AtMost(usize),
-}
-
-impl Outcome {
-    fn has(&self, level: usize) -> bool {
-        match &self.levels {
-            Set::Any(levels) => levels.binary_search(&level).is_ok(),
-            Set::Not(other) => level != *other,
-            Set::AtLeast(least) => level >= *least,
-            Set::AtMost(most) => level <= *most,
-        }
-    }
-
-    fn describe(&self, pair: &Pair) -> String {
-        let label = |&level: &usize| pair.y.label(level);
-        match &self.levels {
-            Set::Any(levels) if levels.len() == 1 => label(&levels[0]),
-            Set::Any(levels) => {
-                format!("among {}", listed(&levels.iter().map(label).collect::<Vec<_>>(), 4))
-            }
-            Set::Not(level) => format!("not {}", label(level)),
-            Set::AtLeast(level) => format!("at least {}", label(level)),
-            Set::AtMost(level) => format!("at most {}", label(level)),
-        }
-    }
-}
-
-fn commonest(counts: &[u32]) -> usize {
-    (0..counts.len()).max_by_key(|&level| counts[level]).unwrap_or(0)
-}
-
-/// The side's commonest class, and all the classes that lie mostly on that side.
-fn classes(counts: &[u32], totals: &[u32]) -> Vec<Outcome> {
-    let mut outcomes = vec![Outcome { levels: Set::Any(vec![commonest(counts)]), one_way: true }];
-    let mostly: Vec<usize> =
-        (0..counts.len()).filter(|&class| 2 * counts[class] > totals[class]).collect();
-    if mostly.len() > 1 && totals.len() <= FEW_LEVELS {
-        outcomes.push(Outcome { levels: Set::Any(mostly), one_way: false });
-    }
-    outcomes
-}
-
-/// The commonest value of a numeric target, the other values, and the tails that the side fills.
-fn ranges(counts: &[u32], totals: &[u32], size: usize) -> Vec<Outcome> {
-    let usual = commonest(totals);
-    let n: u32 = totals.iter().sum();
-    let mut outcomes = Vec::new();
-    if 10 * totals[usual] >= n {
-        outcomes.push(Outcome { levels: Set::Any(vec![usual]), one_way: true });
-        outcomes.push(Outcome { levels: Set::Not(usual), one_way: true });
-    }
-    for (from_top, tail) in [(true, Set::AtLeast as fn(usize) -> Set), (false, Set::AtMost)] {
-        let level = |step: usize| if from_top { totals.len() - 1 - step } else { step };
-        let passed = |counts: &[u32]| -> Vec<usize> {
-            let add = |sum: &mut usize, step| {
-                *sum += counts[level(step)] as usize;
-                Some(*sum)
-            };
-            (0..totals.len()).scan(0, add).collect()
-        };
-        let (ours, all) = (passed(counts), passed(totals));
-        outcomes.push(Outcome {
-            levels: tail(level(all.partition_point(|&rows| rows < size))),
-            one_way: false,
-        });
-        // An honest tendency thins out towards the end of its range. A rule stops short.
-        let end = ours.partition_point(|&rows| rows < size);
-        let last_tenth = all.partition_point(|&rows| 10 * rows <= 9 * all[end]).checked_sub(1);
-        let stops_short = last_tenth.is_some_and(|from| {
-            3 * (size - ours[from]) * all[end] >= 2 * size * (all[end] - all[from])
-        });
-        if stops_short && 5 * all[end] <= 4 * n as usize {
-            outcomes.push(Outcome { levels: tail(level(end)), one_way: true });
-        }
-    }
-    outcomes
 }

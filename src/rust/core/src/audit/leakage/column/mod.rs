@@ -8,6 +8,7 @@ mod group_mean;
 mod identifier;
 mod monotone;
 mod nesting;
+mod settled;
 mod text;
 pub mod within;
 
@@ -21,6 +22,8 @@ use chain::Chain;
 
 /// A column with at most this many values may be a set of codes, whatever its type.
 pub const FEW_LEVELS: usize = 20;
+/// On a scale this short, such as a rating, honest answers often agree.
+pub const SHORT_SCALE: usize = 10;
 /// A column with fewer values than this in the sample is examined on all rows.
 const SPARSE_ROWS: usize = 50;
 

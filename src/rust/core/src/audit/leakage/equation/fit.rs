@@ -134,26 +134,38 @@ impl Fit {
         Model { response: self.response, terms, constant }
     }
 
-    /// Drops the least needed term, `c² / (G⁻¹)ⱼⱼ` in the sum of squares, until all are needed.
+    /// The terms that matter beyond chance.
     pub fn pruned(&self) -> Option<Model> {
+        self.shortenings().into_iter().next()
+    }
+
+    /// Drops the least needed term, `c² / (G⁻¹)ⱼⱼ` in the sum of squares, until all are needed. Then
+    /// gives each shorter model while the residuals stay of the same order, since a blend of two
+    /// rounded equations fits a little better than either.
+    pub fn shortenings(&self) -> Vec<Model> {
         let last = self.terms.len() + 1;
         let gram = self.gram(self.design.col(last).as_mat());
         let variance = self.misfit.max(1e-5).powi(2);
-        let mut kept: Vec<usize> = (0..last).collect();
+        let mut room = 20.0 * self.misfit.powi(2) * gram[(0, 0)];
+        let (mut kept, mut models): (Vec<usize>, _) = ((0..last).collect(), Vec::new());
         while kept.len() > 1 {
             let size = kept.len();
-            let factor =
-                factor(Mat::from_fn(size, size, |a, b| gram[(kept[a], kept[b])]).as_ref())?;
+            let among = Mat::from_fn(size, size, |a, b| gram[(kept[a], kept[b])]);
+            let Some(factor) = factor(among.as_ref()) else { break };
             let coefficients = factor.solve(Mat::from_fn(size, 1, |a, _| gram[(kept[a], last)]));
             let inverse = factor.inverse();
             let need = |place: usize| coefficients[(place, 0)].powi(2) / inverse[(place, place)];
-            let least = (1..size).min_by(|&a, &b| need(a).total_cmp(&need(b)))?;
+            let least = (1..size).min_by(|&a, &b| need(a).total_cmp(&need(b))).unwrap_or(1);
             if need(least) > NEEDED * variance {
-                return Some(self.model_of(&kept, coefficients.as_ref()));
+                models.push(self.model_of(&kept, coefficients.as_ref()));
+                room -= need(least);
+                if room < 0.0 {
+                    break;
+                }
             }
             kept.remove(least);
         }
-        None
+        models
     }
 }
 

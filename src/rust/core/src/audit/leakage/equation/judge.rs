@@ -98,7 +98,7 @@ pub fn is_promising(table: &Table, model: &Model, misfit: f64) -> bool {
 pub fn judge(table: &Table, model: &Model, choices: usize) -> Option<Equation> {
     let (rows, spread) = trial(table, model);
     let held = |equation: &Equation| equation.count(table, &rows).0 as f64;
-    let needed = table.thresholds.equation_share * rows.len() as f64;
+    let needed = table.share * rows.len() as f64;
     let kinds = [Rounded::Nothing, Rounded::Response, Rounded::Everything];
     let kinds = kinds.into_iter().filter(|&kind| kind == Rounded::Nothing || !table.exact_only);
     let tidied = kinds.filter_map(|rounded| {

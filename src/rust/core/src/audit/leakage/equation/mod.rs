@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 use super::Thresholds;
 use super::case::Case;
+use super::column::SHORT_SCALE;
 use super::trace::{Kind, Trace};
 use crate::audit::profile::Ranks;
 use crate::audit::wording;
@@ -38,6 +39,8 @@ pub struct Found {
 struct Table<'a> {
     thresholds: &'a Thresholds,
     least_surprise: f64,
+/// The share of rows on which an equation must hold.
+share: f64,
     /// The column to explain, then the others by name, so that their order cannot matter.
     sources: Arc<[Source<'a>]>,
     /// Positions within `sources`, strongest first.
@@ -132,13 +135,16 @@ fn explain(
     let sources = sources.map(|(name, values)| Source::new(name, values, &rows)).collect();
     let exact_only = matches!(column.values, Values::Categories { .. });
     let (thresholds, least_surprise) = (case.thresholds, case.least_surprise(search::FAMILIES));
-    let table = Table { thresholds, least_surprise, sources, by_strength, rows, exact_only };
+    // On a short scale, close predictors agree exactly on most rows without any equation.
+let short = Ranks::new(column, &rows).n_distinct <= SHORT_SCALE;
+let share = if short { 1.0 - thresholds.wrong_rows } else { thresholds.equation_share };
+let table = Table { thresholds, least_surprise, share, sources, by_strength, rows, exact_only };
 
     let confirm = |equation: Equation| {
         let all = &case.survey.known_rows;
         let (held, tried) = equation.count(&table, all);
         let enough = |(held, tried): (usize, usize)| {
-            held as f64 >= case.thresholds.equation_share * tried as f64
+            held as f64 >= share * tried as f64
         };
         // A floor or a cap, as in `max(0, a - b)`, breaks the equation only at one value.
         let unusual = || {
@@ -182,7 +188,7 @@ fn informative_rows(case: &Case, column: &Column) -> (Vec<u32>, Option<f64>) {
     let is_usual = |&(_, &code): &(&u32, &u32)| code as usize == usual;
     let (common, others): (Vec<_>, Vec<_>) = rows.iter().zip(&ranks.codes).partition(is_usual);
     match &column.values {
-        Values::Numbers(values) if counts.len() > 10 => {
+        Values::Numbers(values) if counts.len() > SHORT_SCALE => {
             (others.iter().map(|(row, _)| **row).collect(), Some(values[*common[0].0 as usize]))
         }
         _ => {

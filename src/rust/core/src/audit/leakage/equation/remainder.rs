@@ -2,7 +2,7 @@
 
 use super::Table;
 use super::judge::{Equation, Rounded, tie_chance, trial};
-use super::model::Model;
+use super::model::{Model, Term, centre_and_spread};
 use crate::audit::leakage::chance;
 
 const MOST_AMOUNTS: usize = 8;
@@ -10,11 +10,18 @@ const MOST_AMOUNTS: usize = 8;
 /// only small noise on a coarse scale.
 const SPARSENESS: f64 = 5.0;
 
-/// Tries the terms of a loose fit whose coefficients are near 1 or -1.
+/// Tries the terms of a loose fit whose coefficients are about equal in size. They need not be
+/// near 1, because the absent term shrinks them all.
 pub fn judge(table: &Table, loose: &Model, choices: usize) -> Option<Equation> {
-    let near_one = loose.terms.iter().filter(|(_, by)| (0.6..1.4).contains(&by.abs()));
-    let terms: Vec<_> = near_one.map(|&(term, by)| (term, by.signum())).collect();
-    if terms.is_empty() || table.exact_only {
+    let effect = |&(term, by): &(Term, f64)| {
+        let values = table.rows.iter().map(|&row| term.value(&table.sources, row));
+        (by.abs() * centre_and_spread(values).1).max(0.0)
+    };
+    let possible = loose.terms.iter().filter(|(_, by)| (0.25..1.4).contains(&by.abs()));
+    let size = possible.max_by(|a, b| effect(a).total_cmp(&effect(b)))?.1.abs();
+    let alike = loose.terms.iter().filter(|(_, by)| (0.6..1.5).contains(&(by.abs() / size)));
+    let terms: Vec<_> = alike.map(|&(term, by)| (term, by.signum())).collect();
+    if table.exact_only {
         return None;
     }
     let mut model = Model { terms, constant: 0.0, ..*loose };
@@ -49,7 +56,7 @@ pub fn judge(table: &Table, loose: &Model, choices: usize) -> Option<Equation> {
     amounts.sort_unstable_by(f64::total_cmp);
     let held: usize = counts.iter().sum();
     let sparse = amounts.last()? - amounts[0] >= SPARSENESS * (amounts.len() - 1) as f64;
-    if !sparse || (held as f64) < table.thresholds.equation_share * rows.len() as f64 {
+    if !sparse || (held as f64) < table.share * rows.len() as f64 {
         return None;
     }
     let k = model.terms.len() as f64;

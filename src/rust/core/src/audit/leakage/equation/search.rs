@@ -104,7 +104,7 @@ impl Search<'_> {
             terms.sort_by_cached_key(gaps);
             found = self.solve(&terms, None).0;
         }
-        if found.as_ref().is_none_or(|found| !found.remainders.is_empty()) {
+        if found.as_ref().is_none_or(|found| length(found) > (false, 2, 2)) {
             let rows = if at_once { 400 } else { 1000 };
             let nominated =
                 self.nominated(rows, self.table.thresholds.equation_terms + 4, !at_once)?;
@@ -157,12 +157,12 @@ impl Search<'_> {
         let (table, choices) = (self.table, self.terms.len());
         let Some(fit) = Fit::new(table, self.response, terms, start) else { return (None, None) };
         let loose = fit.model();
+        let refit =
+            |model: &Model| Fit::new(table, self.response, &model.bare_terms(), Some(model));
         let exact = || {
             let short = is_promising(table, &loose, fit.misfit).then(|| fit.pruned())??;
-            let short =
-                Fit::new(table, self.response, &short.bare_terms(), Some(&short))?.pruned()?;
-            let refit = Fit::new(table, self.response, &short.bare_terms(), Some(&short))?;
-            judge(table, &refit.model(), choices)
+            let models = refit(&short)?.shortenings();
+            models.iter().rev().find_map(|model| judge(table, &refit(model)?.model(), choices))
         };
         let nearly = || {
             (loose.is_sum() && fit.misfit < 1.0)

@@ -62,8 +62,11 @@ impl<'a> Source<'a> {
 
 fn decimal_places(value: f64) -> i32 {
     let mut scaled = value.abs();
+    // 26.1 comes back from single precision as 26.1000003814697.
+    let single = (f64::from(value as f32) - value).abs() <= 1e-14 * scaled;
+    let error = if single { SINGLE_PRECISION / 2.0 } else { 1e-13 };
     for places in 0..300 {
-        if (scaled - scaled.round()).abs() <= 1e-13 * scaled {
+        if (scaled - scaled.round()).abs() <= error * scaled {
             return places;
         }
         scaled *= 10.0;
