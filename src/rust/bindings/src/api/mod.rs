@@ -5,8 +5,6 @@ mod columns;
 mod diagnose;
 mod encode;
 mod files;
-mod study;
-mod linear;
 mod history;
 mod seal;
 mod splits;

@@ -68,9 +68,10 @@ impl<'a> Planner<'a> {
     /// A candidate is not tuned on inner folds if it would refuse the rows that they divide.
     fn check_refit(&self, fold: &Scope, candidate: &Candidate) -> Result<()> {
         match (candidate, fold.parent()) {
-            (Candidate::Single(Single { learner: LearnerRef::Native(learner), .. }), Some(whole))
-                if learner.check_rows(self.study.data.target.n_rows()).is_err() =>
-            {
+            (
+                Candidate::Single(Single { learner: LearnerRef::Native(learner), .. }),
+                Some(whole),
+            ) if learner.check_rows(self.study.data.target.n_rows()).is_err() => {
                 learner.check_rows(self.study.sides(&whole)?.0.rows().len())
             }
             _ => Ok(()),

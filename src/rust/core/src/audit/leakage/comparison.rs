@@ -151,7 +151,10 @@ fn confirm(
         let trace = cut::find(&suspect)?;
         let ample = pair.n_present() >= 10 * thresholds.proof_rows;
         let natural = symbol == "-" && changes_class_at_zero(pair);
-        let sound = trace.proof && (ample || natural || trace.flawless && pair.n_present() >= 3 * thresholds.proof_rows);
+        let sound = trace.proof
+            && (ample
+                || natural
+                || trace.flawless && pair.n_present() >= 3 * thresholds.proof_rows);
         sound.then_some(Trace { kind: Kind::Comparison, proof: ample || natural, ..trace })
     };
     Ok(examine(&Pair::new(&column, &case.sampled))

@@ -22,7 +22,7 @@ pub fn named(case: &Case, open: &[usize], associations: &[Association]) -> Vec<(
         } else {
             // How long a case lasted is known only once it has ended, one way or another.
             let status = !case.sampled.levels.ordered || case.sampled.levels.n_levels() <= 3;
-(status && name.measures_duration())
+            (status && name.measures_duration())
                 .then(|| "its name suggests a follow-up time, which ends with the outcome".into())
         }
     };

@@ -8,7 +8,6 @@ use crate::audit::wording;
 /// An honest measurement misses narrowly about as often as it hits. A copy hits far more often.
 const HITS_PER_NEAR_MISS: usize = 5;
 
-
 pub fn equal_numbers(suspect: &Suspect) -> Option<Trace> {
     let Suspect { pair, thresholds, .. } = suspect;
     let (x, y) = (&pair.x, pair.y);

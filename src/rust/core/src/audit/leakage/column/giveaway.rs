@@ -98,8 +98,11 @@ pub fn judge(
         if size == 0 || size == n {
             return None;
         }
-        let outcomes =
-            if pair.y.ordered { ranges(counts, totals, kind == Kind::Missingness) } else { classes(counts, totals) };
+        let outcomes = if pair.y.ordered {
+            ranges(counts, totals, kind == Kind::Missingness)
+        } else {
+            classes(counts, totals)
+        };
         for outcome in outcomes {
             let sum = |counts: &[u32]| {
                 (0..counts.len())
@@ -122,7 +125,9 @@ pub fn judge(
             let tries = (8 * (strays + 1) * totals.len().min(FEW_LEVELS)) as f64;
             traces.push(Trace {
                 kind,
-                proof: both_ways && n.min(minority * if pair.y.ordered { 2 } else { 5 }) >= thresholds.proof_rows,
+                proof: both_ways
+                    && n.min(minority * if pair.y.ordered { 2 } else { 5 })
+                        >= thresholds.proof_rows,
                 flawless: strays + missed == 0,
                 surprise: chance::of_table(cells) - tries.ln(),
                 evidence: format!(

@@ -36,7 +36,7 @@ impl Settled {
                 format!("among {}", listed(&levels.iter().map(label).collect::<Vec<_>>(), 4))
             }
             Set::AtMost(0) => label(&0),
-Set::Not(level) => format!("not {}", label(level)),
+            Set::Not(level) => format!("not {}", label(level)),
             Set::AtLeast(level) => format!("at least {}", label(level)),
             Set::AtMost(level) => format!("at most {}", label(level)),
         }
@@ -61,14 +61,15 @@ pub fn classes(counts: &[u32], totals: &[u32]) -> Vec<Settled> {
 /// The commonest value of a numeric target, the other values, and the tails that the side fills.
 /// With `open_tails`, also a tail that holds the whole side and other rows too.
 pub fn ranges(counts: &[u32], totals: &[u32], open_tails: bool) -> Vec<Settled> {
-let size = counts.iter().sum::<u32>() as usize;
+    let size = counts.iter().sum::<u32>() as usize;
     let usual = commonest(totals);
     let n: u32 = totals.iter().sum();
     let mut outcomes = Vec::new();
     if 10 * totals[usual] >= n {
         // At the end of the scale it is a state of its own, such as "no claim".
-let one_way = usual == 0 || usual + 1 == totals.len();
-outcomes.push(Settled { levels: Set::Any(vec![usual]), one_way }); outcomes.push(Settled { levels: Set::Not(usual), one_way });
+        let one_way = usual == 0 || usual + 1 == totals.len();
+        outcomes.push(Settled { levels: Set::Any(vec![usual]), one_way });
+        outcomes.push(Settled { levels: Set::Not(usual), one_way });
     }
     for (from_top, tail) in [(true, Set::AtLeast as fn(usize) -> Set), (false, Set::AtMost)] {
         let level = |step: usize| if from_top { totals.len() - 1 - step } else { step };

@@ -39,8 +39,8 @@ pub struct Found {
 struct Table<'a> {
     thresholds: &'a Thresholds,
     least_surprise: f64,
-/// The share of rows on which an equation must hold.
-share: f64,
+    /// The share of rows on which an equation must hold.
+    share: f64,
     /// The column to explain, then the others by name, so that their order cannot matter.
     sources: Arc<[Source<'a>]>,
     /// Positions within `sources`, strongest first.
@@ -136,16 +136,14 @@ fn explain(
     let exact_only = matches!(column.values, Values::Categories { .. });
     let (thresholds, least_surprise) = (case.thresholds, case.least_surprise(search::FAMILIES));
     // On a short scale, close predictors agree exactly on most rows without any equation.
-let short = Ranks::new(column, &rows).n_distinct <= SHORT_SCALE;
-let share = if short { 1.0 - thresholds.wrong_rows } else { thresholds.equation_share };
-let table = Table { thresholds, least_surprise, share, sources, by_strength, rows, exact_only };
+    let short = Ranks::new(column, &rows).n_distinct <= SHORT_SCALE;
+    let share = if short { 1.0 - thresholds.wrong_rows } else { thresholds.equation_share };
+    let table = Table { thresholds, least_surprise, share, sources, by_strength, rows, exact_only };
 
     let confirm = |equation: Equation| {
         let all = &case.survey.known_rows;
         let (held, tried) = equation.count(&table, all);
-        let enough = |(held, tried): (usize, usize)| {
-            held as f64 >= share * tried as f64
-        };
+        let enough = |(held, tried): (usize, usize)| held as f64 >= share * tried as f64;
         // A floor or a cap, as in `max(0, a - b)`, breaks the equation only at one value.
         let unusual = || {
             all.iter()
