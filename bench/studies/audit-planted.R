@@ -30,7 +30,7 @@ classifications <- list(
 noise <- function(y, times = 1) round(times * stats::sd(y) * stats::rexp(length(y)), 2)
 sizes <- function(y) round(stats::runif(length(y), 2, 50), 1)
 some <- function(x, share) sample(length(x), floor(share * length(x)))
-spoil <- function(x, share) replace(x, rows <- some(x, share), sample(x, length(rows)))
+spoil <- function(x, share) replace(x, some(x, share), x[some(x, share)])
 blank <- function(x, share) replace(x, some(x, share), NA)
 with_parts <- function(y, combine, ...) list(..., combine(y, ...))
 
