@@ -6,9 +6,11 @@ mod diagnose;
 mod encode;
 mod files;
 mod history;
+mod linear;
 mod seal;
 mod splits;
 mod structure;
+mod study;
 
 use extendr_api::prelude::*;
 
@@ -16,13 +18,13 @@ extendr_module! {
     mod api;
     use audit;
     use columns;
-    use history;
-    use splits;
-    use structure;
+    use diagnose;
     use encode;
     use files;
-    use study;
+    use history;
     use linear;
-    use diagnose;
     use seal;
+    use splits;
+    use structure;
+    use study;
 }
