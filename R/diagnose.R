@@ -7,18 +7,18 @@
 #' @param x The result of [cross_validate()], [guided_model()] or [open_test()].
 #' @param by Names of columns to break the scores down by, each on its own. Numbers and dates with
 #'   more than ten values are cut at their quartiles. Past the 50 commonest, levels are pooled.
-#' @param data For a comparison, the data that it was made on. It is needed for `by` and, with a group
-#'   or time, for the intervals of `$calibration`. Its columns are added to `$worst`.
+#' @param data For a comparison, the data that it was made on. It is needed for `by` and, with a
+#'   group or time, for the intervals of `$calibration`. Its columns are added to `$worst`.
 #' @param worst How many of the worst rows to list.
 #' @param cost_ratio How many false positives one false negative is worth, for the threshold. `NULL`
 #'   maximises balanced accuracy.
-#' @param comparison For a test result without a study, a [cross_validate()] of the same model on the
-#'   development rows, to choose the threshold from.
+#' @param comparison For a test result without a study, a [cross_validate()] of the same model on
+#'   the development rows, to choose the threshold from.
 #' @inheritParams split_holdout
-#' @return A `leakguard_diagnostics`. What does not apply is `NULL`. `row` counts the development rows
-#'   of a study, and otherwise the rows of the data.
-#'   * `$residuals`: the predictions, with `residual`: observed less predicted, or for classes one less
-#'     the probability given to the observed class.
+#' @return A `leakguard_diagnostics`. What does not apply is `NULL`. `row` counts the development
+#'   rows of a study, and otherwise the rows of the data.
+#'   * `$residuals`: the predictions, with `residual`: observed less predicted, or for classes one
+#'     less the probability given to the observed class.
 #'   * `$subgroups`: `by`, `level`, `n`, `metric`, `value`, `lower`, `upper` and `note`, with 95%
 #'     intervals as in [open_test()]. A numeric target also has `bias`, the mean residual.
 #'   * `$worst`: the rows with the largest residuals, worst first, followed by their columns.
@@ -28,9 +28,9 @@
 #'   * `$calibration`: for each `class` and bin of probabilities, `n`, the mean `predicted`, and the
 #'     share `observed` with its interval.
 #'   * `$threshold`: for two classes, the `threshold` chosen on development rows, with the
-#'     `sensitivity`, `specificity`, `precision`, `accuracy` and `balanced_accuracy` of calling a row
-#'     positive from there up. Its `rows` are `"development"`, which chose it and so flatter it, and
-#'     for a test result also `"test"`.
+#'     `sensitivity`, `specificity`, `precision`, `accuracy` and `balanced_accuracy` of calling a
+#'     row positive from there up. Its `rows` are `"development"`, which chose it and so flatter it,
+#'     and for a test result also `"test"`.
 #' @examples
 #' splits <- split_folds(iris, "Sepal.Length", seed = 1)
 #' comparison <- cross_validate(learner_ols(), iris, splits, seed = 1)
@@ -96,7 +96,7 @@ diagnostic_source <- function(x, data, comparison, threads) {
 }
 
 study_comparison <- function(study) {
-  study$comparison %||% bad_input("This study compared no models, so it has no held-out predictions.")
+  study$comparison %||% bad_input("This study has no comparison, and so no held-out rows.")
 }
 
 development_comparison <- function(test, comparison) {
@@ -114,9 +114,10 @@ development_comparison <- function(test, comparison) {
 }
 
 worst_table <- function(residuals, entries, scored, data) {
-  shown <- residuals[entries, intersect(c("row", "observed", "predicted", "residual"), names(residuals))]
+  shown <- residuals[entries, c("row", "observed", "predicted", "residual")]
   if (!is.null(data)) {
-    columns <- as.data.frame(data)[scored$rows[entries] + 1L, names(data) != scored$truth$name, drop = FALSE]
+    others <- names(data) != scored$truth$name
+    columns <- as.data.frame(data)[scored$rows[entries] + 1L, others, drop = FALSE]
     shown <- new_table(!!!shown, !!!columns)
     names(shown) <- make.unique(names(shown))
   }
@@ -133,7 +134,8 @@ class_diagnostics <- function(scored, classes) {
     })
     new_table(class = rep(shown, vapply(tables, function(each) length(each[[1L]]), 0L)), !!!columns)
   }
-  counts <- matrix(found$confusion, length(labels), dimnames = list(observed = labels, predicted = labels))
+  counts <- matrix(found$confusion, length(labels))
+  dimnames(counts) <- list(observed = labels, predicted = labels)
   at <- match(classes, labels)
   list(
     confusion = as.table(counts[at, at]), roc = by_class(found$roc),
@@ -154,7 +156,7 @@ print.leakguard_diagnostics <- function(x, ...) {
   say("Diagnostics for ", x$target, " on ", counted(x$n_rows, rows), ".")
   if (is.null(x$confusion)) {
     spread <- format_number(stats::quantile(x$residuals$residual, c(0.05, 0.5, 0.95)))
-    say("Residuals: median ", spread[2L], "; nine in ten lie from ", spread[1L], " to ", spread[3L], ".")
+    say("Residuals: median ", spread[2L], "; 90% lie from ", spread[1L], " to ", spread[3L], ".")
   } else if (nrow(x$confusion) <= 10L) {
     say_heading("Confusion")
     print(round(x$confusion, 1L))
@@ -174,8 +176,8 @@ say_threshold <- function(threshold, positive) {
   if (!is.null(threshold)) {
     say_heading("Threshold")
     say(
-      "Call a row ", quoted(positive), " from a probability of ", format_number(threshold$threshold[1L]),
-      ", as chosen on the development rows."
+      "Call a row ", quoted(positive), " from a probability of ",
+      format_number(threshold$threshold[1L]), ", as chosen on the development rows."
     )
     rates <- lapply(threshold[c("sensitivity", "specificity", "precision")], format_number)
     do.call(say_table, c(threshold["rows"], rates))

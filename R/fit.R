@@ -81,7 +81,7 @@ fit_problem <- function(pipeline, problem, data, inner_folds, seed, threads) {
       details = choice$details %||% read_details(answer$summary$details),
       baseline = answer$baseline, seed = seed,
       n_rows = problem$n_rows, n_missing = problem$n_missing,
-      training = training_record(data, problem$declaration, problem$predictors),
+      training = training_record(data, problem$declaration, problem$predictors, threads),
       payload = answer$payload,
       external = if (length(answer$external)) run$fitted[as.character(answer$external)]
     )

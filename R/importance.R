@@ -1,26 +1,27 @@
 #' How much a model relies on each predictor
 #'
-#' Shuffles one raw column at a time, sends the rows through the whole pipeline, and measures how much
-#' worse the score gets. Predictors that resemble each other share their importance, and importance
-#' says what the model uses, not what causes the outcome.
+#' Shuffles one raw column at a time, sends the rows through the whole pipeline, and measures how
+#' much worse the score gets. Predictors that resemble each other share their importance, and
+#' importance says what the model uses, not what causes the outcome.
 #'
-#' A study is measured on held-out development rows: its winner is fitted again on each of up to five
-#' of its splits, and the test stays sealed. A test result is measured on the opened rows.
+#' A study is measured on held-out development rows: its winner is fitted again on each of up to
+#' five of its splits, and the test stays sealed. A test result is measured on the opened rows.
 #'
-#' When one predictor has four fifths of all the importance and the score is near perfect (R-squared of
-#' at least 0.98, or AUC of at least 0.99), it is pointed out, since that is what a leak looks like.
+#' When one predictor has four fifths of all the importance and the score is near perfect (R-squared
+#' of at least 0.98, or AUC of at least 0.99), it is pointed out, since that is what a leak looks
+#' like.
 #'
 #' @param x The result of [fit()][fit.leakguard_pipeline], [guided_model()] or [open_test()].
-#' @param data For a fitted model, rows with the target and the predictors. Give rows that it was not
-#'   fitted on, or noise that it has memorised will look important.
+#' @param data For a fitted model, rows with the target and the predictors. Give rows that it was
+#'   not fitted on, or noise that it has memorised will look important.
 #' @param metric The score to measure; by default the one that selected the model.
 #' @param repeats How often each column is shuffled.
 #' @param max_rows From more rows than this, a random sample is measured.
 #' @param seed A whole number. `NULL` takes the seed of the study or of the tested model, and for a
 #'   fitted model draws one from R's generator.
 #' @inheritParams split_holdout
-#' @return A `leakguard_importance`: a data frame of `predictor`, `importance` and `std_error`, the most
-#'   important first. `importance` is the worsening of `metric`, so it is positive for a useful
+#' @return A `leakguard_importance`: a data frame of `predictor`, `importance` and `std_error`, the
+#'   most important first. `importance` is the worsening of `metric`, so it is positive for a useful
 #'   predictor. `std_error` is over the splits of a study, and otherwise over the repeats. Its
 #'   attributes are the `metric`, the unshuffled `score`, which `rows` were measured, and the
 #'   `dominant` predictor if there is one.
@@ -131,8 +132,8 @@ print.leakguard_importance <- function(x, ..., n = 15L) {
   if (nrow(x) > n) say("... and ", counted(nrow(x) - n, "more predictor"), ".")
   if (!is.null(attr(x, "dominant"))) {
     say(
-      quoted(attr(x, "dominant")), " carries a near-perfect score almost alone. Confirm that it is ",
-      "known at prediction time and is not derived from the target."
+      quoted(attr(x, "dominant")), " carries a near-perfect score almost alone. Confirm that ",
+      "it is known at prediction time and is not derived from the target."
     )
   }
   invisible(x)

@@ -73,7 +73,7 @@ lock_ledger <- function(path, patience = 10) {
       bad_ledger(path, "is in a folder that is missing or read-only, so the test stays sealed.")
     }
     if (Sys.time() > deadline) {
-      bad_ledger(path, "is in use. If no other process is opening a test, delete ", quoted(lock), ".")
+      bad_ledger(path, "is in use. If no test is being opened, delete ", quoted(lock), ".")
     }
     Sys.sleep(0.02)
   }

@@ -5,19 +5,19 @@
 #'
 #' @section What is refused:
 #' * A model that was fitted on a sealed row, on a sealed group, on rows as late as the sealed ones,
-#'   or on rows that the split left out: an error of class `leakguard_seal_broken`. A development row
-#'   that merely equals a sealed one does not count.
+#'   or on rows that the split left out: an error of class `leakguard_seal_broken`. A development
+#'   row that merely equals a sealed one does not count.
 #' * Another model on rows that have been opened, under this seal or any other: an error of class
-#'   `leakguard_second_look`, unless you give a `reason`. Opening again with a model that predicts the
-#'   same gives the same result, so a document can be knitted twice.
+#'   `leakguard_second_look`, unless you give a `reason`. Opening again with a model that predicts
+#'   the same gives the same result, so a document can be knitted twice.
 #'
 #' See [seal_test()] for where openings are recorded.
 #'
 #' @section Intervals:
-#' They treat whole groups and stretches of time as the independent units. Accuracy, balanced accuracy
-#' and AUC get Wilson's interval. A loss gets an interval on the log scale whose upper end allows for
-#' misses larger than any seen, so with few rows it is wide. With fewer than four units there is no
-#' interval, and `note` says so.
+#' They treat whole groups and stretches of time as the independent units. Accuracy, balanced
+#' accuracy and AUC get Wilson's interval. A loss gets an interval on the log scale whose upper end
+#' allows for misses larger than any seen, so with few rows it is wide. With fewer than four units
+#' there is no interval, and `note` says so.
 #'
 #' @param seal The result of [seal_test()], or of [guided_model()].
 #' @param study The result of [guided_model()], if not given as the first argument.
@@ -57,8 +57,8 @@ open_test.leakguard_study <- function(seal, reason = NULL, threads = NULL, ..., 
   if (is.null(study$seal)) {
     raise(
       c("no_seal", "bad_input"),
-      "This study sealed no rows, so there is no test to open. A study that explains uses all rows. ",
-      "To keep a test, run `guided_model()` with `goal = \"prediction\"`."
+      "This study sealed no rows, so there is no test to open. A study that explains uses ",
+      "all rows. To keep a test, run `guided_model()` with `goal = \"prediction\"`."
     )
   }
   result <- open_test(study$seal, study$model, reason = reason, threads = threads)
@@ -103,7 +103,8 @@ check_model_fits_seal <- function(seal, sealed, model) {
   target <- seal$declaration$target
   if (model$target != target) {
     bad_input(
-      "`model` predicts ", quoted(model$target), ", but the test was sealed for ", quoted(target), "."
+      "`model` predicts ", quoted(model$target), ", but the test was sealed for ",
+      quoted(target), "."
     )
   }
   absent <- setdiff(model$training$columns, intersect(names(sealed$rows), names(seal$development)))

@@ -3,22 +3,22 @@
 #' Puts the test rows of a holdout out of sight until [open_test()] scores one model on them. Build
 #' any features first: a model can only be scored on the columns that were sealed.
 #'
-#' The seal guards against accidents, not against intent. The rows are hidden from `print()`, `str()`
-#' and `$`, but they are not encrypted, and `data` still has them.
+#' The seal guards against accidents, not against intent. The rows are hidden from `print()`,
+#' `str()` and `$`, but they are not encrypted, and `data` still has them.
 #'
 #' @section The record of openings:
 #' The record belongs to the test rows, not to the R object. Copying the seal, adding columns or
-#' splitting the same table with another seed does not reset it. By default it lasts as long as the R
-#' process. With `ledger`, it is kept in that file *instead*, and holds in every process that names
-#' the file. A server can therefore give each visitor a record of their own with
-#' `ledger = tempfile()`. The file holds hashes of the rows, never their values.
+#' splitting the same table with another seed does not reset it. By default it lasts as long as the
+#' R process. With `ledger`, it is kept in that file *instead*, and holds in every process that
+#' names the file. A server can therefore give each visitor a record of their own with `ledger =
+#' tempfile()`. The file holds hashes of the rows, never their values.
 #'
 #' @param data The data that `split` was made on. Columns other than the declared ones may have
 #'   changed since.
 #' @param split The result of [split_holdout()].
 #' @param ledger The path of a file to record openings in. The first opening creates it.
-#' @return A `leakguard_seal`. `$development` holds the rows that may be used, training and validation
-#'   alike, in their original order, and `$development_idx` their row numbers in `data`.
+#' @return A `leakguard_seal`. `$development` holds the rows that may be used, training and
+#'   validation alike, in their original order, and `$development_idx` their row numbers in `data`.
 #' @seealso [open_test()]
 #' @examples
 #' split <- split_holdout(trees, "Volume", seed = 1)

@@ -44,10 +44,8 @@ number_levels <- function(values) {
   ends <- unique(findInterval(known[ends], known))
   starts <- c(0L, ends[-length(ends)]) + 1L
   bounds <- matrix(format_apart(known[c(starts, ends)]), ncol = 2L)
-  list(
-    codes = findInterval(values, known[starts]),
-    labels = ifelse(bounds[, 1L] == bounds[, 2L], bounds[, 1L], paste(bounds[, 1L], "to", bounds[, 2L]))
-  )
+  labels <- apply(bounds, 1L, function(range) paste(unique(range), collapse = " to "))
+  list(codes = findInterval(values, known[starts]), labels = labels)
 }
 
 # As few digits as tell the values apart.
@@ -73,6 +71,6 @@ say_subgroups <- function(subgroups, metric, most = 12L) {
     )
     names(columns) <- c("level", "rows", metric_name(metric), "95% interval")
     do.call(say_table, columns)
-    if (nrow(rows) > most) say("... and ", counted(nrow(rows) - most, "more level"), " in `$subgroups`.")
+    if (nrow(rows) > most) say("... and ", counted(nrow(rows) - most, "more level"), ".")
   }
 }

@@ -20,26 +20,26 @@ diagnose(
 \item{by}{Names of columns to break the scores down by, each on its own. Numbers and dates with
 more than ten values are cut at their quartiles. Past the 50 commonest, levels are pooled.}
 
-\item{data}{For a comparison, the data that it was made on. It is needed for \code{by} and, with a group
-or time, for the intervals of \verb{$calibration}. Its columns are added to \verb{$worst}.}
+\item{data}{For a comparison, the data that it was made on. It is needed for \code{by} and, with a
+group or time, for the intervals of \verb{$calibration}. Its columns are added to \verb{$worst}.}
 
 \item{worst}{How many of the worst rows to list.}
 
 \item{cost_ratio}{How many false positives one false negative is worth, for the threshold. \code{NULL}
 maximises balanced accuracy.}
 
-\item{comparison}{For a test result without a study, a \code{\link[=cross_validate]{cross_validate()}} of the same model on the
-development rows, to choose the threshold from.}
+\item{comparison}{For a test result without a study, a \code{\link[=cross_validate]{cross_validate()}} of the same model on
+the development rows, to choose the threshold from.}
 
 \item{threads}{The number of threads; by default \code{getOption("leakguard.threads", 2)}. It does not
 affect the result.}
 }
 \value{
-A \code{leakguard_diagnostics}. What does not apply is \code{NULL}. \code{row} counts the development rows
-of a study, and otherwise the rows of the data.
+A \code{leakguard_diagnostics}. What does not apply is \code{NULL}. \code{row} counts the development
+rows of a study, and otherwise the rows of the data.
 \itemize{
-\item \verb{$residuals}: the predictions, with \code{residual}: observed less predicted, or for classes one less
-the probability given to the observed class.
+\item \verb{$residuals}: the predictions, with \code{residual}: observed less predicted, or for classes one
+less the probability given to the observed class.
 \item \verb{$subgroups}: \code{by}, \code{level}, \code{n}, \code{metric}, \code{value}, \code{lower}, \code{upper} and \code{note}, with 95\%
 intervals as in \code{\link[=open_test]{open_test()}}. A numeric target also has \code{bias}, the mean residual.
 \item \verb{$worst}: the rows with the largest residuals, worst first, followed by their columns.
@@ -49,9 +49,9 @@ several folds are averaged, and then have no \code{threshold}.
 \item \verb{$calibration}: for each \code{class} and bin of probabilities, \code{n}, the mean \code{predicted}, and the
 share \code{observed} with its interval.
 \item \verb{$threshold}: for two classes, the \code{threshold} chosen on development rows, with the
-\code{sensitivity}, \code{specificity}, \code{precision}, \code{accuracy} and \code{balanced_accuracy} of calling a row
-positive from there up. Its \code{rows} are \code{"development"}, which chose it and so flatter it, and
-for a test result also \code{"test"}.
+\code{sensitivity}, \code{specificity}, \code{precision}, \code{accuracy} and \code{balanced_accuracy} of calling a
+row positive from there up. Its \code{rows} are \code{"development"}, which chose it and so flatter it,
+and for a test result also \code{"test"}.
 }
 }
 \description{

@@ -46,11 +46,11 @@ that may be promised, because no choice has depended on it.
 
 \itemize{
 \item A model that was fitted on a sealed row, on a sealed group, on rows as late as the sealed ones,
-or on rows that the split left out: an error of class \code{leakguard_seal_broken}. A development row
-that merely equals a sealed one does not count.
+or on rows that the split left out: an error of class \code{leakguard_seal_broken}. A development
+row that merely equals a sealed one does not count.
 \item Another model on rows that have been opened, under this seal or any other: an error of class
-\code{leakguard_second_look}, unless you give a \code{reason}. Opening again with a model that predicts the
-same gives the same result, so a document can be knitted twice.
+\code{leakguard_second_look}, unless you give a \code{reason}. Opening again with a model that predicts
+the same gives the same result, so a document can be knitted twice.
 }
 
 See \code{\link[=seal_test]{seal_test()}} for where openings are recorded.
@@ -58,10 +58,10 @@ See \code{\link[=seal_test]{seal_test()}} for where openings are recorded.
 
 \section{Intervals}{
 
-They treat whole groups and stretches of time as the independent units. Accuracy, balanced accuracy
-and AUC get Wilson's interval. A loss gets an interval on the log scale whose upper end allows for
-misses larger than any seen, so with few rows it is wide. With fewer than four units there is no
-interval, and \code{note} says so.
+They treat whole groups and stretches of time as the independent units. Accuracy, balanced
+accuracy and AUC get Wilson's interval. A loss gets an interval on the log scale whose upper end
+allows for misses larger than any seen, so with few rows it is wide. With fewer than four units
+there is no interval, and \code{note} says so.
 }
 
 \examples{

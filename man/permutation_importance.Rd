@@ -17,8 +17,8 @@ permutation_importance(
 \arguments{
 \item{x}{The result of \link[=fit.leakguard_pipeline]{fit()}, \code{\link[=guided_model]{guided_model()}} or \code{\link[=open_test]{open_test()}}.}
 
-\item{data}{For a fitted model, rows with the target and the predictors. Give rows that it was not
-fitted on, or noise that it has memorised will look important.}
+\item{data}{For a fitted model, rows with the target and the predictors. Give rows that it was
+not fitted on, or noise that it has memorised will look important.}
 
 \item{metric}{The score to measure; by default the one that selected the model.}
 
@@ -33,23 +33,24 @@ fitted model draws one from R's generator.}
 affect the result.}
 }
 \value{
-A \code{leakguard_importance}: a data frame of \code{predictor}, \code{importance} and \code{std_error}, the most
-important first. \code{importance} is the worsening of \code{metric}, so it is positive for a useful
+A \code{leakguard_importance}: a data frame of \code{predictor}, \code{importance} and \code{std_error}, the
+most important first. \code{importance} is the worsening of \code{metric}, so it is positive for a useful
 predictor. \code{std_error} is over the splits of a study, and otherwise over the repeats. Its
 attributes are the \code{metric}, the unshuffled \code{score}, which \code{rows} were measured, and the
 \code{dominant} predictor if there is one.
 }
 \description{
-Shuffles one raw column at a time, sends the rows through the whole pipeline, and measures how much
-worse the score gets. Predictors that resemble each other share their importance, and importance
-says what the model uses, not what causes the outcome.
+Shuffles one raw column at a time, sends the rows through the whole pipeline, and measures how
+much worse the score gets. Predictors that resemble each other share their importance, and
+importance says what the model uses, not what causes the outcome.
 }
 \details{
-A study is measured on held-out development rows: its winner is fitted again on each of up to five
-of its splits, and the test stays sealed. A test result is measured on the opened rows.
+A study is measured on held-out development rows: its winner is fitted again on each of up to
+five of its splits, and the test stays sealed. A test result is measured on the opened rows.
 
-When one predictor has four fifths of all the importance and the score is near perfect (R-squared of
-at least 0.98, or AUC of at least 0.99), it is pointed out, since that is what a leak looks like.
+When one predictor has four fifths of all the importance and the score is near perfect (R-squared
+of at least 0.98, or AUC of at least 0.99), it is pointed out, since that is what a leak looks
+like.
 }
 \examples{
 model <- fit(learner_ols(), mtcars[1:20, ], target = "mpg", predictors = c("wt", "hp", "drat"))

@@ -15,24 +15,23 @@ changed since.}
 \item{ledger}{The path of a file to record openings in. The first opening creates it.}
 }
 \value{
-A \code{leakguard_seal}. \verb{$development} holds the rows that may be used, training and validation
-alike, in their original order, and \verb{$development_idx} their row numbers in \code{data}.
+A \code{leakguard_seal}. \verb{$development} holds the rows that may be used, training and
+validation alike, in their original order, and \verb{$development_idx} their row numbers in \code{data}.
 }
 \description{
 Puts the test rows of a holdout out of sight until \code{\link[=open_test]{open_test()}} scores one model on them. Build
 any features first: a model can only be scored on the columns that were sealed.
 }
 \details{
-The seal guards against accidents, not against intent. The rows are hidden from \code{print()}, \code{str()}
-and \code{$}, but they are not encrypted, and \code{data} still has them.
+The seal guards against accidents, not against intent. The rows are hidden from \code{print()},
+\code{str()} and \code{$}, but they are not encrypted, and \code{data} still has them.
 }
 \section{The record of openings}{
 
 The record belongs to the test rows, not to the R object. Copying the seal, adding columns or
-splitting the same table with another seed does not reset it. By default it lasts as long as the R
-process. With \code{ledger}, it is kept in that file \emph{instead}, and holds in every process that names
-the file. A server can therefore give each visitor a record of their own with
-\code{ledger = tempfile()}. The file holds hashes of the rows, never their values.
+splitting the same table with another seed does not reset it. By default it lasts as long as the
+R process. With \code{ledger}, it is kept in that file \emph{instead}, and holds in every process that
+names the file. A server can therefore give each visitor a record of their own with \code{ledger = tempfile()}. The file holds hashes of the rows, never their values.
 }
 
 \examples{

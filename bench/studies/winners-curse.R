@@ -1,11 +1,11 @@
 # Whether cross_validate() corrects the winner's curse, and how often its interval holds the truth.
-# Usage: Rscript bench/studies/winners-curse.R [runs]
+# Usage: Rscript bench/studies/winners-curse.R [runs] [pattern of names]
 #
 # The truth is the score, on 20,000 new rows, of the winner fitted on the whole data set.
 
 library(leakguard)
 runs <- as.integer(c(commandArgs(TRUE), 200)[1])
-set.seed(1)
+pattern <- c(commandArgs(TRUE)[-1], "")[1]
 
 simulate <- function(n, signal, classes = FALSE, noise = stats::rnorm, size = 1, p = 10) {
   id <- (seq_len(n) - 1L) %/% size + 1L
@@ -30,6 +30,10 @@ true_score <- function(model, new_data, metric) {
 }
 
 study <- function(name, models, metric, n = 100, size = 1, repeats = 1, ...) {
+  if (!grepl(pattern, name)) {
+    return(NULL)
+  }
+  set.seed(1)
   new_data <- simulate(20000, classes = metric != "rmse", size = size, ...)
   one_run <- function() {
     data <- simulate(n, classes = metric != "rmse", size = size, ...)

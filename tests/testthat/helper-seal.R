@@ -31,6 +31,8 @@ fit_on <- function(data, penalty = 1, ...) {
   fit(learner, data, target = "y", seed = 1, ...)
 }
 
-open_with <- function(seal, penalty = 1, ...) open_test(seal, fit_on(seal$development, penalty), ...)
+open_with <- function(seal, penalty = 1, ...) {
+  open_test(seal, fit_on(seal$development, penalty), ...)
+}
 
 renumbered <- function(data) `row.names<-`(data, NULL)

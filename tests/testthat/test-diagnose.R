@@ -46,15 +46,19 @@ test_that("the threshold is the best on development rows, and is only applied to
   seal <- seal_of(data)
   comparison <- compare_on(seal$development, learner_logistic())
   result <- open_test(seal, fit(comparison, seal$development))
-  rates <- function(rows, at) tapply((rows$prob_yes >= at) == (rows$observed == "yes"), rows$observed, mean)
+  rates <- function(rows, at) {
+    tapply((rows$prob_yes >= at) == (rows$observed == "yes"), rows$observed, mean)
+  }
   table <- diagnose(result, comparison = comparison)$threshold
-  best <- max(vapply(comparison$predictions$prob_yes, \(at) mean(rates(comparison$predictions, at)), 0))
+  held_out <- comparison$predictions
+  best <- max(vapply(held_out$prob_yes, function(at) mean(rates(held_out, at)), 0))
   expect_equal(table$balanced_accuracy[1], best)
   expect_identical(table$threshold, rep(diagnose(comparison)$threshold$threshold, 2))
   expect_equal(table$sensitivity[2], rates(result$predictions, table$threshold[2])[["yes"]])
   expect_lt(diagnose(comparison, cost_ratio = 20)$threshold$threshold, table$threshold[1])
   expect_null(diagnose(result)$threshold)
-  expect_error(diagnose(result, comparison = compare_on(data, learner_logistic())), "has seen the test")
+  on_all_rows <- compare_on(data, learner_logistic())
+  expect_error(diagnose(result, comparison = on_all_rows), "has seen the test")
 })
 
 test_that("many classes get a curve each and no threshold", {

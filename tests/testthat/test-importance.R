@@ -15,7 +15,10 @@ test_that("each raw column gets one row, and a constant exactly zero", {
 
 test_that("an R learner gets the same shuffles as a native one", {
   data <- linear_table(602)
-  by_lm <- learner_custom(function(x, y) lm(y ~ ., cbind(x, y = y)), function(model, x) predict(model, x))
+  by_lm <- learner_custom(
+    function(x, y) lm(y ~ ., cbind(x, y = y)),
+    function(model, x) predict(model, x)
+  )
   importance <- function(learner) {
     model <- fit(learner, data[1:50, ], target = "y")
     permutation_importance(model, data, metric = "r2", repeats = 3, max_rows = 60, seed = 1)
@@ -37,7 +40,9 @@ test_that("one predictor that carries a near-perfect score is pointed out", {
 test_that("bad arguments are named", {
   data <- binary_table(606)
   model <- fit_on(data)
-  bad <- function(why, ...) expect_error(permutation_importance(...), why, class = "leakguard_bad_input")
+  bad <- function(why, ...) {
+    expect_error(permutation_importance(...), why, class = "leakguard_bad_input")
+  }
   bad("`data`", model)
   bad("`y`", model, data[1:2])
   bad("`metric`", model, data, metric = "rmse")

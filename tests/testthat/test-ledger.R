@@ -1,4 +1,6 @@
-expect_second_look <- function(seal) expect_error(open_with(seal, 50), class = "leakguard_second_look")
+expect_second_look <- function(seal) {
+  expect_error(open_with(seal, 50), class = "leakguard_second_look")
+}
 
 test_that("the same model opens again, and another needs a reason", {
   seal <- seal_of(linear_table(201))
@@ -20,7 +22,9 @@ test_that("the record follows the rows through new seeds, columns and orders", {
     data$x4 <- data$x1 - data$x2^2
     open_with(seal_of(data))
     rescaled <- transform(data, x1 = x1 / 10, extra = x2^3)
-    variants <- list(data, rescaled, data[c("y", "x1")], data[300:1, ], data[1:200, ], rescaled[300:1, ])
+    variants <- list(
+      data, rescaled, data[c("y", "x1")], data[300:1, ], data[1:200, ], rescaled[300:1, ]
+    )
     for (variant in variants) expect_second_look(seal_of(renumbered(variant), seed = 2))
   }
 })
@@ -70,7 +74,9 @@ test_that("a ledger is a record of its own, and leaves nothing else behind", {
 test_that("a file that is no sound ledger is refused and left alone", {
   data <- linear_table(207)
   path <- withr::local_tempfile()
-  refused <- function(path, why) expect_error(seal_of(data, 1, path), why, class = "leakguard_bad_ledger")
+  refused <- function(path, why) {
+    expect_error(seal_of(data, 1, path), why, class = "leakguard_bad_ledger")
+  }
   writeLines("My notes", path)
   refused(path, "damaged")
   expect_identical(readLines(path), "My notes")

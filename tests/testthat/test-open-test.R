@@ -83,8 +83,8 @@ test_that("intervals cover with 19 rows of skewed errors, and with five groups",
   expect_gte(mean(replicate(500, covers(rexp(19) - 1, 1))), 0.9)
   expect_gte(mean(replicate(500, covers(rlnorm(19) - exp(0.5), sqrt(exp(2) - exp(1))))), 0.9)
   groups <- rep(1:5, each = 20)
-  grouped <- replicate(500, covers(rnorm(5)[groups] + rnorm(100) / 2, sqrt(1.25), list(groups = groups)))
-  expect_gte(mean(grouped), 0.9)
+  draw <- function() rnorm(5)[groups] + rnorm(100) / 2
+  expect_gte(mean(replicate(500, covers(draw(), sqrt(1.25), list(groups = groups)))), 0.9)
 })
 
 test_that("a study opens its own seal, unless it has none", {

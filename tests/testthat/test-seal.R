@@ -1,5 +1,6 @@
 expect_breach <- function(seal, model, breach = "sealed_rows") {
-  expect_identical(expect_error(open_test(seal, model), class = "leakguard_seal_broken")$breach, breach)
+  error <- expect_error(open_test(seal, model), class = "leakguard_seal_broken")
+  expect_identical(error$breach, breach)
 }
 
 test_that("a seal shows the development rows and no test target", {

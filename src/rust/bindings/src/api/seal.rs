@@ -61,7 +61,9 @@ fn rs_training_record(control: Robj, rows: Robj) -> Robj {
         let rows = parts.rows()?;
         call.run(|_| {
             let (record, all) = Record::new(&rows);
-            let bytes = |all: Vec<u64>| all.into_iter().flat_map(u64::to_le_bytes).collect();
+            let bytes = |all: Vec<u64>| {
+                all.into_iter().map(u64::to_le_bytes).collect::<Vec<_>>().into_flattened()
+            };
             Ok(Recorded { record: Payload::pack(&record)?, hashes: all.map(bytes).map(Payload) })
         })
     })

@@ -148,9 +148,24 @@ fn share_interval(
     // A score near 0 or 1 shows no variance, so the count falls back to the independent units.
     let fallback = rows * units / totals[ROWS];
     let prior = 0.25 / fallback;
-    let variance = jackknife_variance(sheet, left_out);
+    let mut variance = jackknife_variance(sheet, left_out);
+    if metric == Metric::BalancedAccuracy {
+        variance = variance.max(variance_of_recalls(sheet, &totals, n_classes) / classes.powi(2));
+    }
     let effective = (value * (1.0 - value) + prior) / (variance + prior / fallback);
     wilson(value, effective * (NORMAL_QUANTILE / t_quantile(0.975, left_out.len())).powi(2))
+}
+
+/// The sum of the recalls' binomial variances, each with two hits and two misses added: a rare class
+/// is often all right or all wrong, which the jackknife takes for certainty.
+fn variance_of_recalls(sheet: &Sheet, totals: &[f64], n_classes: usize) -> f64 {
+    let distinct = (sheet.n_rows as f64 / totals[ROWS]).min(1.0);
+    let count = |sum: Class, class| totals[sum.of(class)] * distinct;
+    let of_class = |class| {
+        let recall = (count(Class::Correct, class) + 2.0) / (count(Class::Rows, class) + 4.0);
+        recall * (1.0 - recall) / count(Class::Rows, class)
+    };
+    (0..n_classes).filter(|&class| count(Class::Rows, class) > 0.0).map(of_class).sum()
 }
 
 /// Rows, groups or stretches of time, however often each was scored.

@@ -37,7 +37,13 @@ impl Tally {
     pub fn new(blocks: &Blocks, rows: &[u32], truth: &Target, predictions: &Predictions) -> Self {
         let sheet = |partition: &Partition| {
             let (capacity, n_rows) = (partition.capacity.clone(), partition.block_of_row.len());
-            let mut sheet = Sheet { unit: partition.unit, capacity, n_rows, is_cross_validated: false, sums: Vec::new() };
+            let mut sheet = Sheet {
+                unit: partition.unit,
+                capacity,
+                n_rows,
+                is_cross_validated: false,
+                sums: Vec::new(),
+            };
             let block_of = gather(&partition.block_of_row, rows);
             match truth {
                 Target::Numeric(values) => {
