@@ -1,14 +1,17 @@
 //! Grows one tree, and cuts it back to the size that each candidate asks for.
 
+use std::ops::Range;
+
 use pulp::{Arch, Simd, WithSimd};
 use rand::Rng;
 
-use super::impurity::{Impurity, Mass, Run, Summary, find_runs};
+use super::deck::Dice;
+use super::impurity::{Impurity, Mass, Run, Totals, find_runs};
 use super::keys::Keyed;
 use super::levels::draw_level_keys;
 use super::packed::Packed;
 use super::sample::{Draw, OutOfBag, Response, bootstrap};
-use super::search::{Dice, Searcher};
+use super::search::{Division, Searcher};
 use super::shelves::Shelves;
 use super::tree::{Node, Tree};
 use crate::seed::Seed;
@@ -56,11 +59,11 @@ struct Bud {
 
 struct Pending {
     bud: usize,
-    start: usize,
-    end: usize,
-    depth: u32,
-    dice: Dice,
+    /// Its place among the draws.
+    rows: Range<usize>,
+    totals: Totals,
     shelf: usize,
+    dice: Dice,
 }
 
 /// The arguments of [`Grower::branch_out`]. A closure this large would not be inlined into the
@@ -100,7 +103,7 @@ impl Grower {
     pub fn new(soil: &Soil) -> Self {
         let rows = &soil.rows;
         Self {
-            searcher: Searcher::new(rows.n_features),
+            searcher: Searcher::new(rows.codes.len(), &rows.factors),
             draws: Default::default(),
             masses: Vec::new(),
             runs: Vec::new(),
@@ -125,8 +128,7 @@ impl Grower {
         spare.resize(draws.len(), Draw::default());
         self.masses.resize(draws.len(), 0);
         self.searcher.make_room(draws.len());
-        self.level_keys =
-            draw_level_keys(&soil.rows.factors, draws, &soil.response, &mut generator);
+        self.level_keys = draw_level_keys(&soil.rows, draws, &soil.response, &mut generator);
         self.shelves.order_levels(&soil.rows, &self.level_keys.0);
         let dice = Dice(generator.random());
         Arch::new().dispatch(Growth { grower: self, soil, mtry, limits, dice, context })?;
@@ -146,45 +148,41 @@ impl Grower {
         self.class_counts.clear();
         self.buds.clear();
         self.buds.push(Bud::default());
-        let mut pending =
-            vec![Pending { bud: 0, start: 0, end: self.draws[0].len(), depth: 0, dice, shelf: 0 }];
-        while let Some(Pending { bud, start, end, depth, mut dice, shelf }) = pending.pop() {
+        let (rows, totals) = (0..self.draws[0].len(), Totals::of(&self.draws[0]));
+        let mut pending = vec![Pending { bud: 0, rows, totals, shelf: 0, dice }];
+        while let Some(Pending { bud, rows, totals, shelf, mut dice }) = pending.pop() {
+            let (weight, depth) = (totals.weight, self.buds[bud].depth);
             let [even, odd] = &mut self.draws;
             let (from, to) = if depth % 2 == 0 { (even, odd) } else { (odd, even) };
-            let (draws, divided) = (&mut from[start..end], &mut to[start..end]);
+            let (draws, divided) = (&mut from[rows.clone()], &mut to[rows.clone()]);
 
-            let Summary { weight, mean, is_pure } = Summary::of(draws);
-            let mut as_leaf = Node::mean_leaf(mean);
+            let mut as_leaf = Node::mean_leaf(totals.mean());
             if soil.response.many_classes().is_some() {
                 find_runs(draws, &mut self.runs);
                 as_leaf = Node::counts_leaf(self.class_counts.len(), self.runs.len());
                 self.class_counts.extend(self.runs.iter().map(|run| run.count.to_bytes()));
             }
             (self.buds[bud].as_leaf, self.buds[bud].weight) = (as_leaf, weight);
-            if is_pure | !limits.allow_split(weight, depth) {
+            if !limits.allow_split(weight, depth) {
                 continue;
             }
 
             context.check()?;
+            let node = Impurity::new(draws, totals.mean(), &self.runs, &mut self.masses);
+            let Some(node) = node else { continue };
             let shelf = self.shelves.settle(&soil.rows, shelf, draws, mtry);
             let keys = self.shelves.keys(&soil.rows, shelf);
-            let node = Impurity::new(draws, mean, &self.runs, &mut self.masses);
             let division = self.searcher.divide(keys, mtry, &node, &mut dice, draws, divided);
-            let Some(division) = division else { continue };
-            let (left, middle, depth) = (self.buds.len(), start + division.n_left, depth + 1);
-            self.buds[bud].as_split = Node::split(division.feature, division.cut, left);
-            self.buds.extend([Bud { parent_weight: weight, depth, ..Bud::default() }; 2]);
-            pending.extend([
-                Pending {
-                    bud: left + 1,
-                    start: middle,
-                    end,
-                    depth,
-                    dice: Dice(dice.roll()),
-                    shelf,
-                },
-                Pending { bud: left, start, end: middle, depth, dice: Dice(dice.roll()), shelf },
-            ]);
+            let Some(Division { column, cut, n_left, sides }) = division else { continue };
+
+            let (left, middle) = (self.buds.len(), rows.start + n_left);
+            self.buds[bud].as_split = Node::split(column, cut, left);
+            let child = Bud { parent_weight: weight, depth: depth + 1, ..Bud::default() };
+            self.buds.extend([child; 2]);
+            for (side, rows) in [(1, middle..rows.end), (0, rows.start..middle)] {
+                let dice = Dice(dice.roll());
+                pending.push(Pending { bud: left + side, rows, totals: sides[side], shelf, dice });
+            }
         }
         Ok(())
     }
@@ -204,7 +202,7 @@ impl Grower {
             let split = bud.as_split;
             let splits = split.is_split() & limits.allow_split(bud.weight, bud.depth);
             let left = places.get(split.left() / 2).map_or(0, |&place| place as usize);
-            let moved = Node::split(split.feature() as u32, split.cut(), left);
+            let moved = Node::split(split.column() as u32, split.cut(), left);
             [bud.as_leaf, moved][usize::from(splits)].to_bytes()
         };
         // A pair that goes is overwritten by the next, or falls off the end.

@@ -25,23 +25,29 @@ pub fn deviation_of(mass: Mass) -> i32 {
     (mass >> 32) as i32
 }
 
-pub struct Summary {
+/// The weight of some draws, and the weighted sum of their outcomes.
+#[derive(Clone, Copy, Default)]
+pub struct Totals {
     pub weight: u32,
-    pub mean: f64,
-    pub is_pure: bool,
+    pub sum: f64,
 }
 
-impl Summary {
-    #[inline(always)]
+impl Totals {
     pub fn of(draws: &[Draw]) -> Self {
-        let first = draws[0].outcome;
-        let (mut weight, mut sum, mut is_pure) = (0, 0.0, true);
-        for draw in draws {
-            weight += draw.weight;
-            sum += f64::from(draw.weight) * draw.outcome;
-            is_pure &= draw.outcome == first;
-        }
-        Self { weight, mean: sum / f64::from(weight), is_pure }
+        let mut totals = Self::default();
+        draws.iter().for_each(|draw| totals.add(draw.outcome, draw.weight));
+        totals
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, outcome: f64, weight: u32) {
+        self.weight += weight;
+        self.sum += f64::from(weight) * outcome;
+    }
+
+    #[inline(always)]
+    pub fn mean(&self) -> f64 {
+        self.sum / f64::from(self.weight)
     }
 }
 
@@ -75,10 +81,18 @@ pub struct Impurity<'a> {
 }
 
 impl<'a> Impurity<'a> {
+    /// `None` if all the outcomes are the same.
     #[inline(always)]
-    pub fn new(draws: &[Draw], mean: f64, runs: &'a [Run], masses: &'a mut [Mass]) -> Self {
+    pub fn new(draws: &[Draw], mean: f64, runs: &'a [Run], masses: &'a mut [Mass]) -> Option<Self> {
         let deviation = |draw: &Draw| f64::from(draw.weight) * (draw.outcome - mean);
-        let spread: f64 = draws.iter().map(|draw| deviation(draw).abs()).sum();
+        let (first, mut differences, mut spread) = (draws[0].outcome.to_bits(), 0, 0.0);
+        for draw in draws {
+            differences |= draw.outcome.to_bits() ^ first;
+            spread += deviation(draw).abs();
+        }
+        if differences == 0 {
+            return None;
+        }
         let scale = (FULL_SCALE / spread).min(f64::MAX);
         let masses = &mut masses[..draws.len()];
         let mut total = 0;
@@ -88,7 +102,7 @@ impl<'a> Impurity<'a> {
             *mass = rounded as Mass | Mass::from(draw.weight);
             total += *mass;
         }
-        Self { masses, total, runs: if runs.len() > 2 { runs } else { &[] } }
+        Some(Self { masses, total, runs: if runs.len() > 2 { runs } else { &[] } })
     }
 
     #[inline(always)]

@@ -75,61 +75,93 @@ fn count_cuts_below(cuts: &[[u8; 8]], values: &[f64], counts: &mut [u32]) {
     }
 }
 
+/// The most levels whose given order is searched. Beyond this it is that of arbitrary codes.
+const MAX_GIVEN_ORDER: u32 = 1024;
+
+/// One order of a factor's levels, which has a column of keys to itself.
+#[derive(Clone, Copy)]
 pub struct Factor {
     pub feature: usize,
     pub n_levels: usize,
-    /// One per row; `n_levels` for a level that training did not have.
-    pub codes: Vec<u32>,
+    pub column: usize,
+}
+
+impl Factor {
+    /// Each feature has the column of its own number, where a factor is ordered by the outcome.
+    /// After those come columns for the order in which the levels were given.
+    pub fn all(scales: &[Scale]) -> (Vec<Self>, usize) {
+        let (mut factors, mut n_columns) = (Vec::new(), scales.len());
+        for (feature, scale) in scales.iter().enumerate() {
+            let &Scale::Levels(levels) = scale else { continue };
+            factors.push(Self { feature, n_levels: levels as usize, column: feature });
+            if (3..=MAX_GIVEN_ORDER).contains(&levels) {
+                factors.push(Self { feature, n_levels: levels as usize, column: n_columns });
+                n_columns += 1;
+            }
+        }
+        (factors, n_columns)
+    }
+
+    pub fn keeps_given_order(&self) -> bool {
+        self.column != self.feature
+    }
 }
 
 /// Rows as trees see them.
 pub struct Keyed {
     pub n_rows: usize,
-    pub n_features: usize,
+    pub n_columns: usize,
     /// Row by row, so that a node reads all its features from one place. Zero for factors.
     pub keys: Vec<u16>,
     pub factors: Vec<Factor>,
+    /// For each feature that is a factor, the rows' levels; `n_levels` for an unseen one.
+    pub codes: Vec<Vec<u32>>,
 }
 
 impl Keyed {
     /// There is at least one feature.
     pub fn new(scales: &[Scale], features: &Features, context: &Context) -> Result<Self> {
-        let (n_rows, n_features) = (features.n_rows(), scales.len());
-        let block_rows = ((1 << 20) / n_features).clamp(64, 1 << 15);
-        let mut keys = vec![0; n_rows * n_features];
-        keys.par_chunks_mut(block_rows * n_features).enumerate().try_for_each(
+        let (n_rows, (factors, n_columns)) = (features.n_rows(), Factor::all(scales));
+        let block_rows = ((1 << 20) / n_columns).clamp(64, 1 << 15);
+        let mut keys = vec![0; n_rows * n_columns];
+        keys.par_chunks_mut(block_rows * n_columns).enumerate().try_for_each(
             |(index, block)| {
-                let mut values = vec![0.0; block.len() / n_features];
+                let mut values = vec![0.0; block.len() / n_columns];
                 let mut counts = vec![0; values.len()];
                 for (feature, scale) in scales.iter().enumerate() {
                     let Scale::Cuts(cuts) = scale else { continue };
                     features.read(feature, index * block_rows, &mut values);
                     count_cuts_below(&cuts.0, &values, &mut counts);
-                    for (row, &count) in block.chunks_exact_mut(n_features).zip(&counts) {
+                    for (row, &count) in block.chunks_exact_mut(n_columns).zip(&counts) {
                         row[feature] = count as u16;
                     }
                 }
                 context.check()
             },
         )?;
-        let factors = scales.par_iter().enumerate().filter_map(|(feature, scale)| {
-            let &Scale::Levels(levels) = scale else { return None };
+        let codes = scales.par_iter().enumerate().map(|(feature, scale)| {
+            let &Scale::Levels(levels) = scale else { return Vec::new() };
             let code = |&value: &f64| if value < levels.into() { value as u32 } else { levels };
-            let codes = features.column(feature).iter().map(code).collect();
-            Some(Factor { feature, n_levels: levels as usize, codes })
+            features.column(feature).iter().map(code).collect()
         });
-        Ok(Self { n_rows, n_features, keys, factors: factors.collect() })
+        Ok(Self { n_rows, n_columns, keys, factors, codes: codes.collect() })
     }
 
     /// Writes one tree's keys for the factors into `keys`, a copy of the rows from `start` on.
     /// `level_keys` has `n_levels + 1` entries for each factor in turn.
-    pub fn apply_level_keys(&self, mut level_keys: &[[u8; 2]], start: usize, keys: &mut [u16]) {
-        for factor in &self.factors {
-            let (table, rest) = level_keys.split_at(factor.n_levels + 1);
-            for (row, &code) in keys.chunks_exact_mut(self.n_features).zip(&factor.codes[start..]) {
-                row[factor.feature] = u16::from_le_bytes(table[code as usize]);
+    pub fn apply_level_keys(&self, level_keys: &[[u8; 2]], start: usize, keys: &mut [u16]) {
+        // Enough rows to loop over quickly, and few enough to stay in the cache for every factor.
+        const ROWS: usize = 256;
+        for (index, block) in keys.chunks_mut(ROWS * self.n_columns).enumerate() {
+            let mut rest = level_keys;
+            for factor in &self.factors {
+                let table;
+                (table, rest) = rest.split_at(factor.n_levels + 1);
+                let codes = &self.codes[factor.feature][start + index * ROWS..];
+                for (row, &code) in block.chunks_exact_mut(self.n_columns).zip(codes) {
+                    row[factor.column] = u16::from_le_bytes(table[code as usize]);
+                }
             }
-            level_keys = rest;
         }
     }
 }

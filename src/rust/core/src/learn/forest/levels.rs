@@ -10,22 +10,25 @@
 //! Such a draw fits the training rows only as well as the true effect would. Well-measured levels
 //! end up ordered by their means, and an identifier in random order. Only the tree's own sample is
 //! used, so its out-of-bag rows stay unseen.
+//!
+//! A level's mean is confounded with the other features, whereas the order in which the levels were
+//! given often means something (grades, months). A node that draws the factor searches both orders.
 
 use rand::Rng;
 
-use super::keys::{Factor, MAX_KEYS};
+use super::keys::{Keyed, MAX_KEYS};
 use super::packed::Packed;
 use super::sample::{Draw, Response};
 use crate::seed::Generator;
 
 /// For each factor in turn, a key per level and then the key of unseen levels.
 pub fn draw_level_keys(
-    factors: &[Factor],
+    rows: &Keyed,
     draws: &[Draw],
     response: &Response,
     generator: &mut Generator,
 ) -> Packed<2> {
-    if factors.is_empty() {
+    if rows.factors.is_empty() {
         return Packed::default();
     }
     let mut outcomes: Vec<f64> = draws.iter().map(|draw| draw.outcome).collect();
@@ -36,23 +39,28 @@ pub fn draw_level_keys(
     }
     let total_squares = standardise(&mut outcomes);
 
+    let stand_in = draws[generator.random_range(0..draws.len() as u32) as usize].row;
     let mut keys = Vec::new();
-    for factor in factors {
-        let mut levels = vec![Level::default(); factor.n_levels + 1];
-        for (draw, outcome) in draws.iter().zip(&outcomes) {
-            let level = &mut levels[factor.codes[draw.row as usize] as usize];
-            level.rows += 1.0;
-            level.sum += outcome;
-        }
-        let order = draw_order(&levels, total_squares, generator);
-        let mut table = vec![None; levels.len()];
+    for factor in &rows.factors {
+        let codes = &rows.codes[factor.feature];
+        let order = if factor.keeps_given_order() {
+            (0..factor.n_levels).collect()
+        } else {
+            let mut levels = vec![Level::default(); factor.n_levels + 1];
+            for (draw, outcome) in draws.iter().zip(&outcomes) {
+                let level = &mut levels[codes[draw.row as usize] as usize];
+                level.rows += 1.0;
+                level.sum += outcome;
+            }
+            draw_order(&levels, total_squares, generator)
+        };
+        let mut table = vec![None; factor.n_levels + 1];
         for (place, &level) in order.iter().enumerate() {
             let key = place as u64 * order.len().min(MAX_KEYS) as u64 / order.len() as u64;
             table[level] = Some(key as u16);
         }
-        // Levels that the tree never saw follow a random row: on average, the average effect.
-        let stand_in = draws[generator.random_range(0..draws.len() as u32) as usize].row;
-        let unseen = table[factor.codes[stand_in as usize] as usize];
+        // Levels that have no place follow a random row: on average, the average effect.
+        let unseen = table[codes[stand_in as usize] as usize];
         keys.extend(table.iter().map(|key| key.or(unseen).unwrap_or(0).to_le_bytes()));
     }
     Packed(keys)

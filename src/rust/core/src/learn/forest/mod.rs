@@ -4,6 +4,7 @@
 //! or the Gini impurity among `mtry` features drawn at random. The forest predicts the average over
 //! trees of the leaf's mean, or of its class shares.
 
+mod deck;
 mod grow;
 mod impurity;
 mod keys;
@@ -65,7 +66,9 @@ impl Learner for Forest {
                 model::out_of_bag_details(&trees, &out_of_bag, &rows, &response, target, context);
             details.extend(scores?);
         }
-        Ok(Outcome::quiet(FittedForest { scales: nursery.scales, response, trees, details }))
+        let mut model = FittedForest { scales: nursery.scales, response, trees, details };
+        model.drop_unused_cuts();
+        Ok(Outcome::quiet(model))
     }
 
     /// All candidates share the keys, and those with the same `mtry` share their trees.

@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::keys::{Keyed, Scale};
+use super::keys::{Factor, Keyed, Scale};
 use super::sample::{OutOfBag, Response};
-use super::tree::Tree;
+use super::tree::{Node, Tree};
 use super::vote::add_votes;
 use crate::features::{FeatureKind, Features};
 use crate::learn::{Detail, Model};
@@ -22,6 +22,45 @@ pub struct FittedForest {
     pub(super) details: Vec<Detail>,
 }
 
+impl FittedForest {
+    /// Forgets the cuts that no split uses, which on a wide table would outweigh the trees.
+    pub(super) fn drop_unused_cuts(&mut self) {
+        let n_cuts = |scale: &Scale| if let Scale::Cuts(cuts) = scale { cuts.0.len() } else { 0 };
+        let n_nodes: usize = self.trees.iter().map(|tree| tree.nodes.0.len()).sum();
+        if self.scales.iter().map(n_cuts).sum::<usize>() < n_nodes / 2 {
+            return;
+        }
+        // Marks the cuts in use, and then gives their new numbers. Factors have no entries.
+        let mut renumbered: Vec<Vec<u16>> =
+            self.scales.iter().map(|scale| vec![0; n_cuts(scale)]).collect();
+        let mut visit_splits = |renumbered: &mut [Vec<u16>], visit: fn(&mut u16, Node) -> Node| {
+            for bytes in self.trees.iter_mut().flat_map(|tree| &mut tree.nodes.0) {
+                let node = Node::from_bytes(*bytes);
+                let column = renumbered.get_mut(node.column()).filter(|_| node.is_split());
+                if let Some(entry) = column.and_then(|cuts| cuts.get_mut(usize::from(node.cut()))) {
+                    *bytes = visit(entry, node).to_bytes();
+                }
+            }
+        };
+        visit_splits(&mut renumbered, |used, node| {
+            *used = 1;
+            node
+        });
+        for (scale, entries) in self.scales.iter_mut().zip(&mut renumbered) {
+            let Scale::Cuts(cuts) = scale else { continue };
+            let mut kept = Vec::new();
+            for (&cut, entry) in cuts.0.iter().zip(entries).filter(|(_, used)| **used == 1) {
+                *entry = kept.len() as u16;
+                kept.push(cut);
+            }
+            cuts.0 = kept;
+        }
+        visit_splits(&mut renumbered, |cut, node| {
+            Node::split(node.column() as u32, *cut, node.left())
+        });
+    }
+}
+
 impl Model for FittedForest {
     fn predict(&self, features: &Features, context: &Context) -> Result<Predictions> {
         let rows = Keyed::new(&self.scales, features, context)?;
@@ -34,12 +73,10 @@ impl Model for FittedForest {
         require(!kinds.is_empty() && kinds.len() == self.scales.len())?;
         require(self.scales.iter().zip(kinds).all(|(scale, &kind)| scale.suits(kind)))?;
         require(self.response.suits(width) && !self.trees.is_empty())?;
-        let level_keys = self.scales.iter().map(|scale| match scale {
-            Scale::Levels(levels) => *levels as usize + 1,
-            Scale::Cuts(_) => 0,
-        });
-        let (n_level_keys, classes) = (level_keys.sum(), self.response.many_classes());
-        require(self.trees.par_iter().all(|tree| tree.is_sound(kinds.len(), n_level_keys, classes)))
+        let (factors, n_columns) = Factor::all(&self.scales);
+        let n_level_keys = factors.iter().map(|factor| factor.n_levels + 1).sum();
+        let classes = self.response.many_classes();
+        require(self.trees.par_iter().all(|tree| tree.is_sound(n_columns, n_level_keys, classes)))
     }
 
     fn details(&self, _names: &[String]) -> Vec<Detail> {

@@ -92,7 +92,8 @@ pub fn population(target: &Target, response: &Response) -> Vec<Draw> {
     let unit = if let Response::Number { unit, .. } = *response { unit } else { 1.0 };
     let draw = |row: usize| {
         let outcome = match target {
-            Target::Numeric(values) => values[row] / unit,
+            // Adding zero turns -0 into 0, so that equal outcomes have equal bits.
+            Target::Numeric(values) => values[row] / unit + 0.0,
             Target::Classes { codes, .. } => codes[row].into(),
         };
         Draw { row: row as u32, weight: 1, outcome }

@@ -1,43 +1,23 @@
 //! Finds a node's best split among a random set of features, and divides its draws.
 
+use super::deck::{Deck, Dice};
 use super::impurity::{
-    Impurity, Mass, NO_SPLIT, deviation_of, gini_score, variance_score, weight_of,
+    Impurity, Mass, NO_SPLIT, Totals, deviation_of, gini_score, variance_score, weight_of,
 };
+use super::keys::Factor;
 use super::sample::Draw;
 use super::scan::{Cut, LANES, Lanes, Scanner};
 
-/// The random draws of one node. They depend on its path from the root and on nothing else, so a
-/// tree that stops early is exactly the top of one that goes on.
-#[derive(Clone, Copy)]
-pub struct Dice(pub u64);
-
-impl Dice {
-    /// SplitMix64.
-    #[inline(always)]
-    pub fn roll(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
-    }
-
-    #[inline(always)]
-    fn below(&mut self, bound: usize) -> usize {
-        ((u128::from(self.roll()) * bound as u128) >> 64) as usize
-    }
-}
-
 pub struct Division {
-    pub feature: u32,
+    pub column: u32,
     pub cut: u16,
     pub n_left: usize,
+    pub sides: [Totals; 2],
 }
 
 pub struct Searcher {
     scanner: Box<Scanner>,
-    /// Every feature, in order between searches.
-    deck: Vec<u32>,
-    swaps: Vec<u32>,
+    deck: Deck,
     /// The keys of the features being scanned, and of those that hold the best cut so far.
     lanes: Vec<Lanes<u16>>,
     best_lanes: Vec<Lanes<u16>>,
@@ -49,11 +29,10 @@ pub struct Searcher {
 }
 
 impl Searcher {
-    pub fn new(n_features: usize) -> Self {
+    pub fn new(n_features: usize, factors: &[Factor]) -> Self {
         Self {
             scanner: Scanner::new(),
-            deck: (0..n_features as u32).collect(),
-            swaps: vec![0; n_features],
+            deck: Deck::new(n_features, factors),
             lanes: Vec::new(),
             best_lanes: Vec::new(),
             column: Vec::new(),
@@ -80,23 +59,26 @@ impl Searcher {
         draws: &[Draw],
         divided: &mut [Draw],
     ) -> Option<Division> {
-        let (feature, cut) = self.best_cut(keys, mtry, node, dice, draws)?;
+        let (winner, cut) = self.best_cut(keys, mtry, node, dice, draws)?;
         for (key, lanes) in self.column[..draws.len()].iter_mut().zip(&self.best_lanes) {
             *key = lanes[cut.lane % LANES];
         }
         let key = if cut.shift == 0 { cut.key } else { self.sharpen(&cut, node) };
         let column = &self.column[..draws.len()];
         let Gap { below, above, n_left } = Gap::around(key, column);
-        let (mut left, mut right) = (0, n_left);
+        let (mut left, mut right, mut sides) = (0, n_left, [Totals::default(); 2]);
         for (draw, &own) in draws.iter().zip(column) {
             let goes_left = usize::from(own <= key);
             divided[if goes_left == 1 { left } else { right }] = *draw;
+            let left_weight = draw.weight & (goes_left as u32).wrapping_neg();
+            sides[0].add(draw.outcome, left_weight);
+            sides[1].add(draw.outcome, draw.weight - left_weight);
             left += goes_left;
             right += 1 - goes_left;
         }
         // Halfway across the gap; a key in the very middle goes to either side by chance.
         let cut = below + (above - below - 1 + (dice.roll() & 1) as u16) / 2;
-        Some(Division { feature, cut, n_left })
+        Some(Division { column: winner, cut, n_left, sides })
     }
 
     #[inline(always)]
@@ -108,30 +90,16 @@ impl Searcher {
         dice: &mut Dice,
         draws: &[Draw],
     ) -> Option<(u32, Cut)> {
-        let n_features = self.deck.len();
-        for (place, swap) in self.swaps[..mtry].iter_mut().enumerate() {
-            *swap = (place + dice.below(n_features - place)) as u32;
-            self.deck.swap(place, *swap as usize);
-        }
+        let n_columns = self.deck.n_columns;
         let mut best: Option<(u32, Cut)> = None;
-        for group in self.deck[..mtry].chunks(LANES) {
-            let features: Lanes<usize> = std::array::from_fn(|l| {
-                (group[l.min(group.len() - 1)] as usize).min(n_features - 1)
-            });
+        for group in self.deck.deal(mtry, dice).chunks(LANES) {
             let lanes = &mut self.lanes[..draws.len()];
-            for (lanes, draw) in lanes.iter_mut().zip(draws) {
-                let row = &keys[draw.row as usize * n_features..][..n_features];
-                *lanes = std::array::from_fn(|l| row[features[l]]);
-            }
+            read_lanes(keys, n_columns, group, draws, lanes);
             let cut = self.scanner.best_cut(lanes, group.len(), node);
             if cut.score > best.map_or(NO_SPLIT, |(_, best)| best.score) {
                 best = Some((group[cut.lane], cut));
                 std::mem::swap(&mut self.lanes, &mut self.best_lanes);
             }
-        }
-        for (place, &swap) in self.swaps[..mtry].iter().enumerate() {
-            self.deck[place] = place as u32;
-            self.deck[swap as usize] = swap;
         }
         best
     }
@@ -195,6 +163,18 @@ impl Searcher {
             }
         }
         best.1
+    }
+}
+
+/// Reads each draw's keys in the columns of `group`; spare lanes repeat the last column.
+// On its own, the loop has registers for all eight offsets.
+#[inline(never)]
+fn read_lanes(keys: &[u16], width: usize, group: &[u32], draws: &[Draw], lanes: &mut [Lanes<u16>]) {
+    let columns: Lanes<usize> = std::array::from_fn(|l| group[l.min(group.len() - 1)] as usize);
+    assert!(columns.iter().all(|&column| column < width));
+    for (lanes, draw) in lanes.iter_mut().zip(draws) {
+        let row = &keys[draw.row as usize * width..][..width];
+        *lanes = std::array::from_fn(|l| row[columns[l]]);
     }
 }
 

@@ -3,13 +3,16 @@
 use serde::{Deserialize, Serialize};
 
 use super::grow::Limits;
-use super::tree::{MAX_FEATURES, MAX_ROWS};
+use super::tree::{MAX_COLUMNS, MAX_ROWS};
 use crate::features::FeatureKind;
 use crate::learn::Lesson;
 use crate::{Result, fail};
 
 /// The most trees times rows. At the default node size such a forest takes about 2.7 GB.
 const MAX_TREE_ROWS: u64 = 500_000_000;
+
+/// A factor can take two columns of keys.
+const MAX_FEATURES: usize = MAX_COLUMNS / 2;
 
 /// How many features a node chooses its split from: at least one, and at most all.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

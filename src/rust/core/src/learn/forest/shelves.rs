@@ -36,10 +36,10 @@ impl Shelves {
     /// first, since the subtree that was there before is overwritten.
     #[inline(always)]
     pub fn settle(&mut self, rows: &Keyed, shelf: usize, draws: &mut [Draw], mtry: usize) -> usize {
-        let (n_keys, n_features) = (self.keys(rows, shelf).len(), rows.n_features);
-        let reads_enough_of_a_row = n_features <= 16 * mtry.max(4);
+        let (n_keys, n_columns) = (self.keys(rows, shelf).len(), rows.n_columns);
+        let reads_enough_of_a_row = n_columns <= 16 * mtry.max(4);
         if n_keys <= CACHED_KEYS
-            || draws.len() * n_features * SPARSE > n_keys
+            || draws.len() * n_columns * SPARSE > n_keys
             || !reads_enough_of_a_row
         {
             return shelf;
@@ -50,7 +50,7 @@ impl Shelves {
         let keys = self.keys(rows, shelf);
         for (position, draw) in draws.iter_mut().enumerate() {
             let row = std::mem::replace(&mut draw.row, position as u32) as usize;
-            copy.extend_from_slice(&keys[row * n_features..][..n_features]);
+            copy.extend_from_slice(&keys[row * n_columns..][..n_columns]);
         }
         self.copies[shelf + 1] = copy;
         shelf + 1

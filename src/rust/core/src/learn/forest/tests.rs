@@ -2,9 +2,10 @@ use std::sync::Mutex;
 
 use rand::Rng;
 
-use super::impurity::{Impurity, Summary, find_runs};
+use super::deck::Dice;
+use super::impurity::{Impurity, Totals, find_runs};
 use super::sample::Draw;
-use super::search::{Dice, Searcher};
+use super::search::Searcher;
 use super::tree::Node;
 use super::*;
 use crate::Error;
@@ -70,14 +71,14 @@ fn found_and_best(keys: &[u16], n_features: usize, draws: &mut [Draw], classes: 
         find_runs(draws, &mut runs);
     }
     let (mut masses, mut divided) = (vec![0; draws.len()], draws.to_vec());
-    let node = Impurity::new(draws, Summary::of(draws).mean, &runs, &mut masses);
-    let mut searcher = Searcher::new(n_features);
+    let node = Impurity::new(draws, Totals::of(draws).mean(), &runs, &mut masses).unwrap();
+    let mut searcher = Searcher::new(n_features, &[]);
     searcher.make_room(draws.len());
     let division = searcher.divide(keys, n_features, &node, &mut Dice(3), draws, &mut divided);
     let division = division.unwrap();
 
     let key = |draw: &Draw, feature: usize| keys[draw.row as usize * n_features + feature];
-    let goes_left = |draw: &Draw| key(draw, division.feature as usize) <= division.cut;
+    let goes_left = |draw: &Draw| key(draw, division.column as usize) <= division.cut;
     assert!(divided.iter().enumerate().all(|(at, draw)| goes_left(draw) == (at < division.n_left)));
     let mut cuts: Vec<(usize, u16)> =
         keys.iter().enumerate().map(|(index, &key)| (index % n_features, key)).collect();

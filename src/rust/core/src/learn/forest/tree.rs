@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::packed::Packed;
 
-pub const MAX_FEATURES: usize = 1 << 21;
+pub const MAX_COLUMNS: usize = 1 << 21;
 /// A tree has fewer than two nodes per row, and a node has 26 bits to name another.
 pub const MAX_ROWS: usize = 1 << 25;
 
-/// The lowest bit is set for a split, which holds a cut (16 bits), a feature (21) and the position
+/// The lowest bit is set for a split, which holds a cut (16 bits), a column (21) and the position
 /// of its left child (26); the right child follows the left. A leaf holds a double whose last bit
 /// is dropped or, for many classes, a range of the tree's class counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -17,8 +17,8 @@ pub struct Node(u64);
 impl Node {
     /// Keys up to `cut` go left.
     #[inline]
-    pub fn split(feature: u32, cut: u16, left: usize) -> Self {
-        Self(1 | u64::from(cut) << 1 | u64::from(feature) << 17 | (left as u64) << 38)
+    pub fn split(column: u32, cut: u16, left: usize) -> Self {
+        Self(1 | u64::from(cut) << 1 | u64::from(column) << 17 | (left as u64) << 38)
     }
 
     #[inline]
@@ -52,8 +52,8 @@ impl Node {
     }
 
     #[inline]
-    pub fn feature(self) -> usize {
-        (self.0 >> 17) as usize % MAX_FEATURES
+    pub fn column(self) -> usize {
+        (self.0 >> 17) as usize % MAX_COLUMNS
     }
 
     #[inline]
@@ -104,7 +104,7 @@ pub struct Tree {
 
 impl Tree {
     /// Whether every walk from the root ends in a leaf that can be read.
-    pub fn is_sound(&self, n_features: usize, n_level_keys: usize, classes: Option<usize>) -> bool {
+    pub fn is_sound(&self, n_columns: usize, n_level_keys: usize, classes: Option<usize>) -> bool {
         let (nodes, counts) = (&self.nodes.0, &self.class_counts.0);
         let count_is_sound = |&bytes: &[u8; 8]| {
             let count = ClassCount::from_bytes(bytes);
@@ -114,7 +114,7 @@ impl Tree {
         let node_is_sound = |(position, &bytes): (usize, &[u8; 8])| {
             let node = Node::from_bytes(bytes);
             let children = (node.left() > position) & (node.left() + 1 < nodes.len());
-            let split = children & (node.feature() < n_features);
+            let split = children & (node.column() < n_columns);
             let leaf = match classes {
                 None => node.mean().abs() < 1e290,
                 Some(_) => !node.counts().is_empty() & (node.counts().end <= counts.len()),

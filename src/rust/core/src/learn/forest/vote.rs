@@ -22,14 +22,14 @@ pub fn add_votes(
     sums: &mut [f64],
     context: &Context,
 ) -> Result<()> {
-    let (n_sums, n_features) = (response.n_sums(), rows.n_features);
+    let (n_sums, n_columns) = (response.n_sums(), rows.n_columns);
     // Large blocks make the most of a tree while it is in the cache.
-    let most = ((1 << 24) / n_features).max(WAVE);
+    let most = ((1 << 24) / n_columns).max(WAVE);
     let n_blocks = rows.n_rows.div_ceil(most).max(1).next_multiple_of(rayon::current_num_threads());
     let block_rows = rows.n_rows.div_ceil(n_blocks).max(WAVE);
     sums.par_chunks_mut(block_rows * n_sums).enumerate().try_for_each(|(block, sums)| {
         let (start, len) = (block * block_rows, sums.len() / n_sums);
-        let mut keys = Cow::from(&rows.keys[start * n_features..][..len * n_features]);
+        let mut keys = Cow::from(&rows.keys[start * n_columns..][..len * n_columns]);
         let mut wave = Wave {
             moving: [[Walker::default(); WAVE]; 2],
             rows: [0; WAVE],
@@ -50,7 +50,7 @@ pub fn add_votes(
                     wave.len += usize::from(voters.is_none_or(|set| set.contains(start + row)));
                     row += 1;
                 }
-                wave.descend(tree, &keys, n_features);
+                wave.descend(tree, &keys, n_columns);
                 for (&row, &leaf) in wave.rows[..wave.len].iter().zip(&wave.leaves) {
                     match response.many_classes() {
                         None => sums[row as usize] += leaf.mean(),
@@ -81,11 +81,11 @@ struct Wave {
 impl Wave {
     /// Moves all rows one level at a time. No step depends on the one before it or on a branch, so
     /// the processor overlaps their waits for memory.
-    fn descend(&mut self, tree: &Tree, keys: &[u16], n_features: usize) {
+    fn descend(&mut self, tree: &Tree, keys: &[u16], n_columns: usize) {
         let nodes = &tree.nodes.0[..];
         let root = Node::from_bytes(nodes[0]);
         self.leaves[..self.len].fill(root);
-        let first_key = |slot: usize| self.rows[slot] * n_features as u32;
+        let first_key = |slot: usize| self.rows[slot] * n_columns as u32;
         let [from, to] = &mut self.moving;
         let (mut from, mut to) = (from, to);
         let mut n_moving = if root.is_split() { self.len } else { 0 };
@@ -96,7 +96,7 @@ impl Wave {
             let mut kept = 0;
             for &walker in &from[..n_moving] {
                 let Walker { node, first_key, slot } = walker;
-                let key = keys[first_key as usize + node.feature()];
+                let key = keys[first_key as usize + node.column()];
                 let node = Node::from_bytes(nodes[node.left() + usize::from(key > node.cut())]);
                 self.leaves[slot as usize % WAVE] = node;
                 to[kept % WAVE] = Walker { node, ..walker };
