@@ -64,7 +64,7 @@ default_families <- function(problem) {
     encode <- prep_target_encode(min_levels = most_one_hot_levels + 1L)
     pipeline(encode, prep_scale(), learner)
   }
-  forest <- pipeline(tuned_forest(problem$n_rows))
+  forest <- pipeline(tuned_forest(problem$n_rows, length(problem$predictors)))
   families <- if (problem$task == "regression") {
     list(
       ols = scaled(learner_ols()), ridge = scaled(learner_ridge()), huber = scaled(learner_huber()),

@@ -9,10 +9,10 @@
 #' `max_depth` share their trees, so tuning those costs little.
 #'
 #' @section Factors:
-#' Each tree orders a factor's levels by their outcomes in its own sample, trusting a level only as
-#' far as its rows allow, and then splits the factor like a number. A factor with many rare levels
-#' therefore does not look better than it is. A level that training did not have gets the average
-#' over the training levels.
+#' An ordered factor is split along its order. For any other, each tree also orders the levels by
+#' their outcomes in its own sample, trusting a level only as far as its rows allow, so a factor
+#' with many rare levels does not look better than it is. A level that training did not have gets
+#' the average over the training rows' levels.
 #'
 #' @section Out-of-bag scores:
 #' `model$details$out_of_bag` scores each training row by the trees that did not draw it. It is
@@ -76,11 +76,13 @@ check_depth <- function(x, arg) {
 }
 
 # The grid that stacks and `guided_model()` search. Each `mtry` costs a forest, whereas node sizes
-# share one, and many rows need fewer trees.
-tuned_forest <- function(n_rows) {
+# share one. Time grows with trees x rows x `mtry`, so large tables get fewer trees.
+tuned_forest <- function(n_rows, n_predictors = 20) {
+  many <- floor(4 * sqrt(n_predictors))
+  affordable <- round(8e6 / n_rows / max(1, many / 17), -1)
   learner_forest(
-    trees = min(500, max(50, round(8e6 / n_rows, -1)), floor(5e8 / n_rows)),
-    mtry = list(NULL, 0.75),
+    trees = min(500, max(50, affordable), floor(5e8 / n_rows)),
+    mtry = list(NULL, if (many < 0.75 * n_predictors) many else 0.75),
     min_node_size = c(2, 5, 20)
   )
 }

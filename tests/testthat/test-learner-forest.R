@@ -93,6 +93,19 @@ test_that("a 70-level factor is split by its effects, and an unseen level gets t
   expect_identical(as.character(predict(grow(table), table)), table$y)
 })
 
+test_that("an ordered factor is split along its order", {
+  table <- data.frame(k = factor(rep(1:5, 20), ordered = TRUE), y = c(2, 9, 2, 9, 2))
+  expect_false(identical(predict(grow(table, max_depth = 1), table), table$y))
+  expect_identical(predict(grow(table), table), table$y)
+  table$k <- factor(table$k, ordered = FALSE)
+  expect_identical(predict(grow(table, max_depth = 1), table), table$y)
+})
+
+test_that("a wide table's model does not store every training value", {
+  wide <- withr::with_seed(1, data.frame(matrix(stats::runif(1e5), 500), y = stats::rnorm(500)))
+  expect_lt(length(grow(wide, trees = 5)$payload), 1e5)
+})
+
 test_that("many rare levels neither overfit nor flatter the out-of-bag error", {
   with_levels <- function(table, n_levels, effect) {
     codes <- withr::with_seed(nrow(table), sample(n_levels, nrow(table), replace = TRUE))
@@ -174,5 +187,6 @@ test_that("the tuned grid has fewer trees for more rows, and stays within the li
   trees <- function(n_rows) tuned_forest(n_rows)$grid$trees[[1]]
   expect_equal(trees(600), 500)
   expect_lt(trees(8e4), 500)
+  expect_equal(tuned_forest(600, 2500)$grid$mtry[[2]], list(count = 200L))
   expect_lte(trees(3e7) * 3e7, 5e8)
 })

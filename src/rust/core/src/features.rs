@@ -47,6 +47,8 @@ pub(crate) enum Source<'a> {
 pub(crate) struct Feature<'a> {
     pub name: &'a str,
     pub kind: FeatureKind,
+    /// Whether the levels of a categorical feature are in ascending order.
+    pub is_ordered: bool,
     pub source: Source<'a>,
     pub fill: f64,
     pub center: f64,
@@ -76,7 +78,8 @@ impl<'a> Features<'a> {
     ) -> Self {
         let features = columns.into_iter().map(|(name, kind, values)| {
             let source = Source::Numbers(values);
-            Feature { name, kind, source, fill: f64::NAN, center: 0.0, factor: 1.0 }
+            let (fill, center, factor) = (f64::NAN, 0.0, 1.0);
+            Feature { name, kind, is_ordered: false, source, fill, center, factor }
         });
         Self::new(n_rows, None, features.collect())
     }
@@ -95,6 +98,10 @@ impl<'a> Features<'a> {
 
     pub fn kind(&self, feature: usize) -> FeatureKind {
         self.features[feature].kind
+    }
+
+    pub fn is_ordered(&self, feature: usize) -> bool {
+        self.features[feature].is_ordered
     }
 
     /// Fills `out` with the feature's values for rows `start..start + out.len()`.

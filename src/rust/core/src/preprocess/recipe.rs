@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::encode::Encoding;
 use crate::features::{Feature, FeatureKind, Features, Source};
-use crate::frame::{Frame, Values, all_finite};
+use crate::frame::{Frame, Meaning, Values, all_finite};
 use crate::payload::require;
 use crate::{Result, fail};
 
@@ -67,7 +67,8 @@ impl Output {
             (Values::Categories { .. }, Rule::Number) => unreachable!("the frame was checked"),
         };
         let Self { fill, center, factor, .. } = *self;
-        Feature { name: &self.name, kind: self.kind(), source, fill, center, factor }
+        let is_ordered = frame.columns[self.source].meaning == Meaning::Ordered;
+        Feature { name: &self.name, kind: self.kind(), is_ordered, source, fill, center, factor }
     }
 
     fn is_sound(&self) -> bool {

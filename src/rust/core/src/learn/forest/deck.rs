@@ -37,7 +37,7 @@ pub struct Deck {
 impl Deck {
     pub fn new(n_features: usize, factors: &[Factor]) -> Self {
         let (mut second_columns, mut n_columns) = (vec![0; n_features], n_features);
-        for factor in factors.iter().filter(|factor| factor.keeps_given_order()) {
+        for factor in factors.iter().filter(|factor| factor.column != factor.feature) {
             second_columns[factor.feature] = factor.column as u32;
             n_columns += 1;
         }

@@ -14,8 +14,8 @@ pub const MAX_KEYS: usize = 1 << 16;
 pub enum Scale {
     /// Ascending doubles between neighbouring training values. A key counts the cuts below a value.
     Cuts(Packed<8>),
-    /// A factor of this many levels, which each tree orders for itself.
-    Levels(u32),
+    /// A factor, whose levels each tree orders for itself unless they are ordered already.
+    Levels { levels: u32, is_ordered: bool },
 }
 
 impl Scale {
@@ -23,7 +23,9 @@ impl Scale {
         let scale = |feature| {
             context.check()?;
             Ok(match features.kind(feature) {
-                FeatureKind::Categorical { levels } => Self::Levels(levels),
+                FeatureKind::Categorical { levels } => {
+                    Self::Levels { levels, is_ordered: features.is_ordered(feature) }
+                }
                 _ => Self::Cuts(cuts(features.column(feature))),
             })
         };
@@ -32,7 +34,7 @@ impl Scale {
 
     pub fn suits(&self, kind: FeatureKind) -> bool {
         match (self, kind) {
-            (Self::Levels(own), kind) => kind == FeatureKind::Categorical { levels: *own },
+            (&Self::Levels { levels, .. }, kind) => kind == FeatureKind::Categorical { levels },
             (Self::Cuts(_), FeatureKind::Categorical { .. }) => false,
             (Self::Cuts(cuts), _) => cuts.0.len() < MAX_KEYS,
         }
@@ -84,26 +86,26 @@ pub struct Factor {
     pub feature: usize,
     pub n_levels: usize,
     pub column: usize,
+    pub keeps_given_order: bool,
 }
 
 impl Factor {
-    /// Each feature has the column of its own number, where a factor is ordered by the outcome.
-    /// After those come columns for the order in which the levels were given.
+    /// Every order of every factor, and the number of columns. Each feature has the column of its
+    /// own number; after those come columns for the given orders of unordered factors.
     pub fn all(scales: &[Scale]) -> (Vec<Self>, usize) {
         let (mut factors, mut n_columns) = (Vec::new(), scales.len());
         for (feature, scale) in scales.iter().enumerate() {
-            let &Scale::Levels(levels) = scale else { continue };
-            factors.push(Self { feature, n_levels: levels as usize, column: feature });
-            if (3..=MAX_GIVEN_ORDER).contains(&levels) {
-                factors.push(Self { feature, n_levels: levels as usize, column: n_columns });
+            let &Scale::Levels { levels, is_ordered } = scale else { continue };
+            let keeps_given_order = is_ordered || levels <= 2;
+            let first =
+                Self { feature, n_levels: levels as usize, column: feature, keeps_given_order };
+            factors.push(first);
+            if !keeps_given_order && levels <= MAX_GIVEN_ORDER {
+                factors.push(Self { column: n_columns, keeps_given_order: true, ..first });
                 n_columns += 1;
             }
         }
         (factors, n_columns)
-    }
-
-    pub fn keeps_given_order(&self) -> bool {
-        self.column != self.feature
     }
 }
 
@@ -140,7 +142,7 @@ impl Keyed {
             },
         )?;
         let codes = scales.par_iter().enumerate().map(|(feature, scale)| {
-            let &Scale::Levels(levels) = scale else { return Vec::new() };
+            let &Scale::Levels { levels, .. } = scale else { return Vec::new() };
             let code = |&value: &f64| if value < levels.into() { value as u32 } else { levels };
             features.column(feature).iter().map(code).collect()
         });

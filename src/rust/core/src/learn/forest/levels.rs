@@ -12,7 +12,8 @@
 //! used, so its out-of-bag rows stay unseen.
 //!
 //! A level's mean is confounded with the other features, whereas the order in which the levels were
-//! given often means something (grades, months). A node that draws the factor searches both orders.
+//! given often means something (grades, months). A node that draws the factor searches both orders,
+//! or only the given one if the factor is declared to be ordered.
 
 use rand::Rng;
 
@@ -43,7 +44,7 @@ pub fn draw_level_keys(
     let mut keys = Vec::new();
     for factor in &rows.factors {
         let codes = &rows.codes[factor.feature];
-        let order = if factor.keeps_given_order() {
+        let order = if factor.keeps_given_order {
             (0..factor.n_levels).collect()
         } else {
             let mut levels = vec![Level::default(); factor.n_levels + 1];

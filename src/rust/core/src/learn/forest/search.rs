@@ -66,16 +66,7 @@ impl Searcher {
         let key = if cut.shift == 0 { cut.key } else { self.sharpen(&cut, node) };
         let column = &self.column[..draws.len()];
         let Gap { below, above, n_left } = Gap::around(key, column);
-        let (mut left, mut right, mut sides) = (0, n_left, [Totals::default(); 2]);
-        for (draw, &own) in draws.iter().zip(column) {
-            let goes_left = usize::from(own <= key);
-            divided[if goes_left == 1 { left } else { right }] = *draw;
-            let left_weight = draw.weight & (goes_left as u32).wrapping_neg();
-            sides[0].add(draw.outcome, left_weight);
-            sides[1].add(draw.outcome, draw.weight - left_weight);
-            left += goes_left;
-            right += 1 - goes_left;
-        }
+        let sides = partition(draws, column, key, n_left, divided);
         // Halfway across the gap; a key in the very middle goes to either side by chance.
         let cut = below + (above - below - 1 + (dice.roll() & 1) as u16) / 2;
         Some(Division { column: winner, cut, n_left, sides })
@@ -164,6 +155,28 @@ impl Searcher {
         }
         best.1
     }
+}
+
+/// Copies the `n_left` draws whose key is at most `cut` to the front, and the others behind them.
+#[inline(never)]
+fn partition(
+    draws: &[Draw],
+    keys: &[u16],
+    cut: u16,
+    n_left: usize,
+    to: &mut [Draw],
+) -> [Totals; 2] {
+    let (mut left, mut right, mut sides) = (0, n_left, [Totals::default(); 2]);
+    for (draw, &key) in draws.iter().zip(keys) {
+        let goes_left = usize::from(key <= cut);
+        to[if goes_left == 1 { left } else { right }] = *draw;
+        let left_weight = draw.weight & (goes_left as u32).wrapping_neg();
+        sides[0].add(draw.outcome, left_weight);
+        sides[1].add(draw.outcome, draw.weight - left_weight);
+        left += goes_left;
+        right += 1 - goes_left;
+    }
+    sides
 }
 
 /// Reads each draw's keys in the columns of `group`; spare lanes repeat the last column.
