@@ -41,10 +41,10 @@ Several values for an argument mean "tune it"; write a mixed grid as a list, suc
 }
 \section{Factors}{
 
-Each tree orders a factor's levels by their outcomes in its own sample, trusting a level only as
-far as its rows allow, and then splits the factor like a number. A factor with many rare levels
-therefore does not look better than it is. A level that training did not have gets the average
-over the training levels.
+An ordered factor is split along its order. For any other, each tree also orders the levels by
+their outcomes in its own sample, trusting a level only as far as its rows allow, so a factor
+with many rare levels does not look better than it is. A level that training did not have gets
+the average over the training rows' levels.
 }
 
 \section{Out-of-bag scores}{
