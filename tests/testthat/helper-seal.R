@@ -36,3 +36,12 @@ open_with <- function(seal, penalty = 1, ...) {
 }
 
 renumbered <- function(data) `row.names<-`(data, NULL)
+
+expect_breach <- function(seal, model, breach = "sealed_rows") {
+  error <- testthat::expect_error(open_test(seal, model), class = "leakguard_seal_broken")
+  testthat::expect_identical(error$breach, breach)
+}
+
+expect_second_look <- function(seal) {
+  testthat::expect_error(open_with(seal, 50), class = "leakguard_second_look")
+}

@@ -1,7 +1,3 @@
-expect_second_look <- function(seal) {
-  expect_error(open_with(seal, 50), class = "leakguard_second_look")
-}
-
 test_that("the same model opens again, and another needs a reason", {
   seal <- seal_of(linear_table(201))
   first <- open_with(seal)

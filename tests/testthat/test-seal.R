@@ -1,8 +1,3 @@
-expect_breach <- function(seal, model, breach = "sealed_rows") {
-  error <- expect_error(open_test(seal, model), class = "leakguard_seal_broken")
-  expect_identical(error$breach, breach)
-}
-
 test_that("a seal shows the development rows and no test target", {
   data <- data.frame(x = sqrt(1:50), y = 7000 + 1:50)
   split <- split_holdout(data, "y", train_fraction = 0.6, validation_fraction = 0.2, seed = 1)
