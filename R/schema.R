@@ -17,6 +17,10 @@ schema_frame <- function(schema, new_data) {
 }
 
 conform_column <- function(x, expected) {
+  # The usual case, which would otherwise take most of the time of predicting one row.
+  if (expected$meaning == "number" && is.null(attributes(x)) && is.numeric(x)) {
+    return(list(name = expected$name, meaning = "number", values = x, labels = NULL))
+  }
   categorical <- !is.null(expected$labels)
   if (inherits(x, "haven_labelled")) x <- read_labelled(x, categorical)
   column <- read_column(x, expected$name)

@@ -25,7 +25,7 @@ pub struct Call {
 
 impl Call {
     /// Runs core code on a pool of its own, while R's thread watches for interrupts. rayon's global
-    /// pool would hang in a forked child, so no core code may run outside this.
+    /// pool would hang in a forked child, so core code runs only here or in `compute_briefly`.
     pub fn compute<T: Send>(&self, work: impl FnOnce(&Context) -> Result<T> + Send) -> Result<T> {
         let threads = from_r(&field(&self.control, "threads"))?;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
@@ -49,6 +49,20 @@ impl Call {
         });
         self.warnings.borrow_mut().extend(context.into_warnings());
         if self.interrupted.get() { Err(Error::Interrupted) } else { result }
+    }
+
+    /// For work of a few milliseconds at most, where starting threads would be much of the cost. It
+    /// runs on R's thread and cannot be interrupted. That thread stays the only member of a pool
+    /// that starts no others, so the global pool is never touched and forking stays safe.
+    pub fn compute_briefly<T>(&self, work: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
+        if rayon::current_thread_index().is_none() {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build();
+            std::mem::forget(pool.map_err(|cause| Error::Internal(cause.to_string()))?);
+        }
+        let context = Context::default();
+        let result = work(&context);
+        self.warnings.borrow_mut().extend(context.into_warnings());
+        result
     }
 
     /// [`Self::compute`], with the result converted for R.

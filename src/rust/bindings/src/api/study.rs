@@ -3,7 +3,7 @@
 use extendr_api::prelude::*;
 use leakguard_core::Result;
 use leakguard_core::payload::{Payload, unpack};
-use leakguard_core::study::{FittedModel, Job, Progress, Results, Study};
+use leakguard_core::study::{FittedModel, Job, Output, Progress, Results, Study};
 
 use crate::columns::{self, field};
 use crate::from_r::from_r;
@@ -87,9 +87,12 @@ fn rs_predict(control: Robj, payload: Robj, frame: Robj, output: Robj, external:
     guard(control, |call| {
         let (bytes, frame) = (raw::bytes(&payload)?, columns::frame(&frame)?);
         let (output, external) = (from_r(&output)?, from_r(&external)?);
-        let predictions = call.compute(|context| {
-            FittedModel::open(bytes)?.output(output, &frame, external, context)
-        })?;
+        // A row costs at most a pass over the model; standard deviations need a factorisation.
+        let is_brief = frame.n_rows.max(1).saturating_mul(bytes.len()) <= 1 << 21
+            && !matches!(output, Output::StdDev);
+        let work =
+            |context: &_| FittedModel::open(bytes)?.output(output, &frame, external, context);
+        let predictions = if is_brief { call.compute_briefly(work) } else { call.compute(work) }?;
         Ok(list!(width = predictions.width as i32, values = doubles_to_r(&predictions.values))
             .into())
     })
