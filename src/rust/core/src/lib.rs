@@ -1,132 +1,20 @@
-//! Learners: a specification is a [`Learner`], and what it learns is a [`Model`].
+//! The statistics and rules of leakguard. Nothing here knows of R.
 
-pub mod baseline;
-pub mod forest;
-pub mod kernel;
-pub mod linear;
-pub mod registry;
+pub mod audit;
+pub mod context;
+pub mod diagnose;
+pub mod error;
+pub mod features;
+pub mod frame;
+pub mod learn;
+pub mod metric;
+pub mod payload;
+pub mod preprocess;
+pub mod seal;
+pub mod seed;
+pub mod split;
+pub mod study;
+pub mod target;
 
-use serde::{Deserialize, Serialize};
-
-use crate::features::{FeatureKind, Features};
-use crate::seed::Seed;
-use crate::split::{Balance, Splits, Training};
-use crate::target::{Predictions, Target};
-use crate::{Context, Error, Result, Warning, fail};
-
-/// The prepared training rows of one job.
-pub struct Lesson<'a> {
-    pub features: &'a Features<'a>,
-    /// The same for every candidate of a job, so a result does not depend on its companions.
-    pub seed: Seed,
-    training: &'a Training<'a>,
-}
-
-impl<'a> Lesson<'a> {
-    pub fn new(training: &'a Training<'a>, features: &'a Features<'a>, seed: Seed) -> Self {
-        Self { features, seed, training }
-    }
-
-    /// One known outcome per row of `features`.
-    pub fn target(&self) -> &Target<'a> {
-        self.training.target()
-    }
-
-    /// Folds of the lesson's own rows that obey the declaration.
-    pub fn inner_folds(&self, k: usize) -> Result<Splits> {
-        self.training.inner_folds(k, Balance::Target, self.seed.child("lesson folds", 0))
-    }
-
-    /// False when groups, copies or time tie rows together.
-    pub fn rows_are_independent(&self) -> bool {
-        self.training.structure().rows_are_independent()
-    }
-}
-
-/// A model, or whatever was made from it, with the warnings of its fit.
-pub struct Outcome<T> {
-    pub value: T,
-    pub warnings: Vec<Warning>,
-}
-
-impl<T> Outcome<T> {
-    pub fn quiet(value: T) -> Self {
-        Self { value, warnings: Vec::new() }
-    }
-
-    pub fn try_map<U>(self, convert: impl FnOnce(T) -> Result<U>) -> Result<Outcome<U>> {
-        Ok(Outcome { value: convert(self.value)?, warnings: self.warnings })
-    }
-}
-
-/// Receives a candidate's position and its held-out predictions, from any thread, in any order.
-pub type Sink<'a> = dyn Fn(usize, Result<Outcome<Predictions>>) + Sync + 'a;
-
-pub trait Learner: Sized + Sync {
-    type Model: Model;
-
-    /// Refuses too many training rows. Tuning asks first, because its folds are smaller.
-    fn check_rows(&self, _n_rows: usize) -> Result<()> {
-        Ok(())
-    }
-
-    fn fit(&self, lesson: &Lesson, context: &Context) -> Result<Outcome<Self::Model>>;
-
-    /// Gives `sink` each candidate's predictions, which equal those of its own `fit`. Override it
-    /// to share work between candidates. An error returned here fails every unreported candidate.
-    fn assess(
-        candidates: &[&Self],
-        lesson: &Lesson,
-        held_out: &Features,
-        sink: &Sink,
-        context: &Context,
-    ) -> Result<()> {
-        for (position, candidate) in candidates.iter().enumerate() {
-            context.check()?;
-            let fitted = candidate.fit(lesson, context);
-            sink(position, fitted.and_then(|fit| fit.try_map(|m| m.predict(held_out, context))));
-        }
-        Ok(())
-    }
-}
-
-pub trait Model {
-    /// A row's prediction does not depend on the other rows, to the last bit.
-    fn predict(&self, features: &Features, context: &Context) -> Result<Predictions>;
-
-    /// After this passes on a decoded model, predicting from such features cannot panic or hang.
-    fn validate(&self, kinds: &[FeatureKind], width: usize) -> Result<()>;
-
-    /// Readable facts about the fit, given the names of its features.
-    fn details(&self, _names: &[String]) -> Vec<Detail> {
-        Vec::new()
-    }
-
-    fn std_dev(&self, _features: &Features, _context: &Context) -> Result<Predictions> {
-        fail!(BadInput, "Only `learner_gp()` predicts a standard deviation.")
-    }
-
-    fn decision_values(&self, _features: &Features, _context: &Context) -> Result<Predictions> {
-        fail!(BadInput, "Only a classifying `learner_svm()` has decision values.")
-    }
-}
-
-/// Shown in R as `model$details[[name]]`: `values` named by `labels`, if any. A whole multiple of
-/// `labels` makes a matrix with one row per label.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Detail {
-    pub name: String,
-    pub labels: Vec<String>,
-    pub values: Vec<f64>,
-}
-
-impl Detail {
-    pub fn number(name: &str, value: f64) -> Self {
-        Self { name: name.into(), labels: Vec::new(), values: vec![value] }
-    }
-}
-
-/// The error of a learner that was given the other kind of target.
-pub fn wrong_task(learner: &str, needs: &str) -> Error {
-    Error::BadInput(format!("`{learner}()` needs a {needs} target."))
-}
+pub use context::Context;
+pub use error::{Error, Result, Warning};
