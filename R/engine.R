@@ -41,7 +41,8 @@ canonical_labels <- function(column, known) {
   }
   codes <- if (is.null(known)) column$values else column$values[known]
   used <- column$labels[tabulate(codes, length(column$labels)) > 0L]
-  recode_column(column, sort(used, method = "radix"))
+  # The order of an ordered factor is part of its meaning.
+  recode_column(column, if (column$meaning == "ordered") used else sort(used, method = "radix"))
 }
 
 check_task <- function(target) {

@@ -94,7 +94,10 @@ test_that("a 70-level factor is split by its effects, and an unseen level gets t
 })
 
 test_that("an ordered factor is split along its order", {
-  table <- data.frame(k = factor(rep(1:5, 20), ordered = TRUE), y = c(2, 9, 2, 9, 2))
+  sizes <- c("tiny", "small", "medium", "large", "huge")
+  table <- data.frame(k = ordered(rep(sizes, 20), sizes), y = c(2, 2, 9, 9, 9))
+  expect_identical(predict(grow(table, max_depth = 1), table), table$y)
+  table$y <- c(2, 9, 2, 9, 2)
   expect_false(identical(predict(grow(table, max_depth = 1), table), table$y))
   expect_identical(predict(grow(table), table), table$y)
   table$k <- factor(table$k, ordered = FALSE)

@@ -11,9 +11,9 @@
 //! end up ordered by their means, and an identifier in random order. Only the tree's own sample is
 //! used, so its out-of-bag rows stay unseen.
 //!
-//! A level's mean is confounded with the other features, whereas the order in which the levels were
-//! given often means something (grades, months). A node that draws the factor searches both orders,
-//! or only the given one if the factor is declared to be ordered.
+//! A level's mean is confounded with the other features, whereas the given order, that of the
+//! labels, often means something (grades, postcodes). So a node that draws the factor searches both
+//! orders, or only the given one if the factor is declared to be ordered.
 
 use rand::Rng;
 
