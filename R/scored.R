@@ -30,7 +30,8 @@ predicted_matrix <- function(model, data, outcomes, threads) {
 }
 
 scored_structure <- function(data, declaration, predictors, threads) {
-  frame <- read_frame(data, sort(intersect(predictors, names(data)), method = "radix"))
+  columns <- enc2utf8(as.character(intersect(predictors, names(data))))
+  frame <- read_frame(data, sort(columns, method = "radix"))
   join_copies(read_structure(data, declaration), frame, declaration, threads)
 }
 
