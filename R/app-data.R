@@ -4,9 +4,19 @@ app_upload_source <- "Upload a file"
 
 app_data_panel <- function(table_names) {
   choice <- function(id, label) app_select(id, label, app_file_choices[[id]])
+  link <- function(example, label) {
+    shiny::a(href = paste0("?example=", example), target = "_blank", label)
+  }
   shiny::tagList(
     shiny::h2("Choose a table"),
-    app_fields(app_select("source", "Table", c(table_names, app_upload_source))),
+    app_fields(app_select(
+      "source", "Your file or a ready table", c(app_upload_source, table_names), table_names[1L]
+    )),
+    shiny::p(
+      class = "hint", "Or open a prepared example in a new tab:",
+      link("cars93_guardrails", "leakage guardrails"), "or",
+      link("cars93_robust_regression", "robust regression")
+    ),
     shiny::conditionalPanel(
       paste0("input.source == '", app_upload_source, "'"),
       shiny::fileInput(
@@ -14,65 +24,80 @@ app_data_panel <- function(table_names) {
         accept = c(".csv", ".tsv", ".txt", ".xlsx", ".xls"), width = "100%"
       ),
       shiny::div(id = "upload-refusal", class = "alert alert-danger", role = "alert", hidden = NA),
-      app_fields(
+      shiny::div(
+        class = "fields reading",
         choice("separator", "Separator"), choice("decimal", "Decimal mark"),
         choice("encoding", "Encoding"), choice("dates", "Dates"),
         shiny::numericInput("header_row", "Header row", 1, min = 1, width = "100%"),
         shiny::numericInput("sheet", "Sheet (Excel)", 1, min = 1, width = "100%")
       )
     ),
-    shiny::uiOutput("preview"), shiny::uiOutput("declaration"), shiny::uiOutput("sealed"),
-    shiny::uiOutput("guide")
+    lapply(c("preview", "declaration", "sealed", "guide"), shiny::uiOutput)
   )
 }
 
-app_serve_data <- function(app, tables) {
-  input <- app$input
+# With `preset`, an example has chosen the table before the browser's menu could follow.
+app_serve_data <- function(app, tables, preset) {
   state <- app$state
-  chosen <- shiny::reactive({
-    if (!identical(input$source, app_upload_source)) {
-      return(list(table = tables[[input$source]]))
-    }
-    if (is.null(input$file)) {
-      return(list())
-    }
-    tryCatch(
-      app_read_file(
-        input$file$datapath, input$file$name, input$separator, input$decimal, input$encoding,
-        input$dates, input$header_row, input$sheet
-      ),
-      error = function(cause) list(problem = conditionMessage(cause))
-    )
-  })
-  shiny::observeEvent(chosen(), ignoreInit = TRUE, {
-    if (!is.null(chosen()$table)) app_use_table(app, chosen()$table)
-  })
+  chosen <- shiny::reactive(app_chosen_table(app$input, tables))
+  shiny::observeEvent(chosen(), app_use_table(state, chosen()$table), ignoreInit = preset)
   app$output$preview <- app_render(function() app_preview(chosen(), state$table))
   app$output$declaration <- app_render(function() {
-    if (!is.null(chosen()$table)) app_declaration_form(names(state$table), state$declaration, input)
+    if (!is.null(state$table)) {
+      app_declaration_form(names(state$table), state$declaration, shiny::isolate(state$draft))
+    }
   })
   app$output$sealed <- app_render(function() app_sealed_note(state))
+  app_on(app, "draft", function(key, value) {
+    state$draft[[check_choice(key, c("target", "goal", "group", "time"))]] <- if (key == "goal") {
+      check_choice(value, app_goals)
+    } else if (nzchar(value)) {
+      app_column_at(state, value)
+    }
+  })
   app_on(app, "declare", function(key, value) {
-    if (!nzchar(input$target)) bad_input("Choose the target: the column to predict or explain.")
-    optional <- function(name) if (nzchar(name)) name
-    app_declare(app, Filter(Negate(is.null), list(
-      target = input$target, goal = input$goal, group = optional(input$group), time = optional(input$time)
-    )))
+    draft <- app_draft(state)
+    if (is.null(draft$target)) bad_input("Choose the target: the column to predict or explain.")
+    app_declare(state, draft)
   })
 }
 
-app_preview <- function(chosen, table, most_columns = 40L) {
-  if (!is.null(chosen$problem)) {
-    return(app_notice("danger", role = "alert", app_prose(chosen$problem)))
+app_chosen_table <- function(input, tables) {
+  if (!identical(input$source, app_upload_source)) {
+    return(list(table = tables[[input$source %||% 1L]]))
   }
-  if (is.null(chosen$table)) {
-    return(NULL)
+  if (is.null(input$file)) {
+    return(list())
   }
-  shown <- lapply(utils::head(as.list(utils::head(table, 5L)), most_columns), function(column) {
-    shorten(if (is.list(column) || is.array(column)) rep("...", NROW(column)) else as.character(column))
+  tryCatch(
+    app_read_file(
+      input$file$datapath, input$file$name, input$separator, input$decimal, input$encoding,
+      input$dates, input$header_row, input$sheet
+    ),
+    error = function(cause) list(problem = conditionMessage(cause))
+  )
+}
+
+# The form's choices, less any column that this table lacks.
+app_draft <- function(state) {
+  draft <- state$draft
+  draft[names(draft) == "goal" | unlist(draft) %in% names(state$table)]
+}
+
+app_preview <- function(chosen, table, most_columns = 40L, most_notices = 3L) {
+  if (is.null(table)) {
+    return(if (!is.null(chosen$problem)) app_notice("danger", chosen$problem))
+  }
+  start <- utils::head(as.list(utils::head(table, app_preview_rows)), most_columns)
+  shown <- lapply(start, function(column) {
+    shorten(if (app_is_plain(column)) column else rep("...", NROW(column)))
   })
+  notices <- chosen$notices
   shiny::tagList(
-    lapply(utils::head(chosen$notices, 5L), function(text) app_notice("warning", app_prose(text))),
+    lapply(utils::head(notices, most_notices), app_notice, kind = "warning"),
+    if (length(notices) > most_notices) {
+      app_hint(shown_note(most_notices, length(notices), "notice"))
+    },
     app_table(
       new_table(!!!shown),
       paste("The start of", counted(nrow(table), "row"), "and", counted(ncol(table), "column"))
@@ -80,32 +105,34 @@ app_preview <- function(chosen, table, most_columns = 40L) {
   )
 }
 
-# Choices that the visitor has made survive a rereading of the file.
-app_declaration_form <- function(columns, declaration, input) {
-  current <- function(name) {
-    if (is.null(declaration)) shiny::isolate(input[[name]]) else declaration[[name]]
+app_goals <- c(
+  "Predict new cases" = "prediction", "Explain or confirm" = "explanation_confirmation"
+)
+
+app_declaration_form <- function(columns, declaration, draft) {
+  column <- function(name, label, none, hint) {
+    choices <- rlang::set_names(c("", seq_along(columns)), c(none, columns))
+    app_menu_field("draft", name, label, choices, match(draft[[name]], columns), hint)
   }
-  column <- function(name, label, none) {
-    choices <- c(rlang::set_names("", none), rlang::set_names(columns))
-    app_select(name, label, choices, intersect(current(name), columns))
-  }
-  field <- function(control, hint) shiny::div(control, app_hint(hint))
-  goals <- c("Predict new cases" = "prediction", "Explain or confirm" = "explanation_confirmation")
+  first <- is.null(declaration)
   shiny::tagList(
     shiny::h2("Say what to model"),
     app_fields(
-      field(column("target", "Target", "Choose a column"), "The outcome."),
-      field(
-        app_select("goal", "Goal", goals, current("goal")),
+      column("target", "Target", "Choose a column", "The outcome to predict or explain."),
+      app_menu_field(
+        "draft", "goal", "Goal", app_goals, draft$goal,
         "Predicting seals a fifth of the rows for a final test. Explaining uses every row."
       ),
-      field(column("group", "Group or entity", "None"), "Such as a patient who has several rows."),
-      field(column("time", "Time", "None"), "If the model is to predict the future.")
+      column("group", "Group or entity", "None", "Such as a patient who has several rows."),
+      column("time", "Time", "None", "If the model is to predict the future.")
     ),
-    app_hint("Settle these first. Rows that you have seen cannot join the test, so a later change may shrink it."),
+    app_hint(
+      "Settle these first. Rows that you have seen cannot join the test, so a later change may ",
+      "shrink it."
+    ),
     shiny::div(class = "onward", app_button(
-      "declare", "now", if (is.null(declaration)) "Confirm and rank the predictors" else "Apply changes",
-      if (is.null(declaration)) "primary" else "outline-primary"
+      "declare", "now", if (first) "Confirm and rank the predictors" else "Apply changes",
+      if (first) "primary" else "outline-primary"
     ))
   )
 }
@@ -114,14 +141,18 @@ app_sealed_note <- function(state) {
   if (is.null(state$declaration)) {
     return(NULL)
   }
-  rows <- counted(nrow(state$development), "row")
-  if (is.null(state$split)) {
-    app_notice("info", paste0("All ", rows, " are used, and none is sealed."))
+  draft <- app_draft(state)
+  if (!identical(draft[sort(names(draft))], state$declaration[sort(names(state$declaration))])) {
+    app_notice("warning", "These changes take effect when you press \"Apply changes\".")
+  } else if (is.null(state$split)) {
+    app_notice("info", "All ", counted(nrow(state$table), "row"), " are used, and none is sealed.")
+  } else if (!is.null(app_final(state))) {
+    app_notice("info", "The test has been opened, and its result stands whatever you change.")
   } else if (state$testable) {
-    app_notice("info", paste0(
-      counted(length(state$split$test_idx), "row"), " are sealed for the final test. Everything ",
-      "until then uses the ", format_count(nrow(state$development)), " development rows."
-    ))
+    app_notice(
+      "info", "Sealed for the final test: ", counted(length(state$split$test_idx), "row"),
+      ". Everything until then uses the ", counted(nrow(state$development), "development row"), "."
+    )
   } else {
     app_notice("warning", app_untestable)
   }

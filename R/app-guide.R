@@ -1,29 +1,37 @@
 # Step 1, continued: the ranked guide to the predictors.
 
-app_statuses <- c("available", "available_with_delay", "retrospective_only", "post_outcome", "target_adjacent")
+app_statuses <- c(
+  "available", "available_with_delay", "retrospective_only", "post_outcome", "target_adjacent"
+)
 
 app_serve_guide <- function(app) {
   state <- app$state
-  # The browser names a column by its position, so no name has to survive a round trip.
-  column_at <- function(key) names(state$table)[check_count(as.numeric(key), "column", max = ncol(state$table))]
-  app$output$guide <- app_render(function() if (!is.null(state$declaration)) app_guide(state))
+  # A tick or a menu already shows its own change, so only other changes redraw the guide.
+  app$output$guide <- app_render(function() {
+    list(state$redraws, app$input$step, state$guide)
+    if (!is.null(state$declaration)) shiny::isolate(app_guide(state))
+  })
+  app$output$n_chosen <- shiny::renderText({
+    paste(counted(length(state$predictors), "predictor"), "chosen")
+  })
+  choose <- function(predictors) {
+    state$predictors <- predictors
+    state$redraws <- state$redraws + 1L
+  }
   app_on(app, "use", function(key, value) {
-    change <- if (isFALSE(value)) setdiff else union
-    state$predictors <- change(state$predictors, column_at(key))
+    change <- if (isTRUE(value)) union else setdiff
+    state$predictors <- change(state$predictors, app_column_at(state, key))
+  })
+  app_on(app, "try", function(key, value) {
+    choose(union(state$predictors, app_column_at(state, key)))
   })
   app_on(app, "use_all", function(key, value) {
-    offered <- setdiff(state$guide$ranking$predictor, app_suspects(state$guide)$predictor)
-    state$predictors <- if (identical(key, "all")) union(state$predictors, offered) else character()
+    choose(if (identical(key, "all")) union(state$predictors, state$offered) else character())
   })
   app_on(app, "availability", function(key, value) {
-    app_set_availability(state, column_at(key), if (nzchar(value)) check_choice(value, app_statuses))
+    status <- if (nzchar(value)) check_choice(value, app_statuses)
+    app_set_availability(state, app_column_at(state, key), status)
   })
-}
-
-app_set_availability <- function(state, columns, status) {
-  others <- state$availability[!names(state$availability) %in% columns]
-  stated <- c(others, if (!is.null(status)) rlang::set_names(rep(status, length(columns)), columns))
-  state$availability <- if (length(stated)) stated
 }
 
 app_guide <- function(state, most = 300L) {
@@ -32,57 +40,63 @@ app_guide <- function(state, most = 300L) {
   ranking <- state$guide$ranking
   ranking <- ranking[!ranking$predictor %in% suspects$predictor, ]
   shown <- utils::head(ranking, most)
-  hidden <- function(name, message) {
-    shiny::tags$li(
-      shiny::strong(name), shiny::p(app_prose(message)),
-      app_button("use", match(name, names(state$table)), paste("Try", shorten(name), "anyway"), "outline-secondary btn-sm")
-    )
-  }
+  unusable <- app_unusable_columns(state$table)
+  statuses <- rlang::set_names(
+    c("", app_statuses), c("Availability not stated", availability_class_label(app_statuses))
+  )
+  rows <- Map(app_guide_row, shown$predictor, abs(shown$association), list(state), list(statuses))
   shiny::tagList(
     shiny::h2("Choose predictors"),
     app_hint(
-      "Strength is each column's association with the target on the development rows, from 0 to 1. ",
-      "Say when a value becomes known, and the audit will hold the model to it.",
+      "The bar is each column's strength of association with the target on the development rows, ",
+      "from 0 to 1. Say when a value becomes known, and the audit will hold the model to it.",
       shown_note(nrow(shown), nrow(ranking), "predictor")
     ),
-    if (nrow(suspects) > 0L) {
-      shiny::tags$details(
-        id = "suspects",
-        shiny::tags$summary(paste0("Hidden as suspect: ", listed(shorten(suspects$predictor)), ". See why")),
-        shiny::tags$ul(unname(Map(hidden, utils::head(suspects$predictor, most), utils::head(suspects$message, most))))
-      )
+    if (length(unusable)) {
+      app_hint("Left out for holding infinite values or lists: ", listed(quoted(unusable)), ".")
     },
+    if (nrow(suspects) > 0L) app_hidden_suspects(utils::head(suspects, most), names(state$table)),
     shiny::div(
-      class = "toolbar", shiny::span(paste(counted(length(state$predictors), "predictor"), "chosen")),
-      app_button("use_all", "all", "All", "outline-secondary btn-sm"),
-      app_button("use_all", "none", "None", "outline-secondary btn-sm")
+      class = "toolbar", shiny::textOutput("n_chosen", inline = TRUE),
+      app_button("use_all", "all", "Tick all", "outline-secondary btn-sm"),
+      app_button("use_all", "none", "Tick none", "outline-secondary btn-sm")
     ),
-    shiny::div(class = "guide", unname(Map(app_guide_row, shown$predictor, abs(shown$association), list(state)))),
+    shiny::div(class = "guide", unname(rows)),
     app_next("audit", "Next: audit")
   )
 }
 
-app_guide_row <- function(name, strength, state) {
+app_hidden_suspects <- function(suspects, columns) {
+  reason <- function(name, message) {
+    label <- paste("Try", shorten(name), "anyway")
+    shiny::tags$li(
+      shiny::strong(name), shiny::p(app_prose(message)),
+      app_button("try", match(name, columns), label, "outline-secondary btn-sm")
+    )
+  }
+  names <- listed(shorten(suspects$predictor))
+  shiny::tags$details(
+    id = "suspects", shiny::tags$summary(paste0("Hidden as suspect: ", names, ". See why")),
+    shiny::tags$ul(unname(Map(reason, suspects$predictor, suspects$message)))
+  )
+}
+
+app_guide_row <- function(name, strength, state, statuses) {
   key <- match(name, names(state$table))
-  stated <- if (name %in% names(state$availability)) state$availability[[name]] else ""
-  option <- function(value, label) shiny::tags$option(value = value, selected = if (value == stated) NA, label)
   shiny::div(
     class = "guide-row",
     shiny::tags$label(
-      app_control(
-        shiny::tags$input, "use", key,
-        type = "checkbox", class = "form-check-input", checked = if (name %in% state$predictors) NA
-      ),
-      shiny::span(name)
+      app_checkbox("use", key, name %in% state$predictors),
+      shiny::span(name, if (!name %in% state$offered) shiny::span(class = "suspect", "Suspect"))
     ),
     shiny::div(
-      class = "strength", shiny::tags$meter(value = if (is.na(strength)) 0 else strength, `aria-hidden` = "true"),
+      class = "strength",
+      shiny::tags$meter(value = if (is.na(strength)) 0 else strength, `aria-hidden` = "true"),
       shiny::span(if (is.na(strength)) "none" else sprintf("%.2f", strength))
     ),
-    app_control(
-      shiny::tags$select, "availability", key,
-      class = "form-select form-select-sm", `aria-label` = paste("When", name, "is known"),
-      option("", "Availability not stated"), unname(Map(option, app_statuses, availability_class_label(app_statuses)))
+    app_menu(
+      "availability", key, statuses, state$availability[name],
+      class = "form-select-sm", `aria-label` = paste("When", name, "is known")
     )
   )
 }

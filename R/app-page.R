@@ -6,13 +6,13 @@ app_steps <- c(
 )
 
 app_page <- function(table_names) {
+  panel <- function(heading, ...) list(shiny::h2(heading), lapply(c(...), shiny::uiOutput))
   panels <- list(
-    app_data_panel(table_names), app_audit_panel(), shiny::uiOutput("models"),
-    shiny::uiOutput("diagnostics"), app_final_panel()
+    app_data_panel(table_names), panel("Audit", "audit"), panel("Models", "models", "results"),
+    panel("Revisions", "diagnostics"), panel("Final test", "final")
   )
-  tabs <- unname(Map(function(title, step, panel) {
-    shiny::tabPanel(title, panel, value = step)
-  }, names(app_steps), app_steps, panels))
+  tab <- function(title, step, panel) shiny::tabPanel(title, panel, value = step)
+  tabs <- unname(Map(tab, names(app_steps), app_steps, panels))
   asset <- function(name) system.file("app", name, package = "leakguard", mustWork = TRUE)
   shiny::fluidPage(
     title = "Guided Model Building", lang = "en", theme = bslib::bs_theme(version = 5),
@@ -30,12 +30,16 @@ app_prose <- function(...) shiny::HTML(unclass(prose(...)))
 
 app_hint <- function(...) shiny::p(class = "hint", app_prose(...))
 
-app_notice <- function(kind, ...) shiny::div(class = paste0("alert alert-", kind), ...)
+app_notice <- function(kind, ...) {
+  role <- if (kind == "danger") "alert" else "status"
+  shiny::div(class = paste0("alert alert-", kind), role = role, app_prose(...))
+}
 
 app_table <- function(table, caption) shiny::HTML(unclass(html_table(table, caption)))
 
 app_select <- function(id, label, choices, selected = NULL) {
-  shiny::selectInput(id, label, choices, selected, selectize = FALSE, width = "100%")
+  select <- shiny::selectInput(id, label, choices, selected, selectize = FALSE, width = "100%")
+  shiny::tagAppendAttributes(select, class = "form-select", .cssSelector = "select")
 }
 
 app_fields <- function(...) shiny::div(class = "fields", ...)
@@ -46,41 +50,73 @@ app_control <- function(tag, action, key, ...) {
 }
 
 app_button <- function(action, key, label, style = "outline-primary", ...) {
-  app_control(shiny::tags$button, action, key, type = "button", class = paste0("btn btn-", style), ..., label)
+  class <- paste0("btn btn-", style)
+  app_control(shiny::tags$button, action, key, type = "button", class = class, ..., label)
 }
 
-app_next <- function(step, label, from = "") {
+app_checkbox <- function(action, key, checked) {
+  app_control(
+    shiny::tags$input, action, key,
+    type = "checkbox", class = "form-check-input", checked = if (checked) NA
+  )
+}
+
+# `choices` are values named by their labels.
+app_menu <- function(action, key, choices, selected, ...) {
+  option <- function(value, label) {
+    shiny::tags$option(value = value, selected = if (value %in% selected) NA, label)
+  }
+  options <- unname(Map(option, choices, names(choices)))
+  app_control(shiny::tags$select, action, key, class = "form-select", ..., options)
+}
+
+app_menu_field <- function(action, key, label, choices, selected, hint = NULL) {
+  shiny::div(
+    shiny::tags$label(`for` = paste0(action, "-", key), class = "control-label", label),
+    app_menu(action, key, choices, selected), if (!is.null(hint)) app_hint(hint)
+  )
+}
+
+# `from` keeps the ids apart when several steps lead to the same one.
+app_next <- function(step, label, from = NULL) {
   button <- app_button("go", step, label, "primary")
-  button$attribs$id <- paste0("go-", step, from)
+  button$attribs$id <- paste(c("go", step, from), collapse = "-")
   shiny::div(class = "onward", button)
+}
+
+app_detour <- function(notice, step, here) {
+  label <- paste("Go to step", names(app_steps)[app_steps == step])
+  shiny::tagList(notice, app_next(step, label, here))
 }
 
 # What a step shows until the steps before it are done, or `NULL`.
 app_missing_step <- function(state, here, needs_model = FALSE) {
   if (is.null(state$declaration)) {
-    shiny::tagList(app_hint("First say what to model."), app_next("data", "Go to Data", here))
-  } else if (needs_model && is.null(app_promoted(state))) {
-    shiny::tagList(app_hint("First fit some models."), app_next("models", "Go to Models", here))
+    app_detour(app_hint("First choose a table and confirm what to model."), "data", here)
+  } else if (needs_model) {
+    if (is.null(app_promoted(state))) app_detour(app_hint("First fit some models."), "models", here)
+  } else if (length(state$predictors) == 0L) {
+    app_detour(app_hint("First choose at least one predictor."), "data", here)
   }
 }
 
-# An output shows the package's own message in place of a failure.
+# An output shows the message in place of a failure.
 app_render <- function(content) {
   shiny::renderUI(tryCatch(content(), leakguard_error = function(cause) {
-    app_notice("danger", role = "alert", app_prose(conditionMessage(cause)))
+    app_notice("danger", conditionMessage(cause))
   }))
 }
 
-# A narrow screen gets smaller type, so that the labels leave room for the data.
+# Titles are wrapped to the plot's width in pixels, since ggplot2 would cut them off.
 app_render_plot <- function(app, id, alt, make) {
-  narrow <- function() isTRUE(app$session$clientData[[paste0("output_", id, "_width")]] < 420)
-  app$output[[id]] <- shiny::renderPlot(res = 90, alt = alt, {
-    plot <- tryCatch(make(), leakguard_error = function(cause) shiny::validate(conditionMessage(cause)))
-    if (!narrow()) {
-      return(plot)
+  explain <- function(cause) shiny::validate(conditionMessage(cause))
+  app$output[[id]] <- shiny::renderPlot(res = 84, alt = alt, {
+    plot <- tryCatch(make(), leakguard_error = explain)
+    width <- app$session$clientData[[paste0("output_", id, "_width")]] %||% 500
+    wrap <- function(text, per_letter) {
+      if (length(text)) paste(strwrap(text, width / per_letter), collapse = "\n")
     }
-    plot + ggplot2::theme(text = ggplot2::element_text(size = 7.5))
+    labels <- plot$labels
+    plot + ggplot2::labs(title = wrap(labels$title, 10), subtitle = wrap(labels$subtitle, 7.5))
   })
 }
-
-app_scores_table <- function(scores, caption) app_table(scores_table(scores), caption)

@@ -6,33 +6,33 @@ app_state <- function(input, output, session) {
   folder <- tempfile("visit")
   dir.create(folder)
   session$onSessionEnded(function() unlink(folder, recursive = TRUE))
+  state <- shiny::reactiveValues(
+    mode = "strict", draft = list(goal = "prediction"), shelf = list(), redraws = 0L
+  )
+  audit <- shiny::reactive(app_ruled_audit(state, state$predictors))
   list(
-    input = input, output = output, session = session, folder = folder,
-    # `unseen` and `finals` outlive a change of table, so that coming back to one resets nothing.
-    state = shiny::reactiveValues(mode = "strict", unseen = list(), finals = list())
+    input = input, output = output, session = session, folder = folder, state = state, audit = audit
   )
 }
 
-# Runs a change. An error becomes a message, and the state stays as it was.
+# Runs a change. An error becomes a message; changes assign last, so the state stays as it was.
 app_try <- function(app, change) {
+  notify <- function(condition, role, ...) {
+    text <- shiny::div(role = role, app_prose(trimws(conditionMessage(condition))))
+    shiny::showNotification(text, session = app$session, ...)
+    NULL
+  }
   note <- function(condition) {
-    shiny::showNotification(app_prose(conditionMessage(condition)), duration = 12, session = app$session)
+    notify(condition, "status", duration = 12, id = rlang::hash(conditionMessage(condition)))
     tryInvokeRestart(if (inherits(condition, "warning")) "muffleWarning" else "muffleMessage")
   }
-  shiny::removeNotification("error", session = app$session)
   tryCatch(
     withCallingHandlers(change, leakguard_warning = note, leakguard_message = note),
-    error = function(cause) {
-      shiny::showNotification(
-        shiny::div(role = "alert", app_prose(conditionMessage(cause))),
-        id = "error", type = "error", duration = NULL, session = app$session
-      )
-      NULL
-    }
+    error = function(cause) notify(cause, "alert", type = "error", duration = NULL)
   )
 }
 
-# Handles the controls made by `app_button()` and the like. `key` and `value` come from the browser.
+# Handles the controls made by `app_control()`. `key` and `value` come from the browser.
 app_on <- function(app, action, handle) {
   shiny::observeEvent(app$input[[paste0("do_", action)]], {
     event <- app$input[[paste0("do_", action)]]
@@ -44,24 +44,49 @@ app_go <- function(app, step) {
   shiny::updateTabsetPanel(app$session, "step", selected = check_choice(step, app_steps))
 }
 
-app_use_table <- function(app, table) {
-  state <- app$state
-  key <- rlang::hash(table)
-  if (identical(key, state$table_key)) {
+# The browser names a column by its position, so no name has to survive a round trip.
+app_column_at <- function(state, position) {
+  names(state$table)[check_count(as.numeric(position), "column", max = ncol(state$table))]
+}
+
+# What follows from a declaration, and what the visitor chose. Each table keeps its own.
+app_outcomes <- c(
+  "declaration", "split", "testable", "development", "guide", "unseen", "revisions", "promoted",
+  "final", "handbook"
+)
+app_choices <- c(
+  "draft", "chosen_for", "offered", "predictors", "availability", "waivers", "models"
+)
+
+# `table` is `NULL` while there is none to read. A table that comes back finds all as it was left.
+# A new one inherits the choices, since it may be the same file read in another way.
+app_use_table <- function(state, table) {
+  if (identical(table, state$table)) {
     return(invisible())
   }
+  is_back <- vapply(state$shelf, function(each) identical(each$table, table), NA)
+  kept <- if (any(is_back)) state$shelf[[which(is_back)]]
+  fields <- rlang::set_names(c("table", app_outcomes, app_choices))
+  leaving <- if (!is.null(state$unseen)) list(lapply(fields, function(field) state[[field]]))
+  state$shelf <- c(state$shelf[!is_back], leaving)
+  if (!is.null(kept)) {
+    # Its test rows may have been seen meanwhile, in another reading of the same file.
+    kept$unseen <- app_unseen_rows(table, kept$unseen, state$shelf)
+    spoilt <- kept$testable && is.null(kept$final) && !all(kept$split$test_idx %in% kept$unseen)
+    if (spoilt) kept["declaration"] <- list(NULL)
+  }
+  for (field in c(app_outcomes, if (!is.null(kept)) app_choices)) state[[field]] <- kept[[field]]
   state$table <- table
-  state$table_key <- key
-  state$declaration <- state$split <- state$handbook <- state$promoted <- NULL
-  state$predictors <- state$availability <- state$waivers <- state$models <- NULL
-  state$revisions <- list()
 }
 
 # Seals test rows under a declaration. Only rows that this visitor has never seen may be among them.
-app_declare <- function(app, declaration) {
-  state <- app$state
+app_declare <- function(state, declaration) {
+  declaration <- declaration[intersect(c("target", "goal", "group", "time"), names(declaration))]
+  if (identical(declaration, state$declaration)) {
+    return(invisible())
+  }
   table <- state$table
-  unseen <- state$unseen[[state$table_key]] %||% seq_len(nrow(table))
+  unseen <- state$unseen %||% app_unseen_rows(table, NULL, state$shelf)
   holdout <- function(test_within) {
     split_holdout(
       table, declaration$target,
@@ -70,31 +95,73 @@ app_declare <- function(app, declaration) {
     )
   }
   predicting <- declaration$goal == "prediction"
-  split <- if (predicting) tryCatch(holdout(unseen), leakguard_no_unseen_rows = function(cause) NULL)
+  split <- if (predicting) tryCatch(holdout(unseen), leakguard_no_unseen_rows = function(e) NULL)
   testable <- !is.null(split)
   if (predicting && !testable) split <- holdout(NULL)
   development <- if (predicting) seal_test(table, split)$development else table
-  guide <- app_audit(development, declaration)
+  claimed <- unlist(declaration[names(declaration) != "goal"])
+  candidates <- setdiff(names(table), c(claimed, app_unusable_columns(table)))
+  guide <- app_audit(development, declaration, candidates)
 
-  usable <- setdiff(guide$ranking$predictor, app_suspects(guide)$predictor)
-  if (!identical(declaration$target, state$declaration$target)) {
-    state$predictors <- usable
-    state$availability <- state$waivers <- state$models <- state$handbook <- NULL
-  }
-  state$predictors <- intersect(state$predictors, guide$ranking$predictor)
-  state$unseen[[state$table_key]] <- if (testable) setdiff(unseen, split$train_idx) else integer()
-  state$declaration <- declaration
+  app_carry_choices(state, declaration, guide)
+  state$unseen <- if (testable) setdiff(unseen, split$train_idx) else integer()
+  state$declaration <- state$draft <- declaration
   state$split <- split
   state$testable <- testable
   state$development <- development
   state$guide <- guide
 }
 
-app_audit <- function(development, declaration, predictors = NULL, ...) {
+app_is_plain <- function(column) {
+  typeof(column) %in% c("logical", "integer", "double", "character") && NCOL(column) == 1L
+}
+
+# One such column would make the audit refuse all the others with it.
+app_unusable_columns <- function(table) {
+  names(Filter(function(column) !app_is_plain(column) || any(is.infinite(column)), as.list(table)))
+}
+
+# Choices hold for as long as the target does. A column that a rereading mended joins the others.
+app_carry_choices <- function(state, declaration, guide) {
+  candidates <- guide$ranking$predictor
+  offered <- setdiff(candidates, app_suspects(guide)$predictor)
+  if (!identical(declaration$target, state$chosen_for)) {
+    state$predictors <- offered
+    state$availability <- state$waivers <- state$models <- state$handbook <- NULL
+  } else if (is.null(state$declaration)) {
+    state$predictors <- union(state$predictors, setdiff(offered, state$offered))
+  } else if (declaration$goal != state$declaration$goal) {
+    state$models <- NULL
+  }
+  state$predictors <- intersect(state$predictors, candidates)
+  app_set_availability(state, setdiff(names(state$availability), names(state$table)), NULL)
+  state$chosen_for <- declaration$target
+  state$offered <- offered
+}
+
+app_set_availability <- function(state, columns, status) {
+  state$availability <- app_restate(state$availability, columns, status)
+}
+
+# A named vector in which `names` have `value`, or are gone if that is `NULL`.
+app_restate <- function(stated, names, value) {
+  added <- if (!is.null(value)) rlang::set_names(rep(value, length(names)), names)
+  stated <- c(stated[!names(stated) %in% names], added)
+  if (length(stated)) stated
+}
+
+app_audit <- function(development, declaration, predictors, ...) {
   compute_audit(
     development, declaration$target, predictors,
     goal = declaration$goal, group_variable = declaration$group,
     time_index_variable = declaration$time, ...
+  )
+}
+
+app_ruled_audit <- function(state, predictors) {
+  app_audit(
+    state$development, state$declaration, as.character(predictors),
+    availability = state$availability, ruleset = audit_ruleset(state$mode, state$waivers)
   )
 }
 
@@ -103,45 +170,4 @@ app_suspects <- function(audit) {
   found <- as.data.frame(audit)
   found <- found[found$predictor %in% audit$ranking$predictor & is_suspect(found), ]
   found[!duplicated(found$predictor), ]
-}
-
-app_ruleset <- function(state) audit_ruleset(state$mode, state$waivers)
-
-# The revisions that share the present declaration and split, and so their resamples.
-app_revisions <- function(state) {
-  present <- list(state$declaration, state$split$train_idx)
-  Filter(function(revision) identical(revision$setting, present), state$revisions)
-}
-
-app_promoted <- function(state) {
-  revisions <- app_revisions(state)
-  chosen <- Filter(function(revision) identical(revision$number, state$promoted), revisions)
-  if (length(revisions)) utils::tail(c(revisions, chosen), 1L)[[1L]]
-}
-
-app_fit <- function(app) {
-  state <- app$state
-  if (length(state$predictors) == 0L) bad_input("Choose at least one predictor in step 1.")
-  if (identical(state$models, character())) bad_input("Tick at least one model.")
-  declaration <- state$declaration
-  earlier <- app_revisions(state)
-  progress <- shiny::Progress$new(app$session)
-  on.exit(progress$close())
-  progress$set(0, "Fitting models")
-  rlang::local_options(leakguard.progress = function(done, total) progress$set(done / total))
-  data <- state$table
-  study <- guided_model(
-    data, declaration$target, state$predictors, declaration$goal, declaration$group, declaration$time,
-    availability = state$availability, models = state$models, ruleset = app_ruleset(state),
-    seed = app_seed, split = state$split, ledger = file.path(app$folder, "ledger.rds"),
-    splits = if (length(earlier)) earlier[[1L]]$study$comparison$splits
-  )
-  asked <- function(study) study$settings[c("predictors", "models", "availability", "ruleset")]
-  same <- Filter(function(revision) identical(asked(revision$study), asked(study)), earlier)
-  if (length(same) == 0L) {
-    setting <- list(declaration, state$split$train_idx)
-    same <- list(list(number = length(state$revisions) + 1L, study = study, setting = setting))
-    state$revisions <- c(state$revisions, same)
-  }
-  state$promoted <- same[[1L]]$number
 }

@@ -1,8 +1,8 @@
 #' The Guided Model Building app
 #'
-#' The workflow of [guided_model()] in a browser, for someone who writes no R: choose the data, answer
-#' the audit, compare models, study their errors, and open the test once. It needs the shiny, bslib,
-#' data.table, readxl and zip packages.
+#' The workflow of [guided_model()] in a browser, for someone who writes no R: choose the data,
+#' answer the audit, compare models, study their errors, and open the test once. It needs the shiny,
+#' bslib, data.table, readxl, zip and MASS packages.
 #'
 #' Uploads are CSV or Excel files of up to 50 MB. Each visitor's data, choices and record of opened
 #' tests are their own, and end with their visit. The app has no login, so keep the default `host`
@@ -24,9 +24,12 @@ run_app <- function(data = NULL, example = NULL, host = "127.0.0.1", port = getO
     need_package(package, "to run the app")
   }
   if (!is.null(example)) {
-    example <- app_example_name(check_string(example)) %||% check_choice(example, names(app_examples))
+    example <- check_choice(app_example_name(example) %||% example, names(app_examples), "example")
   }
-  tables <- c(if (!is.null(data)) list("Your data" = check_data(data)), app_tables())
+  host <- check_string(host)
+  if (!is.null(port)) port <- check_count(port, max = 65535)
+  tables <- app_tables()
+  if (!is.null(data)) tables <- c(list("Your data" = as.data.frame(check_data(data))), tables)
   app <- shiny::shinyApp(
     app_page(names(tables)),
     function(input, output, session) app_server(input, output, session, tables, example),
@@ -38,16 +41,16 @@ run_app <- function(data = NULL, example = NULL, host = "127.0.0.1", port = getO
   if (!check_flag(launch)) {
     return(app)
   }
-  if (!is.null(port)) port <- check_count(port, max = 65535)
-  shiny::runApp(app, host = check_string(host), port = port, launch.browser = launch.browser)
+  shiny::runApp(app, host = host, port = port, launch.browser = launch.browser)
 }
 
 app_upload_megabytes <- 50L
 
 app_tables <- function() {
   list(
-    Cars93 = MASS::Cars93, ChickWeight = as.data.frame(datasets::ChickWeight), iris = datasets::iris,
-    airquality = datasets::airquality, mtcars = datasets::mtcars, biopsy = MASS::biopsy
+    Cars93 = MASS::Cars93, ChickWeight = data.frame(as.list(datasets::ChickWeight)),
+    iris = datasets::iris, airquality = datasets::airquality, mtcars = datasets::mtcars,
+    biopsy = MASS::biopsy
   )
 }
 
@@ -63,35 +66,49 @@ app_examples <- list(
 
 # "Cars93 guardrails", "cars93-guardrails" and "guardrails" all name the same example.
 app_example_name <- function(text) {
+  if (!rlang::is_string(text) || !validUTF8(text)) {
+    return(NULL)
+  }
   letters_of <- function(x) sub("^cars93", "", gsub("[^a-z0-9]", "", tolower(x)))
-  found <- if (rlang::is_string(text) && validEnc(text)) pmatch(letters_of(text), letters_of(names(app_examples)))
-  if (length(found) && !is.na(found)) names(app_examples)[found]
+  found <- pmatch(letters_of(text), letters_of(names(app_examples)))
+  if (!is.na(found)) names(app_examples)[found]
 }
 
 app_server <- function(input, output, session, tables, example) {
   app <- app_state(input, output, session)
-  linked <- shiny::parseQueryString(shiny::isolate(session$clientData$url_search) %||% "")$example
-  example <- app_example_name(linked) %||% example
   shiny::isolate({
-    app_use_table(app, tables[[if (is.null(example)) 1L else "Cars93"]])
-    if (!is.null(example)) app_try(app, app_open_example(app, app_examples[[example]]))
+    example <- app_try(app, app_linked_example(session$clientData$url_search)) %||% example
+    if (!is.null(example)) app_try(app, app_open_example(app, app_examples[[example]], tables))
   })
-  app_serve_data(app, tables)
+  app_serve_data(app, tables, preset = !is.null(example))
   app_serve_guide(app)
   app_serve_audit(app)
   app_serve_models(app)
   app_serve_diagnostics(app)
   app_serve_final(app)
   app_on(app, "go", function(step, value) app_go(app, step))
+  invisible(app)
 }
 
-app_open_example <- function(app, example) {
+app_linked_example <- function(query) {
+  linked <- shiny::parseQueryString(query %||% "")[["example"]]
+  if (!is.null(linked)) {
+    app_example_name(linked) %||% bad_input(
+      "The link names an example that does not exist. There are ",
+      listed(quoted(names(app_examples))), "."
+    )
+  }
+}
+
+app_open_example <- function(app, example, tables) {
+  state <- app$state
   shiny::updateSelectInput(app$session, "source", selected = "Cars93")
-  app_declare(app, list(target = "Price", goal = example$goal))
-  app$state$predictors <- example$predictors
-  app$state$handbook <- target_adjacent_leakage_predictors(app$state$table, "Price", example$predictors)
+  app_use_table(state, tables$Cars93)
+  app_declare(state, list(target = "Price", goal = example$goal))
+  state$predictors <- example$predictors
+  state$handbook <- target_adjacent_leakage_predictors(state$table, "Price", example$predictors)
   if (!is.null(example$models)) {
-    app$state$models <- example$models
+    state$models <- example$models
     app_fit(app)
   }
   app_go(app, example$step)

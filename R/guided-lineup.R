@@ -14,7 +14,7 @@
 #' | `"forest"` | either | any size |
 #' | `"svm"` | either | up to 3,000 rows |
 #' | `"gp"` | numeric | up to 2,000 rows |
-#' | `"stack"` | either | 50 to 1,000 rows; it blends the ridge or logistic, kernel and forest models |
+#' | `"stack"` | either | 50 to 1,000 rows; it blends all but `"ols"` and `"huber"` |
 #'
 #' @param data The development rows.
 #' @inheritParams guided_model

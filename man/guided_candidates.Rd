@@ -34,7 +34,7 @@ that does not suit the size of the development data is skipped, and the study sa
    \code{"forest"} \tab either \tab any size \cr
    \code{"svm"} \tab either \tab up to 3,000 rows \cr
    \code{"gp"} \tab numeric \tab up to 2,000 rows \cr
-   \code{"stack"} \tab either \tab 50 to 1,000 rows; it blends the ridge or logistic, kernel and forest models \cr
+   \code{"stack"} \tab either \tab 50 to 1,000 rows; it blends all but \code{"ols"} and \code{"huber"} \cr
 }
 }
 
