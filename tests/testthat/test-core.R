@@ -20,9 +20,14 @@ test_that("Ctrl-C stops a long fit as an interrupt", {
 
 test_that("a threaded fit gives the same in a forked child", {
   skip_on_os("windows")
-  payload <- function(...) fit(learner_forest(20), mtcars, "mpg", seed = 1, threads = 2)$payload
-  here <- payload()
-  expect_identical(parallel::mclapply(1:2, payload, mc.cores = 2), list(here, here))
+  work <- function(...) {
+    model <- fit(learner_forest(20), mtcars, "mpg", seed = 1, threads = 2)
+    # One row is predicted on R's own thread, and many on a pool.
+    list(model$payload, predict(model, mtcars[1, ]), predict(model, mtcars[rep(1:32, 200), ]))
+  }
+  here <- work()
+  expect_identical(here[[2L]], here[[3L]][1L])
+  expect_identical(parallel::mclapply(1:2, work, mc.cores = 2), list(here, here))
 })
 
 test_that("a saved model predicts the same in a new process", {

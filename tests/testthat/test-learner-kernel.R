@@ -93,15 +93,3 @@ test_that("a stack of the defaults prices used cars almost as well as their nois
   alone <- vapply(members, function(member) rmse(fit(member, train, "price", seed = 1), many), 0)
   expect_lt(rmse(stack, many), min(alone))
 })
-
-test_that("a forked child predicts and fits alike, after small and large predictions here", {
-  skip_on_os("windows")
-  train <- kernel_table(300)
-  work <- function(...) {
-    model <- fit(learner_gp(1, 0.1), train, "y", seed = 1)
-    list(one = predict(model, train[1, ]), all = predict(model, train[rep(1:300, 10), ]))
-  }
-  here <- work()
-  expect_identical(here$one, here$all[1L])
-  expect_identical(parallel::mclapply(1:2, work, mc.cores = 2L), list(here, here))
-})
