@@ -119,7 +119,10 @@ app_remedies <- function(found, key, state) {
   if (found$waived) {
     button("unwaive", "Withdraw the waiver")
   } else if (!is.na(role) && length(found$predictors)) {
-    button(role, "Declare", shorten(found$predictors[1L]), "as the", role)
+    list(
+      button(role, "Declare", shorten(found$predictors[1L]), "as the", role),
+      if (state$testable) app_hint("This may shrink the test, since seen rows cannot join it.")
+    )
   } else if (found$code %in% c("target_outliers", "target_skew")) {
     button("huber", "Compare Huber regression")
   } else if (length(used)) {

@@ -93,7 +93,11 @@ app_read_text <- function(path, separator, decimal, encoding, skip) {
   # The reader leaves a quotation mark doubled, as the file has it.
   undouble <- function(x) if (is.character(x)) gsub("\"\"", "\"", x, fixed = TRUE) else x
   table[] <- lapply(table, undouble)
-  list(table = rlang::set_names(table, undouble(names(table))), notice = notice)
+  names <- undouble(names(table))
+  # It also calls an unnamed third column V3, which the file itself may do.
+  top <- unlist(strsplit(utils::head(lines[filled], 100L), "[^[:alnum:]]+", perl = TRUE))
+  names[names == paste0("V", seq_along(names)) & !names %in% top] <- ""
+  list(table = rlang::set_names(table, names), notice = notice)
 }
 
 # Drops the empty rows and columns that spreadsheets leave, and refuses a table without its header.
@@ -102,8 +106,7 @@ app_trim_table <- function(table) {
     if (is.character(x)) replace(trimws(x), trimws(x) %in% app_missing_marks, NA) else x
   })
   names <- trimws(names(table))
-  numbered <- names == paste0("V", seq_along(names))
-  unnamed <- names == "" | (numbered & !all(numbered))
+  unnamed <- names == ""
   kept <- !unnamed | !vapply(columns, function(x) all(is.na(x)), NA)
   if (sum(kept) < 2L) {
     bad_input(
@@ -117,7 +120,7 @@ app_trim_table <- function(table) {
       "row that has them. Otherwise add the names to the file."
     )
   }
-  columns <- rlang::set_names(columns, replace(names, names == "", "V1"))[kept]
+  columns <- rlang::set_names(columns, replace(names, unnamed, "(unnamed)"))[kept]
   filled <- Reduce(`|`, lapply(columns, Negate(is.na)))
   if (sum(filled) < 2L) bad_input("The file has fewer than two rows of data.")
   check_data(new_table(!!!lapply(columns, `[`, filled)), "the file")

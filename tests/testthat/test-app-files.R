@@ -59,6 +59,11 @@ test_that("no line is dropped in silence", {
   }
 })
 
+test_that("columns may be called V1 and V2, and row names may go unnamed", {
+  expect_named(read_content(c("V1,V2,y", "1,2,3", "4,5,6"))$table, c("V1", "V2", "y"))
+  expect_named(read_content(c(",x", "a,2", "b,5"))$table, c("(unnamed)", "x"))
+})
+
 test_that("quoted text keeps its commas, quotation marks and line breaks", {
   table <- new_table(x = 1:4, text = c("a, b", "5\" disk", "one\n\ntwo\n", "\"\""))
   read <- read_content(table)
