@@ -37,7 +37,7 @@ check_roles <- function(declaration) {
   for (role in c("group_variable", "time_index_variable", "predictors", "coordinates")) {
     if (declaration$target %in% declaration[[role]]) {
       bad_input(
-        "`", role, "` names the target, ", quoted(declaration$target), ". Leave it out of `", role, "`.",
+        "`", role, "` names the target, ", quoted(declaration$target), ". Leave it out.",
         facts = list(arg = role)
       )
     }
@@ -70,7 +70,7 @@ check_span <- function(x, data, time, arg = deparse1(substitute(x))) {
   column <- if (!is.null(time)) .subset2(data, time)
   if (inherits(x, "difftime")) {
     if (!is.null(time) && !inherits(column, c("Date", "POSIXt", "difftime"))) {
-      bad_input("`", arg, "` is a <difftime>, but ", quoted(time), " holds no dates. Give a number.")
+      bad_input("`", arg, "` is a <difftime>, but ", quoted(time), " has no dates. Give a number.")
     }
     x <- as.double(x, units = if (inherits(column, "Date")) "days" else "secs")
   } else if (inherits(column, "difftime") && is_number(x)) {

@@ -18,8 +18,9 @@
 #'   of time as a [difftime].
 #' @param statistic Any of `"mean"`, `"sum"`, `"min"`, `"max"`, `"sd"` and `"count"`.
 #' @param group_variable The name of a column within whose groups to look back.
-#' @param gap See only rows that are earlier by more than this: a [difftime], or a number in the units
-#'   of the time column (days for dates, seconds for date-times). Steps and windows start from there.
+#' @param gap See only rows that are earlier by more than this: a [difftime], or a number in the
+#'   units of the time column (days for dates, seconds for date-times). Steps and windows start from
+#'   there.
 #' @return `data`, in its own order, with new columns such as `weight_lag1` and `weight_past_mean3`.
 #' @examples
 #' chicks <- add_lags(ChickWeight, "weight", 1:2, "Time", group_variable = "Chick")
@@ -33,7 +34,7 @@ add_lags <- function(data, columns, lags = 1, time_index_variable, group_variabl
   lags <- check_steps(lags)
   added <- new_column_names(data, columns, paste0("_lag", lags))
   sources <- .subset(data, columns)
-  frame <- list(n_rows = nrow(data), columns = .mapply(read_lag_source, list(sources, columns), NULL))
+  frame <- list(n_rows = nrow(data), columns = Map(read_lag_source, unname(sources), columns))
   lagged <- core(rs_lags, frame, structure, lags, threads = threads)
   take <- function(x, values) if (is.integer(values)) unname(x[values]) else values
   set_columns(data, stats::setNames(Map(take, rep(sources, each = length(lags)), lagged), added))
@@ -58,7 +59,7 @@ add_rolling <- function(data, columns, window = 3, time_index_variable, group_va
 
 read_history <- function(data, columns, time_index_variable, group_variable, gap) {
   check_data(data, "data", min_rows = 0L)
-  if (missing(columns) || length(columns) == 0L) bad_input("`columns` must name at least one column.")
+  if (missing(columns) || length(columns) == 0L) bad_input("`columns` must name a column.")
   if (missing(time_index_variable)) {
     bad_input("`time_index_variable` is missing. Name the time column: row order is never used.")
   }
@@ -80,7 +81,8 @@ rolling_windows <- function(window, data, time) {
   if (inherits(window, "difftime") && length(window) > 0L) {
     window <- window[!duplicated(window)]
     span <- function(at) {
-      list(span = check_number(check_span(window[at], data, time, "window"), "window", 0, open = TRUE))
+      length <- check_span(window[at], data, time, "window")
+      list(span = check_number(length, "window", min = 0, open = TRUE))
     }
     return(stats::setNames(lapply(seq_along(window), span), paste0(window, units(window))))
   }

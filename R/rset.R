@@ -1,10 +1,11 @@
 #' Convert splits for tidymodels
 #'
-#' Makes an rsample `rset`, which `tune::fit_resamples()` and `tune::tune_grid()` accept. In the other
-#' direction, [cross_validate()] takes any `rset` and first checks it against the declaration.
+#' Makes an rsample `rset`, which `tune::fit_resamples()` and `tune::tune_grid()` accept. In the
+#' other direction, [cross_validate()] takes any `rset` and first checks it against the declaration.
 #'
 #' @param splits The result of [split_folds()] or [split_repeated_holdout()], or a [split_holdout()]
-#'   with validation rows, which are then the assessment set. Test rows are never offered for tuning.
+#'   with validation rows, which are then the assessment set. Test rows are never offered for
+#'   tuning.
 #' @param data The data that was split. Columns other than the declared ones may have changed.
 #' @return An `rset` with one row per split.
 #' @family splits
@@ -14,10 +15,11 @@
 #' @export
 as_rset <- function(splits, data) {
   check_split(splits)
-  if (missing(data)) bad_input("`data` is missing. Splits hold row numbers only, so pass the data too.")
+  if (missing(data)) bad_input("`data` is missing. Splits hold only row numbers, so pass it too.")
   check_split_data(splits, data)
   need_package("rsample", "to make an rset")
-  sides <- if (inherits(splits, "leakguard_splits")) as.list(splits) else list(validation_sides(splits))
+  is_holdout <- inherits(splits, "leakguard_holdout")
+  sides <- if (is_holdout) list(validation_sides(splits)) else as.list(splits)
   convert <- function(rows) {
     rsample::make_splits(list(analysis = rows$train_idx, assessment = rows$test_idx), data)
   }
@@ -122,9 +124,10 @@ block_overlaps <- function(overlaps, labels, declaration) {
     if (!is.null(declaration$group_variable)) quoted(declaration$group_variable),
     if (!is.null(declaration$coordinates)) "block of space"
   )
+  entity <- paste(entity, collapse = " or ")
   problems <- c(
     describe("shared_rows", "Test rows that are training rows too"),
-    describe("seen_groups", paste("Test rows whose", paste(entity, collapse = " or "), "also trains")),
+    describe("seen_groups", paste("Test rows whose", entity, "also trains")),
     describe("too_early", paste0(
       "Test rows that are not later in ", quoted(declaration$time_index_variable),
       " than all training rows", if (declaration$gap > 0) " and the gap"

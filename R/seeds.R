@@ -15,6 +15,8 @@ with_seed <- function(seed, code) {
       rm(".Random.seed", envir = globalenv())
     } else {
       rlang::env_poke(globalenv(), ".Random.seed", state)
+      # Reading the kinds makes R take up those of the restored state.
+      RNGkind()
     }
   })
   set.seed(seed, kind = "default", normal.kind = "default", sample.kind = "default")

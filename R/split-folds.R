@@ -3,9 +3,9 @@
 #' `split_folds()` makes `k` folds, each tested once. `split_repeated_holdout()` draws the same
 #' shares again and again. Both follow the rules of [split_holdout()].
 #'
-#' With a time column, `split_folds()` cuts time into `k + 1` stretches of about equal rows and tests
-#' each but the first on what came before it. `split_repeated_holdout()` then holds out the end of
-#' ever longer histories, from just over half of the rows to all of them.
+#' With a time column, `split_folds()` cuts time into `k + 1` stretches of about equal rows and
+#' tests each but the first on what came before it. `split_repeated_holdout()` then holds out the
+#' end of ever longer histories, from just over half of the rows to all of them.
 #'
 #' Splits are stored as one label per row and repeat, whatever `k` is, and expanded on demand. Use
 #' `splits[[i]]`, [lapply()] or `for (split in as.list(splits))`.
@@ -18,8 +18,8 @@
 #' @param window With a time column, train only on this much time before each test (and its gap), in
 #'   the units of `gap`. `NULL` trains on all of the past.
 #' @return A `leakguard_splits`. `length()` counts the splits, and `[[i]]` gives the `train_idx` and
-#'   `test_idx` of one. `as.data.frame()` gives the `set` of every `row` in every `split`, and `tidy()`
-#'   the sizes of each split.
+#'   `test_idx` of one. `as.data.frame()` gives the `set` of every `row` in every `split`, and
+#'   `tidy()` the sizes of each split.
 #' @family splits
 #' @examples
 #' folds <- split_folds(ChickWeight, "weight", k = 5, group_variable = "Chick", seed = 1)

@@ -40,8 +40,9 @@
 #'   such as the test rows of an earlier split. The test set may then be smaller than asked.
 #' @param threads The number of threads; by default `getOption("leakguard.threads", 2)`. It does not
 #'   affect the result.
-#' @return A `leakguard_holdout`, whose `train_idx`, `validation_idx` and `test_idx` are ascending row
-#'   numbers. `as.data.frame()` gives the `set` of every `row`, and `tidy()` the size of each set.
+#' @return A `leakguard_holdout`, whose `train_idx`, `validation_idx` and `test_idx` are ascending
+#'   row numbers. `as.data.frame()` gives the `set` of every `row`, and `tidy()` the size of each
+#'   set.
 #' @family splits
 #' @examples
 #' split <- split_holdout(ChickWeight, "weight", group_variable = "Chick", seed = 1)
@@ -74,8 +75,8 @@ make_holdout <- function(data, declaration, train_fraction = 0.8, seed = NULL,
   )
   if (fractions$train + fractions$validation > 1 - 1e-12) {
     bad_input(
-      "`train_fraction` and `validation_fraction` add up to ", fractions$train + fractions$validation,
-      ", which leaves no test rows. Lower one of them."
+      "`train_fraction` and `validation_fraction` add up to ",
+      fractions$train + fractions$validation, ", which leaves no test rows. Lower one of them."
     )
   }
   input <- read_for_split(data, declaration, seed, stratify, threads, notify)
@@ -92,8 +93,8 @@ make_holdout <- function(data, declaration, train_fraction = 0.8, seed = NULL,
 #' Split whole groups into training and test rows
 #'
 #' A stratified holdout in which no group is on both sides. Groups fill the training side in the
-#' order that [sample.int()] draws under `seed`, with R's default generators; R's own random state is
-#' left as it was. [split_holdout()] does the same job with more options.
+#' order that [sample.int()] draws under `seed`, with R's default generators; R's own random state
+#' is left as it was. [split_holdout()] does the same job with more options.
 #'
 #' @inheritParams split_holdout
 #' @param train_fraction The share of the rows to train on, met as closely as whole groups allow.

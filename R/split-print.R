@@ -39,7 +39,8 @@ print.leakguard_splits <- function(x, ...) {
 say_table <- function(...) {
   columns <- Filter(Negate(is.null), list(...))
   sides <- c("left", rep("right", length(columns) - 1L))
-  padded <- Map(\(name, text, side) format(c(name, text), justify = side), names(columns), columns, sides)
+  pad <- function(name, text, side) format(c(name, text), justify = side)
+  padded <- Map(pad, names(columns), columns, sides)
   writeLines(paste0("  ", do.call(paste, c(unname(padded), sep = "  "))))
 }
 
@@ -55,7 +56,8 @@ split_rules <- function(x) {
     },
     if (max(cost) > 0L) {
       paste0(
-        "Keeping test rows both later and unseen costs ", paste(format_count(cost), collapse = " to "),
+        "Keeping test rows both later and unseen costs ",
+        paste(format_count(cost), collapse = " to "),
         if (identical(cost, 1L)) " row" else " rows", if (length(x$n_cost) > 1L) " per split", ".",
         if (!is.null(x$declaration$group_variable)) {
           " To forecast for groups already seen, set `known_groups = TRUE`."
@@ -65,7 +67,9 @@ split_rules <- function(x) {
     if (sum(x$n_withdrawn) > 0L) {
       paste0("Left out of the test for having been seen: ", counted(x$n_withdrawn, "row"), ".")
     },
-    if (x$n_missing > 0L) paste0("Left out for a missing target: ", counted(x$n_missing, "row"), ".")
+    if (x$n_missing > 0L) {
+      paste0("Left out for a missing target: ", counted(x$n_missing, "row"), ".")
+    }
   )
 }
 
@@ -84,7 +88,8 @@ time_rule <- function(declaration, window) {
 group_rules <- function(declaration) {
   verdict <- if (declaration$known_groups) c("A ", " may be") else c("No ", " is")
   blocks <- paste0(
-    "block of ", listed(quoted(declaration$coordinates)), " (side ", format(declaration$block_size), ")"
+    "block of ", listed(quoted(declaration$coordinates)),
+    " (side ", format(declaration$block_size), ")"
   )
   units <- c(
     if (!is.null(declaration$group_variable)) quoted(declaration$group_variable),
@@ -126,7 +131,7 @@ as.data.frame.leakguard_splits <- function(x, ...) {
   if (as.double(x$n_rows) * length(x) > 2e8) {
     raise("too_large", "The table would have over 200 million rows. Pick some splits with `[`.")
   }
-  label <- function(sides) label_rows(list(train = sides$train_idx, test = sides$test_idx), x$n_rows)
+  label <- function(sides) label_rows(holdout_sets(sides), x$n_rows)
   new_table(
     split = rep(names(x), each = x$n_rows),
     row = rep(seq_len(x$n_rows), length(x)),
@@ -136,5 +141,6 @@ as.data.frame.leakguard_splits <- function(x, ...) {
 
 #' @exportS3Method utils::str
 str.leakguard_splits <- function(object, ...) {
-  writeLines(paste0(" <leakguard_splits> ", counted(length(object), "split"), " of ", counted(object$n_rows, "row")))
+  size <- paste(counted(length(object), "split"), "of", counted(object$n_rows, "row"))
+  writeLines(paste(" <leakguard_splits>", size))
 }

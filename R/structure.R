@@ -48,11 +48,7 @@ copy_frame <- function(data, declaration, threads = NULL) {
   hopeless <- !declaration$group_copies ||
     (any(plain) && !core(rs_may_repeat, columns[plain], nrow(data), threads = threads))
   read <- function(x, name) {
-    if (is.double(x) && !is.object(x) && !is.finite(sum(x, na.rm = TRUE))) {
-      x <- pmin(pmax(x, -.Machine$double.xmax), .Machine$double.xmax)
-    }
-    column <- tryCatch(read_column(x, name), leakguard_bad_input = function(error) NULL)
-    if (!(is.object(x) && any(is.infinite(column$values)))) column
+    tryCatch(read_column(x, name), leakguard_bad_input = function(error) NULL)
   }
   read_columns <- if (!hopeless) .mapply(read, list(columns, names(columns)), NULL)
   list(n_rows = nrow(data), columns = Filter(Negate(is.null), read_columns))
@@ -76,7 +72,7 @@ group_vector <- function(data, name, role = "group") {
   if (!typeof(x) %in% c("logical", "integer", "double", "character")) unreadable_column(x, name)
   codes <- if (inherits(x, "integer64")) core(rs_intern, x)$codes else x
   if (is.factor(x) && anyNA(levels(x))) codes <- levels(x)[x]
-  if (anyNA(codes)) refuse_rows(name, role, "missing", is.na(codes))
+  if (anyNA(unclass(codes))) refuse_rows(name, role, "missing", is.na(codes))
   x
 }
 
@@ -116,13 +112,14 @@ note_look_alikes <- function(labels, first, name) {
   )
 }
 
-# Times as numbers: days for a date, seconds for a date-time or duration, ranks for an ordered factor.
+# Times as numbers: days for a date, seconds for a date-time or duration, ranks for an ordered
+# factor.
 read_times <- function(data, name) {
   column <- read_column(.subset2(data, name), name)
   if (column$meaning %in% c("text", "factor", "flag") && !all(is.na(column$values))) {
     bad_input(
-      "The time column ", quoted(name), " must be numbers, dates, date-times or an ordered factor, ",
-      "so that its order is certain. Convert it, for example with `as.Date()`.",
+      "The time column ", quoted(name), " must be numbers, dates, date-times or an ordered ",
+      "factor, so that its order is certain. Convert it, for example with `as.Date()`.",
       facts = list(columns = name)
     )
   }
@@ -134,7 +131,7 @@ read_times <- function(data, name) {
 read_coordinate <- function(data, name) {
   column <- read_column(.subset2(data, name), name)
   if (column$meaning != "number") {
-    bad_input("The coordinate column ", quoted(name), " must be numeric.", facts = list(columns = name))
+    bad_input("The coordinate ", quoted(name), " must be numeric.", facts = list(columns = name))
   }
   finite_values(column, "coordinate")
 }

@@ -8,7 +8,7 @@ read_target <- function(data, target, positive = NULL) {
   if (column$meaning %in% c("date", "date_time")) {
     bad_input("The target ", quoted(target), " is a date. Predict a difference of dates instead.")
   }
-  if (anyNA(column$values) && all(is.na(column$values))) {
+  if (anyNA(unclass(column$values)) && all(is.na(column$values))) {
     bad_input("The target ", quoted(target), " has only missing values.")
   }
   if (is.null(column$labels) && is_zero_one(column)) {

@@ -1,18 +1,18 @@
 #' Put the target in a vault while you build features
 #'
-#' `mask_target()` replaces the target with missing values and keeps the real ones in a vault, so that
-#' no feature can use them by accident. `restore_target()` joins them back by id, so the rows may be
-#' reordered or filtered in between. A duplicate, missing or unknown id is an error.
+#' `mask_target()` replaces the target with missing values and keeps the real ones in a vault, so
+#' that no feature can use them by accident. `restore_target()` joins them back by id, so the rows
+#' may be reordered or filtered in between. A duplicate, missing or unknown id is an error.
 #'
-#' Without `id`, a column `.row_id` is added, and removed again on restoring. Its numbers differ from
-#' table to table, so that one table's vault does not open another.
+#' Without `id`, a column `.row_id` is added, and removed again on restoring. Its numbers differ
+#' from table to table, so that one table's vault does not open another.
 #'
 #' @inheritParams split_holdout
 #' @param id The name of a column that is different in every row, or `NULL` to add one.
 #' @param vault The `vault` from `mask_target()`.
-#' @return `mask_target()` returns a list of `data`, whose target is missing, and `vault`, a data frame
-#'   of the id and the target that does not print its values. `restore_target()` returns `data` with
-#'   its target.
+#' @return `mask_target()` returns a list of `data`, whose target is missing, and `vault`, a data
+#'   frame of the id and the target that does not print its values. `restore_target()` returns
+#'   `data` with its target.
 #' @examples
 #' masked <- mask_target(mtcars, "mpg")
 #' masked
@@ -40,7 +40,7 @@ mask_target <- function(data, target, id = NULL) {
   check_ids(data, id)
   # Indexing copies, so that changing a data.table in place cannot reach the vault.
   rows <- seq_len(nrow(data))
-  vault <- new_table(!!!stats::setNames(list(.subset2(data, id)[rows], values[rows]), c(id, target)))
+  vault <- stats::setNames(new_table(.subset2(data, id)[rows], values[rows]), c(id, target))
   vault <- structure(vault, generated = generated, class = c("leakguard_vault", "data.frame"))
   blank <- like_column(values[rep(NA_integer_, nrow(data))], values)
   masked <- set_columns(data, stats::setNames(list(blank), target))
@@ -120,7 +120,8 @@ print.leakguard_vault <- function(x, ...) {
   if (length(x) != 2L) {
     return(NextMethod())
   }
-  say("A vault of ", quoted(names(x)[2L]), " for ", counted(nrow(x), "row"), ", by ", quoted(names(x)[1L]), ".")
+  columns <- quoted(names(x))
+  say("A vault of ", columns[2L], " for ", counted(nrow(x), "row"), ", by ", columns[1L], ".")
   invisible(x)
 }
 

@@ -29,7 +29,8 @@ imbalance <- function(fold, data) {
   counts <- table(factor(fold, seq_len(data$k[1L])), data$y)
   spread <- function(x) sqrt(mean((x / sum(x) - 1 / length(x))^2))
   mix <- sweep(counts / pmax(rowSums(counts), 1), 2L, colSums(counts) / sum(counts))
-  100 * c(classes = mean(apply(counts, 2L, spread)), sizes = spread(rowSums(counts)), mix = max(abs(mix)))
+  classes <- mean(apply(counts, 2L, spread))
+  100 * c(classes = classes, sizes = spread(rowSums(counts)), mix = max(abs(mix)))
 }
 
 design_of <- rep(seq_len(nrow(designs)), each = trials)

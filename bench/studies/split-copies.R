@@ -3,10 +3,22 @@
 library(leakguard)
 set.seed(1)
 
-columns <- function(p, draw) as.data.frame(replicate(p, draw(), simplify = FALSE), col.names = seq_len(p))
-with_copies <- function(data, count) data[c(seq_len(nrow(data)), sample(nrow(data), count)), , drop = FALSE]
-noisy <- function(latent, flip) ifelse(runif(length(latent)) < flip, sample(latent), latent)
-one_hot <- function(data) as.data.frame(do.call(cbind, lapply(data, \(x) outer(x, unique(x), "==") + 0)))
+columns <- function(p, draw) {
+  as.data.frame(replicate(p, draw(), simplify = FALSE), col.names = seq_len(p))
+}
+with_copies <- function(data, count) {
+  data[c(seq_len(nrow(data)), sample(nrow(data), count)), , drop = FALSE]
+}
+one_hot <- function(data) {
+  as.data.frame(do.call(cbind, lapply(data, \(x) outer(x, unique(x), "==") + 0)))
+}
+# Columns that copy `latent`, but for a share of their values that is drawn afresh.
+echoes <- function(p, latent, share) {
+  columns(p, \() ifelse(runif(length(latent)) < share, sample(latent), latent))
+}
+readings <- function(p, latent, sd, digits) {
+  columns(p, \() round(latent + rnorm(length(latent), sd = sd), digits))
+}
 normal <- function(n, p) columns(p, \() rnorm(n))
 
 real <- list(
@@ -37,22 +49,30 @@ chance <- list(
   "40 rare flags" = \() columns(40, \() runif(2000) < 0.03),
   "2 factors of 40 levels" = \() columns(2, \() factor(sample(40, 2000, TRUE))),
   "3 one-hot factors" = \() one_hot(columns(3, \() sample(8, 1000, TRUE))),
-  "20 flags of one trait, 5% noise" = \() with(list(z = runif(2000) < 0.5), columns(20, \() noisy(z, 0.1))),
-  "40 flags of one trait, 1% noise" = \() with(list(z = runif(2000) < 0.5), columns(40, \() noisy(z, 0.02))),
-  "12 items of 8 types, 5% noise" = \() with(list(z = sample(8, 1500, TRUE)), columns(12, \() noisy(z, 0.05))),
-  "10 correlated ratings" = \() with(list(z = rnorm(2000)), columns(10, \() round(z + rnorm(2000, sd = 0.3)))),
+  "20 flags of one trait, 5% noise" = \() echoes(20, runif(2000) < 0.5, 0.1),
+  "40 flags of one trait, 1% noise" = \() echoes(40, runif(2000) < 0.5, 0.02),
+  "12 items of 8 types, 5% noise" = \() echoes(12, sample(8, 1500, TRUE), 0.05),
+  "10 correlated ratings" = \() readings(10, rnorm(2000), 0.3, 0),
   "30 flags of 40 types, 1% noise" = function() {
     type <- sample(40, 2000, TRUE)
     columns(30, \() xor((runif(40) < 0.5)[type], runif(2000) < 0.01))
   },
   "6 flags, each 4 times" = \() columns(6, \() runif(400) < 0.5)[rep(1:6, 4)],
-  "sums of 3 dice" = \() with(columns(3, \() sample(6, 800, TRUE)), data.frame(X1 + X2, X2 + X3, X1 + X3, X1 * X2, X1 - X3, X2 * X3)),
-  "a dose and its transforms" = \() with(list(x = sample(100, 600, TRUE)), data.frame(x, x^2, log(x), x %% 7)),
+  "sums of 3 dice" = function() {
+    dice <- columns(3, \() sample(6, 800, TRUE))
+    with(dice, data.frame(X1 + X2, X2 + X3, X1 + X3, X1 * X2, X1 - X3, X2 * X3))
+  },
+  "a dose and its transforms" = function() {
+    dose <- sample(100, 600, TRUE)
+    data.frame(dose, dose^2, log(dose), dose %% 7)
+  },
   "30 products' attributes" = \() normal(30, 6)[sample(30, 1000, TRUE), ],
-  "product attributes and a weekday" = \() cbind(normal(60, 6)[sample(60, 1000, TRUE), ], day = sample(7, 1000, TRUE)),
+  "product attributes and a weekday" = function() {
+    cbind(normal(60, 6)[sample(60, 1000, TRUE), ], day = sample(7, 1000, TRUE))
+  },
   "2 columns of one decimal" = \() round(normal(2000, 2), 1),
-  "3 correlated, one decimal" = \() with(list(z = rnorm(2000)), columns(3, \() round(z + rnorm(2000, sd = 0.1), 1))),
-  "Titanic passengers" = \() with(as.data.frame(Titanic), data.frame(Class, Sex, Age)[rep(1:32, Freq), ]),
+  "3 correlated, one decimal" = \() readings(3, rnorm(2000), 0.1, 1),
+  "Titanic passengers" = \() as.data.frame(Titanic)[rep(1:32, Titanic), 1:3],
   "warpbreaks" = \() warpbreaks[-1],
   "ChickWeight" = \() ChickWeight[c("Time", "Diet")]
 )
@@ -65,7 +85,8 @@ judge <- function(make, trials = 10L) {
     data$y <- rnorm(nrow(data))
     c(repeats, split_holdout(data, "y")$n_copies)
   })
-  c(repeated_rows = mean(counts[1L, ]), percent_copies = round(100 * sum(counts[2L, ]) / sum(counts[1L, ]), 1L))
+  means <- rowMeans(counts)
+  c(repeated_rows = means[1L], percent_copies = round(100 * means[2L] / means[1L], 1L))
 }
 
 print(t(vapply(real, judge, numeric(2L))))

@@ -20,7 +20,9 @@ list(list(
     class <- factor(sample(c("no", "yes"), 2e4, replace = TRUE, prob = c(0.8, 0.2)))
     data.frame(group = group, y = class[group], x1 = rnorm(2e5), x2 = rnorm(2e5))
   },
-  ours = function(input) leakguard::split_folds(input, "y", k = 5, group_variable = "group", seed = 1),
+  ours = function(input) {
+    leakguard::split_folds(input, "y", k = 5, group_variable = "group", seed = 1)
+  },
   theirs = function(input) rsample::group_vfold_cv(input, group = "group", v = 5, strata = "y"),
   agree = function(ours, theirs, input) {
     ours <- lapply(ours, `[[`, "test_idx")

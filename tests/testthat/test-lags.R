@@ -1,5 +1,6 @@
 test_that("lags step back through distinct times within each group", {
-  data <- data.frame(g = c("a", "b", "a", "a", "b", "a"), t = c(5, 1, 1, 2, 9, 2), x = c(1, 2, 3, 4, 5, 8))
+  data <- data.frame(g = c("a", "b", "a", "a", "b", "a"), t = c(5, 1, 1, 2, 9, 2))
+  data$x <- c(1, 2, 3, 4, 5, 8)
   lagged <- add_lags(data, "x", 1:2, "t", "g")
   expect_identical(lagged[names(data)], data)
   expect_identical(lagged$x_lag1, c(6, NA, NA, 3, 2, 3))
@@ -27,7 +28,7 @@ test_that("rolling summaries agree with a direct calculation", {
       if (length(values)) f(values) else NA_real_
     }, 0)
   }
-  roll <- function(window) add_rolling(data, "x", window, "day", "patient", names(functions), gap = 1)
+  roll <- function(back) add_rolling(data, "x", back, "day", "patient", names(functions), gap = 1)
   steps <- roll(c(3, Inf))
   last_three <- function(days, now) days %in% utils::tail(sort(unique(days)), 3)
   for (name in names(functions)) {
@@ -45,7 +46,8 @@ test_that("no feature sees the present or the future", {
     add_rolling(data, "y", c(2, Inf), "day", statistic = c("mean", "sd", "count"))[-(1:5)]
   }
   now <- as.Date("2024-01-15")
-  poisoned <- transform(data, y = ifelse(day >= now, 1e9, y), class = ifelse(day >= now, "z", class))
+  poisoned <- data
+  poisoned[data$day >= now, c("y", "class")] <- list(1e9, "z")
   expect_identical(features(poisoned)[data$day <= now, ], features(data)[data$day <= now, ])
   expect_false(identical(features(poisoned), features(data)))
   expect_equal(features(data[300:1, ])[300:1, ], features(data), ignore_attr = TRUE)

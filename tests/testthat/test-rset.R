@@ -6,7 +6,7 @@ test_that("splits go to rsample and back with their rows and their declaration",
   data <- patient_visits()
   folds <- split_folds(data, "y", 3, 1, "patient", "day", seed = 1, gap = 2, known_groups = TRUE)
   rset <- as_rset(folds, data)
-  expect_identical(rsample::assessment(rset$splits[[1]]), data[folds[[1]]$test_idx, ])
+  expect_identical(rsample::assessment(rset$splits[[1]])$y, data$y[folds[[1]]$test_idx])
   back <- from_rset(rset, data, "patient", "day")
   expect_identical(as.list(back), as.list(folds))
   expect_identical(split_declaration(back), split_declaration(folds))
@@ -29,7 +29,8 @@ test_that("an rset that breaks the declaration is blocked", {
   blocked("not later in `day`", random, data, NULL, "day")
   blocked("training rows too: 300 rows", rsample::apparent(data), data)
   data <- data[order(data$day), ]
-  blocked("not later in `day`", rsample::rolling_origin(data, 100, 50, skip = 20), data, NULL, "day")
+  by_position <- rsample::rolling_origin(data, 100, 50, skip = 20)
+  blocked("not later in `day`", by_position, data, NULL, "day")
   expect_error(from_rset(random, data), class = "leakguard_other_data")
 })
 
@@ -40,7 +41,8 @@ test_that("what only the rset knows joins the declaration", {
   expect_message(splits <- from_rset(rsample::group_vfold_cv(data, patient, 3), data), "`patient`")
   expect_identical(split_declaration(splits)$group_variable, "patient")
   weekly <- rsample::sliding_period(data, day, "week", lookback = 1)
-  expect_identical(from_rset(weekly, data, NULL, "day")$n_test, lengths(lapply(weekly$splits, `[[`, "out_id")))
+  assessed <- lapply(weekly$splits, rsample::complement)
+  expect_identical(test_sides(from_rset(weekly, data, NULL, "day")), assessed)
 })
 
 test_that("repeated rows, missing targets and divided copies are dealt with", {

@@ -72,7 +72,10 @@ test_that("a gap precedes both later parts", {
 
 test_that("with groups and time, test rows are later and unseen, and the cost is counted", {
   chicks <- function(...) {
-    split_holdout(ChickWeight, "weight", ..., group_variable = "Chick", time_index_variable = "Time")
+    split_holdout(
+      ChickWeight, "weight", ...,
+      group_variable = "Chick", time_index_variable = "Time"
+    )
   }
   split <- chicks(seed = 1)
   expect_length(on_both_sides(ChickWeight$Chick, split), 0)

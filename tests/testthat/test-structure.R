@@ -5,9 +5,9 @@ test_that("a missing group or time names the column and the rows", {
   expect_split_refused(split_holdout(data, "y", group_variable = "site"), "`site`.*rows 2 and 5")
   data$site <- addNA(factor(data$site))
   expect_split_refused(split_holdout(data, "y", group_variable = "site"), "`site`.*rows 2 and 5")
-  expect_split_refused(split_holdout(data, "y", time_index_variable = "t"), "`t` is infinite in row 6")
+  expect_split_refused(split_holdout(data, "y", time_index_variable = "t"), "`t`.*infinite.*6")
   data$t[6] <- NA
-  expect_split_refused(split_holdout(data, "y", time_index_variable = "t"), "`t` is missing in row 6")
+  expect_split_refused(split_holdout(data, "y", time_index_variable = "t"), "`t`.*missing.*6")
 })
 
 test_that("times need a certain order", {
@@ -46,7 +46,8 @@ test_that("look-alike groups are named and kept together", {
 test_that("blocks of space are groups, and join declared groups", {
   place <- c("lat", "long")
   block <- paste(floor(quakes$lat / 4), floor(quakes$long / 4))
-  for (sides in as.list(split_folds(quakes, "mag", coordinates = place, block_size = 4, seed = 1))) {
+  folds <- split_folds(quakes, "mag", coordinates = place, block_size = 4, seed = 1)
+  for (sides in as.list(folds)) {
     expect_length(on_both_sides(block, sides), 0)
   }
   expect_output(print(split_holdout(quakes, "mag", coordinates = place)), "side 3.5")
@@ -81,7 +82,8 @@ test_that("copies are found in discrete, rounded and resampled data", {
   expect_identical(copied_rows(rbind(iris, iris)), 151L)
   expect_identical(copied_rows(mtcars[c(1:32, 3), ]), 1L)
   drawn <- sample(300, replace = TRUE)
-  expect_identical(copied_rows(data.frame(a = rnorm(300), b = rnorm(300))[drawn, ]), sum(duplicated(drawn)))
+  resampled <- data.frame(a = rnorm(300), b = rnorm(300))[drawn, ]
+  expect_identical(copied_rows(resampled), sum(duplicated(drawn)))
   expect_identical(copied_rows(data.frame(a = rnorm(100)[c(1:100, 1:10)])), 10L)
 })
 

@@ -1,5 +1,6 @@
 test_that("the target comes back by id after reordering and filtering", {
-  data <- transform(patient_visits(), class = factor(class, c("c", "b", "a")), key = paste0("k", 1:300))
+  data <- transform(patient_visits(), class = factor(class, c("c", "b", "a")))
+  data$key <- paste0("k", 1:300)
   rows <- c(250:200, 3)
   for (id in list(NULL, "key")) {
     masked <- mask_target(data, "class", id)

@@ -26,6 +26,25 @@ fn intern(keys: impl ExactSizeIterator<Item = Option<u64>>) -> Robj {
     list!(codes = codes, first = first).into()
 }
 
+/// As [`intern`] without hashing, if no value is missing, negative or far above the length.
+fn intern_small(values: &[i32]) -> Option<Robj> {
+    let highest = values.iter().fold(0, |highest, &value| highest.max(value as u32)) as usize;
+    if highest > (4 * values.len()).min(i32::MAX as usize) {
+        return None;
+    }
+    let (mut seen, mut first) = (vec![0; highest + 1], Vec::new());
+    let code = |(row, &value): (usize, &i32)| {
+        let code = &mut seen[value as usize];
+        if *code == 0 {
+            first.push(row as i32 + 1);
+            *code = first.len() as i32;
+        }
+        *code
+    };
+    let codes: Robj = values.iter().enumerate().map(code).collect::<Vec<i32>>().into();
+    Some(list!(codes = codes, first = first).into())
+}
+
 // Strings are told apart by address, so the same text in two encodings gets two codes.
 #[extendr]
 fn rs_intern(control: Robj, vector: Robj) -> Robj {
@@ -42,7 +61,9 @@ fn rs_intern(control: Robj, vector: Robj) -> Robj {
                 values.iter().map(|value| (!value.is_nan()).then(|| (value + 0.0).to_bits())),
             ),
             Some(Atomic::Integers(values) | Atomic::Logicals(values)) => {
-                intern(values.iter().map(|&value| (value != NA_INTEGER).then_some(value as u64)))
+                let keys =
+                    values.iter().map(|&value| (value != NA_INTEGER).then_some(value as u64));
+                intern_small(values).unwrap_or_else(|| intern(keys))
             }
             _ => fail!(BadInput, "Expected a vector of numbers, text or categories."),
         })

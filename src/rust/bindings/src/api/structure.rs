@@ -15,17 +15,22 @@ pub fn one_based(rows: &[u32]) -> Robj {
 }
 
 // Rows are only compared here, so an infinite value is as good as any other.
-fn unchecked_numbers<'a>(owner: &'a Robj, values: &Robj, name: String) -> Option<Column<'a>> {
-    let Atomic::Doubles(values) = columns::within(owner, values)? else { return None };
-    let values = Values::Numbers(values.into());
-    Some(Column { name, meaning: Meaning::Number, values, has_missing: true })
+fn unchecked_numbers(values: &Robj, name: String, meaning: Meaning) -> Option<Column<'_>> {
+    let values = Values::Numbers(raw::doubles(values).ok()?.into());
+    Some(Column { name, meaning, values, has_missing: true })
+}
+
+fn unchecked_column((column, values): &(Robj, Robj)) -> Result<Column<'_>> {
+    let (name, meaning) = (from_r(&field(column, "name"))?, from_r(&field(column, "meaning"))?);
+    unchecked_numbers(values, name, meaning).map_or_else(|| columns::column(column), Ok)
 }
 
 #[extendr]
 fn rs_may_repeat(control: Robj, doubles: Robj, n_rows: Robj) -> Robj {
     guard(control, |call| {
-        let list = doubles.as_list().unwrap_or_default();
-        let columns = list.values().filter_map(|x| unchecked_numbers(&doubles, &x, String::new()));
+        let list: Vec<Robj> = doubles.as_list().unwrap_or_default().values().collect();
+        let columns =
+            list.iter().filter_map(|x| unchecked_numbers(x, String::new(), Meaning::Number));
         let frame = Frame::new(from_r(&n_rows)?, columns.collect())?;
         call.run(|_| Ok(copies::may_repeat(&frame)))
     })
@@ -35,7 +40,11 @@ fn rs_may_repeat(control: Robj, doubles: Robj, n_rows: Robj) -> Robj {
 #[extendr]
 fn rs_join_copies(control: Robj, predictors: Robj, structure: Robj) -> Robj {
     guard(control, |call| {
-        let frame = columns::frame(&predictors)?;
+        let list = field(&predictors, "columns").as_list().unwrap_or_default();
+        let list: Vec<_> =
+            list.values().map(|column| (column.clone(), field(&column, "values"))).collect();
+        let read = list.iter().map(unchecked_column).collect::<Result<_>>()?;
+        let frame = Frame::new(from_r(&field(&predictors, "n_rows"))?, read)?;
         let structure = columns::structure(&structure)?;
         let found = call.compute(|context| {
             let copies = copies::find(&frame, context)?;

@@ -1,14 +1,14 @@
 //! Assigns whole groups to parts so that each part gets its share of the rows and of every stratum.
 //!
-//! A group is a vector `x` of its shares of each stratum and of all rows. A part of weight `w` whose
-//! groups sum to `L` has the excess `D = L - w T`, where `T` is the sum of all groups. The search
-//! lowers `sum(|D|^2 / w)`: a greedy start, then moves and swaps for as long as they help.
+//! A group's profile is the vector of its shares of all rows and of each stratum. A greedy start
+//! is refined by [`Search`].
 
 use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::design::{TEST, TRAIN, VALIDATION};
 use super::groups::{Buckets, Grouping};
+use super::search::{Search, lowest};
 use super::strata::Strata;
 use crate::seed::Generator;
 
@@ -16,13 +16,9 @@ use crate::seed::Generator;
 const MOST_STRATA: usize = 256;
 /// The folds that one group is tried in.
 const MOST_FOLDS_TRIED: usize = 64;
-/// The groups that one group may swap with in a pass.
-const MOST_PARTNERS: usize = 256;
-/// The swaps tried in all.
-const EFFORT: usize = 100_000;
 /// What level sizes count for, beside 1 for each stratum. Level strata already imply level sizes, so
 /// this only decides between assignments that are otherwise about as good.
-const SIZE_WEIGHT: f64 = 0.3;
+const SIZE_WEIGHT: f64 = 0.15;
 /// Few groups leave many poor local optima, so the search starts this often, divided by their count.
 const START_EFFORT: usize = 500;
 const MOST_STARTS: usize = 8;
@@ -32,8 +28,8 @@ pub(super) struct Profiles {
     entries: Vec<(u32, f32)>,
     starts: Vec<u32>,
     /// The value of one row, and of all rows, in each dimension.
-    units: Vec<f64>,
-    totals: Vec<f64>,
+    pub units: Vec<f64>,
+    pub totals: Vec<f64>,
 }
 
 impl Profiles {
@@ -67,12 +63,12 @@ impl Profiles {
         Self { entries, starts, units, totals }
     }
 
-    fn count(&self) -> usize {
+    pub fn count(&self) -> usize {
         self.starts.len() - 1
     }
 
     #[inline]
-    fn of(&self, group: u32) -> impl Iterator<Item = (usize, f64)> + Clone {
+    pub fn of(&self, group: u32) -> impl Iterator<Item = (usize, f64)> + Clone {
         let range = self.starts[group as usize] as usize..self.starts[group as usize + 1] as usize;
         let scaled =
             |&(at, rows): &(u32, f32)| (at as usize, f64::from(rows) * self.units[at as usize]);
@@ -80,11 +76,11 @@ impl Profiles {
     }
 
     #[inline]
-    fn dot(&self, group: u32, dense: &[f64]) -> f64 {
+    pub fn dot(&self, group: u32, dense: &[f64]) -> f64 {
         self.of(group).map(|(at, value)| value * dense[at]).sum()
     }
 
-    fn square(&self, group: u32) -> f64 {
+    pub fn square(&self, group: u32) -> f64 {
         self.of(group).map(|(_, value)| value * value).sum()
     }
 
@@ -101,29 +97,43 @@ impl Profiles {
         best.part_of
     }
 
+    /// The share of the groups to place with care. Many small groups nearly balance by chance, and
+    /// this share covers six standard deviations of what they miss by.
+    fn reserve(&self, k: usize) -> f64 {
+        let share = |&(at, rows): &(u32, f32)| {
+            f64::from(rows) * self.units[at as usize] / self.totals[at as usize]
+        };
+        6.0 * (k as f64 * self.entries.iter().map(|entry| share(entry).powi(2)).sum::<f64>()).sqrt()
+    }
+
     /// Large groups go first, while there is room to make up for them. Their order is jittered so
     /// that starts and repeats differ.
     fn search_folds(&self, k: usize, random: &mut Generator) -> Search<'_> {
-        let mut keyed: Vec<u64> = (0..self.count() as u32)
-            .map(|group| {
+        let mut search = Search::new(self, vec![1.0 / k as f64; k]);
+        let reserve = self.reserve(k);
+        let mut keyed = Vec::new();
+        for group in 0..self.count() as u32 {
+            if reserve < 1.0 && !random.random_bool(reserve) {
+                search.add(group, random.random_range(0..k), 1.0);
+            } else {
                 let size = self.square(group) as f32 * random.random_range(0.5..1.0_f32);
-                (u64::from(!size.to_bits()) << 32) | u64::from(group)
-            })
-            .collect();
+                keyed.push((u64::from(!size.to_bits()) << 32) | u64::from(group));
+            }
+        }
         keyed.sort_unstable();
         let order: Vec<u32> = keyed.into_iter().map(|key| key as u32).collect();
         let mut folds: Vec<usize> = (0..k).collect();
         folds.shuffle(random);
-        let mut search = Search::new(self, vec![1.0 / k as f64; k]);
         for (index, &group) in order.iter().enumerate() {
             let first = if k <= MOST_FOLDS_TRIED { 0 } else { index * MOST_FOLDS_TRIED % k };
             let tried = folds[first..].iter().chain(&folds).take(k.min(MOST_FOLDS_TRIED));
-            let fold = match index < k {
+            let fold = match index < k && reserve >= 1.0 {
                 true => folds[index],
                 false => lowest(tried.map(|&fold| (fold, self.dot(group, search.excess(fold))))),
             };
             search.add(group, fold, 1.0);
         }
+        search.fill_empty_parts(&order);
         search.refine(&order, 5e-5, random);
         search
     }
@@ -153,131 +163,5 @@ impl Profiles {
         // Closer than this gains nothing, and would make repeats alike.
         search.refine(order, 0.002, random);
         search.part_of.iter().map(|&part| parts[part as usize]).collect()
-    }
-}
-
-/// The first item of the lowest cost.
-#[inline]
-fn lowest<T: Default>(costs: impl Iterator<Item = (T, f64)>) -> T {
-    let lower = |best: (T, f64), next: (T, f64)| if next.1 < best.1 { next } else { best };
-    costs.fold((T::default(), f64::INFINITY), lower).0
-}
-
-struct Search<'a> {
-    profiles: &'a Profiles,
-    weights: Vec<f64>,
-    /// `D`, part by part.
-    excesses: Vec<f64>,
-    members: Vec<isize>,
-    part_of: Vec<u32>,
-}
-
-impl<'a> Search<'a> {
-    fn new(profiles: &'a Profiles, weights: Vec<f64>) -> Self {
-        let empty = |&weight: &f64| profiles.totals.iter().map(move |total| -weight * total);
-        let excesses = weights.iter().flat_map(empty).collect();
-        let (members, part_of) = (vec![0; weights.len()], vec![0; profiles.count()]);
-        Self { profiles, weights, excesses, members, part_of }
-    }
-
-    #[inline]
-    fn excess(&self, part: usize) -> &[f64] {
-        &self.excesses[part * self.profiles.units.len()..][..self.profiles.units.len()]
-    }
-
-    /// Adds the group, or with a `sign` of -1 takes it away.
-    fn add(&mut self, group: u32, part: usize, sign: f64) {
-        let excess = &mut self.excesses[part * self.profiles.units.len()..];
-        self.profiles.of(group).for_each(|(at, value)| excess[at] += sign * value);
-        self.members[part] += sign as isize;
-        self.part_of[group as usize] = part as u32;
-    }
-
-    /// What [`Self::add`] would do to the objective.
-    #[inline]
-    fn change(&self, group: u32, part: usize, sign: f64) -> f64 {
-        let excess = self.excess(part);
-        let terms =
-            self.profiles.of(group).map(|(at, value)| value * (2.0 * sign * excess[at] + value));
-        terms.sum::<f64>() / self.weights[part]
-    }
-
-    fn part(&self, group: u32) -> usize {
-        self.part_of[group as usize] as usize
-    }
-
-    fn change_of_move(&self, group: u32, to: usize) -> f64 {
-        self.change(group, self.part(group), -1.0) + self.change(group, to, 1.0)
-    }
-
-    fn relocate(&mut self, group: u32, to: usize) {
-        self.add(group, self.part(group), -1.0);
-        self.add(group, to, 1.0);
-    }
-
-    fn fill_empty_parts(&mut self, order: &[u32]) {
-        while let Some(empty) = self.members.iter().position(|&members| members == 0) {
-            let spare = order.iter().filter(|&&group| self.members[self.part(group)] > 1);
-            let group = lowest(spare.map(|&group| (group, self.change_of_move(group, empty))));
-            self.relocate(group, empty);
-        }
-    }
-
-    /// The sum over dimensions of the parts' root sum of squared excesses.
-    fn spread(&self) -> f64 {
-        let width = self.profiles.units.len();
-        let squares = |at: usize| self.excesses[at..].iter().step_by(width).map(|x| x * x).sum();
-        (0..width).map(squares).map(f64::sqrt).sum()
-    }
-
-    /// Whether every part is within a row, or a share `tolerance`, of its due in every dimension.
-    fn is_level(&self, tolerance: f64) -> bool {
-        let Profiles { units, totals, .. } = self.profiles;
-        let allowed =
-            units.iter().zip(totals).map(|(unit, total)| (0.99 * unit).max(tolerance * total));
-        self.excesses.iter().zip(allowed.cycle()).all(|(excess, allowed)| excess.abs() < allowed)
-    }
-
-    fn refine(&mut self, order: &[u32], tolerance: f64, random: &mut Generator) {
-        let partners = order.len().min(MOST_PARTNERS);
-        let mut everyone = order.to_vec();
-        let (mut idle, mut changed) = (0, true);
-        // With too many groups to visit each, the visits are spread over all sizes.
-        let stride = order.len().div_ceil(EFFORT / partners);
-        let visits = order.iter().step_by(stride);
-        for &group in visits.clone().cycle().take(EFFORT / partners) {
-            if idle == visits.len() || (changed && self.is_level(tolerance)) {
-                break;
-            }
-            changed = self.improve(group, everyone.partial_shuffle(random, partners).0);
-            idle = if changed { 0 } else { idle + 1 };
-        }
-    }
-
-    /// Makes the best move of `group` to a partner's part, alone or in exchange, if any helps.
-    fn improve(&mut self, group: u32, partners: &[u32]) -> bool {
-        let from = self.part(group);
-        let mut dense = vec![0.0; self.profiles.units.len()];
-        self.profiles.of(group).for_each(|(at, value)| dense[at] = value);
-        let leaving = self.change(group, from, -1.0);
-        // Rounding must not pass for a gain.
-        let mut best = (None, -1e-9 * self.profiles.square(group));
-        for &partner in partners.iter().filter(|&&partner| self.part(partner) != from) {
-            let to = self.part(partner);
-            let moved = leaving + self.change(group, to, 1.0);
-            let overlap = self.profiles.dot(partner, &dense);
-            let swapped = moved + self.change_of_move(partner, from)
-                - 2.0 * overlap * (1.0 / self.weights[from] + 1.0 / self.weights[to]);
-            if moved < best.1 && self.members[from] > 1 {
-                best = (Some((to, None)), moved);
-            }
-            if swapped < best.1 {
-                best = (Some((to, Some(partner))), swapped);
-            }
-        }
-        let Some((to, partner)) = best.0 else { return false };
-        self.relocate(group, to);
-        partner.into_iter().for_each(|partner| self.relocate(partner, from));
-        true
     }
 }

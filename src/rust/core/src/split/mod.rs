@@ -9,6 +9,7 @@ pub mod groups;
 pub mod history;
 mod labels;
 mod overlap;
+mod search;
 mod splits;
 mod strata;
 mod structure;

@@ -171,3 +171,20 @@ fn overlap_counts_each_kind_of_breach() {
     let overlap = Overlap::of(&Split { train: vec![0, 1], test: vec![1, 2, 3, 4] }, &structure);
     assert_eq!(overlap, Overlap { shared_rows: 1, seen_groups: 2, too_early: 3 });
 }
+
+#[test]
+fn many_small_groups_are_level_to_a_few_rows() {
+    let random = &mut Seed(1).generator();
+    let groups: Vec<u32> = (0..100_000).map(|_| random.random_range(0..20_000)).collect();
+    let codes: Vec<u32> = groups.iter().map(|group| u32::from(group % 4 == 0)).collect();
+    let target =
+        Target::Classes { codes: (&codes).into(), labels: ["a", "b"].map(String::from).into() };
+    let structure = Structure { groups: Some(groups), ..Default::default() };
+    let folds =
+        Design::new(&target, &structure, Balance::Target).at_most_folds(5, Seed(2)).unwrap();
+    for Split { test, .. } in all(&folds) {
+        let positives: u32 = test.iter().map(|&row| codes[row as usize]).sum();
+        assert!(positives.abs_diff(codes.iter().sum::<u32>() / 5) <= 2);
+        assert!(test.len().abs_diff(20_000) <= 5);
+    }
+}

@@ -42,7 +42,7 @@ pub(super) fn can_label(column: &Column) -> bool {
     match &column.values {
         Values::Numbers(values) if column.meaning != Meaning::DateTime => {
             scattered(values.len(), GLANCE)
-                .all(|row| values[row].is_nan() || values[row].fract() == 0.0)
+                .all(|row| !values[row].is_finite() || values[row].fract() == 0.0)
         }
         _ => true,
     }
