@@ -18,7 +18,7 @@ const MOST_STRATA: usize = 256;
 const MOST_FOLDS_TRIED: usize = 64;
 /// What level sizes count for, beside 1 for each stratum. Level strata already imply level sizes, so
 /// this only decides between assignments that are otherwise about as good.
-const SIZE_WEIGHT: f64 = 0.15;
+const SIZE_WEIGHT: f64 = 0.3;
 /// Few groups leave many poor local optima, so the search starts this often, divided by their count.
 const START_EFFORT: usize = 500;
 const MOST_STARTS: usize = 8;
