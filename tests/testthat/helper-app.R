@@ -2,7 +2,7 @@
 
 skip_without_app <- function() {
   for (package in c("shiny", "bslib", "data.table", "readxl", "zip", "MASS", "withr")) {
-    skip_if_not_installed(package)
+    testthat::skip_if_not_installed(package)
   }
 }
 
@@ -82,3 +82,5 @@ local_csv <- function(content, ..., envir = parent.frame()) {
   }
   path
 }
+
+read_content <- function(content, ...) app_read_file(local_csv(content), ...)

@@ -13,12 +13,15 @@ clean_table <- rlang::set_names(
 )
 semicolons <- chartr(",", ";", clean_lines)
 day_first <- sub("(\\d{4})-(\\d\\d)-(\\d\\d)", "\\3.\\2.\\1", clean_lines)
-read_content <- function(content, ...) app_read_file(local_csv(content), ...)
 encoded <- function(encoding, end = "\n") {
   iconv(paste0(clean_lines, end, collapse = ""), "UTF-8", encoding, toRaw = TRUE)[[1L]]
 }
-expect_clean <- function(read) expect_equal(read, list(table = clean_table, notices = NULL))
-expect_refusal <- function(read, cause) expect_error(read, cause, class = "leakguard_bad_input")
+expect_clean <- function(read) {
+  testthat::expect_equal(read, list(table = clean_table, notices = NULL))
+}
+expect_refusal <- function(read, cause) {
+  testthat::expect_error(read, cause, class = "leakguard_bad_input")
+}
 
 test_that("a file as people save it reads like the clean one", {
   variants <- list(
