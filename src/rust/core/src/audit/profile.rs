@@ -38,36 +38,42 @@ impl Profile {
     }
 }
 
+/// Runs `work` with the widest vector instructions at hand. Asking for `FnOnce` spares the closure
+/// a wrapper that would keep it from being inlined there.
+#[inline(always)]
+pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(work)
+}
+
 /// The missing count, the least value and the greatest, in lanes so that it vectorises.
 fn extent(values: &[f64]) -> (usize, f64, f64) {
     const LANES: usize = 8;
-    pulp::Arch::new().dispatch(
+    let (body, rest) = values.split_at(values.len() / LANES * LANES);
+    let (missing, min, max) = vectorised(
         #[inline(always)]
         || {
             let (mut missing, mut min, mut max) =
                 ([0usize; LANES], [f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
-            let mut see = |chunk: &[f64]| {
+            for chunk in body.chunks_exact(LANES) {
                 for (lane, &value) in chunk.iter().enumerate() {
                     missing[lane] += usize::from(value.is_nan());
                     min[lane] = if value < min[lane] { value } else { min[lane] };
                     max[lane] = if value > max[lane] { value } else { max[lane] };
                 }
-            };
-            let chunks = values.chunks_exact(LANES);
-            see(chunks.remainder());
-            chunks.for_each(see);
-            let least = min.into_iter().fold(f64::INFINITY, f64::min);
-            (missing.iter().sum(), least, max.into_iter().fold(f64::NEG_INFINITY, f64::max))
+            }
+            (missing, min, max)
         },
+    );
+    (
+        missing.iter().sum::<usize>() + rest.iter().filter(|value| value.is_nan()).count(),
+        min.iter().chain(rest).copied().fold(f64::INFINITY, f64::min),
+        max.iter().chain(rest).copied().fold(f64::NEG_INFINITY, f64::max),
     )
 }
 
 fn is_whole(values: &[f64]) -> bool {
-    let whole = |value: &f64| value.is_nan() | (value.trunc() == *value);
-    pulp::Arch::new().dispatch(
-        #[inline(always)]
-        || values.chunks(256).all(|chunk| chunk.iter().fold(true, |all, value| all & whole(value))),
-    )
+    let whole = |all, value: &f64| all & (value.is_nan() | (value.trunc() == *value));
+    values.chunks(1024).all(|chunk| vectorised(#[inline(always)] || chunk.iter().fold(true, whole)))
 }
 
 /// How often each code below `size` occurs.

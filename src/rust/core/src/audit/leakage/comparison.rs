@@ -4,10 +4,10 @@
 use super::association::Association;
 use super::case::Case;
 use super::column::{Suspect, cut, giveaway};
-use super::pair::Pair;
+use super::pair::{Outcome, Pair};
 use super::trace::{Kind, Trace};
 use crate::frame::{Column, Meaning, Values};
-use crate::{Context, Result};
+use crate::{Context, Result, fail};
 
 const MOST_COLUMNS: usize = 150;
 const MOST_CLASSES: usize = 10;
@@ -65,18 +65,19 @@ pub fn find(case: &Case, open: &[usize], context: &Context) -> Result<Option<([u
                 let tried = if alone[first] || alone[second] { 1 } else { OPERATIONS.len() };
                 for (operation, (_, apply)) in OPERATIONS[..tried].iter().enumerate() {
                     let score = separation(&probes[first], &probes[second], *apply);
-                    candidates.extend(score.map(|score| (score, operation, first, second)));
+                    candidates.extend(score.map(|score| (score, operation, first, second, class)));
                 }
             }
         }
     }
     candidates.sort_unstable();
-    candidates.dedup();
+    candidates.dedup_by_key(|&mut (_, operation, first, second, _)| (operation, first, second));
     let tries = OPERATIONS.len() * classes * columns.len().pow(2) / 2;
-    for (_, operation, first, second) in candidates.into_iter().take(MOST_CONFIRMATIONS) {
+    for (_, operation, first, second, class) in candidates.into_iter().take(MOST_CONFIRMATIONS) {
         context.check()?;
         let members = [columns[first], columns[second]];
-        let trace = confirm(case, members, OPERATIONS[operation])?;
+        let target = if classes > 2 { one_against_rest(case, class)? } else { case.target().borrowed() };
+let trace = confirm(case, &target, members, OPERATIONS[operation])?;
         if let Some(trace) = trace.filter(|trace| case.convinces(trace.surprise, tries)) {
             return Ok(Some((members.map(|(index, _)| index), trace)));
         }
@@ -110,8 +111,17 @@ fn separation(a: &[[f64; 2]], b: &[[f64; 2]], apply: fn(f64, f64) -> f64) -> Opt
     (inside.len() >= 10 && overlap <= 2).then_some(overlap)
 }
 
-fn confirm(
-    case: &Case,
+fn one_against_rest(case: &Case, class: u32) -> Result<Column<'static>> {
+let target = case.target();
+let Values::Categories { codes, labels } = &target.values else { fail!(Internal, "Only a target with classes can be compared.") };
+let example = case.sampled.codes.iter().position(|&code| code == class).unwrap_or(0);
+let chosen = codes[case.sampled.rows[example] as usize];
+let codes: Vec<u32> = codes.iter().map(|&code| u32::from(code == chosen)).collect();
+let label = &labels[chosen as usize];
+Column::categorical(&target.name, Meaning::Factor, codes, [format!("not {label}"), label.clone()])
+}
+
+fn confirm( case: &Case, target: &Column,
     members: [(usize, &[f64]); 2],
     (symbol, apply): Operation,
 ) -> Result<Option<Trace>> {
@@ -157,8 +167,8 @@ fn confirm(
                 || trace.flawless && pair.n_present() >= 3 * thresholds.proof_rows);
         sound.then_some(Trace { kind: Kind::Comparison, proof: ample || natural, ..trace })
     };
-    Ok(examine(&Pair::new(&column, &case.sampled))
-        .and_then(|_| examine(&Pair::new(&column, case.everything()))))
+    let examine_in = |rows: &[u32]| examine(&Pair::new(&column, &Outcome::new(target, rows)));
+    Ok(examine_in(case.sampled.rows).and_then(|_| examine_in(&case.survey.known_rows)))
 }
 
 fn changes_class_at_zero(pair: &Pair) -> bool {

@@ -141,7 +141,12 @@ impl<'a> Pair<'a> {
         &self.targets[self.starts[level] as usize..self.starts[level + 1] as usize]
     }
 
-    pub fn levels(&self) -> impl DoubleEndedIterator<Item = &[u32]> + ExactSizeIterator {
+    /// The level of the predictor at a position in [`Self::present`].
+pub fn level_at(&self, position: usize) -> usize {
+self.starts.partition_point(|&start| start as usize <= position) - 1
+}
+
+pub fn levels(&self) -> impl DoubleEndedIterator<Item = &[u32]> + ExactSizeIterator {
         (0..self.x.n_levels()).map(|level| self.level(level))
     }
 

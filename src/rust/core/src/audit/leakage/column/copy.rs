@@ -7,6 +7,8 @@ use crate::audit::wording;
 
 /// An honest measurement misses narrowly about as often as it hits. A copy hits far more often.
 const HITS_PER_NEAR_MISS: usize = 5;
+/// Rows tried first. If none is equal, too few of the rest can be.
+const GLANCE: usize = 150;
 
 pub fn equal_numbers(suspect: &Suspect) -> Option<Trace> {
     let Suspect { pair, thresholds, .. } = suspect;
@@ -16,7 +18,12 @@ pub fn equal_numbers(suspect: &Suspect) -> Option<Trace> {
     }
     // Two columns that are both mostly zero agree without either being a copy.
     let (usual, n_usual) = pair.commonest_target();
-    let (mut equal, mut equal_usual, mut near, mut expected) = (0, 0, 0, 0.0);
+    let n = pair.n_present();
+let matches = |at: usize| x.number(pair.level_at(at)) == y.number(pair.present()[at] as usize);
+if 2 * n_usual < n && !(0..n).step_by(n.div_ceil(GLANCE)).any(matches) {
+return None;
+}
+let (mut equal, mut equal_usual, mut near, mut expected) = (0, 0, 0, 0.0);
     let mut at = 0;
     for (level, targets) in pair.levels().enumerate() {
         let value = x.number(level);
@@ -36,7 +43,6 @@ pub fn equal_numbers(suspect: &Suspect) -> Option<Trace> {
             expected += targets.len() as f64 * f64::from(pair.target_counts[at]);
         }
     }
-    let n = pair.n_present();
     let share = equal as f64 / (n - n_usual).max(1) as f64;
     let short = y.n_levels() <= SHORT_SCALE;
     let least = if short { thresholds.label_agreement } else { thresholds.partial_copy_share };

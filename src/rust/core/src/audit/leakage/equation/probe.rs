@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::Table;
 use super::model::{Model, Term};
+use crate::audit::profile::vectorised;
 
 const VOTERS: usize = 16;
 const MOST_FOR_TRIPLES: usize = 60;
@@ -71,7 +72,7 @@ pub fn candidates(table: &Table, response: Term, terms: &[Term]) -> Vec<Model> {
     // Each entry is the votes lost, the number of terms, and the terms with their signs.
     type Entry = (u64, usize, Vec<(usize, i8)>);
     let finish = |left: &Changes, chosen: &[(usize, i8)], from: usize, best: &mut Vec<Entry>| {
-        pulp::Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || {
                 for (last, changes) in all.iter().enumerate().skip(from) {

@@ -8,7 +8,7 @@ use super::{Table, probe, remainder};
 use crate::{Context, Result};
 
 /// With more terms than this, one fit cannot take them all.
-const MOST_AT_ONCE: usize = 64;
+const MOST_AT_ONCE: usize = 120;
 /// Products and ratios are formed among this many columns.
 const MOST_TO_COMBINE: usize = 20;
 const MOST_STAND_INS: usize = 5;
@@ -28,7 +28,7 @@ pub fn equations(table: &Table, context: &Context) -> Result<Vec<Equation>> {
     }
 
     let mut factors: Vec<Term> = columns.clone().map(Term::Log).collect();
-    for column in columns.clone().filter(|_| columns.len() <= MOST_AT_ONCE / 2) {
+    for column in columns.clone().filter(|_| columns.len() <= MOST_TO_COMBINE) {
         let source = &table.sources[column];
         let scale = if source.greatest < 1.0 { 1 } else { 100 };
         if source.least > -f64::from(scale)

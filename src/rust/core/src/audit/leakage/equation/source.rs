@@ -34,7 +34,7 @@ impl<'a> Source<'a> {
         let digits = usual(
             seen.iter().zip(&places).map(|(value, places)| magnitude(value) + places).collect(),
         );
-        let places = usual(places);
+        let places = usual(places).max(0);
         let floating = digits >= 3 && usual(seen.iter().map(magnitude).collect()) + places > digits;
         let relative = if floating { 5.0 * 10f64.powi(-digits) } else { 0.0 };
         let least = seen.iter().copied().fold(f64::INFINITY, f64::min);
@@ -45,7 +45,7 @@ impl<'a> Source<'a> {
             name,
             values,
             half_unit: 0.5 * 10f64.powi(-places),
-            relative: if places == 0 { 0.0 } else { relative.max(SINGLE_PRECISION) },
+            relative: if places == 0 { relative } else { relative.max(SINGLE_PRECISION) },
             whole: places == 0,
             is_clock: places == 0 && has_minutes && greatest >= 600.0 && present().all(on_clock),
             least,
@@ -60,7 +60,11 @@ impl<'a> Source<'a> {
     }
 }
 
+/// Negative for a whole number that ends in zeros.
 fn decimal_places(value: f64) -> i32 {
+if value.fract() == 0.0 {
+return -((1..16).take_while(|&zeros| value % 10f64.powi(zeros) == 0.0).count() as i32);
+}
     let mut scaled = value.abs();
     // 26.1 comes back from single precision as 26.1000003814697.
     let single = (f64::from(value as f32) - value).abs() <= 1e-14 * scaled;
