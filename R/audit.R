@@ -95,7 +95,7 @@ audit_input <- function(data, target, predictors, row_order_meaningful = FALSE,
     predictors = frame,
     numeric_text = enc2utf8(predictors[vapply(frame$columns, is_numeric_text, NA)]),
     target = read_target(data, target),
-    group = read_entities(data, group),
+    group = read_group_column(data, group),
     time = read(time),
     others = lapply(setdiff(unclaimed, predictors), read_if_possible),
     row_order_meaningful = check_flag(row_order_meaningful),
@@ -106,7 +106,7 @@ audit_input <- function(data, target, predictors, row_order_meaningful = FALSE,
 }
 
 # As doubles, 64-bit identifiers above 2^53 would merge.
-read_entities <- function(data, name) {
+read_group_column <- function(data, name) {
   if (!is.null(name)) {
     x <- .subset2(data, name)
     read_column(if (inherits(x, "integer64")) core(rs_intern, x)$codes else x, name)

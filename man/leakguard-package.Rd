@@ -8,6 +8,27 @@
 \description{
 Finds predictors derived from the target, entities on both sides of a split and preprocessing fitted on held-out rows. The target, group and time columns are declared once, and every split, tuning run and sealed test obeys them. Fits linear, robust, forest and kernel models in 'Rust', and reports scores corrected for model selection, with intervals.
 }
+\section{Where to start}{
+
+\code{\link[=guided_model]{guided_model()}} runs the whole workflow, \code{\link[=open_test]{open_test()}} takes the one look at the sealed rows, and
+\code{\link[=write_report]{write_report()}} writes it up. \code{vignette("leakguard")} walks through them.
+}
+
+\section{Errors}{
+
+Every error has the class \code{leakguard_error}, and one for its cause: \code{leakguard_bad_input},
+\code{leakguard_too_large}, \code{leakguard_blocked}, \code{leakguard_fit_failed}, \code{leakguard_bad_payload} and a
+few more that the functions' pages name. Warnings have the class \code{leakguard_warning}.
+}
+
+\section{Options}{
+
+\itemize{
+\item \code{leakguard.threads}: the number of threads, 2 by default. No result depends on it.
+\item \code{leakguard.progress}: a \verb{function(done, total)} to call while a long computation runs.
+}
+}
+
 \author{
 \strong{Maintainer}: leakguard maintainers \email{maintainers@leakguard.invalid} [copyright holder]
 

@@ -23,7 +23,7 @@ A learner, for \code{\link[=pipeline]{pipeline()}}, \code{\link[=fit]{fit()}} or
 }
 \description{
 Learners that predict from a weighted sum of the features. Missing values are imputed and
-factors one-hot encoded, unless the pipeline has already dealt with them.
+factors encoded, unless the pipeline has already dealt with them.
 }
 \details{
 \itemize{
@@ -55,7 +55,7 @@ A fitted model has them in \verb{$details$coefficients}, in the units of the fea
 was given. For classes they are log odds against the first class, with one column for each later
 class when there are several. A Huber fit adds \code{scale} and \code{share_downweighted}.
 
-Every level of a factor has a coefficient. Without a penalty these average zero over the
+Every level of a one-hot factor has a coefficient. Without a penalty these average zero over the
 training rows, so a level that training did not have gets the average effect. A penalty likewise
 gives such a level an effect of zero, between those of the known levels.
 

@@ -73,7 +73,12 @@ fn extent(values: &[f64]) -> (usize, f64, f64) {
 
 fn is_whole(values: &[f64]) -> bool {
     let whole = |all, value: &f64| all & (value.is_nan() | (value.trunc() == *value));
-    values.chunks(1024).all(|chunk| vectorised(#[inline(always)] || chunk.iter().fold(true, whole)))
+    values.chunks(1024).all(|chunk| {
+        vectorised(
+            #[inline(always)]
+            || chunk.iter().fold(true, whole),
+        )
+    })
 }
 
 /// How often each code below `size` occurs.

@@ -76,8 +76,9 @@ pub fn find(case: &Case, open: &[usize], context: &Context) -> Result<Option<([u
     for (_, operation, first, second, class) in candidates.into_iter().take(MOST_CONFIRMATIONS) {
         context.check()?;
         let members = [columns[first], columns[second]];
-        let target = if classes > 2 { one_against_rest(case, class)? } else { case.target().borrowed() };
-let trace = confirm(case, &target, members, OPERATIONS[operation])?;
+        let target =
+            if classes > 2 { one_against_rest(case, class)? } else { case.target().borrowed() };
+        let trace = confirm(case, &target, members, OPERATIONS[operation])?;
         if let Some(trace) = trace.filter(|trace| case.convinces(trace.surprise, tries)) {
             return Ok(Some((members.map(|(index, _)| index), trace)));
         }
@@ -112,16 +113,25 @@ fn separation(a: &[[f64; 2]], b: &[[f64; 2]], apply: fn(f64, f64) -> f64) -> Opt
 }
 
 fn one_against_rest(case: &Case, class: u32) -> Result<Column<'static>> {
-let target = case.target();
-let Values::Categories { codes, labels } = &target.values else { fail!(Internal, "Only a target with classes can be compared.") };
-let example = case.sampled.codes.iter().position(|&code| code == class).unwrap_or(0);
-let chosen = codes[case.sampled.rows[example] as usize];
-let codes: Vec<u32> = codes.iter().map(|&code| u32::from(code == chosen)).collect();
-let label = &labels[chosen as usize];
-Column::categorical(&target.name, Meaning::Factor, codes, [format!("not {label}"), label.clone()])
+    let target = case.target();
+    let Values::Categories { codes, labels } = &target.values else {
+        fail!(Internal, "Only a target with classes can be compared.")
+    };
+    let example = case.sampled.codes.iter().position(|&code| code == class).unwrap_or(0);
+    let chosen = codes[case.sampled.rows[example] as usize];
+    let codes: Vec<u32> = codes.iter().map(|&code| u32::from(code == chosen)).collect();
+    let label = &labels[chosen as usize];
+    Column::categorical(
+        &target.name,
+        Meaning::Factor,
+        codes,
+        [format!("not {label}"), label.clone()],
+    )
 }
 
-fn confirm( case: &Case, target: &Column,
+fn confirm(
+    case: &Case,
+    target: &Column,
     members: [(usize, &[f64]); 2],
     (symbol, apply): Operation,
 ) -> Result<Option<Trace>> {

@@ -142,11 +142,11 @@ impl<'a> Pair<'a> {
     }
 
     /// The level of the predictor at a position in [`Self::present`].
-pub fn level_at(&self, position: usize) -> usize {
-self.starts.partition_point(|&start| start as usize <= position) - 1
-}
+    pub fn level_at(&self, position: usize) -> usize {
+        self.starts.partition_point(|&start| start as usize <= position) - 1
+    }
 
-pub fn levels(&self) -> impl DoubleEndedIterator<Item = &[u32]> + ExactSizeIterator {
+    pub fn levels(&self) -> impl DoubleEndedIterator<Item = &[u32]> + ExactSizeIterator {
         (0..self.x.n_levels()).map(|level| self.level(level))
     }
 

@@ -154,7 +154,8 @@ impl<'a> Space<'a> {
             // Values that differ do so by what they show; only a tie can hide a distance.
             let tied = |axis: &&Axis| key_at(axis.column, query) == key_at(axis.column, nearest.1);
             let hidden: f64 = self.axes.iter().filter(tied).map(|axis| axis.blur).sum();
-            let distance = |found: &(f32, u32), blur: f64| (f64::from(found.0) + blur).max(1e-30).sqrt();
+            let distance =
+                |found: &(f32, u32), blur: f64| (f64::from(found.0) + blur).max(1e-30).sqrt();
             Some(Neighbour {
                 rows: [query, nearest.1],
                 ratio: distance(nearest, hidden) / distance(kth, blur),
@@ -202,7 +203,8 @@ impl<'a> Space<'a> {
             let count = found.iter().filter(|it| it.ratio <= limit).count();
             let due = per_row * (n / per_event) as f64;
             let many = count as f64 >= thresholds.near_copy_share.max(8.0 * per_row) * n as f64;
-            (many && chance_of_at_least(count / per_event, due) < thresholds.table_alpha).then_some(limit)
+            (many && chance_of_at_least(count / per_event, due) < thresholds.table_alpha)
+                .then_some(limit)
         });
         let limit = convincing.reduce(f64::max).unwrap_or(f64::NEG_INFINITY);
         found.retain(|it| it.ratio <= limit);

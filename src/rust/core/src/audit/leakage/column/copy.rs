@@ -19,11 +19,11 @@ pub fn equal_numbers(suspect: &Suspect) -> Option<Trace> {
     // Two columns that are both mostly zero agree without either being a copy.
     let (usual, n_usual) = pair.commonest_target();
     let n = pair.n_present();
-let matches = |at: usize| x.number(pair.level_at(at)) == y.number(pair.present()[at] as usize);
-if 2 * n_usual < n && !(0..n).step_by(n.div_ceil(GLANCE)).any(matches) {
-return None;
-}
-let (mut equal, mut equal_usual, mut near, mut expected) = (0, 0, 0, 0.0);
+    let matches = |at: usize| x.number(pair.level_at(at)) == y.number(pair.present()[at] as usize);
+    if 2 * n_usual < n && !(0..n).step_by(n.div_ceil(GLANCE)).any(matches) {
+        return None;
+    }
+    let (mut equal, mut equal_usual, mut near, mut expected) = (0, 0, 0, 0.0);
     let mut at = 0;
     for (level, targets) in pair.levels().enumerate() {
         let value = x.number(level);

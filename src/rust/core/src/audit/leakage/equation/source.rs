@@ -62,9 +62,9 @@ impl<'a> Source<'a> {
 
 /// Negative for a whole number that ends in zeros.
 fn decimal_places(value: f64) -> i32 {
-if value.fract() == 0.0 {
-return -((1..16).take_while(|&zeros| value % 10f64.powi(zeros) == 0.0).count() as i32);
-}
+    if value.fract() == 0.0 {
+        return -((1..16).take_while(|&zeros| value % 10f64.powi(zeros) == 0.0).count() as i32);
+    }
     let mut scaled = value.abs();
     // 26.1 comes back from single precision as 26.1000003814697.
     let single = (f64::from(value as f32) - value).abs() <= 1e-14 * scaled;
