@@ -73,7 +73,9 @@ list(
     },
     agree = function(ours, theirs, input) {
       ours <- ours$summary$mean[ours$summary$model == "forest" & ours$summary$metric == "rmse"]
-      all(abs(sort(ours) / sort(tune::collect_metrics(theirs)$mean) - 1) < 0.015)
+      excess <- sort(ours) / sort(tune::collect_metrics(theirs)$mean) - 1
+      # With a small `mtry`, one candidate's score moves by about 1% from seed to seed.
+      abs(mean(excess)) < 0.01 && all(abs(excess) < 0.03)
     }
   ),
   prediction_workload("Forest prediction, 100 trees, 1 row", 1),

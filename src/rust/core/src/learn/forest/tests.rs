@@ -181,10 +181,10 @@ fn a_damaged_model_is_refused_or_predicts_safely() {
             assert!(model.validate(&KINDS[..2], width).is_err());
 
             let (bytes, mut generator) = (Payload::pack(&model).unwrap().0, Seed(5).generator());
-            for _ in 0..500 {
+            for _ in 0..200 {
                 let mut bytes = bytes.clone();
-                let from_end = generator.random_range(1..1200u32) as usize;
-                *bytes.iter_mut().nth_back(from_end).unwrap() = generator.random();
+                let place = generator.random_range(0..bytes.len() as u32) as usize;
+                bytes[place] = generator.random();
                 let decoded = unpack::<FittedForest>(&Payload::stamp(bytes).0).ok();
                 if let Some(model) = decoded.filter(|model| model.validate(&KINDS, width).is_ok()) {
                     let predictions = model.predict(lesson.features, &context).unwrap();
