@@ -8,7 +8,7 @@
 #' | `shared_groups` | block | A value of `group_variable` is on both sides |
 #' | `time_overlap` | block | A test row is no later than the last training row |
 #' | `near_duplicates` | warn | Test rows are far closer to training rows than chance allows |
-#' | `undeclared_group`, `undeclared_time` | warn | The same faults, in a column that was not named |
+#' | `undeclared_group`, `undeclared_time` | warn | The same, in a column that was not named |
 #' | `unseen_class` | warn | A class is in the test set only |
 #' | `equal_rows` | info | Rows are equal, but chance explains it |
 #'
@@ -47,7 +47,8 @@ audit_split <- function(train, test, target = NULL, group_variable = NULL,
   }
   outcome <- target %||% make.unique(c(names(data), "no target"))[ncol(data) + 1L]
   if (is.null(target)) data[[outcome]] <- 2
-  input <- audit_input(data, outcome, setdiff(names(data), outcome), FALSE, time, group_variable = group)
+  compared <- setdiff(names(data), outcome)
+  input <- audit_input(data, outcome, compared, time_index_variable = time, group_variable = group)
   findings <- core(
     rs_audit_split, input, nrow(train), namesakes(train, test), check_ruleset(ruleset),
     threads = threads, progress = "Auditing"
@@ -82,9 +83,11 @@ stack_sides <- function(a, b, name) {
   filled <- !vapply(values, function(x) all(is.na(x)), NA)
   meanings <- unique(vapply(sides[if (any(filled)) filled else 1L], `[[`, "", "meaning"))
   if (all(meanings %in% c("factor", "ordered", "text"))) {
-    text <- unlist(lapply(1:2, function(i) as.character(sides[[i]]$labels)[as.integer(values[[i]])]))
+    as_text <- function(side, codes) as.character(side$labels)[as.integer(codes)]
+    text <- unlist(Map(as_text, sides, values))
     labels <- union(sides[[1L]]$labels, sides[[2L]]$labels)
-    return(if ("text" %in% meanings) text else factor(text, labels, ordered = all(meanings == "ordered")))
+    ordered <- all(meanings == "ordered")
+    return(if ("text" %in% meanings) text else factor(text, labels, ordered = ordered))
   }
   if (length(meanings) > 1L && !all(meanings %in% c("number", "flag"))) {
     bad_input(

@@ -2,14 +2,14 @@
 #' @section Thresholds for the split, the target and the data:
 #' | Name | Default | Meaning |
 #' |---|---|---|
-#' | `table_alpha` | 0.001 | Near copies, entities and drift must be less likely than this by chance |
+#' | `table_alpha` | 0.001 | The chance below which near copies, entities and drift count |
 #' | `identifier_share` | 0.9 | Distinct values per row that make an identifier |
 #' | `free_text_words` | 5 | Mean words per label that make varied text free text |
 #' | `redundant_correlation` | 0.99 | Rank correlation at which two predictors repeat each other |
 #' | `target_skewness` | 0.8 | Skewness, in size, that earns a warning |
 #' | `outlier_distance` | 3.5 | Robust standard deviations from the median that make an outlier |
 #' | `rare_class_rows` | 10 | A class with fewer rows earns a warning |
-#' | `rare_class_share` | 0.05 | Of two classes, a smaller share earns a note; of `k`, `2 / k` of it |
+#' | `rare_class_share` | 0.05 | A smaller share earns a note; times `2 / k` for `k` classes |
 #' | `near_copy_distance` | 0.25 | A near copy's greatest distance, over the tenth neighbour's |
 #' | `near_copy_share` | 0.01 | The share of rows that must have a near copy |
 #' | `entity_levels` | 10 | The fewest values of an entity that is not named like one |

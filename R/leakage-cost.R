@@ -42,7 +42,8 @@ leakage_cost <- function(data, target = NULL, predictors = NULL, group_variable 
     declaration <- declare(data, target, group_variable, time_index_variable, predictors)
   }
   if (missing(ruleset)) ruleset <- study$ruleset %||% ruleset
-  model <- as_pipelines(model %||% learner_forest(trees = if (nrow(data) > 2e4) 50 else 200), "model")
+  model <- model %||% learner_forest(trees = if (nrow(data) > 2e4) 50 else 200)
+  model <- as_pipelines(model, "model")
   if (length(model) != 1L) bad_input("`model` must be one pipeline or learner.")
   run <- list(
     model = model[[1L]], metric = metric %||% study$metric, positive = study$positive,
@@ -143,7 +144,13 @@ iso_dates <- function(text, column) {
 }
 
 score_setup <- function(setup, run) {
-  splits <- guided_folds(setup$data, setup$declaration, run$k, run$seed, run$threads)
+  # Where `k` folds are possible, they are those of `split_folds()`, so a price can be checked.
+  splits <- tryCatch(
+    make_folds(setup$data, setup$declaration, run$k, seed = run$seed, threads = run$threads),
+    leakguard_bad_input = function(too_few) {
+      guided_folds(setup$data, setup$declaration, run$k, run$seed, run$threads)
+    }
+  )
   model <- without_columns(run$model, setdiff(names(setup$data), setup$predictors))
   comparison <- without_fold_warnings(cross_validate(
     if (length(setup$predictors)) model else learner_baseline(), setup$data, splits,
@@ -173,7 +180,8 @@ price_leaks <- function(findings, honest, run) {
   without_leak <- vapply(prices[priced], `[[`, 0, "without")
   structure(
     new_table(
-      code = codes[priced], predictors = columns[priced], metric = rep(reference$metric, sum(priced)),
+      code = codes[priced], predictors = columns[priced],
+      metric = rep(reference$metric, sum(priced)),
       with_leak = with_leak, without_leak = without_leak, difference = with_leak - without_leak
     ),
     class = c("leakguard_cost", "data.frame"),
@@ -184,7 +192,8 @@ price_leaks <- function(findings, honest, run) {
 #' @export
 print.leakguard_cost <- function(x, ...) {
   unpriced <- attr(x, "unpriced")
-  if (is.null(unpriced) || !all(c("code", "predictors", "with_leak", "without_leak") %in% names(x))) {
+  shown <- c("code", "predictors", "metric", "with_leak", "without_leak")
+  if (is.null(unpriced) || !all(shown %in% names(x))) {
     return(NextMethod())
   }
   if (nrow(x) == 0L) {

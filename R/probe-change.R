@@ -1,7 +1,7 @@
 # Changes that move a mean, a median, a range or a mode, yet leave data that code should accept:
 # types, signs, categories and missing values stay as they are.
 
-# `style` is "high", "low", "mixed" or "shuffled". With `beyond`, numbers leave their observed range.
+# `style` is "high", "low", "mixed" or "shuffled". With `beyond`, numbers leave their range.
 change_values <- function(x, rows, style, beyond) {
   if (!is.null(dim(x))) {
     for (j in seq_len(ncol(x))) x[, j] <- change_values(x[, j], rows, style, beyond)
@@ -12,7 +12,7 @@ change_values <- function(x, rows, style, beyond) {
   if (length(rows) == 0L) {
     return(x)
   }
-  high <- if (style == "mixed") stats::runif(length(rows)) < 0.5 else rep(style == "high", length(rows))
+  high <- stats::runif(length(rows)) < switch(style, high = 1, low = 0, 0.5)
   if (style == "shuffled") {
     x[rows] <- x[if (length(rows) > 1L) rows[c(2:length(rows), 1L)] else draw(known, 1L)]
   } else if (beyond && is_measurement(x)) {

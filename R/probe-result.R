@@ -17,8 +17,8 @@ probe_result <- function(probe) {
   if (length(unchanged)) {
     raise_warning(
       "probe_incomplete",
-      "`fn` fails when ", listed(quoted(unchanged)), " changes, so leaks through it were not probed: ",
-      probe$last_failure,
+      "`fn` fails when ", listed(quoted(unchanged)), " changes, ",
+      "so leaks through it were not probed: ", probe$last_failure,
       facts = list(columns = unchanged)
     )
   }

@@ -30,13 +30,15 @@ new_probe <- function(build, data, design) {
 # Each replicate has its own seed, so that a random function repeats itself.
 run_build <- function(probe, data, replicate, quiet = TRUE) {
   # A data.table can be changed in place.
-  if (inherits(data, "data.table") && isNamespaceLoaded("data.table")) data <- data.table::copy(data)
+  if (inherits(data, "data.table") && isNamespaceLoaded("data.table")) {
+    data <- data.table::copy(data)
+  }
+  if (quiet) {
+    sink(nullfile())
+    on.exit(sink())
+  }
   with_seed(probe$seeds[replicate], {
     state <- globalenv()$.Random.seed
-    if (quiet) {
-      sink(nullfile())
-      on.exit(sink())
-    }
     value <- if (quiet) suppressMessages(suppressWarnings(probe$build(data))) else probe$build(data)
     if (!identical(state, globalenv()$.Random.seed)) probe$drew <- TRUE
     value
@@ -112,7 +114,8 @@ flatten_columns <- function(x, name) {
     readable <- length(x) > 0L && (is.atomic(x) || (is.list(x) && !is.null(name)))
     return(if (readable) stats::setNames(list(x), name %||% "value"))
   }
-  labels <- ifelse(nzchar(rlang::names2(parts)), rlang::names2(parts), paste0("V", seq_along(parts)))
+  labels <- rlang::names2(parts)
+  labels <- ifelse(nzchar(labels), labels, paste0("V", seq_along(parts)))
   if (!is.null(name)) labels <- paste0(name, ".", labels)
   do.call(c, .mapply(flatten_columns, list(unname(parts), labels), NULL))
 }
@@ -153,7 +156,8 @@ column_shift <- function(from, to, whole_column) {
   finite <- whole_column[is.finite(whole_column)]
   spread <- if (length(finite)) mean(abs(finite - mean(finite))) else 0
   shift <- to - from
-  shift[which(from == to | (is.finite(shift) & abs(shift) <= 1e-9 * spread + 1e-13 * abs(from)))] <- 0
+  rounding <- is.finite(shift) & abs(shift) <= 1e-9 * spread + 1e-13 * abs(from)
+  shift[which(from == to | rounding)] <- 0
   odd <- which(!is.finite(shift))
   shift[odd] <- ifelse(is.na(shift[odd]), is.na(to[odd]) - is.na(from[odd]), sign(shift[odd]))
   shift

@@ -6,7 +6,7 @@ tracer_column <- ".leakguard_row"
 choose_tracer <- function(probe, data, value) {
   columns <- output_columns(value)
   again <- output_columns(run_build(probe, data, 1L))
-  steady <- names(columns)[vapply(names(columns), function(name) same_values(columns, again, name), NA)]
+  steady <- Filter(function(name) same_values(name, columns, again), names(columns))
   # A mark is of use only if it comes through and changes nothing else.
   harmless <- function(tracer) {
     marked <- run_build(probe, tracer$mark(data), 1L)
@@ -14,7 +14,7 @@ choose_tracer <- function(probe, data, value) {
     marked <- output_columns(marked)
     marked[[tracer_column]] <- NULL
     identical(names(marked), names(columns)) && length(rows) == length(marked[[1L]]) &&
-      !all(is.na(rows)) && all(vapply(steady, function(name) same_values(columns, marked, name), NA))
+      !all(is.na(rows)) && all(vapply(steady, same_values, NA, columns, marked))
   }
   for (tracer in marking_tracers(nrow(data))) {
     if (tryCatch(harmless(tracer), error = function(cause) FALSE)) {
@@ -24,7 +24,9 @@ choose_tracer <- function(probe, data, value) {
   unmarked_tracer(probe, data, columns)
 }
 
-same_values <- function(a, b, name) identical(as.vector(unname(a[[name]])), as.vector(unname(b[[name]])))
+same_values <- function(name, a, b) {
+  identical(as.vector(unname(a[[name]])), as.vector(unname(b[[name]])))
+}
 
 marking_tracers <- function(n_rows) {
   marks <- paste0("leakguard_row_", seq_len(n_rows))
@@ -53,7 +55,7 @@ unmarked_tracer <- function(probe, data, columns) {
   shared <- intersect(names(columns), names(given))
   rearranged <- function(name) {
     sorted <- function(x) sort(as.character(x), method = "radix")
-    !same_values(columns, given, name) && identical(sorted(columns[[name]]), sorted(given[[name]]))
+    !same_values(name, columns, given) && identical(sorted(columns[[name]]), sorted(given[[name]]))
   }
   if (length(columns[[1L]]) == nrow(data) && !any(vapply(shared, rearranged, NA))) {
     return(list(mark = identity, find = function(value, data) seq_len(nrow(data)), blind = TRUE))

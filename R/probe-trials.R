@@ -110,7 +110,8 @@ own_target_moves <- function(probe, rows) {
   moved[[probe$target]] <- NULL
   picked <- integer()
   for (candidates in moved[order(lengths(moved))]) {
-    picked <- c(picked, draw(setdiff(candidates, picked), max(0L, 3L - sum(picked %in% candidates))))
+    wanted <- max(0L, 3L - sum(picked %in% candidates))
+    picked <- c(picked, draw(setdiff(candidates, picked), wanted))
   }
   lapply(utils::head(picked, 12L), function(row) {
     trial <- new_trial("own_target", row, probe$target, row, styles)
@@ -183,7 +184,7 @@ changed_runs <- function(probe, trial) {
   if (length(runs) == 0L || probe$target %in% setdiff(columns, borne)) {
     raise(
       "probe_failed",
-      "`fn` fails once ", listed(quoted(columns)), " changed in some rows, so it cannot be probed: ",
+      "`fn` fails when ", listed(quoted(columns)), " changes in some rows, and cannot be probed: ",
       probe$last_failure, "\nMake it accept any values that the columns already hold."
     )
   }
@@ -202,7 +203,8 @@ changed_run <- function(probe, trial, columns, style, beyond) {
   }
   output <- try_output(probe, data, 1L)
   if (!is.null(output)) {
-    shifts <- output_shifts(base_output(probe, trial$data, 1L), output, seq_len(nrow(data)), probe$still)
+    base <- base_output(probe, trial$data, 1L)
+    shifts <- output_shifts(base, output, seq_len(nrow(data)), probe$still)
     probe$still <- setdiff(probe$still, names(shifts))
     list(data = data, output = output)
   }

@@ -55,7 +55,9 @@ probe_leakage <- function(fn, data, target, split = NULL, time_index_variable = 
   target <- check_column(target, data)
   seed <- resolve_seed(seed)
   wants_split <- "split" %in% names(formals(fn))[-1L]
-  design <- probe_design(data, target, split, time_index_variable, group_variable, wants_split, seed)
+  design <- probe_design(
+    data, target, split, time_index_variable, group_variable, wants_split, seed
+  )
   build <- if (wants_split) function(data) fn(data, split = design$split) else fn
   with_seed(seed, {
     probe <- new_probe(build, data, design)
@@ -116,7 +118,7 @@ split_sides <- function(split, n_rows) {
 #'
 #' @inheritParams probe_leakage
 #' @param ... Passed to [probe_leakage()]: `split`, `time_index_variable` and `group_variable`.
-#' @param seed A whole number. It is fixed by default so that a test gives the same result each time.
+#' @param seed A whole number. It is fixed by default, so that a test always gives one result.
 #' @return The result of [probe_leakage()], invisibly.
 #' @family audit
 #' @examplesIf requireNamespace("testthat", quietly = TRUE)

@@ -47,7 +47,8 @@ test_that("constants, free text and numbers as text each get their own finding",
 
 test_that("rescaled and recoded predictors are redundant, and merely correlated ones are not", {
   data <- noise_table(300L, 4L)
-  data <- transform(data, fall = -exp(x1), near = x2 + x3 / 2, kind = letters[1L + (x4 > 0) + (x4 > 1)])
+  data <- transform(data, fall = -exp(x1), near = x2 + x3 / 2)
+  data$kind <- letters[1L + (data$x4 > 0) + (data$x4 > 1)]
   data$code <- match(data$kind, c("b", "c", "a"))
   expect_setequal(flagged(data, "redundant"), c("x1", "fall", "kind", "code"))
   loose <- audit_ruleset(redundant_correlation = 0.85)

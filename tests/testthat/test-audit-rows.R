@@ -24,7 +24,8 @@ test_that("near copies are found beyond chance", {
     expect_equal(nrow(row_findings(clean, "near_duplicates")), 0L)
   }
   long <- noise_table(10000L, 6L)
-  expect_equal(row_findings(rbind(long, jittered(long[1:2000, ])), copy_codes)$code, "near_duplicates")
+  long <- rbind(long, jittered(long[1:2000, ]))
+  expect_equal(row_findings(long, copy_codes)$code, "near_duplicates")
 })
 
 test_that("a repeated entity is found under any name, and a category is not", {
@@ -38,11 +39,13 @@ test_that("a repeated entity is found under any name, and a category is not", {
   withr::local_seed(1)
   for (n_units in c(60L, 6000L)) {
     unit <- rep(sample(n_units), each = 5L)
-    data <- transform(noise_table(5L * n_units, 2L), k = unit, age = sample(20:80, n_units, TRUE)[unit])
+    data <- transform(noise_table(5L * n_units, 2L), k = unit)
+    data$age <- sample(20:80, n_units, TRUE)[unit]
     data$y <- data$y + rnorm(n_units)[unit] + data$age / 20
     expect_equal(entity(data)$predictor, "k")
   }
-  data <- transform(noise_table(600L, 1L), town = sample(state.name[1:30], 600, TRUE), v = rpois(600, 90))
+  data <- transform(noise_table(600L, 1L), town = sample(state.name[1:30], 600, TRUE))
+  data$v <- rpois(600, 90)
   data$y <- data$y + data$v / 5 + nchar(data$town) / 3
   expect_equal(nrow(entity(data)), 0L)
   data$patient <- sample(200, 600, TRUE)
@@ -117,7 +120,7 @@ test_that("predictors that look ahead are told from lags and early indicators", 
 test_that("findings do not depend on the order of rows or columns, or on threads", {
   withr::local_seed(1)
   data <- noise_table(7000L, 4L)
-  data <- rbind(data, jittered(data[1:900, ]), data[901:1000, ])
+  data <- rbind(data, jittered(data[1:900, ], 0.001), data[901:1000, ])
   data <- transform(data, y = exp(y), twin = 2 * x1, user = as.integer(100 * abs(x2)), one = 1)
   ours <- function(data, threads) {
     found <- as.data.frame(compute_audit(data, "y", threads = threads))

@@ -10,7 +10,9 @@ test_that("a sound split has no findings", {
 test_that("shared rows are blocked, even one, and even under a new id", {
   audit <- audit_split(rows[1:200, ], rows[200:300, ], "y")
   expect_match(audit$blocks[[1L]]$message, "^1 of 101 test rows.*test row 1 and training row 200")
-  renumbered <- function(idx, from) data.frame(id = from + seq_along(idx), rows[idx, ], row.names = NULL)
+  renumbered <- function(idx, from) {
+    data.frame(id = from + seq_along(idx), rows[idx, ], row.names = NULL)
+  }
   audit <- audit_split(renumbered(1:200, 0), renumbered(181:300, 200), "y")
   expect_match(audit$blocks[[1L]]$message, "^20 of 120 test rows")
 })
@@ -43,7 +45,8 @@ test_that("a test row may not be as early as a training row", {
   dated <- transform(rows, day = as.Date("2024-01-01") + rep(0:149, each = 2L))
   sides <- function(last, ...) audit_split(dated[1:last, ], dated[-(1:last), ], "y", ...)
   expect_equal(nrow(as.data.frame(sides(200L, time_index_variable = "day"))), 0L)
-  expect_match(sides(201L, time_index_variable = "day")$blocks[[1L]]$message, "^1 of 99.*2024-04-10")
+  divided <- sides(201L, time_index_variable = "day")
+  expect_match(divided$blocks[[1L]]$message, "^1 of 99.*2024-04-10")
   expect_equal(as.data.frame(sides(201L))$code, "undeclared_time")
   expect_equal(nrow(as.data.frame(sides(200L))), 0L)
 })
