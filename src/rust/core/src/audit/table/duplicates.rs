@@ -7,7 +7,8 @@ use crate::split::copies::{self, Copies};
 use crate::{Context, Result};
 
 /// Whether equal rows are copies or coincidences is judged on rows picked by position. A table of
-/// up to this many cells is first put in an order of its own, so that the given order cannot matter.
+/// up to this many cells is first put in an order of its own, so that the given order cannot
+/// matter.
 const CELLS_REORDERED: usize = 2_000_000;
 
 /// As [`copies::find`], on the predictors. The rows of a set share an `original`, which need not
@@ -45,9 +46,9 @@ pub fn finding(table: &Table, context: &Context) -> Result<Option<Finding>> {
     let mut ignored = copies.ignored.clone();
     ignored.sort();
     let message = format!(
-        "{} of {} rows repeat another row in every predictor{}, more than chance explains{}. A copy \
-         on each side of a split is scored from memory. leakguard's splits keep copies together; if \
-         they are a mistake, remove them.",
+        "{} of {} rows repeat another row in every predictor{}, more than chance explains{}. A \
+         copy on each side of a split is scored from memory. leakguard's splits keep copies \
+         together; if they are a mistake, remove them.",
         wording::count(copies.repeats().count()),
         wording::count(copies.original.len()),
         if ignored.is_empty() {

@@ -235,14 +235,15 @@ impl Candidate<'_> {
             (None, None) => (
                 Severity::Warn,
                 format!(
-                    "A random split would put the same entity on both sides. If you will predict for new \
-                 ones, set `group_variable = \"{name}\"`."
+                    "A random split would put the same entity on both sides. If you will predict \
+                     for new ones, set `group_variable = \"{name}\"`."
                 ),
             ),
         };
         let estimated = self.it.is_numeric() && self.share_read < 1.0;
         let message = format!(
-            "`{name}` looks like an entity with repeated rows: it has {}{} values in {} rows{}{}. {advice}",
+            "`{name}` looks like an entity with repeated rows: it has {}{} values in {} rows{}{}. \
+             {advice}",
             if estimated { "about " } else { "" },
             wording::count(self.n_levels()),
             wording::count(self.it.n_present()),

@@ -85,8 +85,8 @@ impl Levels {
         all.step_by((self.n_rows() - self.count()).div_ceil(PAIRS_READ).max(1)).collect()
     }
 
-    /// Whether no value of `column` occurs twice in a level, though `agreement`, the chance that two
-    /// rows share a value, says that many should. So it is with the visits of a patient.
+    /// Whether no value of `column` occurs twice in a level, though `agreement`, the chance that
+    /// two rows share a value, says that many should. So it is with the visits of a patient.
     pub fn never_repeats(&self, column: &Column, agreement: f64) -> bool {
         let pairs: usize = self.each().map(|rows| rows.len() * (rows.len() - 1) / 2).sum();
         let mut keys = Vec::new();

@@ -186,7 +186,8 @@ fn judge(table: &Table, windows: &Windows, basis: &Mat<f64>, it: &Described) -> 
     let exact = after_all < EXACT;
     let message = format!(
         "`{name}` {} `{target}`{span}, on the {} rows examined. Those values are not known when a \
-         row is predicted. Build it from earlier rows only, as `add_lags()` and `add_rolling()` do.",
+         row is predicted. Build it from earlier rows only, as `add_lags()` and `add_rolling()` \
+         do.",
         if exact { "is computed exactly from" } else { "closely follows" },
         wording::count(rows.len())
     );

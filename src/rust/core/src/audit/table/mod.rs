@@ -64,10 +64,15 @@ impl<'a> Table<'a> {
         self.columns.iter().filter(|it| it.is_usable())
     }
 
-    /// A hash of the row's values in the `chosen` columns.
-    fn content(&self, row: u32, chosen: impl Fn(&Described) -> bool) -> u64 {
-        let columns = self.columns.iter().filter(|it| chosen(it));
-        columns.fold(1, |hash, it| mix(hash.rotate_left(23) ^ mix(key_at(it.column, row) ^ 1)))
+    /// For each of `rows`, a hash of its values in the `chosen` columns.
+    fn contents(&self, rows: &[u32], chosen: impl Fn(&Described) -> bool) -> Vec<u64> {
+        let mut hashes = vec![1u64; rows.len()];
+        for it in self.columns.iter().filter(|it| chosen(it)) {
+            for (hash, &row) in hashes.iter_mut().zip(rows) {
+                *hash = mix(hash.rotate_left(23) ^ mix(key_at(it.column, row) ^ 1));
+            }
+        }
+        hashes
     }
 }
 

@@ -225,14 +225,16 @@ pub fn finding(table: &Table, context: &Context) -> Result<Option<Finding>> {
     let mut rows = space.cells(survey.known_rows.clone(), CELL_ROWS, false).concat();
     // Exact copies have their own finding.
     let mut seen = rustc_hash::FxHashSet::default();
-    rows.retain(|&row| seen.insert(table.content(row, |it| it.is_usable())));
+    let mut contents = table.contents(&rows, |it| it.is_usable()).into_iter();
+    rows.retain(|_| seen.insert(contents.next()));
     let found = space.neighbours(&rows[..rows.len().min(QUERIES)], &rows, context)?;
     let n_examined = found.len();
     let close = space.too_close(found, true);
     let message = format!(
         "About {} of the rows have a near copy: another row that is far closer, over {} numeric \
-         columns, than chance allows. A split that parts them scores the model on what it has \
-         all but seen. If they share a source, name it in `group_variable`; otherwise keep one of each.",
+         columns, than chance allows. A split that parts them scores the model on what it has all \
+         but seen. If they share a source, name it in `group_variable`; otherwise keep one of \
+         each.",
         wording::percent(close.len() as f64 / n_examined as f64),
         space.n_columns()
     );

@@ -16,6 +16,8 @@ struct Sides<'a> {
     table: &'a Table<'a>,
     n_train: u32,
     n_rows: u32,
+    /// Equal for rows that are equal in every column but the target.
+    contents: Vec<u64>,
 }
 
 /// `namesakes` has, for each test row, the training row with the same row name, if there is one.
@@ -28,7 +30,9 @@ pub fn audit_split(
 ) -> Result<Vec<Finding>> {
     let survey = Survey::new(input, ruleset.leakage.sample_rows, context)?;
     let table = Table::new(&survey, &ruleset.table, context)?;
-    let sides = Sides { table: &table, n_train, n_rows: input.predictors.n_rows as u32 };
+    let n_rows = input.predictors.n_rows as u32;
+    let contents = table.contents(&Vec::from_iter(0..n_rows), |it| it.is_predictor);
+    let sides = Sides { table: &table, n_train, n_rows, contents };
     let mut found = Vec::from_iter(sides.shared_rows(namesakes, context)?);
     found.extend(sides.near_copies(context)?);
     found.extend(input.group.as_ref().and_then(|group| sides.shared_groups(group)));
@@ -71,7 +75,7 @@ impl Sides<'_> {
 
     fn shared_rows(&self, namesakes: &[Option<u32>], context: &Context) -> Result<Option<Finding>> {
         let table = self.table;
-        let content = |row| table.content(row, |it| it.is_predictor);
+        let content = |row: u32| self.contents[row as usize];
         let equal = self.matches(content);
         let copies = duplicates::find(table, context)?;
         let copied = copies.map(|copies| self.matches(|row| copies.original[row as usize].into()));
@@ -89,8 +93,8 @@ impl Sides<'_> {
         let pairs: Vec<[u32; 2]> = self.test().enumerate().filter_map(source).collect();
         if let Some(&pair) = pairs.first() {
             let message = format!(
-                "{} are also in the training set, such as {}. A model is scored on them from memory. \
-                 Remove them from one side, or split again with `split_holdout()`.",
+                "{} are also in the training set, such as {}. A model is scored on them from \
+                 memory. Remove them from one side, or split again with `split_holdout()`.",
                 self.test_rows(pairs.len()),
                 self.example(pair)
             );
@@ -114,7 +118,7 @@ impl Sides<'_> {
     fn near_copies(&self, context: &Context) -> Result<Option<Finding>> {
         let Some(space) = Space::new(self.table) else { return Ok(None) };
         let most_rows = CELL_ROWS[usize::from(self.n_rows as usize > CELL_ROWS[0])];
-        let content = |row| self.table.content(row, |it| it.is_predictor);
+        let content = |row: u32| self.contents[row as usize];
         let mut found = Vec::new();
         for cell in space.cells((0..self.n_rows).collect(), most_rows, true) {
             let (mut train, mut test): (Vec<u32>, Vec<u32>) =
@@ -165,8 +169,8 @@ impl Sides<'_> {
         let early = || self.test().filter(|row| at(row) <= at(&last));
         let first = early().min_by(|a, b| at(a).total_cmp(&at(b)))?;
         let message = format!(
-            "{} are no later than the training set, which runs to {} in `{}`; the test set starts at \
-             {}. Split again with `time_index_variable = \"{2}\"`.",
+            "{} are no later than the training set, which runs to {} in `{}`; the test set starts \
+             at {}. Split again with `time_index_variable = \"{2}\"`.",
             self.test_rows(early().count()),
             wording::value(time, last as usize),
             time.name,
@@ -183,8 +187,8 @@ impl Sides<'_> {
             unseen.filter(|(row, found)| found.is_none() && !target.is_missing(*row as usize));
         let rows: Vec<u32> = unseen.map(|(row, _)| row).collect();
         let message = format!(
-            "{} have a class of `{}` that no training row has: {}. No model can predict it. Stratify \
-             the split, as `split_holdout()` does.",
+            "{} have a class of `{}` that no training row has: {}. No model can predict it. \
+             Stratify the split, as `split_holdout()` does.",
             self.test_rows(rows.len()),
             target.name,
             wording::listed(&distinct_values(target, &rows), 5)

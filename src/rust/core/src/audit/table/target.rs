@@ -104,8 +104,8 @@ fn outliers(survey: &Survey, values: &[f64], thresholds: &Thresholds) -> Option<
         wording::count(n),
         survey.input.target.name,
         wording::number(thresholds.outlier_distance),
-        wording::number(centre),
-        wording::number(farthest),
+        wording::significant(centre, 4),
+        wording::significant(farthest, 4),
     );
     (many || extreme).then(|| warning("target_outliers", "Outliers in the target", message))
 }

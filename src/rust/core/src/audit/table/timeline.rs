@@ -27,7 +27,8 @@ pub fn findings(table: &Table) -> Vec<Finding> {
     let name = &time.name;
     let missing = (n_missing > 0).then(|| {
         let message = format!(
-            "`{name}` is missing in {} of {} rows, which no split can place. Fill it in or drop them.",
+            "`{name}` is missing in {} of {} rows, which no split can place. Fill it in or drop \
+             them.",
             wording::count(n_missing),
             wording::count(time.n_rows())
         );
@@ -59,8 +60,8 @@ fn order(input: &Input, time: &Column) -> Option<Finding> {
         |&row: &u32| number_at(time, row) < number_at(time, row - 1) && same_group(row);
     let first = (1..time.n_rows() as u32).find(steps_back)? as usize;
     let message = format!(
-        "The rows are not in the order of `{}`: row {} ({}) follows {}. Splits go by the column, but \
-         a lag or window that you compute by row would see the future. Sort the rows first.",
+        "The rows are not in the order of `{}`: row {} ({}) follows {}. Splits go by the column, \
+         but a lag or window that you compute by row would see the future. Sort the rows first.",
         time.name,
         wording::count(first + 1),
         wording::value(time, first),
@@ -83,9 +84,9 @@ fn gaps(table: &Table, time: &Column, ticks: &[(f64, u32)]) -> Option<Finding> {
     let longest = long().max_by(|&a, &b| steps[a].total_cmp(&steps[b]))?;
     let skipped: f64 = long().map(|at| (steps[at] / usual).round() - 1.0).sum();
     let message = format!(
-        "`{}` mostly moves in even steps, but skips {} of them; the longest gap runs from {} to {}. \
-         Lags and seasons that are counted in rows will be out of step. Add the missing times, or \
-         count in time.",
+        "`{}` mostly moves in even steps, but skips {} of them; the longest gap runs from {} to \
+         {}. Lags and seasons that are counted in rows will be out of step. Add the missing times, \
+         or count in time.",
         time.name,
         wording::count(skipped.max(1.0) as usize),
         wording::value(time, ticks[longest].1 as usize),

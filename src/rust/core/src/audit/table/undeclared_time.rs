@@ -46,7 +46,8 @@ pub fn finding(table: &Table, explained: bool) -> Option<Finding> {
         return None;
     } else {
         let seen = format!(
-            "Neighbouring rows have similar values of `{}` (correlation {:.2}), as in a time series.",
+            "Neighbouring rows have similar values of `{}` (correlation {:.2}), as in a time \
+             series.",
             input.target.name,
             correlation_of_neighbours(table)?
         );
@@ -89,7 +90,8 @@ fn severity(table: &Table, it: &Described) -> Option<Severity> {
     if clock && filled && levels.share_repeated() == 0.0 {
         return Some(Severity::Warn);
     }
-    if !years && !(filled && ranks.n_distinct > 60 && levels.is_balanced()) {
+    let shared_clock = filled && ranks.n_distinct > 60 && levels.is_balanced();
+    if !years && !shared_clock {
         return None;
     }
     let era = |&code: &u32| match code {
@@ -103,8 +105,8 @@ fn severity(table: &Table, it: &Described) -> Option<Severity> {
     Some(if drifts && clock { Severity::Warn } else { Severity::Info })
 }
 
-/// For a numeric target that follows the row before it, in a table that is not simply sorted by it or
-/// by a predictor.
+/// For a numeric target that follows the row before it, in a table that is not simply sorted by it
+/// or by a predictor.
 fn correlation_of_neighbours(table: &Table) -> Option<f64> {
     let target = &table.survey.input.target;
     let Values::Numbers(_) = target.values else { return None };
