@@ -74,7 +74,7 @@ list(
     agree = function(ours, theirs, input) {
       ours <- ours$summary$mean[ours$summary$model == "forest" & ours$summary$metric == "rmse"]
       excess <- sort(ours) / sort(tune::collect_metrics(theirs)$mean) - 1
-      # With a small `mtry`, one candidate's score moves by about 1% from seed to seed.
+      # With a small `mtry`, chance alone can put two forests' scores 1% apart.
       abs(mean(excess)) < 0.01 && all(abs(excess) < 0.03)
     }
   ),
