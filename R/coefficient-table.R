@@ -16,7 +16,8 @@ coefficient_table <- function(data, declaration, predictors, threads = NULL, pos
     others <- target$labels[-1L]
     if (length(others) > 1L) terms <- paste0(rep(others, each = length(terms)), ":", terms)
   }
-  classical <- name_estimates(core(rs_classical_regression, design, target, threads = threads), terms)
+  classical <- core(rs_classical_regression, design, target, threads = threads)
+  classical <- name_estimates(classical, terms)
   table <- interval_table(if (is_classification(target)) "logistic" else "ols", classical)
   if (!is_classification(target)) {
     # Least squares has already named the same aliased columns.
@@ -110,7 +111,7 @@ print.leakguard_coefficients <- function(x, ..., most = 30L) {
   classes <- encodeString(x$classes %||% character(), quote = "\"")
   say(
     "Coefficients for ", quoted(x$target), " with 95% intervals, from ", counted(x$n_rows, "row"),
-    if (x$n_incomplete > 0L) paste0(" (", format_count(x$n_incomplete), " more had missing values)"),
+    if (x$n_incomplete > 0L) paste0(" (", format_count(x$n_incomplete), " more were incomplete)"),
     ".", if (length(classes)) {
       paste0(" They are log odds of ", listed(classes[-1L]), " against ", classes[1L], ".")
     }
@@ -148,7 +149,7 @@ coefficient_notes <- function(x, most) {
         if (x$n_clusters < 30L) " With so few groups they tend to be too narrow."
       )
     } else if (!is.null(x$time_index_variable)) {
-      "The intervals take rows to be independent, so errors that persist in time make them too narrow."
+      "The intervals assume independent rows. Errors that persist in time make them too narrow."
     },
     if (all(is.na(x$table$lower))) {
       "There are no intervals, because the predictors fit the rows or separate the classes exactly."

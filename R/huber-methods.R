@@ -47,7 +47,7 @@ say_huber_state <- function(state, n_incomplete) {
     " degrees of freedom. ", describe_downweighting(state$downweighted, state$nobs), " ",
     if (state$converged) "Converged in " else "Not converged after ",
     counted(state$iterations, "step"), ".",
-    if (n_incomplete > 0L) paste0(" Left out for missing values: ", counted(n_incomplete, "row"), ".")
+    if (n_incomplete > 0L) paste0(" Left out as incomplete: ", counted(n_incomplete, "row"), ".")
   )
 }
 
@@ -240,7 +240,8 @@ prediction_frame <- function(object, newdata) {
 like_fitted <- function(values, name, object) {
   fitted <- object$model[[name]]
   if (!is.factor(fitted)) {
-    return(if (is.logical(values) && all(is.na(values)) && !is.logical(fitted)) values + 0 else values)
+    untyped <- is.logical(values) && all(is.na(values)) && !is.logical(fitted)
+    return(if (untyped) as.double(values) else values)
   }
   coded <- factor(values, levels(fitted), ordered = is.ordered(fitted), exclude = NULL)
   unseen <- unique(as.character(values[is.na(coded) & !is.na(values)]))
