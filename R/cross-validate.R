@@ -81,11 +81,12 @@ usable_splits <- function(splits, data, target, group_variable, time_index_varia
   splits
 }
 
-check_same_declaration <- function(splits, given) {
-  declaration <- split_declaration(splits)
+# `made` is a split, a seal or a study.
+check_same_declaration <- function(made, given) {
+  declaration <- made$declaration
   for (arg in names(given)) {
     if (!is.null(given[[arg]]) && !identical(given[[arg]], declaration[[arg]])) {
-      bad_input("`", arg, "` differs from what the splits were made with. Make the splits with it.")
+      bad_input("`", arg, "` differs from what the rows were split with. Leave it out, or split again.")
     }
   }
 }

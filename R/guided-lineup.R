@@ -28,7 +28,7 @@ guided_candidates <- function(data, target, predictors = NULL, goal = "predictio
   models <- names(default_families(problem))
   reasons <- reasons_to_skip(problem)
   if (check_goal(goal) != "prediction") {
-    reasons[setdiff(models, linear_families)] <- "has no coefficients to explain with"
+    reasons[setdiff(models, explaining_families(reasons))] <- "has no intervals to explain with"
   }
   reasons <- as.character(reasons)[match(models, names(reasons))]
   new_table(model = models, default = is.na(reasons), reason = reasons)
@@ -48,8 +48,8 @@ guided_lineup <- function(models, problem, goal) {
     chosen <- unique(vapply(models, check_choice, "", names(families), "models"))
     return(list(models = families[chosen], skipped = no_skips))
   }
-  if (goal != "prediction") families <- families[names(families) %in% linear_families]
   reasons <- reasons_to_skip(problem)
+  if (goal != "prediction") families <- families[names(families) %in% explaining_families(reasons)]
   reasons <- reasons[names(reasons) %in% names(families)]
   list(
     models = families[!names(families) %in% names(reasons)],
@@ -57,7 +57,10 @@ guided_lineup <- function(models, problem, goal) {
   )
 }
 
-linear_families <- c("ols", "ridge", "huber", "logistic")
+# Shrunken coefficients explain less, so ridge only stands in where least squares is skipped.
+explaining_families <- function(reasons) {
+  c("ols", "huber", "logistic", if ("ols" %in% names(reasons)) "ridge")
+}
 
 default_families <- function(problem) {
   scaled <- function(learner) {

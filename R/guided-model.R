@@ -7,7 +7,8 @@
 #' With `predictors = NULL`, suspect columns are left out and listed: those with a leakage block or
 #' an unanswered leakage warning, identifiers, free text and constants. If you name the predictors, a
 #' blocked one is a `leakguard_blocked` error, and an unanswered leakage warning makes the estimate
-#' provisional, shown with and without the column.
+#' provisional, shown with and without the column. So does a repeated entity or a time column that
+#' the audit found and you did not declare: declare it, or waive the finding.
 #'
 #' @inheritSection guided_candidates Default models
 #' @param goal `"prediction"`, or `"explanation_confirmation"`, which seals nothing by default,
@@ -54,21 +55,18 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
   problem <- new_problem(development, declaration, screened$predictors, positive, metric, threads)
   lineup <- guided_lineup(models, problem, goal)
   splits <- splits %||% guided_folds(development, declaration, k, seed, threads)
-  compare <- function(models, predictors) {
-    cross_validate(
-      models, development, splits, predictors, metric,
-      target = target, group_variable = declaration$group_variable,
-      time_index_variable = declaration$time_index_variable,
-      positive = positive, seed = seed, threads = threads
-    )
-  }
-  comparison <- without_fold_warnings(compare(lineup$models, screened$predictors))
+  comparison <- without_fold_warnings(cross_validate(
+    lineup$models, development, splits, screened$predictors, metric,
+    target = target, group_variable = declaration$group_variable,
+    time_index_variable = declaration$time_index_variable,
+    positive = positive, seed = seed, threads = threads
+  ))
   settings["models"] <- list(if (is.character(models) || is.null(models)) models else lineup$models)
   study <- list(
     target = target, goal = goal, declaration = declaration, audit = screened$audit,
     predictors = screened$predictors, left_out = screened$left_out, skipped = lineup$skipped,
     comparison = comparison, model = fit(comparison, development, threads = threads),
-    provisional = price_warnings(screened, comparison, compare),
+    provisional = price_warnings(screened, comparison, development, k, threads),
     coefficients = if (goal != "prediction" && length(problem$classes) <= 2L) {
       coefficient_table(development, declaration, screened$predictors, threads)
     },
@@ -117,18 +115,18 @@ without_fold_warnings <- function(work) {
   withCallingHandlers(work, leakguard_warning = function(found) invokeRestart("muffleWarning"))
 }
 
-# The winner's score with and without the predictors whose leakage warnings are unanswered.
-price_warnings <- function(screened, comparison, compare) {
-  if (length(screened$questioned) == 0L) {
+# The winner's score with and without each leak that a warning still asks about.
+price_warnings <- function(screened, comparison, development, k, threads) {
+  if (length(screened$unanswered) == 0L) {
     return(NULL)
   }
-  others <- setdiff(screened$predictors, screened$questioned)
-  pipeline <- without_columns(comparison$best$pipeline, screened$questioned)
-  without <- without_fold_warnings(compare(if (length(others)) pipeline else learner_baseline(), others))
-  new_table(
-    predictors = toString(screened$questioned), metric = comparison$metric,
-    with_leak = glance(comparison)$value, without_leak = glance(without)$value
+  leaky <- Filter(function(found) found$topic == "leakage", screened$unanswered)
+  honest <- list(
+    data = development, declaration = split_declaration(comparison$splits),
+    predictors = setdiff(screened$predictors, unlist(pluck_all(leaky, "predictors")))
   )
+  run <- list(model = comparison$best$pipeline, k = k, threads = threads)
+  price_leaks(screened$unanswered, honest, c(run, comparison[c("metric", "positive", "seed")]))
 }
 
 # The pipeline with no step that names one of `columns`.

@@ -7,8 +7,8 @@ is_suspect <- function(found) {
   (found$topic == "leakage" & found$severity != "info") | found$code %in% unusable_codes
 }
 
-# Returns the `audit`, the `predictors` to use, those `left_out` with the reason, and those still
-# `questioned` by a leakage warning.
+# Returns the `audit`, the `predictors` to use, those `left_out` with the reason, and the warnings
+# that are still `unanswered`.
 screen_predictors <- function(development, declaration, predictors, settings) {
   offered <- choose_predictors(development, declaration, predictors)
   audit <- compute_audit(
@@ -39,8 +39,15 @@ screen_predictors <- function(development, declaration, predictors, settings) {
       facts = list(audit = audit)
     )
   }
-  questioned <- intersect(kept, found$predictor[leaky])
-  list(audit = audit, predictors = kept, left_out = left_out, questioned = questioned)
+  unanswered <- Filter(Negate(is.null), lapply(audit$warnings, as_unanswered, kept))
+  list(audit = audit, predictors = kept, left_out = left_out, unanswered = unanswered)
+}
+
+# The warning, if the score may yet be flattered by what it is about.
+as_unanswered <- function(found, predictors) {
+  if (found$topic == "leakage") found$predictors <- intersect(found$predictors, predictors)
+  flatters <- found$topic == "leakage" || found$code %in% c("undeclared_group", "undeclared_time")
+  if (flatters && !found$waived && length(found$predictors)) found
 }
 
 stop_for_blocks <- function(blocks, audit) {

@@ -158,6 +158,7 @@ predict.leakguard_huber <- function(object, newdata = new_data, se.fit = FALSE, 
   x <- x[, known, drop = FALSE]
   fit <- as.vector(x %*% object$coefficients[known]) + (stats::model.offset(frame) %||% 0)
   padded <- function(values) {
+    values[is.nan(values)] <- NA
     stats::napredict(na_rows(frame), stats::setNames(values, row.names(frame)))
   }
   fit <- padded(fit)

@@ -34,7 +34,7 @@ leakage_cost <- function(data, target = NULL, predictors = NULL, group_variable 
                          model = NULL, metric = NULL, k = 5, seed = NULL, threads = NULL) {
   study <- if (inherits(data, "leakguard_study")) data$settings
   if (inherits(data, c("leakguard_study", "leakguard_seal"))) {
-    check_same_roles(data$declaration, target, group_variable, time_index_variable)
+    check_same_declaration(data, mget(c("target", "group_variable", "time_index_variable")))
     declaration <- data$declaration
     predictors <- predictors %||% declaration$predictors
     data <- data$development
@@ -63,15 +63,6 @@ leakage_cost <- function(data, target = NULL, predictors = NULL, group_variable 
   declaration["predictors"] <- list(clean)
   honest <- list(data = data, declaration = declaration, predictors = clean)
   price_leaks(c(standing, declared_leaks(declaration)), honest, run)
-}
-
-check_same_roles <- function(declaration, target, group_variable, time_index_variable) {
-  given <- mget(c("target", "group_variable", "time_index_variable"))
-  for (arg in names(given)) {
-    if (!is.null(given[[arg]]) && !identical(given[[arg]], declaration[[arg]])) {
-      bad_input("`", arg, "` differs from what the test rows were sealed with. Leave it out.")
-    }
-  }
 }
 
 declared_leaks <- function(declaration) {

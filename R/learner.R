@@ -1,6 +1,7 @@
 # A learner is a specification: a kind that the core knows, and a grid of values per parameter.
 
-# `needs` names the steps to add when the user left them out: "one_hot", "scale".
+# `needs` names the steps to add when the user left them out: "one_hot" and "scale". A learner with
+# "own_scale" standardises as part of its fit, which costs no pass over the data.
 new_learner <- function(kind, label, grid = list(), tasks = c("regression", "classification"),
                         needs = character(), ...) {
   structure(

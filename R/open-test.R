@@ -167,6 +167,7 @@ print.leakguard_test <- function(x, ...) {
     say("Second look: these rows had been opened before, so the scores may flatter.")
     say("Reason: ", x$reason)
   }
+  if (!is.null(x$study$provisional)) say(provisional_sentence(x$study$provisional))
   metrics <- x$metrics
   writeLines("")
   say_table(

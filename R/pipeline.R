@@ -123,6 +123,8 @@ print.leakguard_step <- function(x, ...) {
 pipeline_lines <- function(pipeline) {
   learner <- pipeline$learner
   lines <- vapply(completed_steps(pipeline), step_line, "")
+  unscaled <- last_step(pipeline$steps, "scale", on_all = TRUE) == 0L
+  if (unscaled && "own_scale" %in% learner$needs) lines <- c(lines, "scale [within the learner]")
   lines <- c(lines, paste0(learner$label, grid_text(learner$grid)))
   members <- Map(
     function(member, name) c(paste0("   ", name), paste0("     ", pipeline_lines(member))),

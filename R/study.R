@@ -75,12 +75,17 @@ say_skipped <- function(skipped) {
   }
 }
 
-provisional_sentence <- function(provisional) {
+provisional_sentence <- function(prices) {
+  conditions <- c(
+    undeclared_group = "each new case is of a %s seen before: %s, and %s with it as the group",
+    undeclared_time = "the order of %s does not matter: %s, and %s with it as the time"
+  )[prices$code]
+  conditions[is.na(conditions)] <- "%s is known at prediction time: %s with it and %s without"
+  scores <- paste(metric_name(prices$metric), "is", format_number(prices$with_leak), recycle0 = TRUE)
+  priced <- sprintf(conditions, prices$predictors, scores, format_number(prices$without_leak))
   paste0(
-    "This is provisional: it holds only if ", provisional$predictors, " will be known at ",
-    "prediction time. ", metric_name(provisional$metric), " is ",
-    format_number(provisional$with_leak), " with and ", format_number(provisional$without_leak),
-    " without. Answer in `availability`."
+    "This score is provisional until the audit's warnings are answered.",
+    paste0(" It holds only if ", priced, ".", collapse = "", recycle0 = TRUE)
   )
 }
 

@@ -36,7 +36,7 @@ odd_columns <- list(
 
 odd_table <- function() {
   n <- one_of(sample(0:3, 1L), 6L, 12L, 30L, 30L, 60L, 60L)
-  oddness <- one_of(0.05, 0.2, 0.2, 0.6)
+  oddness <- one_of(0.05, 0.1, 0.2, 0.6)
   column <- function(name) {
     made <- do.call(one_of, if (sometimes(oddness)) odd_columns else plain_columns)(n)
     if (sometimes(oddness) && !is.raw(made)) made[sample.int(n, n %/% 4L)] <- NA
@@ -62,7 +62,7 @@ odd_value <- function() {
 # Calls `.f`, now and then with one of its arguments replaced by an odd value.
 oddly <- function(.f, ...) {
   arguments <- list(...)
-  if (sometimes(0.2)) {
+  if (sometimes(0.12)) {
     # `object` picks the method, and an odd path could write outside the temporary folder.
     free <- setdiff(names(formals(.f)), c("...", "object", "ledger", "dir", "path"))
     if (length(free)) arguments[do.call(one_of, as.list(free))] <- list(odd_value())
@@ -70,7 +70,14 @@ oddly <- function(.f, ...) {
   do.call(.f, arguments)
 }
 
-odd_learner <- function() {
+# Mostly one that suits the target, so that the fit gets past its first check.
+odd_learner <- function(table) {
+  task <- if (is.numeric(table$y) && !all(table$y %in% c(0, 1, NA))) "regression" else "classification"
+  learner <- any_learner()
+  if (task %in% learner$tasks || sometimes(0.1)) learner else odd_learner(table)
+}
+
+any_learner <- function() {
   one_of(
     function() learner_baseline(), function() learner_ols(), function() learner_huber(),
     function() oddly(learner_ridge, penalty = c(0, 1)), function() oddly(learner_logistic),
@@ -81,9 +88,9 @@ odd_learner <- function() {
   )()
 }
 
-odd_pipeline <- function() {
+odd_pipeline <- function(table) {
   steps <- list(prep_impute, prep_scale, prep_one_hot, prep_target_encode, prep_select)
-  do.call(pipeline, c(lapply(sample(steps, one_of(0L, 0L, 1L, 2L)), oddly), list(odd_learner())))
+  do.call(pipeline, c(lapply(sample(steps, one_of(0L, 0L, 1L, 2L)), oddly), list(odd_learner(table))))
 }
 
 # Calls `.f` on the table with a declaration, and a seed if it takes one.
@@ -95,7 +102,7 @@ declared <- function(.f, table, ...) {
 
 odd_study <- function(table) {
   goal <- one_of("prediction", "prediction", "explanation_confirmation")
-  models <- list(model = one_of(learner_forest(trees = 5), odd_pipeline()))
+  models <- list(model = one_of(learner_forest(trees = 5), odd_pipeline(table)))
   declared(guided_model, table, goal = goal, models = models, ledger = tempfile())
 }
 
@@ -131,26 +138,27 @@ odd_calls <- list(
     list(summary(fitted), tidy(fitted), oddly(huber_weight_summary, fit = fitted), predict(fitted, table))
   },
   fit = function(table) {
-    model <- declared(fit.leakguard_pipeline, table, object = odd_pipeline())
+    model <- declared(fit.leakguard_pipeline, table, object = odd_pipeline(table))
     path <- tempfile()
     on.exit(unlink(path))
     oddly(save_pipeline, x = model, path = path)
-    type <- one_of("response", "response", "prob", "sd")
-    list(model, tidy(model), oddly(predict.leakguard_model, object = load_pipeline(path), new_data = one_of(table, odd_table()), type = type))
+    type <- if (sometimes(0.8)) "response" else one_of("prob", "sd", "decision")
+    list(model, tidy(model), oddly(predict.leakguard_model, object = load_pipeline(path), new_data = one_of(table, table, odd_table()), type = type))
   },
   compare = function(table) {
     splits <- declared(split_folds, table, k = 2)
-    compared <- oddly(cross_validate, models = odd_pipeline(), data = table, splits = splits, nested = sometimes(0.2))
+    compared <- oddly(cross_validate, models = odd_pipeline(table), data = table, splits = splits, nested = sometimes(0.2))
     list(compared, oddly(diagnose, x = compared, by = "a", data = table))
   },
   seal = function(table) {
     seal <- oddly(seal_test, data = table, split = declared(split_holdout, table), ledger = tempfile())
-    final <- oddly(open_test, seal = seal, model = fit(odd_learner(), seal$development, "y"))
+    final <- oddly(open_test, seal = seal, model = fit(odd_learner(table), seal$development, "y"))
     list(final, diagnose(final), oddly(permutation_importance, x = final, repeats = 2))
   },
   study = function(table) {
     study <- odd_study(table)
-    list(study, oddly(permutation_importance, x = study, repeats = 2), open_test(study))
+    final <- if (!is.null(study$seal)) open_test(study)
+    list(study, oddly(permutation_importance, x = study, repeats = 2), final)
   },
   candidates = function(table) oddly(guided_candidates, data = table, target = "y"),
   probe = function(table) {

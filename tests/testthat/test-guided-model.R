@@ -5,7 +5,7 @@ test_that("the main job leaves out the leaks, says why, and beats the baseline",
   expect_setequal(study$left_out$predictor, c("Min.Price", "Max.Price", "Make", "Model"))
   expect_setequal(
     study$comparison$summary$model,
-    setdiff(c("baseline", linear_families[1:3], "forest", "svm", "gp", "stack"), study$skipped$model)
+    setdiff(c("baseline", "ols", "ridge", "huber", "forest", "svm", "gp", "stack"), study$skipped$model)
   )
   expect_true(all(c("ols", "ridge", "huber") %in% study$comparison$summary$model))
   expect_true(study$comparison$beats_baseline)
@@ -43,6 +43,17 @@ test_that("an unanswered warning leaves a column out, or makes the estimate prov
   expect_identical(named$provisional$without_leak, run(predictors = "qsec")$comparison$estimate$value[1])
   expect_output(print(named), "provisional")
   expect_null(run(availability = c(wt = "available"), predictors = c("wt", "qsec"))$provisional)
+})
+
+test_that("an entity that was not declared makes the score provisional, with both figures", {
+  run <- function(...) {
+    guided_model(ChickWeight, "weight", models = list(learner_forest(30)), seed = 1, ledger = tempfile(), ...)
+  }
+  study <- run()
+  expect_identical(study$provisional$predictors[study$provisional$code == "undeclared_group"], "Chick")
+  expect_gt(study$provisional$without_leak[1], 1.3 * study$provisional$with_leak[1])
+  expect_output(print(open_test(study)), "provisional")
+  expect_null(run(ruleset = audit_ruleset(waive = c("undeclared_group", "undeclared_time")))$provisional)
 })
 
 test_that("no entity is on both sides of any split, and the group is no predictor", {

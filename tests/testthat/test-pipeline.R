@@ -6,7 +6,7 @@ test_that("the steps that a learner needs are added and shown", {
     "  2. impute (strategy = median) [added]",
     "  3. target encode (smoothing = auto; min_levels = 101) [added]",
     "  4. one hot [added]",
-    "  5. scale [added]",
+    "  5. scale [within the learner]",
     "  6. ridge (penalty = one of 1 and 10)"
   ))
 })

@@ -4,6 +4,7 @@ mod api;
 mod columns;
 mod from_r;
 mod guard;
+mod memory;
 mod raw;
 mod to_r;
 

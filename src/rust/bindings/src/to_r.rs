@@ -17,8 +17,13 @@ pub fn to_r(value: &impl Serialize) -> leakguard_core::Result<Robj> {
 
 /// The direct way for a long vector, without serde's intermediate copy.
 pub fn doubles_to_r(values: &[f64]) -> Robj {
-    let na = f64::na();
-    values.iter().map(|&value| if value.is_nan() { na } else { value }).collect_robj()
+    let (na, mut vector) = (f64::na(), Robj::from(Doubles::new(values.len())));
+    if let Some(slots) = vector.as_real_slice_mut().filter(|_| !values.is_empty()) {
+        crate::memory::expect_dense_use(slots.as_mut_ptr().cast(), size_of_val(slots));
+        let pairs = slots.iter_mut().zip(values);
+        pairs.for_each(|(slot, &value)| *slot = if value.is_nan() { na } else { value });
+    }
+    vector
 }
 
 enum Value {

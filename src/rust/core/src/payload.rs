@@ -24,6 +24,11 @@ impl Payload {
         Ok(Self::stamp(bytes.map_err(|cause| Error::Internal(cause.to_string()))?))
     }
 
+    /// Wraps bytes that are not postcard's, such as an R object.
+    pub fn wrap(body: &[u8]) -> Self {
+        Self::stamp([&[0; HEADER], body].concat())
+    }
+
     /// Writes the header over the first bytes, to match the body that follows them.
     pub fn stamp(mut bytes: Vec<u8>) -> Self {
         let checksum = xxh3_64(&bytes[HEADER..]);
@@ -35,6 +40,10 @@ impl Payload {
 }
 
 pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    postcard::from_bytes(checked_body(bytes)?).map_err(|_| damaged())
+}
+
+pub fn checked_body(bytes: &[u8]) -> Result<&[u8]> {
     let (header, body) = bytes.split_at_checked(HEADER).ok_or_else(damaged)?;
     if !header.starts_with(MAGIC) {
         return Err(damaged());
@@ -50,7 +59,7 @@ pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     if format != FORMAT || header[8..] != xxh3_64(body).to_le_bytes() {
         return Err(damaged());
     }
-    postcard::from_bytes(body).map_err(|_| damaged())
+    Ok(body)
 }
 
 pub fn damaged() -> Error {

@@ -1,21 +1,20 @@
 //! The versioned, checksummed wrapping of a saved pipeline.
 
 use extendr_api::prelude::*;
-use leakguard_core::payload::{Payload, unpack};
+use leakguard_core::payload::{Payload, checked_body};
 
-use crate::from_r::from_r;
 use crate::guard::guard;
 use crate::raw;
 use crate::to_r::to_r;
 
 #[extendr]
 fn rs_pack_bytes(control: Robj, bytes: Robj) -> Robj {
-    guard(control, |_| to_r(&Payload::pack(&from_r::<Payload>(&bytes)?)?))
+    guard(control, |_| to_r(&Payload::wrap(raw::bytes(&bytes)?)))
 }
 
 #[extendr]
 fn rs_unpack_bytes(control: Robj, bytes: Robj) -> Robj {
-    guard(control, |_| to_r(&unpack::<Payload>(raw::bytes(&bytes)?)?))
+    guard(control, |_| Ok(Raw::from_bytes(checked_body(raw::bytes(&bytes)?)?).into()))
 }
 
 extendr_module! {

@@ -56,7 +56,9 @@ pub(super) fn identifier_share(column: &Column) -> Option<f64> {
         || column.name.ends_with("Id")
         || column.name.ends_with("ID");
     let least = if named { 0.5 } else { 0.9 };
-    if !can_label(column) || distinct_at_a_glance(column) < least {
+    let too_few_labels = matches!(&column.values, Values::Categories { labels, .. }
+        if ((labels.len() + 1) as f64) < least * column.n_rows() as f64);
+    if too_few_labels || !can_label(column) || distinct_at_a_glance(column) < least {
         return None;
     }
     let distinct = match &column.values {

@@ -1,0 +1,105 @@
+# Each call is evaluated among the names of a shape's input; those that it needs are made beforehand.
+
+timed <- function(ours, peer = NULL, theirs = NULL, suits = TRUE) {
+  code <- list(ours = substitute(ours), theirs = substitute(theirs), suits = substitute(suits))
+  run <- function(code) if (!is.null(code)) function(input) eval(code, new.env(parent = input))
+  c(lapply(code, run), list(peer = peer, needs = all.vars(as.call(c(quote(c), code)))))
+}
+
+spearman <- function(table) {
+  ranks <- vapply(table, function(x) as.double(data.table::frank(x)), numeric(nrow(table)))
+  cor(ranks[, names(table) != "y"], ranks[, "y"])
+}
+
+by_recipe <- function(table) {
+  recipe <- recipes::recipe(y ~ ., table) |>
+    recipes::step_impute_median(recipes::all_numeric_predictors()) |>
+    recipes::step_dummy(recipes::all_nominal_predictors())
+  prepared <- recipes::bake(recipes::prep(recipe), NULL)
+  family <- if (is.factor(table$y)) "multinomial" else "gaussian"
+  x <- as.matrix(prepared[names(prepared) != "y"])
+  glmnet::glmnet(x, prepared$y, family, alpha = 0, lambda = 1 / nrow(x))
+}
+
+by_group <- function(panel, feature) {
+  dplyr::mutate(dplyr::arrange(as.data.frame(panel), panel$t), past = feature(.data$x1), .by = "g")
+}
+
+few_levels <- function(table) length(unique(table$k)) < 100L
+
+# nolint start: object_usage_linter.
+list(
+  "One pass" = timed(serialize(table, NULL, xdr = FALSE)),
+  "`split_holdout()`" = timed(
+    split_holdout(table, "y", seed = 1), "rsample", rsample::initial_split(table, strata = "y")
+  ),
+  "`split_folds()`" = timed(
+    split_folds(table, "y", seed = 1), "rsample", rsample::vfold_cv(table, 5, strata = "y")
+  ),
+  "`split_repeated_holdout()`" = timed(
+    split_repeated_holdout(table, "y", seed = 1),
+    "rsample", rsample::mc_cv(table, times = 10, strata = "y")
+  ),
+  "`split_grouped_classification_indices()`" = timed(
+    split_grouped_classification_indices(panel, "y", "g", seed = 1),
+    "rsample", rsample::group_initial_split(panel, "g")
+  ),
+  "`as_rset()`" = timed(as_rset(folds, table)),
+  "`add_lags()`" = timed(
+    add_lags(panel, "x1", 1, "t", "g"), "dplyr", by_group(panel, dplyr::lag)
+  ),
+  "`add_rolling()`" = timed(
+    add_rolling(panel, "x1", 3, "t", "g"),
+    "dplyr", by_group(panel, function(x) dplyr::lag(data.table::frollmean(x, 3L))),
+    suits = is.numeric(panel$x1)
+  ),
+  "`mask_target()`, `restore_target()`" = timed(
+    with(mask_target(table, "y"), restore_target(data, vault))
+  ),
+  "`compute_audit()`" = timed(compute_audit(table, "y"), "Spearman", spearman(table)),
+  "`target_adjacent_leakage_predictors()`" = timed(target_adjacent_leakage_predictors(table, "y")),
+  "`audit_split()`" = timed(
+    audit_split(table[holdout$train_idx, ], table[holdout$test_idx, ], "y"),
+    "`duplicated()`", duplicated(as.data.frame(table))
+  ),
+  "`probe_leakage()`" = timed(probe_leakage(function(data) data$x1, table, "y", seed = 1)),
+  "`leakage_cost()`" = timed(
+    leakage_cost(table, "y", availability = c(x1 = "post_outcome"), model = linear, seed = 1)
+  ),
+  "`target_encode()`" = timed(
+    target_encode(table, "y", "k", seed = 1), "`ave()`", ave(as.numeric(table$y), table$k)
+  ),
+  "`huber_regression()`" = timed(
+    huber_regression(y ~ ., table), "MASS", MASS::rlm(y ~ ., table),
+    suits = numeric && few_levels(table) && ncol(table) < nrow(table)
+  ),
+  "`fit()`, linear" = timed(fit(linear, table, "y", seed = 1), "recipes, glmnet", by_recipe(table)),
+  "`fit()`, 20 trees" = timed(
+    fit(learner_forest(20), table, "y", seed = 1), "ranger",
+    ranger::ranger(y ~ ., complete, 20, probability = !numeric, verbose = FALSE)
+  ),
+  "`predict()`, linear" = timed(predict(model, table)),
+  "`predict()`, linear, one row" = timed(predict(model, table[1L, ])),
+  "`predict()`, 20 trees, one row" = timed(
+    predict(forest, table[1L, ]), "ranger", predict(ranger, complete[1L, ]),
+    suits = nrow(table) <= 1e5
+  ),
+  "`cross_validate()`, linear" = timed(cross_validate(linear, table, folds, seed = 1)),
+  "`guided_model()`, linear" = timed(guided_model(table, "y", models = list(linear), seed = 1)),
+  "`seal_test()`" = timed(seal_test(table, holdout)),
+  "`open_test()`" = timed(open_test(study)),
+  "`diagnose()`" = timed(diagnose(study, by = "k")),
+  "`permutation_importance()`" = timed(permutation_importance(model, table, seed = 1)),
+  "`print()`, study" = timed(capture.output(print(study))),
+  "`plot()`, study" = timed(plot(study, if (numeric) "residuals" else "roc")),
+  "`save_pipeline()`, 20 trees" = timed(
+    save_pipeline(forest, path, overwrite = TRUE), "ranger", saveRDS(ranger, path, compress = FALSE),
+    suits = nrow(table) <= 1e5
+  ),
+  "`load_pipeline()`, 20 trees" = timed(
+    load_pipeline(saved), "ranger", readRDS(ranger_saved),
+    suits = nrow(table) <= 1e5
+  ),
+  "`write_report()`" = timed(write_report(study, tempfile()))
+)
+# nolint end
