@@ -76,7 +76,9 @@ check_data <- function(data, arg = deparse1(substitute(data)), min_rows = 1L) {
   }
   if (anyDuplicated(columns)) {
     repeated <- listed(quoted(unique(columns[duplicated(columns)])))
-    bad_input("`", arg, "` has more than one column named ", repeated, ". Rename or drop the others.")
+    bad_input(
+      "`", arg, "` has more than one column named ", repeated, ". Rename or drop the others."
+    )
   }
   if (nrow(data) < min_rows) {
     bad_input("`", arg, "` has ", counted(nrow(data), "row"), " but needs at least ", min_rows, ".")

@@ -42,7 +42,8 @@ grid_points <- function(pipeline) {
   size <- prod(lengths(grids))
   if (size > most_candidates) {
     raise(
-      "too_large", "The pipeline has ", format(size, big.mark = ","), " candidates, and the limit is ",
+      "too_large", "The pipeline has ", format(size, big.mark = ","),
+      " candidates, and the limit is ",
       format_count(most_candidates), ". Give its parameters fewer values."
     )
   }
@@ -53,7 +54,10 @@ grid_points <- function(pipeline) {
     pipeline$steps <- parts[-length(parts)]
     pipeline$learner <- parts[[length(parts)]]
     label <- if (any(tuned)) toString(paste0(shown, "=", lapply(picks, names))) else "default"
-    list(label = label, parameters = rlang::set_names(lapply(picks, shown_value), shown), pipeline = pipeline)
+    list(
+      label = label, parameters = rlang::set_names(lapply(picks, shown_value), shown),
+      pipeline = pipeline
+    )
   })
 }
 

@@ -63,7 +63,9 @@ free_names <- function(fn) {
   code <- body(fn)
   for (statement in if (rlang::is_call(code, "{")) as.list(code)[-1L] else list(code)) {
     defines <- rlang::is_call(statement, c("<-", "=")) && is.symbol(statement[[2L]])
-    needed <- union(needed, setdiff(all.names(if (defines) statement[[3L]] else statement), defined))
+    needed <- union(
+      needed, setdiff(all.names(if (defines) statement[[3L]] else statement), defined)
+    )
     if (defines) defined <- c(defined, as.character(statement[[2L]]))
   }
   needed[nzchar(needed)]

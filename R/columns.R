@@ -102,7 +102,9 @@ looks_numeric <- function(labels, whole = FALSE) {
   labels <- labels[nzchar(trimws(labels))]
   money <- "[$\u20ac\u00a3]?"
   digits <- "(\\d+|\\d{1,3}([., ']\\d{3})+)([.,]\\d+)?"
-  numeric <- grepl(paste0("^ *[-+]?", money, " ?", digits, " ?%?", money, " *$"), labels, perl = TRUE)
+  numeric <- grepl(
+    paste0("^ *[-+]?", money, " ?", digits, " ?%?", money, " *$"), labels, perl = TRUE
+  )
   marked <- grepl("[.,%$\u20ac\u00a3]", labels[numeric])
   length(labels) > 0L && mean(numeric) >= 0.9 && (whole || any(marked))
 }
@@ -118,7 +120,9 @@ is_numeric_text <- function(column, is_target = FALSE) {
 check_not_numeric_text <- function(column, is_target = FALSE) {
   if (is_numeric_text(column, is_target)) {
     examples <- listed(encodeString(utils::head(column$labels, 2L), quote = "\""))
-    text <- paste0("Column ", quoted(column$name), " is text that looks numeric, such as ", examples)
+    text <- paste0(
+      "Column ", quoted(column$name), " is text that looks numeric, such as ", examples
+    )
     if (column$meaning == "text" || is_target) {
       raise(
         c("looks_numeric", "bad_input"),

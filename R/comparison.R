@@ -37,7 +37,9 @@ new_comparison <- function(answer, candidates, problem, splits) {
     no_interval = answer$no_interval,
     candidates = listing,
     choices = if (length(picks)) {
-      new_table(split = names_of_splits, model = listing$model[picks], candidate = listing$candidate[picks])
+      new_table(
+        split = names_of_splits, model = listing$model[picks], candidate = listing$candidate[picks]
+      )
     },
     failures = failures_table(answer$standings, candidates),
     predictions = out_of_fold_table(answer$held_out, problem, names_of_splits),
@@ -118,7 +120,9 @@ estimate_sentence <- function(comparison) {
     "On new data, expect ", metric_name(estimate$metric), " ", format_number(estimate$value),
     " from ", comparison$best$model,
     if (!is.na(estimate$lower)) {
-      paste0(" (95% interval ", format_number(estimate$lower), " to ", format_number(estimate$upper), ")")
+      paste0(
+        " (95% interval ", format_number(estimate$lower), " to ", format_number(estimate$upper), ")"
+      )
     },
     ", against ", format_number(estimate$baseline), " for the baseline.", method,
     if (!is.null(comparison$no_interval)) paste0(" ", comparison$no_interval),

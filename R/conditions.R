@@ -25,7 +25,8 @@ need_package <- function(package, purpose) {
   if (!requireNamespace(package, quietly = TRUE)) {
     raise(
       "missing_package",
-      "The ", package, " package is needed ", purpose, ". Run `install.packages(\"", package, "\")`."
+      "The ", package, " package is needed ", purpose, ". Run `install.packages(\"", package,
+      "\")`."
     )
   }
 }

@@ -86,7 +86,9 @@ check_same_declaration <- function(made, given) {
   declaration <- made$declaration
   for (arg in names(given)) {
     if (!is.null(given[[arg]]) && !identical(given[[arg]], declaration[[arg]])) {
-      bad_input("`", arg, "` differs from what the rows were split with. Leave it out, or split again.")
+      bad_input(
+        "`", arg, "` differs from what the rows were split with. Leave it out, or split again."
+      )
     }
   }
 }

@@ -9,7 +9,7 @@ new_problem <- function(data, declaration, predictors, positive, metric, threads
   ordered <- sort(enc2utf8(predictors), method = "radix")
   dataset <- read_dataset(data, declaration, ordered, positive, threads = threads)
   target <- dataset$target
-  known <- if (anyNA(target$values)) !is.na(target$values)
+  known <- if (target$n_missing > 0L) !is.na(target$values)
   columns <- lapply(dataset$predictors$columns, function(column) {
     canonical_labels(check_not_numeric_text(column), known)
   })
@@ -20,7 +20,7 @@ new_problem <- function(data, declaration, predictors, positive, metric, threads
     schema = rlang::set_names(lapply(columns, `[`, c("name", "meaning", "labels")), ordered),
     metric = check_metric(metric, task),
     classes = target$classes, positive = if (length(target$labels) == 2L) target$labels[2L],
-    n_rows = if (is.null(known)) nrow(data) else sum(known), n_missing = sum(known %in% FALSE)
+    n_rows = nrow(data) - target$n_missing, n_missing = target$n_missing
   )
 }
 
@@ -102,7 +102,9 @@ carry_jobs <- function(work, jobs, external) {
   done <- lapply(cli::cli_progress_along(jobs, "Fitting"), function(at) {
     run_external_job(work, jobs[[at]])
   })
-  list(results = c(native, pluck_all(done, "results")), fitted = do.call(c, pluck_all(done, "fitted")))
+  list(
+    results = c(native, pluck_all(done, "results")), fitted = do.call(c, pluck_all(done, "fitted"))
+  )
 }
 
 # One row per candidate and metric.

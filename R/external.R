@@ -100,7 +100,9 @@ predict_external <- function(fitted, columns, n_rows, labels) {
   answer <- if (n_rows == 0L) {
     matrix(0, 0L, max(length(fitted$classes), 1L))
   } else if (anyNA(pluck_all(columns, "values"), recursive = TRUE)) {
-    tryCatch(ask(NULL), error = function(e) if (is_time_limit(e)) stop(e) else ask(fitted$commonest))
+    tryCatch(
+      ask(NULL), error = function(e) if (is_time_limit(e)) stop(e) else ask(fitted$commonest)
+    )
   } else {
     ask(NULL)
   }

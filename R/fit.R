@@ -40,7 +40,9 @@ fit.leakguard_pipeline <- function(object, data, target, predictors = NULL, grou
                                    positive = NULL, inner_folds = 5, threads = NULL, ...) {
   declaration <- declare(data, target, group_variable, time_index_variable, predictors, ...)
   problem <- new_problem(data, declaration, predictors, positive, metric, threads)
-  fit_problem(as_pipeline(object, "object"), problem, data, inner_folds, resolve_seed(seed), threads)
+  fit_problem(
+    as_pipeline(object, "object"), problem, data, inner_folds, resolve_seed(seed), threads
+  )
 }
 
 #' @rdname fit.leakguard_pipeline
@@ -57,7 +59,9 @@ fit.leakguard_comparison <- function(object, data, threads = NULL, ...) {
   problem <- new_problem(
     data, declaration, object$predictors, object$positive, object$metric, threads
   )
-  model <- fit_problem(object$best$pipeline, problem, data, object$inner_folds, object$seed, threads)
+  model <- fit_problem(
+    object$best$pipeline, problem, data, object$inner_folds, object$seed, threads
+  )
   model$label <- object$best$model
   model$chosen <- object$best$candidate
   model

@@ -5,10 +5,10 @@
 #' test: [open_test()] does that, once.
 #'
 #' With `predictors = NULL`, suspect columns are left out and listed: those with a leakage block or
-#' an unanswered leakage warning, identifiers, free text and constants. If you name the predictors, a
-#' blocked one is a `leakguard_blocked` error, and an unanswered leakage warning makes the estimate
-#' provisional, shown with and without the column. So does a repeated entity or a time column that
-#' the audit found and you did not declare: declare it, or waive the finding.
+#' an unanswered leakage warning, identifiers, free text and constants. If you name the predictors,
+#' a blocked one is a `leakguard_blocked` error, and an unanswered leakage warning makes the
+#' estimate provisional, shown with and without the column. So does a repeated entity or a time
+#' column that the audit found and you did not declare: declare it, or waive the finding.
 #'
 #' @inheritSection guided_candidates Default models
 #' @param goal `"prediction"`, or `"explanation_confirmation"`, which seals nothing by default,
@@ -71,7 +71,7 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
       coefficient_table(development, declaration, screened$predictors, threads)
     },
     seal = seal, split = split, development = development, n_rows = nrow(data),
-    n_missing = sum(is.na(read_target(data, target)$values)),
+    n_missing = (split %||% problem)$n_missing,
     task_description = description, settings = settings, data_source = data_source
   )
   structure(study, class = "leakguard_study")

@@ -41,7 +41,11 @@ html_table <- function(table, caption) {
   is_number <- vapply(table, is.numeric, NA)
   classes <- ifelse(is_number, "number", "text")
   cells <- lapply(table, function(column) {
-    text <- if (is.numeric(column) && !is.object(column)) format_detail(column) else as.character(column)
+    text <- if (is.numeric(column) && !is.object(column)) {
+      format_detail(column)
+    } else {
+      as.character(column)
+    }
     replace(text, is.na(column), "")
   })
   row_of <- function(tag, texts) element("tr", unname(Map(element, tag, texts, class = classes)))

@@ -12,7 +12,9 @@ print.leakguard_model <- function(x, ...) {
   if (is.null(members)) {
     writeLines(paste0("  ", pipeline_lines(x$pipeline)))
     numbers <- unlist(x$details[lengths(x$details) == 1L & names(x$details) != "coefficients"])
-    if (length(numbers)) say_bullets(paste0(gsub("_", " ", names(numbers)), ": ", format_detail(numbers)))
+    if (length(numbers)) {
+      say_bullets(paste0(gsub("_", " ", names(numbers)), ": ", format_detail(numbers)))
+    }
   } else {
     kept <- members[!is.na(members$chosen), ]
     say_bullets(sprintf("%s: weight %.2f", candidate_name(kept$member, kept$chosen), kept$weight))

@@ -148,5 +148,7 @@ grid_text <- function(grid) {
   values <- function(grid) {
     if (length(grid) == 1L) names(grid) else paste("one of", listed(names(grid), most = 6L))
   }
-  if (length(grid)) paste0(" (", paste(names(grid), "=", lapply(grid, values), collapse = "; "), ")")
+  if (length(grid)) {
+    paste0(" (", paste(names(grid), "=", lapply(grid, values), collapse = "; "), ")")
+  }
 }

@@ -10,7 +10,9 @@ plot_audit <- function(audit) {
   suspect <- ranking$verdict %in% verdicts[1:2]
   shown <- ranking[sort(utils::head(order(!suspect), most_plotted_names)), ]
   shown$name <- from_top(shown$predictor)
-  colours <- rlang::set_names(ink[c("alarm", "caution", "quiet", "main")], c(verdicts, "no finding"))
+  colours <- rlang::set_names(
+    ink[c("alarm", "caution", "quiet", "main")], c(verdicts, "no finding")
+  )
   new_plot(
     shown, ggplot2::aes(abs(.data$association), .data$name, colour = .data$verdict),
     paste("Predictors of", shorten(audit$target), "and their verdicts"),
@@ -20,9 +22,13 @@ plot_audit <- function(audit) {
     ),
     x = "Association with the target"
   ) +
-    ggplot2::geom_linerange(ggplot2::aes(xmin = 0, xmax = abs(.data$association)), show.legend = FALSE) +
+    ggplot2::geom_linerange(
+      ggplot2::aes(xmin = 0, xmax = abs(.data$association)), show.legend = FALSE
+    ) +
     ggplot2::geom_point(size = 2.5) +
-    ggplot2::scale_colour_manual(values = colours, breaks = intersect(names(colours), shown$verdict)) +
+    ggplot2::scale_colour_manual(
+      values = colours, breaks = intersect(names(colours), shown$verdict)
+    ) +
     ggplot2::expand_limits(x = 0:1)
 }
 
@@ -31,7 +37,10 @@ plot_split <- function(x, most_rows = 400L) {
     list(Holdout = holdout_sets(x))
   } else {
     shown <- utils::head(names(x), most_plotted_names)
-    lapply(rlang::set_names(shown), function(at) rlang::set_names(x[[at]][c("train_idx", "test_idx")], c("train", "test")))
+    lapply(
+      rlang::set_names(shown),
+      function(at) rlang::set_names(x[[at]][c("train_idx", "test_idx")], c("train", "test"))
+    )
   }
   sets <- lapply(sides, label_rows, x$n_rows)
   # Splits keep no times, but the sides of all the splits together put the rows in time order.
@@ -44,7 +53,9 @@ plot_split <- function(x, most_rows = 400L) {
     row = rep(seq(1, x$n_rows, length.out = length(rows)), length(sides)),
     set = unlist(lapply(sets, `[`, rows), use.names = FALSE)
   )
-  colours <- c(train = ink[["main"]], validation = ink[["calm"]], test = ink[["caution"]], unused = "#E1E4E8")
+  colours <- c(
+    train = ink[["main"]], validation = ink[["calm"]], test = ink[["caution"]], unused = "#E1E4E8"
+  )
   new_plot(
     tiles, ggplot2::aes(.data$row, .data$split, fill = .data$set), "The side of each row",
     paste0(
@@ -81,7 +92,8 @@ plot_cost <- function(cost) {
   shown <- utils::head(as.data.frame(cost), most_plotted_names)
   named <- ifelse(is.na(shown$predictors) | shown$predictors == "", shown$code, shown$predictors)
   points <- new_table(
-    name = from_top(rep(make.unique(named, " #"), 2L)), score = c(shown$with_leak, shown$without_leak),
+    name = from_top(rep(make.unique(named, " #"), 2L)),
+    score = c(shown$with_leak, shown$without_leak),
     side = rep(c("with the leak", "without it"), each = nrow(shown))
   )
   new_plot(

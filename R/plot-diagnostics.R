@@ -13,7 +13,9 @@ diagnostics_menu <- function(x, diagnosed) {
   lapply(c(plots, subgroups = plot_subgroups), function(plot) function() plot(diagnosed()))
 }
 
-row_noun <- function(diagnostics) if (diagnostics$source == "test") "test row" else "out-of-fold row"
+row_noun <- function(diagnostics) {
+  if (diagnostics$source == "test") "test row" else "out-of-fold row"
+}
 
 rows_note <- function(diagnostics) paste0(counted(diagnostics$n_rows, row_noun(diagnostics)), ".")
 
@@ -101,7 +103,11 @@ plot_confusion <- function(diagnostics) {
     ggplot2::scale_fill_gradient(low = "#F3F6F9", high = ink[["main"]], limits = 0:1) +
     ggplot2::theme(
       panel.grid.major = ggplot2::element_blank(),
-      axis.text.x = if (crowded) ggplot2::element_text(angle = 40, hjust = 1) else ggplot2::element_text()
+      axis.text.x = if (crowded) {
+        ggplot2::element_text(angle = 40, hjust = 1)
+      } else {
+        ggplot2::element_text()
+      }
     )
 }
 
@@ -132,6 +138,8 @@ plot_calibration <- function(diagnostics) {
     "Calibration", paste(rows_note(diagnostics), "Honest probabilities lie on the dashed line."),
     x = "Predicted probability", y = "Observed share"
   ) +
-    ggplot2::geom_linerange(ggplot2::aes(ymin = .data$lower, ymax = .data$upper), alpha = 0.4, na.rm = TRUE) +
+    ggplot2::geom_linerange(
+      ggplot2::aes(ymin = .data$lower, ymax = .data$upper), alpha = 0.4, na.rm = TRUE
+    ) +
     ggplot2::geom_point(na.rm = TRUE)
 }

@@ -21,14 +21,18 @@ model_menu <- function(model) {
 }
 
 huber_menu <- function(fit) {
-  rows <- new_table(predicted = unname(fit$fitted.values), residual = unname(fit$residuals), weight = unname(fit$w))
+  rows <- new_table(
+    predicted = unname(fit$fitted.values), residual = unname(fit$residuals), weight = unname(fit$w)
+  )
   list(
     weights = function() plot_huber_weights(rows),
     residuals = function() plot_residuals(rows, "the response", "fitted row")
   )
 }
 
-direction_note <- function(metric) if (lower_is_better(metric)) "Lower is better." else "Higher is better."
+direction_note <- function(metric) {
+  if (lower_is_better(metric)) "Lower is better." else "Higher is better."
+}
 
 plot_comparison <- function(comparison) {
   ranking <- model_ranking(comparison)
@@ -46,13 +50,16 @@ plot_comparison <- function(comparison) {
     ),
     x = capitalised(metric_name(comparison$metric))
   ) +
-    ggplot2::geom_point(ggplot2::aes(x = .data$value), scores, colour = ink[["quiet"]], alpha = 0.5, na.rm = TRUE) +
+    ggplot2::geom_point(
+      ggplot2::aes(x = .data$value), scores, colour = ink[["quiet"]], alpha = 0.5, na.rm = TRUE
+    ) +
     ggplot2::geom_point(ggplot2::aes(colour = .data$winner), size = 4, show.legend = FALSE) +
     ggplot2::scale_colour_manual(values = c(`TRUE` = ink[["alarm"]], `FALSE` = ink[["main"]]))
 }
 
 plot_tuning <- function(summary, metric) {
-  rows <- summary[summary$metric == metric & !is.na(summary$mean) & summary$candidate != "default", ]
+  rows <- summary[summary$metric == metric & !is.na(summary$mean), ]
+  rows <- rows[rows$candidate != "default", ]
   if (nrow(rows) == 0L) bad_input("No tuned candidate has a score to plot.")
   loss <- if (lower_is_better(metric)) rows$mean else -rows$mean
   rank <- stats::ave(loss, rows$model, FUN = function(each) rank(each, ties.method = "first"))
@@ -92,7 +99,9 @@ plot_stack_weights <- function(members) {
     x = "Weight"
   ) +
     ggplot2::geom_col(fill = ink[["main"]], width = 0.6) +
-    ggplot2::geom_text(ggplot2::aes(label = sprintf("%.2f", .data$weight)), hjust = -0.2, size = 3.5) +
+    ggplot2::geom_text(
+      ggplot2::aes(label = sprintf("%.2f", .data$weight)), hjust = -0.2, size = 3.5
+    ) +
     ggplot2::expand_limits(x = 1.05)
 }
 
@@ -101,7 +110,10 @@ plot_huber_weights <- function(rows) {
   new_plot(
     shown, ggplot2::aes(.data$residual, .data$weight, colour = .data$weight < 1),
     "Weights of the Huber fit",
-    paste0(describe_downweighting(sum(rows$weight < 1), nrow(rows)), shown_note(nrow(shown), nrow(rows), "row")),
+    paste0(
+      describe_downweighting(sum(rows$weight < 1), nrow(rows)),
+      shown_note(nrow(shown), nrow(rows), "row")
+    ),
     x = "Residual", y = "Weight"
   ) +
     scatter(nrow(shown), show.legend = FALSE) +
@@ -124,7 +136,11 @@ plot_coefficients <- function(table, target) {
     shown, ggplot2::aes(.data$estimate, .data$name, colour = .data$series),
     paste("Coefficients for", shorten(target)),
     paste0(
-      if (has_intervals) "In the columns' own units, with 95% intervals." else "On the prepared columns.",
+      if (has_intervals) {
+        "In the columns' own units, with 95% intervals."
+      } else {
+        "On the prepared columns."
+      },
       shown_note(nlevels(shown$name), length(terms), "term")
     ),
     x = "Coefficient"
@@ -135,5 +151,6 @@ plot_coefficients <- function(table, target) {
 }
 
 series_colours <- function(n) {
-  ggplot2::scale_colour_manual(values = if (n <= length(ink)) unname(ink) else grDevices::hcl.colors(n, "Dark 3"))
+  colours <- if (n <= length(ink)) unname(ink) else grDevices::hcl.colors(n, "Dark 3")
+  ggplot2::scale_colour_manual(values = colours)
 }

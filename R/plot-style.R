@@ -1,6 +1,8 @@
 # The look that all plots share. The colours stay distinct under colour blindness.
 
-ink <- c(main = "#0072B2", alarm = "#D55E00", calm = "#009E73", caution = "#E69F00", quiet = "#8C959F")
+ink <- c(
+  main = "#0072B2", alarm = "#D55E00", calm = "#009E73", caution = "#E69F00", quiet = "#8C959F"
+)
 
 most_plotted_rows <- 5000L
 most_plotted_names <- 20L
@@ -44,14 +46,18 @@ thin_rows <- function(table, size) {
 }
 
 scatter <- function(n_rows, ...) {
-  ggplot2::geom_point(alpha = if (n_rows > 500L) 0.3 else 0.75, size = if (n_rows > 500L) 1 else 1.8, ...)
+  ggplot2::geom_point(
+    alpha = if (n_rows > 500L) 0.3 else 0.75, size = if (n_rows > 500L) 1 else 1.8, ...
+  )
 }
 
 guide_line <- function(geom, ...) geom(..., colour = ink[["quiet"]], linetype = "dashed")
 
 interval_layers <- function(...) {
   list(
-    ggplot2::geom_linerange(ggplot2::aes(xmin = .data$lower, xmax = .data$upper), na.rm = TRUE, ...),
+    ggplot2::geom_linerange(
+      ggplot2::aes(xmin = .data$lower, xmax = .data$upper), na.rm = TRUE, ...
+    ),
     ggplot2::geom_point(size = 2.2, na.rm = TRUE, ...)
   )
 }

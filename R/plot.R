@@ -10,8 +10,8 @@
 #' | [cross_validate()] | `"comparison"`, `"tuning"`, and those of [diagnose()] |
 #' | [diagnose()], [open_test()], numeric target | `"predictions"`, `"residuals"`, `"subgroups"` |
 #' | [diagnose()], [open_test()], classes | `"confusion"`, `"roc"`, `"calibration"`, `"subgroups"` |
-#' | [fit()][fit.leakguard_pipeline] | Those that apply of `"weights"` (of a stack), `"tuning"` and `"coefficients"` |
-#' | [guided_model()] | Those of [cross_validate()], and `"audit"`, `"split"`, `"weights"`, `"coefficients"` |
+#' | `fit()` | Those that apply of `"weights"` (of a stack), `"tuning"` and `"coefficients"` |
+#' | [guided_model()] | Those of [cross_validate()] and of `fit()`, and `"audit"` and `"split"` |
 #' | [permutation_importance()] | `"importance"` |
 #' | [huber_regression()] | `"weights"`, `"residuals"` |
 #' | [leakage_cost()] | `"cost"` |

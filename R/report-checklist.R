@@ -40,7 +40,8 @@ check_point_timing <- function(run, found) {
     verdict("confirm", "The model uses ", listed(doubted), ", despite a finding of the audit.")
   } else if (length(undeclared)) {
     verdict(
-      "confirm", "The audit found no trace of the target in the predictors used, but only you know ",
+      "confirm",
+      "The audit found no trace of the target in the predictors used, but only you know ",
       "when each is recorded. Not declared available: ", listed(undeclared), "."
     )
   } else {
@@ -88,7 +89,9 @@ check_point_test <- function(run) {
   } else if (!is.null(run$test)) {
     verdict("passed", "This was the first opening of the test rows.")
   } else if (was_opened(run$seal)) {
-    verdict("confirm", "These test rows have been opened, and this report does not show that score.")
+    verdict(
+      "confirm", "These test rows have been opened, and this report does not show that score."
+    )
   } else {
     verdict("passed", "The test rows are still sealed.")
   }
@@ -104,6 +107,8 @@ check_point_plausible <- function(run) {
   } else if (!run$beats_baseline) {
     verdict("failed", "The model does not clearly beat the baseline.")
   } else {
-    verdict("passed", "The model beats the baseline, and no one predictor carries a near-perfect score.")
+    verdict(
+      "passed", "The model beats the baseline, and no one predictor carries a near-perfect score."
+    )
   }
 }

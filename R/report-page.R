@@ -3,7 +3,10 @@
 report_page <- function(run, figures) {
   figure <- function(name, alt) if (name %in% names(figures)) html_figure(figures[[name]], alt)
   section <- function(title, ...) element("section", element("h2", title), ...)
-  title <- paste(if (identical(run$study$goal, "explanation_confirmation")) "Explaining" else "Predicting", run$model$target)
+  title <- paste(
+    if (identical(run$study$goal, "explanation_confirmation")) "Explaining" else "Predicting",
+    run$model$target
+  )
   style <- readLines(system.file("report.css", package = "leakguard", mustWork = TRUE))
   head <- element(
     "head", element("meta", charset = "utf-8"),
@@ -13,7 +16,10 @@ report_page <- function(run, figures) {
   body <- element(
     "main", element("h1", title), page_headline(run),
     section("The task", page_task(run)),
-    section("Findings", page_findings(run), figure("audit", "Predictors ranked by strength, with verdicts")),
+    section(
+      "Findings", page_findings(run),
+      figure("audit", "Predictors ranked by strength, with verdicts")
+    ),
     section("Leakage checklist", page_checklist(report_checklist(run))),
     section("The model", page_model(run, figure)),
     section("Where it goes wrong", page_errors(run, figure)),
@@ -35,12 +41,18 @@ promised_scores <- function(run) run$test$metrics %||% run$comparison$estimate
 page_headline <- function(run) {
   scores <- promised_scores(run)
   score <- scores[scores$metric == run$model$metric, ]
-  in_units <- function(metric) if (metric %in% c("rmse", "mae")) paste(" in the units of", run$model$target)
+  in_units <- function(metric) {
+    if (metric %in% c("rmse", "mae")) paste(" in the units of", run$model$target)
+  }
   # A log loss means little to most readers, and R-squared has no units.
   plain <- scores[scores$metric == if (run$model$task == "regression") "mae" else "accuracy", ]
   describe <- function(score) {
     paste0(
-      if (is.na(score$lower)) "No interval can be given" else paste("95% interval", format_interval(score$lower, score$upper)),
+      if (is.na(score$lower)) {
+        "No interval can be given"
+      } else {
+        paste("95% interval", format_interval(score$lower, score$upper))
+      },
       ". The baseline scores ", format_number(score$baseline), "."
     )
   }
@@ -58,13 +70,15 @@ page_headline <- function(run) {
     class = "headline",
     element(
       "p",
-      class = "score", element("strong", paste(capitalised(metric_name(score$metric)), format_number(score$value))),
+      class = "score",
+      element("strong", paste(capitalised(metric_name(score$metric)), format_number(score$value))),
       in_units(score$metric)
     ),
     paragraph(describe(score)),
     if (plain$metric != score$metric) {
       paragraph(
-        capitalised(metric_name(plain$metric)), " is ", format_number(plain$value), in_units(plain$metric),
+        capitalised(metric_name(plain$metric)), " is ", format_number(plain$value),
+        in_units(plain$metric),
         ". ", describe(plain)
       )
     },
@@ -75,12 +89,19 @@ page_headline <- function(run) {
 
 headline_source <- function(run) {
   if (!is.null(run$test)) {
-    return(paste0("Measured on ", counted(nrow(run$test$predictions), "test row"), " that were sealed while the model was made."))
+    return(
+      paste0(
+        "Measured on ", counted(nrow(run$test$predictions), "test row"),
+        " that were sealed while the model was made."
+      )
+    )
   }
   paste0(
     "Estimated by resampling ", counted(run$comparison$n_rows, "row"),
     if (n_rivals(run$comparison) > 1L) {
-      paste(", and corrected for picking the best of", counted(n_rivals(run$comparison), "candidate"))
+      paste(
+        ", and corrected for picking the best of", counted(n_rivals(run$comparison), "candidate")
+      )
     },
     ".", if (!is.null(run$seal)) " The test rows play no part in it."
   )
@@ -93,15 +114,20 @@ page_task <- function(run) {
     "Unit of observation" = stated("unit"), "Prediction time" = stated("prediction_time"),
     "Use" = stated("use"),
     "Target" = paste0(
-      model$target, " (", model$task, if (!is.null(model$positive)) paste("; positive class", model$positive), ")"
+      model$target, " (", model$task,
+      if (!is.null(model$positive)) paste("; positive class", model$positive), ")"
     ),
     "Predictors" = listed(model$predictors, most = 40L),
     "Rows" = if (!is.null(run$study)) {
       split_sentence(run$study)
     } else {
-      paste0(format_count(model$n_rows), " to fit, and ", format_count(run$seal$n_test), " to test.")
+      paste0(
+        format_count(model$n_rows), " to fit, and ", format_count(run$seal$n_test), " to test."
+      )
     },
-    "Missing targets" = if (isTRUE(run$study$n_missing > 0L)) paste(counted(run$study$n_missing, "row"), "left out.")
+    "Missing targets" = if (isTRUE(run$study$n_missing > 0L)) paste(
+      counted(run$study$n_missing, "row"), "left out."
+    )
   ))
 }
 
@@ -113,7 +139,9 @@ page_findings <- function(run, most = 30L) {
       "li", element("span", class = paste("badge", found$severity), severity_label(found)),
       element(
         "div", element("strong", found$title), paragraph(found$message),
-        if (length(left_out)) element("p", class = "done", paste0("Left out of the model: ", listed(left_out), "."))
+        if (length(left_out)) {
+          element("p", class = "done", paste0("Left out of the model: ", listed(left_out), "."))
+        }
       )
     )
   }
@@ -132,7 +160,9 @@ page_checklist <- function(checklist) {
       element("div", element("strong", paste0(number, ". ", point)), paragraph(evidence))
     )
   }
-  element("ol", class = "items", .mapply(item, c(list(seq_len(nrow(checklist))), unname(checklist)), NULL))
+  element(
+    "ol", class = "items", .mapply(item, c(list(seq_len(nrow(checklist))), unname(checklist)), NULL)
+  )
 }
 
 page_model <- function(run, figure) {
@@ -147,8 +177,12 @@ page_model <- function(run, figure) {
       paste(if (is.null(run$test)) "Corrected estimates" else "Test scores", "with 95% intervals")
     ),
     figure("comparison", "Each model's scores on the same resamples"),
-    if (length(skipped$model)) paragraph("Skipped ", paste0(skipped$model, " (", skipped$reason, ")", collapse = ", "), "."),
-    if (!is.null(run$comparison)) lapply(failure_lines(run$comparison$failures), function(line) paragraph("Failed: ", line)),
+    if (length(skipped$model)) {
+      paragraph("Skipped ", paste0(skipped$model, " (", skipped$reason, ")", collapse = ", "), ".")
+    },
+    if (!is.null(run$comparison)) {
+      lapply(failure_lines(run$comparison$failures), function(line) paragraph("Failed: ", line))
+    },
     if (!is.null(coefficients)) {
       list(
         html_table(coefficient_columns(coefficients$table), "Coefficients, with 95% intervals"),
@@ -170,7 +204,9 @@ page_errors <- function(run, figure) {
     figure("confusion", "Confusion matrix"), figure("roc", "ROC curve"),
     figure("calibration", "Observed shares against predicted probabilities"),
     if (!is.null(diagnostics$threshold)) {
-      html_table(readable_names(diagnostics$threshold), "The decision threshold, chosen on development rows")
+      html_table(
+        readable_names(diagnostics$threshold), "The decision threshold, chosen on development rows"
+      )
     },
     figure("subgroups", "Scores by subgroup, with intervals"),
     html_table(readable_names(worst), "The worst misses")

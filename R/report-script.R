@@ -1,6 +1,7 @@
 # The script that reproduces a report. A user's text enters it only through `deparse()`.
 
-# Writes the script and the files that it reads, and returns a sentence on where the data comes from.
+# Writes the script and the files that it reads, and returns a sentence on where the data comes
+# from.
 write_script <- function(run, folder, include_data) {
   data <- if (is.null(run$seal)) run$study$development else whole_table(run$seal)
   packaged <- packaged_source(run$study$data_source, data)
@@ -16,11 +17,13 @@ write_script <- function(run, folder, include_data) {
   if (length(steps$stored)) saveRDS(steps$stored, file.path(folder, "settings.rds"))
   scores <- if (is.null(run$test)) "study$comparison$estimate" else "final$metrics"
   write_utf8(c(
-    "# Reproduces the report in this script's folder.", paste("#", data_note), "library(leakguard)", "",
+    "# Reproduces the report in this script's folder.", paste("#", data_note), "library(leakguard)",
+    "",
     if (is.null(packaged) || length(steps$stored)) script_folder_lines,
     paste("data <-", packaged %||% "readRDS(file.path(folder, \"data.rds\"))"),
     if (length(steps$stored)) "settings <- readRDS(file.path(folder, \"settings.rds\"))", "",
-    "# A rerun takes no new look at the test rows, so it keeps a ledger of its own.", steps$lines, "",
+    "# A rerun takes no new look at the test rows, so it keeps a ledger of its own.", steps$lines,
+    "",
     paste("reported <-", deparse1(signif(promised_scores(run)$value, 12L))),
     paste0("stopifnot(all.equal(", scores, "$value, reported, tolerance = 1e-6))")
   ), file.path(folder, "reproduce.R"))
@@ -29,7 +32,7 @@ write_script <- function(run, folder, include_data) {
 
 script_folder_lines <- c(
   "# The script's own folder, under source() or Rscript; otherwise the working directory.",
-  "sourced <- unlist(lapply(sys.frames(), function(frame) Filter(is.character, list(frame$ofile))))",
+  "sourced <- unlist(Filter(is.character, lapply(sys.frames(), `[[`, \"ofile\")))",
   "started <- sub(\"^--file=\", \"\", grep(\"^--file=\", commandArgs(), value = TRUE))",
   "folders <- c(dirname(c(rev(sourced), gsub(\"~+~\", \" \", started, fixed = TRUE))), \".\")",
   "folder <- c(folders[file.exists(file.path(folders, \"reproduce.R\"))], \".\")[1]",
@@ -47,7 +50,9 @@ whole_table <- function(seal) {
 
 # `package::name`, if that is where the study's data came from and it is unchanged.
 packaged_source <- function(source, data) {
-  parts <- regmatches(source, regexec("^(([[:alpha:]][[:alnum:].]*)::)?([[:alpha:]][[:alnum:]._]*)$", source))
+  parts <- regmatches(
+    source, regexec("^(([[:alpha:]][[:alnum:].]*)::)?([[:alpha:]][[:alnum:]._]*)$", source)
+  )
   if (length(unlist(parts)) == 0L) {
     return(NULL)
   }
@@ -64,11 +69,15 @@ script_of_study <- function(run) {
   settings[c("ledger", "threads")] <- NULL
   if (identical(settings$ruleset, gmb_ruleset)) settings$ruleset <- NULL
   call <- script_call("study <- guided_model", "data", settings, "ledger = tempfile()")
-  call$lines <- c(call$lines, "print(study)", if (!is.null(run$test)) c("final <- open_test(study)", "print(final)"))
+  call$lines <- c(
+    call$lines, "print(study)",
+    if (!is.null(run$test)) c("final <- open_test(study)", "print(final)")
+  )
   call
 }
 
-# A test made by hand is reproduced from its stored model, whose training rows the seal can vouch for.
+# A test made by hand is reproduced from its stored model, whose training rows the seal can vouch
+# for.
 script_by_hand <- function(run) {
   list(
     stored = list(split = run$seal$split, model = run$model),
@@ -95,7 +104,9 @@ script_call <- function(start, first, arguments, last) {
   spelt <- paste(names(arguments), "=", unlist(Map(spell, arguments, names(arguments))))
   given <- c(first, spelt, last)
   list(
-    stored = Filter(function(value) !is.atomic(value) && !inherits(value, "leakguard_ruleset"), arguments),
+    stored = Filter(
+      function(value) !is.atomic(value) && !inherits(value, "leakguard_ruleset"), arguments
+    ),
     lines = c(paste0(start, "("), paste0("  ", given, c(rep(",", length(given) - 1L), "")), ")")
   )
 }

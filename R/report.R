@@ -1,15 +1,15 @@
 #' Write a report to hand over
 #'
 #' Writes one self-contained HTML page, the tables and figures behind it, and an R script that
-#' reproduces the result. The page opens with the number that may be promised: the test score, or the
-#' corrected estimate while the test is sealed. It then gives the task, the audit's findings, an
+#' reproduces the result. The page opens with the number that may be promised: the test score, or
+#' the corrected estimate while the test is sealed. It then gives the task, the audit's findings, an
 #' eight-point leakage checklist filled from the run's own record, the comparison and diagnostics.
 #' Writing a report never opens the test.
 #'
 #' | File | Holds |
 #' |---|---|
 #' | `report.html` | The page. It needs no other file |
-#' | `split-indices.csv`, `resample-indices.csv` | The side of each row in the holdout, and in each resample |
+#' | `split-indices.csv`, `resample-indices.csv` | Each row's side in the holdout and the folds |
 #' | `resampling-results.csv` | Every candidate's score on every resample |
 #' | `test-metrics.csv` | The test's scores, once opened |
 #' | `predictions.csv` | Held-out predictions and residuals, by row of the data |
@@ -21,11 +21,12 @@
 #'
 #' @param x The result of [guided_model()] or [open_test()].
 #' @param dir The folder to write into. It is created if need be.
-#' @param overwrite Whether to replace the files of an earlier report. Other files are never touched.
+#' @param overwrite Whether to replace the files of an earlier report. Other files are never
+#'   touched.
 #' @param by Columns to break the errors down by. `NULL` takes up to three of the most important
 #'   predictors.
-#' @param include_data Whether to store the data, every row of it, as `data.rds` for the script. Data
-#'   from a package is never stored, since the script can name it.
+#' @param include_data Whether to store the data, every row of it, as `data.rds` for the script.
+#'   Data from a package is never stored, since the script can name it.
 #' @param notes Paragraphs of your own, shown beneath the promised number.
 #' @inheritParams guided_model
 #' @return The path of the page, invisibly.
@@ -147,10 +148,11 @@ write_figures <- function(run, folder) {
     plot_menu(run$diagnostics), plot_menu(run$importance), plot_menu(run$audit),
     plot_menu(run$study %||% run$model)
   )
+  terms <- run$study$coefficients$table
   empty <- c(
     if (is.null(run$diagnostics$subgroups)) "subgroups",
     if (length(run$model$predictors) == 0L) c("audit", "importance"),
-    if (!any(run$study$coefficients$table$term != "(Intercept)" & !is.na(run$study$coefficients$table$estimate))) "coefficients"
+    if (all(is.na(terms$estimate) | terms$term == "(Intercept)")) "coefficients"
   )
   shown <- setdiff(intersect(report_figures, names(menu)), empty)
   draw <- function(name) {

@@ -1,8 +1,8 @@
 #' Save and load a fitted pipeline
 #'
-#' `save_pipeline()` stores the preprocessing and the model in one file, with what is needed to trust
-#' them later. The write is atomic: the file is either whole or as it was. Every later version of
-#' leakguard opens it, and a damaged or newer file is a `leakguard_bad_payload` error.
+#' `save_pipeline()` stores the preprocessing and the model in one file, with what is needed to
+#' trust them later. The write is atomic: the file is either whole or as it was. Every later version
+#' of leakguard opens it, and a damaged or newer file is a `leakguard_bad_payload` error.
 #'
 #' The file holds serialised R objects, and for [learner_custom()] R functions, so load only files
 #' from a source that you trust.
@@ -34,7 +34,9 @@ save_pipeline <- function(x, path, overwrite = FALSE) {
   model$saved <- model$saved %||% provenance(x, model)
   bytes <- core(rs_pack_bytes, serialize(model, NULL, version = 3L))
   if (!write_atomically(path, function(draft) writeBin(bytes, draft))) {
-    raise("write_failed", "Could not write ", quoted(path), ". Check the folder's space and rights.")
+    raise(
+      "write_failed", "Could not write ", quoted(path), ". Check the folder's space and rights."
+    )
   }
   invisible(path)
 }

@@ -20,7 +20,7 @@ split_record <- function(data, declaration, target) {
     declaration = declaration,
     n_rows = nrow(data),
     fingerprint = fingerprint_columns(data, declared_columns(declaration)),
-    n_missing = if (anyNA(unclass(target$values))) sum(is.na(target$values)) else 0L,
+    n_missing = target$n_missing,
     n_copies = 0L,
     stratified = FALSE
   )

@@ -45,7 +45,10 @@ join_copies <- function(structure, frame, declaration, threads = NULL) {
 copy_frame <- function(data, declaration, threads = NULL) {
   columns <- .subset(data, declaration$predictors %||% default_predictors(data, declaration))
   plain <- vapply(columns, function(x) is.double(x) && is.null(attributes(x)), NA)
-  hopeless <- !declaration$group_copies ||
+  lone_category <- length(columns) == 1L && (
+    is.factor(columns[[1L]]) || is.character(columns[[1L]])
+  )
+  hopeless <- !declaration$group_copies || lone_category ||
     (any(plain) && !core(rs_may_repeat, columns[plain], nrow(data), threads = threads))
   read <- function(x, name) {
     tryCatch(read_column(x, name), leakguard_bad_input = function(error) NULL)

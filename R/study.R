@@ -40,7 +40,9 @@ split_sentence <- function(study) {
       paste0(" No ", declaration$group_variable, " is on both sides of any split.")
     },
     if (!is.null(declaration$time_index_variable)) {
-      paste0(" Every split tests on a later ", declaration$time_index_variable, " than it trains on.")
+      paste0(
+        " Every split tests on a later ", declaration$time_index_variable, " than it trains on."
+      )
     },
     unused_sentence(study$n_rows - study$n_missing - study$comparison$n_rows - n_sealed)
   )
@@ -81,7 +83,9 @@ provisional_sentence <- function(prices) {
     undeclared_time = "the order of %s does not matter: %s, and %s with it as the time"
   )[prices$code]
   conditions[is.na(conditions)] <- "%s is known at prediction time: %s with it and %s without"
-  scores <- paste(metric_name(prices$metric), "is", format_number(prices$with_leak), recycle0 = TRUE)
+  scores <- paste(
+    metric_name(prices$metric), "is", format_number(prices$with_leak), recycle0 = TRUE
+  )
   priced <- sprintf(conditions, prices$predictors, scores, format_number(prices$without_leak))
   paste0(
     "This score is provisional until the audit's warnings are answered.",

@@ -16,7 +16,8 @@
 #' @param smoothing How many rows' worth of the overall mean to blend into each level's mean.
 #'   `"auto"` estimates it by empirical Bayes, as the variance within levels over the variance
 #'   between them; `0` gives plain means.
-#' @param folds The number of inner folds, or a fold label for each row of `data`; 100 folds at most.
+#' @param folds The number of inner folds, or a fold label for each row of `data`; 100 folds at
+#'   most.
 #' @inheritParams fit.leakguard_pipeline
 #' @return A list with `$data` and `$new_data`, the columns replaced.
 #' @examples
@@ -50,11 +51,15 @@ target_encode <- function(data, target, columns, new_data = NULL, smoothing = "a
     smoothing = check_smoothing(smoothing), folds = read_inner_folds(folds, nrow(data)),
     seed = if (length(folds) == 1L) resolve_seed(seed) else 0L
   )
-  new_frame <- if (!is.null(new_data)) schema_frame(rlang::set_names(frame$columns, columns), new_data)
+  new_frame <- if (!is.null(new_data)) {
+    schema_frame(rlang::set_names(frame$columns, columns), new_data)
+  }
   encoded <- core(rs_target_encode, dataset, new_frame, settings, threads = threads)
-  if (anyNA(dataset$target$values)) {
-    n_missing <- sum(is.na(dataset$target$values))
-    raise_message("missing_target", "Left out of the means: ", counted(n_missing, "row"), " with a missing target.")
+  n_missing <- dataset$target$n_missing
+  if (n_missing > 0L) {
+    raise_message(
+      "missing_target", "Left out of the means: ", counted(n_missing, "row"), " with no target."
+    )
   }
   structure(
     list(

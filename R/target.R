@@ -1,14 +1,15 @@
 # Reads the target, and with it decides between regression and classification.
 
-# As `read_column()`. Classes are those that have rows, with the positive one second of two; `classes`
-# keeps the user's order for presenting results.
+# As `read_column()`, with `n_missing`. The labels are the classes that have rows, the positive one
+# second of two; `classes` keeps the user's order for presenting results.
 read_target <- function(data, target, positive = NULL) {
   column <- read_column(.subset2(data, target), target)
   column <- check_not_numeric_text(column, is_target = TRUE)
   if (column$meaning %in% c("date", "date_time")) {
     bad_input("The target ", quoted(target), " is a date. Predict a difference of dates instead.")
   }
-  if (anyNA(unclass(column$values)) && all(is.na(column$values))) {
+  column$n_missing <- core(rs_count_missing, column$values)
+  if (column$n_missing > 0L && column$n_missing == length(column$values)) {
     bad_input("The target ", quoted(target), " has only missing values.")
   }
   if (is.null(column$labels) && is_zero_one(column)) {

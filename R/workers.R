@@ -34,7 +34,9 @@ carry_to_workers <- function(work, jobs, external) {
       )
     }
   )
-  list(results = do.call(c, pluck_all(done, "results")), fitted = do.call(c, pluck_all(done, "fitted")))
+  list(
+    results = do.call(c, pluck_all(done, "results")), fitted = do.call(c, pluck_all(done, "fitted"))
+  )
 }
 
 # Frees the workers after an error or an interrupt. It does nothing to a finished future.

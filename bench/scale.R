@@ -36,13 +36,16 @@ measure <- function(n, call) {
   c(seconds = min(first, time(), time()), memory = peak / as.numeric(object.size(table)))
 }
 
-cat("| Call | Rows | Took | Ten times the rows | Growth | Memory there |\n|---|--:|--:|--:|--:|--:|\n")
+cat(
+  "| Call | Rows | Took | Ten times the rows | Growth | Memory there |\n|---|--:|--:|--:|--:|--:|\n"
+)
 for (name in grep(c(commandArgs(trailingOnly = TRUE), "")[1L], names(calls), value = TRUE)) {
   n <- calls[[name]][[1L]]
   found <- lapply(c(n, 10 * n), function(n) callr::r(measure, list(n, calls[[name]][[2L]])))
   seconds <- vapply(found, `[[`, 0, "seconds")
   cat(sprintf(
     "| %s | %g | %.0f ms | %.0f ms | %.1fx | %.2fx |\n",
-    name, n, 1000 * seconds[1L], 1000 * seconds[2L], seconds[2L] / seconds[1L], found[[2L]][["memory"]]
+    name, n, 1000 * seconds[1L], 1000 * seconds[2L], seconds[2L] / seconds[1L],
+    found[[2L]][["memory"]]
   ))
 }

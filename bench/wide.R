@@ -2,8 +2,9 @@
 #
 #   Rscript bench/wide.R [regex of calls] [regex of shapes]
 #
-# A cell is our time and, in brackets, the peer's time over ours. A peer is stopped at three times our
-# time or one second, whichever is longer. Calls with no peer can be read against the row "one pass".
+# A cell is our time and, in brackets, the peer's time over ours. A peer is stopped at three times
+# our time or one second, whichever is longer. Calls with no peer can be read against the row "one
+# pass".
 
 library(leakguard)
 harness <- new.env()
@@ -15,7 +16,9 @@ calls <- source("bench/wide/calls.R")$value
 patterns <- c(commandArgs(trailingOnly = TRUE), "", "")
 calls <- calls[grepl(patterns[1L], names(calls))]
 shapes <- shapes[grepl(patterns[2L], names(shapes))]
-for (package in c("rsample", "recipes", "ranger", "ggplot2", "dplyr", "glmnet")) loadNamespace(package)
+for (package in c("rsample", "recipes", "ranger", "ggplot2", "dplyr", "glmnet")) loadNamespace(
+  package
+)
 grDevices::pdf(NULL)
 
 # Quick calls run again, since a first call pays for loading code.

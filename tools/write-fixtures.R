@@ -1,5 +1,6 @@
 # Writes the test fixtures of a new storage format: Rscript tools/write-fixtures.R
-# Those of a released format are never written again, since the tests exist to open them as they are.
+# Those of a released format are never written again, since the tests exist to open them as they
+# are.
 
 library(leakguard)
 source("tests/testthat/helper-pipelines.R")

@@ -1,4 +1,5 @@
-# Each call is evaluated among the names of a shape's input; those that it needs are made beforehand.
+# Each call is evaluated among the names of a shape's input; those that it needs are made
+# beforehand.
 
 timed <- function(ours, peer = NULL, theirs = NULL, suits = TRUE) {
   code <- list(ours = substitute(ours), theirs = substitute(theirs), suits = substitute(suits))
@@ -93,7 +94,8 @@ list(
   "`print()`, study" = timed(capture.output(print(study))),
   "`plot()`, study" = timed(plot(study, if (numeric) "residuals" else "roc")),
   "`save_pipeline()`, 20 trees" = timed(
-    save_pipeline(forest, path, overwrite = TRUE), "ranger", saveRDS(ranger, path, compress = FALSE),
+    save_pipeline(forest, path, overwrite = TRUE), "ranger",
+    saveRDS(ranger, path, compress = FALSE),
     suits = nrow(table) <= 1e5
   ),
   "`load_pipeline()`, 20 trees" = timed(

@@ -16,19 +16,24 @@ plain_columns <- list(
 
 odd_columns <- list(
   function(n) rep(0, n), function(n) rep("same", n), function(n) rep(NA, n),
-  function(n) rep(NA_character_, n), function(n) seq_len(n), function(n) sprintf("id%d", seq_len(n)),
+  function(n) rep(NA_character_, n), function(n) seq_len(n),
+  function(n) sprintf("id%d", seq_len(n)),
   function(n) stats::rnorm(n) * 1e300, function(n) stats::rnorm(n) * 1e-310,
   function(n) 1e15 + sample(3, n, TRUE), function(n) sample(c(-1, 1) * 1.7e308, n, TRUE),
   function(n) sample(c(1, 2, NaN, 3), n, TRUE), function(n) sample(c(1:9, Inf), n, TRUE),
-  function(n) c(1e9, stats::rnorm(n))[seq_len(n)], function(n) c("rare", rep("usual", n))[seq_len(n)],
-  function(n) sample(c(TRUE, FALSE), n, TRUE), function(n) sample(c("", " ", "NA", "{x}%s"), n, TRUE),
-  function(n) sample(c("1,5", "2,25", "12%"), n, TRUE), function(n) sample(c("P1", "p1", "P1 "), n, TRUE),
+  function(n) c(1e9, stats::rnorm(n))[seq_len(n)],
+  function(n) c("rare", rep("usual", n))[seq_len(n)],
+  function(n) sample(c(TRUE, FALSE), n, TRUE),
+  function(n) sample(c("", " ", "NA", "{x}%s"), n, TRUE),
+  function(n) sample(c("1,5", "2,25", "12%"), n, TRUE),
+  function(n) sample(c("P1", "p1", "P1 "), n, TRUE),
   function(n) sample(c("\xff", "ok"), n, TRUE),
   function(n) sample(c("caf\u00e9", iconv("caf\u00e9", "UTF-8", "latin1"), "\u65e5"), n, TRUE),
   function(n) factor(sample(c("a", "b"), n, TRUE), c("z", "b", "a")),
   function(n) addNA(factor(sample(c("a", "b", NA), n, TRUE))),
   function(n) ordered(sample(3L, n, TRUE)), function(n) .Date(19000 + sample(9L, n, TRUE)),
-  function(n) .POSIXct(1.7e9 + sample(1e5, n), "UTC"), function(n) .difftime(stats::runif(n), "days"),
+  function(n) .POSIXct(1.7e9 + sample(1e5, n), "UTC"),
+  function(n) .difftime(stats::runif(n), "days"),
   function(n) I(as.list(seq_len(n))), function(n) matrix(stats::rnorm(2L * n), n, 2L),
   function(n) scale(stats::rnorm(n)), function(n) complex(n), function(n) raw(n),
   function(n) I(stats::rnorm(n)), function(n) sample(c(-1L, 1L) * .Machine$integer.max, n, TRUE)
@@ -42,7 +47,9 @@ odd_table <- function() {
     if (sometimes(oddness) && !is.raw(made)) made[sample.int(n, n %/% 4L)] <- NA
     made
   }
-  names <- c("y", "g", "t", "a", one_of("b", "50%s off %d {x}", "y_lag1", "log y", "row", "id", "..."))
+  names <- c(
+    "y", "g", "t", "a", one_of("b", "50%s off %d {x}", "y_lag1", "log y", "row", "id", "...")
+  )
   columns <- lapply(stats::setNames(names, names), column)
   if (sometimes(0.6)) columns$t <- sample.int(15L, n, TRUE)
   if (sometimes(0.6)) columns$g <- sample.int(12L, n, TRUE)
@@ -54,7 +61,8 @@ odd_table <- function() {
 
 odd_value <- function() {
   one_of(
-    NULL, NA, NA_character_, NaN, -1, 0, 1, 2.5, 1e18, Inf, "", "y", "nope", c("a", "g"), character(),
+    NULL, NA, NA_character_, NaN, -1, 0, 1, 2.5, 1e18, Inf, "", "y", "nope", c("a", "g"),
+    character(),
     TRUE, list(), list(1), 1:3, factor("y"), sum, data.frame(), matrix(1:4, 2L), Sys.Date(), "\xff"
   )
 }
@@ -72,7 +80,11 @@ oddly <- function(.f, ...) {
 
 # Mostly one that suits the target, so that the fit gets past its first check.
 odd_learner <- function(table) {
-  task <- if (is.numeric(table$y) && !all(table$y %in% c(0, 1, NA))) "regression" else "classification"
+  task <- if (is.numeric(table$y) && !all(table$y %in% c(0, 1, NA))) {
+    "regression"
+  } else {
+    "classification"
+  }
   learner <- any_learner()
   if (task %in% learner$tasks || sometimes(0.1)) learner else odd_learner(table)
 }
@@ -82,15 +94,20 @@ any_learner <- function() {
     function() learner_baseline(), function() learner_ols(), function() learner_huber(),
     function() oddly(learner_ridge, penalty = c(0, 1)), function() oddly(learner_logistic),
     function() oddly(learner_forest, trees = 5), function() oddly(learner_forest, trees = 5),
-    function() oddly(learner_svm, cost = 1, gamma = 0.5), function() oddly(learner_gp, lengthscale = 1),
+    function() oddly(learner_svm, cost = 1, gamma = 0.5),
+    function() oddly(learner_gp, lengthscale = 1),
     function() learner_stack(learner_forest(trees = 3), learner_svm(cost = 1, gamma = 1)),
-    function() oddly(learner_custom, fit = function(x, y) y[1L], predict = function(m, x) rep(m, nrow(x)))
+    function() {
+      oddly(learner_custom, fit = function(x, y) y[1L], predict = function(m, x) rep(m, nrow(x)))
+    }
   )()
 }
 
 odd_pipeline <- function(table) {
   steps <- list(prep_impute, prep_scale, prep_one_hot, prep_target_encode, prep_select)
-  do.call(pipeline, c(lapply(sample(steps, one_of(0L, 0L, 1L, 2L)), oddly), list(odd_learner(table))))
+  do.call(
+    pipeline, c(lapply(sample(steps, one_of(0L, 0L, 1L, 2L)), oddly), list(odd_learner(table)))
+  )
 }
 
 # Calls `.f` on the table with a declaration, and a seed if it takes one.
@@ -117,7 +134,10 @@ odd_calls <- list(
     )
   },
   audit_split = function(table) {
-    oddly(audit_split, train = table, test = one_of(table, odd_table()), target = "y", group_variable = "g")
+    oddly(
+      audit_split, train = table, test = one_of(table, odd_table()), target = "y",
+      group_variable = "g"
+    )
   },
   holdout = function(table) declared(split_holdout, table, validation_fraction = one_of(0, 0.1)),
   folds = function(table) declared(split_folds, table, k = 3),
@@ -132,10 +152,15 @@ odd_calls <- list(
     masked <- oddly(mask_target, data = table, target = "y", id = one_of(NULL, "g"))
     oddly(restore_target, data = masked$data, vault = masked$vault)
   },
-  encode = function(table) declared(target_encode, table, columns = "a", new_data = one_of(NULL, odd_table())),
+  encode = function(table) {
+    declared(target_encode, table, columns = "a", new_data = one_of(NULL, odd_table()))
+  },
   huber = function(table) {
     fitted <- oddly(huber_regression, formula = one_of(y ~ ., y ~ a, y ~ a * t), data = table)
-    list(summary(fitted), tidy(fitted), oddly(huber_weight_summary, fit = fitted), predict(fitted, table))
+    list(
+      summary(fitted), tidy(fitted), oddly(huber_weight_summary, fit = fitted),
+      predict(fitted, table)
+    )
   },
   fit = function(table) {
     model <- declared(fit.leakguard_pipeline, table, object = odd_pipeline(table))
@@ -143,15 +168,26 @@ odd_calls <- list(
     on.exit(unlink(path))
     oddly(save_pipeline, x = model, path = path)
     type <- if (sometimes(0.8)) "response" else one_of("prob", "sd", "decision")
-    list(model, tidy(model), oddly(predict.leakguard_model, object = load_pipeline(path), new_data = one_of(table, table, odd_table()), type = type))
+    list(
+      model, tidy(model),
+      oddly(
+        predict.leakguard_model, object = load_pipeline(path),
+        new_data = one_of(table, table, odd_table()), type = type
+      )
+    )
   },
   compare = function(table) {
     splits <- declared(split_folds, table, k = 2)
-    compared <- oddly(cross_validate, models = odd_pipeline(table), data = table, splits = splits, nested = sometimes(0.2))
+    compared <- oddly(
+      cross_validate, models = odd_pipeline(table), data = table, splits = splits,
+      nested = sometimes(0.2)
+    )
     list(compared, oddly(diagnose, x = compared, by = "a", data = table))
   },
   seal = function(table) {
-    seal <- oddly(seal_test, data = table, split = declared(split_holdout, table), ledger = tempfile())
+    seal <- oddly(
+      seal_test, data = table, split = declared(split_holdout, table), ledger = tempfile()
+    )
     final <- oddly(open_test, seal = seal, model = fit(odd_learner(table), seal$development, "y"))
     list(final, diagnose(final), oddly(permutation_importance, x = final, repeats = 2))
   },
@@ -162,7 +198,10 @@ odd_calls <- list(
   },
   candidates = function(table) oddly(guided_candidates, data = table, target = "y"),
   probe = function(table) {
-    fn <- one_of(identity, function(data) seq_len(nrow(data)), function(data) rev(data), function(data) stop("no"))
+    fn <- one_of(
+      identity, function(data) seq_len(nrow(data)), function(data) rev(data),
+      function(data) stop("no")
+    )
     declared(probe_leakage, table, fn = fn)
   },
   cost = function(table) declared(leakage_cost, table, model = learner_forest(trees = 3), k = 2),
@@ -218,7 +257,11 @@ damaged_outcome <- function(model, new_data, case) {
   model$payload <- core(rs_pack_bytes, body)
   type <- one_of("response", "response", "sd", "decision")
   tryCatch(
-    if (anyNA(suppressWarnings(predict(model, new_data, type)))) "missing predictions" else "result",
+    if (anyNA(suppressWarnings(predict(model, new_data, type)))) {
+      "missing predictions"
+    } else {
+      "result"
+    },
     leakguard_internal = conditionMessage, leakguard_error = function(cause) "classed error",
     error = conditionMessage
   )

@@ -6,7 +6,7 @@ mean_of <- function(comparison, model, metric) {
 test_that("scores and predictions are those of lm() on the same splits", {
   splits <- split_folds(mtcars, "mpg", k = 4, repeats = 2, seed = 1)
   comparison <- cross_validate(learner_ols(), mtcars, splits, c("wt", "hp"), seed = 1)
-  by_hand <- lapply(seq_len(length(splits)), function(i) {
+  by_hand <- lapply(seq_along(splits), function(i) {
     test <- mtcars[splits[[i]]$test_idx, ]
     unname(test$mpg - predict(lm(mpg ~ wt + hp, mtcars[splits[[i]]$train_idx, ]), test))
   })
@@ -19,7 +19,7 @@ test_that("scores and predictions are those of lm() on the same splits", {
   expect_true(comparison$beats_baseline)
 })
 
-test_that("selection inside the pipeline scores at chance on noise, and before splitting does not", {
+test_that("on noise, selection scores at chance inside the pipeline, and not before splitting", {
   accuracies <- vapply(1:30, function(seed) {
     table <- withr::with_seed(seed, as.data.frame(matrix(rnorm(100 * 2000), 100)))
     y <- withr::with_seed(-seed, rbinom(100, 1, 0.5))
@@ -54,7 +54,9 @@ test_that("a class absent from a training fold keeps its column, with zeros", {
   table <- data.frame(x = c(1:30, 15.5), y = c(rep(c("a", "b"), 15), "rare"))
   splits <- suppressWarnings(split_folds(table, "y", k = 3, seed = 1))
   for (learner in list(learner_logistic(1), learner_forest(10), learner_svm(1, 1))) {
-    predictions <- without_fold_warnings(cross_validate(learner, table, splits, seed = 1))$predictions
+    predictions <- without_fold_warnings(
+      cross_validate(learner, table, splits, seed = 1)
+    )$predictions
     without_rare <- predictions$split == predictions$split[predictions$row == 31]
     expect_identical(unique(predictions$prob_rare[without_rare]), 0)
   }
@@ -109,7 +111,9 @@ test_that("under time the last row's target moves no out-of-fold prediction", {
   }
   changed <- table
   changed$y[which.max(table$day)] <- 1e6
-  expect_identical(predictions(changed)$predictions$predicted, predictions(table)$predictions$predicted)
+  expect_identical(
+    predictions(changed)$predictions$predicted, predictions(table)$predictions$predicted
+  )
 })
 
 test_that("a three-way holdout scores its validation rows and never shows its test rows", {
@@ -144,7 +148,9 @@ test_that("an rset is compared under the declaration beside it, and audited firs
   table <- visits()
   splits <- split_folds(table, "y", group_variable = "person", seed = 1)
   compare <- function(splits) {
-    cross_validate(learner_ridge(1), table, splits, target = "y", group_variable = "person", seed = 1)
+    cross_validate(
+      learner_ridge(1), table, splits, target = "y", group_variable = "person", seed = 1
+    )
   }
   expect_equal(compare(as_rset(splits, table))$summary, compare(splits)$summary)
   expect_error(compare(withr::with_seed(1, rsample::vfold_cv(table))), class = "leakguard_blocked")

@@ -44,13 +44,17 @@ test_that("a seed leaves R's generator alone, and set.seed() governs without one
   withr::local_seed(1)
   before <- .Random.seed
   noisy <- learner_custom(function(x, y) runif(1), function(model, x) model + runif(nrow(x)))
-  for (learner in list(learner_forest(10), noisy)) predict(fit(learner, cars, "dist", seed = 1), cars)
+  for (learner in list(learner_forest(10), noisy)) predict(
+    fit(learner, cars, "dist", seed = 1), cars
+  )
   expect_identical(.Random.seed, before)
   unseeded <- function(seed) withr::with_seed(seed, fit(learner_forest(10), cars, "dist")$payload)
   expect_identical(unseeded(1), unseeded(1))
   expect_false(identical(unseeded(1), unseeded(2)))
   for (bad in list(-1, 2.5, NA, 1e18)) {
-    expect_error(fit(learner_ols(), cars, "dist", seed = bad), "`seed`", class = "leakguard_bad_input")
+    expect_error(
+      fit(learner_ols(), cars, "dist", seed = bad), "`seed`", class = "leakguard_bad_input"
+    )
     expect_error(fit(learner_ols(), cars, "dist", threads = bad), "`threads`")
   }
 })

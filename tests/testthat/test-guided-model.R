@@ -5,7 +5,9 @@ test_that("the main job leaves out the leaks, says why, and beats the baseline",
   expect_setequal(study$left_out$predictor, c("Min.Price", "Max.Price", "Make", "Model"))
   expect_setequal(
     study$comparison$summary$model,
-    setdiff(c("baseline", "ols", "ridge", "huber", "forest", "svm", "gp", "stack"), study$skipped$model)
+    setdiff(
+      c("baseline", "ols", "ridge", "huber", "forest", "svm", "gp", "stack"), study$skipped$model
+    )
   )
   expect_true(all(c("ols", "ridge", "huber") %in% study$comparison$summary$model))
   expect_true(study$comparison$beats_baseline)
@@ -14,7 +16,9 @@ test_that("the main job leaves out the leaks, says why, and beats the baseline",
 })
 
 test_that("nothing in a study depends on the sealed rows' predictors", {
-  run <- function(data, ...) guided_model(data, "Price", models = c("ridge", "huber"), seed = 1, ...)
+  run <- function(data, ...) {
+    guided_model(data, "Price", models = c("ridge", "huber"), seed = 1, ...)
+  }
   study <- run(MASS::Cars93)
   poisoned <- MASS::Cars93
   poisoned$Horsepower[study$split$test_idx] <- -poisoned$Horsepower[study$split$test_idx]
@@ -36,24 +40,34 @@ test_that("a named predictor that is blocked stops the study until it is waived"
 
 test_that("an unanswered warning leaves a column out, or makes the estimate provisional", {
   late <- c(wt = "available_with_delay")
-  run <- function(...) guided_model(mtcars[c("mpg", "wt", "qsec")], "mpg", models = "ols", seed = 1, ...)
+  run <- function(...) {
+    guided_model(mtcars[c("mpg", "wt", "qsec")], "mpg", models = "ols", seed = 1, ...)
+  }
   expect_identical(run(availability = late)$predictors, "qsec")
   named <- run(availability = late, predictors = c("wt", "qsec"))
   expect_identical(named$provisional$with_leak, named$comparison$estimate$value[1])
-  expect_identical(named$provisional$without_leak, run(predictors = "qsec")$comparison$estimate$value[1])
+  expect_identical(
+    named$provisional$without_leak, run(predictors = "qsec")$comparison$estimate$value[1]
+  )
   expect_output(print(named), "provisional")
   expect_null(run(availability = c(wt = "available"), predictors = c("wt", "qsec"))$provisional)
 })
 
 test_that("an entity that was not declared makes the score provisional, with both figures", {
   run <- function(...) {
-    guided_model(ChickWeight, "weight", models = list(learner_forest(30)), seed = 1, ledger = tempfile(), ...)
+    guided_model(
+      ChickWeight, "weight", models = list(learner_forest(30)), seed = 1, ledger = tempfile(), ...
+    )
   }
   study <- run()
-  expect_identical(study$provisional$predictors[study$provisional$code == "undeclared_group"], "Chick")
+  expect_identical(
+    study$provisional$predictors[study$provisional$code == "undeclared_group"], "Chick"
+  )
   expect_gt(study$provisional$without_leak[1], 1.3 * study$provisional$with_leak[1])
   expect_output(print(open_test(study)), "provisional")
-  expect_null(run(ruleset = audit_ruleset(waive = c("undeclared_group", "undeclared_time")))$provisional)
+  expect_null(
+    run(ruleset = audit_ruleset(waive = c("undeclared_group", "undeclared_time")))$provisional
+  )
 })
 
 test_that("no entity is on both sides of any split, and the group is no predictor", {
@@ -62,7 +76,9 @@ test_that("no entity is on both sides of any split, and the group is no predicto
   expect_false("Chick" %in% study$predictors)
   expect_length(intersect(chicks, ChickWeight$Chick[study$split$test_idx]), 0L)
   predictions <- study$comparison$predictions
-  expect_identical(anyDuplicated(unique(data.frame(chicks[predictions$row], predictions$split))[[1]]), 0L)
+  expect_identical(
+    anyDuplicated(unique(data.frame(chicks[predictions$row], predictions$split))[[1]]), 0L
+  )
 })
 
 test_that("classes and time go through the same workflow", {

@@ -8,7 +8,10 @@ test_that("native ridge wrapped as a custom learner gives native ridge's results
   )
   splits <- split_folds(table, "y", group_variable = "person", seed = 1)
   compare <- function(learner) cross_validate(list(m = learner), table, splits, seed = 1)
-  expect_equal(compare(wrapped)[c("summary", "estimate")], compare(learner_ridge(c(1, 30)))[c("summary", "estimate")])
+  expect_equal(
+    compare(wrapped)[c("summary", "estimate")],
+    compare(learner_ridge(c(1, 30)))[c("summary", "estimate")]
+  )
 })
 
 test_that("a model that refuses an unseen level is asked again with the commonest", {

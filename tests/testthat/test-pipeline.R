@@ -25,7 +25,9 @@ test_that("every combination of a step's and a learner's values is a candidate",
     learner_ridge(penalty = c(1, 10, 100))
   )
   found <- cross_validate(grid, table, split_folds(table, "y", seed = 1), seed = 1)$candidates
-  expect_identical(found$candidate[c(1, 6)], c("smoothing=auto, penalty=1", "smoothing=5, penalty=100"))
+  expect_identical(
+    found$candidate[c(1, 6)], c("smoothing=auto, penalty=1", "smoothing=5, penalty=100")
+  )
   expect_identical(found$model, c(rep("ridge", 6), "baseline"))
 })
 

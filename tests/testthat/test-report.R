@@ -6,7 +6,9 @@ page_text <- function(dir) {
 checklist_of <- function(x) report_checklist(read_run(x, NULL, NULL))$status
 
 small_study <- function(data = visits(), ...) {
-  guided_model(data, "y", models = list(ridge = learner_ridge(1)), seed = 1, ledger = tempfile(), ...)
+  guided_model(
+    data, "y", models = list(ridge = learner_ridge(1)), seed = 1, ledger = tempfile(), ...
+  )
 }
 
 rerun <- function(dir) {
@@ -68,7 +70,9 @@ test_that("a study's report shows no sealed row, and replaces an earlier one onl
 
 test_that("a classifier tested by hand and an explanation both get a report", {
   table <- with_classes(visits())
-  seal <- seal_test(table, split_holdout(table, "y", group_variable = "person", seed = 1), tempfile())
+  seal <- seal_test(
+    table, split_holdout(table, "y", group_variable = "person", seed = 1), tempfile()
+  )
   final <- open_test(seal, fit(learner_logistic(1), seal$development, "y", c("dose", "site")))
   dir <- withr::local_tempdir()
   write_report(final, dir)
@@ -82,7 +86,9 @@ test_that("a classifier tested by hand and an explanation both get a report", {
 
 test_that("the checklist follows the record of the run", {
   stated <- c(dose = "available", site = "available")
-  careful <- small_study(predictors = names(stated), availability = stated, group_variable = "person")
+  careful <- small_study(
+    predictors = names(stated), availability = stated, group_variable = "person"
+  )
   expect_identical(checklist_of(careful), rep("passed", 8))
   expect_identical(checklist_of(open_test(careful)), rep("passed", 8))
   expect_identical(checklist_of(careful)[7], "confirm")

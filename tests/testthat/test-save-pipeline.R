@@ -16,7 +16,9 @@ test_that("a study's model comes back whole, with its record and none of the row
   expect_s3_class(model$saved$date, "Date")
   expect_identical(open_test(study$seal, model)$metrics, final$metrics)
   bytes <- readBin(path, raw(), file.size(path))
-  stored <- function(value) length(grepRaw(writeBin(value, raw(), endian = "big"), bytes, fixed = TRUE))
+  stored <- function(value) {
+    length(grepRaw(writeBin(value, raw(), endian = "big"), bytes, fixed = TRUE))
+  }
   expect_identical(sum(vapply(table$y, stored, 0L)), 0L)
 })
 
@@ -55,12 +57,16 @@ test_that("a damaged, foreign or newer file is a clear error", {
 test_that("files of format 1 open, and predict what they did when they were saved", {
   folder <- test_path("fixtures", "format-1")
   expected <- readRDS(file.path(folder, "expected.rds"))
-  learners <- sub("^learner_", "", grep("^learner_", getNamespaceExports("leakguard"), value = TRUE))
+  learners <- sub(
+    "^learner_", "", grep("^learner_", getNamespaceExports("leakguard"), value = TRUE)
+  )
   expect_setequal(sub("-classes$", "", names(expected$predictions)), learners)
   for (name in names(expected$predictions)) {
     model <- load_pipeline(file.path(folder, paste0(name, ".leakguard")))
     type <- if (model$task == "regression") "response" else "prob"
-    expect_equal(predict(model, expected$new_data, type), expected$predictions[[name]], label = name)
+    expect_equal(
+      predict(model, expected$new_data, type), expected$predictions[[name]], label = name
+    )
     expect_output(print(model), "Fitted")
   }
   splits <- expected$splits

@@ -42,7 +42,7 @@ test_that("indicator columns are distinct, and an unseen level is all zeros", {
   expect_equal(unlist(seen$new_x, use.names = FALSE), c(0, 1, 0, 0))
 })
 
-test_that("a level that only test rows have leaves the fit as it was, and gets the average effect", {
+test_that("a level that only test rows have changes no fit, and gets the average effect", {
   train <- data.frame(k = factor(c("a", "a", "a", "b")), y = c(1, 2, 3, 10))
   wider <- transform(train, k = factor(k, c("test", "b", "a")))
   model <- fit(learner_ols(), wider, "y", seed = 1)

@@ -34,7 +34,9 @@ test_that("no row's encoding moves with its own target or its group's", {
 test_that("under time no encoding sees its own day or a later one", {
   table <- visits()
   encode <- function(table) {
-    target_encode(table, "y", "ward", time_index_variable = "day", smoothing = 1, seed = 1)$data$ward
+    target_encode(
+      table, "y", "ward", time_index_variable = "day", smoothing = 1, seed = 1
+    )$data$ward
   }
   expect_true(all(is.na(encode(table)[table$day == min(table$day)])))
   for (day in c(10, 20, max(table$day))) {
@@ -54,7 +56,9 @@ test_that("the step gives what the function gives", {
 })
 
 test_that("classes are encoded as shares", {
-  table <- data.frame(first = 1:6, k = rep(c(10, 20), each = 3), y = c("n", "n", "p", "p", "p", "p"))
+  table <- data.frame(
+    first = 1:6, k = rep(c(10, 20), each = 3), y = c("n", "n", "p", "p", "p", "p")
+  )
   new_data <- data.frame(k = c(10L, 20L, 30L))
   shares <- function(...) target_encode(table, "y", "k", new_data, 0, seed = 1, ...)
   expect_equal(shares()$new_data$k, c(1 / 3, 1, 2 / 3))

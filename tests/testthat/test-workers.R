@@ -13,7 +13,9 @@ test_that("workers give identical results, and are sent no sealed row", {
     ridge = learner_ridge(), noisy = noisy, stack = learner_stack(noisy, learner_forest(20))
   )
   run <- function() {
-    guided_model(table, "y", c("dose", "ward"), group_variable = "person", models = models, seed = 1)
+    guided_model(
+      table, "y", c("dose", "ward"), group_variable = "person", models = models, seed = 1
+    )
   }
   here <- run()
 
@@ -23,7 +25,9 @@ test_that("workers give identical results, and are sent no sealed row", {
   suppressMessages(trace(future::future, tracer, print = FALSE, where = asNamespace("future")))
   withr::defer(suppressMessages(untrace("future", where = asNamespace("future"))))
   there <- run()
-  expect_identical(there$comparison[c("scores", "estimate")], here$comparison[c("scores", "estimate")])
+  expect_identical(
+    there$comparison[c("scores", "estimate")], here$comparison[c("scores", "estimate")]
+  )
   expect_identical(predict(there, table), predict(here, table))
 
   bytes <- serialize(sent$globals, NULL, xdr = FALSE)
@@ -36,7 +40,9 @@ test_that("a worker killed midway is a clear error, never a partial ranking", {
   local_workers()
   session <- Sys.getpid()
   fatal <- learner_custom(
-    function(x, y) if (Sys.getpid() != session && !120 %in% y) tools::pskill(Sys.getpid(), tools::SIGKILL),
+    function(x, y) {
+      if (Sys.getpid() != session && !120 %in% y) tools::pskill(Sys.getpid(), tools::SIGKILL)
+    },
     function(model, x) x$speed
   )
   splits <- split_folds(cars, "dist", seed = 1)

@@ -35,8 +35,8 @@ pub fn column_within<'a>(owner: &'a Robj, prepared: &Robj) -> Result<Column<'a>>
         Some(Atomic::Integers(codes)) if !labels.is_null() => {
             let from_one = |&code: &i32| match code {
                 raw::NA_INTEGER => MISSING,
-                ..=0 => MISSING - 1,
-                _ => code as u32 - 1,
+                // A code below one ends up past every label, and is refused there.
+                _ => (code as u32).wrapping_sub(1).min(MISSING - 1),
             };
             let codes: Vec<u32> = codes.iter().map(from_one).collect();
             Column::categorical(&name, meaning, codes, from_r::<Vec<String>>(&labels)?)

@@ -74,14 +74,18 @@ impl<'a> Column<'a> {
         labels: impl Into<Arc<[String]>>,
     ) -> Result<Self> {
         let (codes, labels) = (codes.into(), labels.into());
-        let highest = codes.iter().fold(0, |highest, code| code.wrapping_add(1).max(highest));
+        // Adding one turns a missing code into the lowest.
+        let span = |(low, high): (u32, u32), code: &u32| {
+            (low.min(code.wrapping_add(1)), high.max(code.wrapping_add(1)))
+        };
+        let (lowest, highest) = pulp::Arch::new().dispatch(|| codes.iter().fold((1, 0), span));
         if highest as usize > labels.len() {
             fail!(
                 BadInput,
                 "Column `{name}` has codes without a level. Rebuild it with `factor()`."
             );
         }
-        let has_missing = codes.contains(&MISSING);
+        let has_missing = lowest == 0;
         let values = Values::Categories { codes, labels };
         Ok(Self { name: name.into(), meaning, values, has_missing })
     }

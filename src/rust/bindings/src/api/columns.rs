@@ -79,8 +79,24 @@ fn rs_integer64_to_double(control: Robj, vector: Robj) -> Robj {
     })
 }
 
+// Several times quicker than `anyNA()`, which calls a function for each element.
+#[extendr]
+fn rs_count_missing(control: Robj, vector: Robj) -> Robj {
+    guard(control, |_| {
+        let count = match raw::atomic(&vector) {
+            Some(Atomic::Doubles(values)) => values.iter().filter(|value| value.is_nan()).count(),
+            Some(Atomic::Integers(values) | Atomic::Logicals(values)) => {
+                values.iter().filter(|&&value| value == NA_INTEGER).count()
+            }
+            _ => fail!(BadInput, "Expected a vector of numbers or codes."),
+        };
+        Ok((count as i32).into())
+    })
+}
+
 extendr_module! {
     mod columns;
     fn rs_intern;
+    fn rs_count_missing;
     fn rs_integer64_to_double;
 }

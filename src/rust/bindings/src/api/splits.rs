@@ -55,7 +55,7 @@ fn rs_splits(control: Robj, target: Robj, structure: Robj, settings: Robj) -> Ro
                 Scheme::Folds { k, repeats, window } => {
                     design.folds(k, repeats, window, seed, context)
                 }
-                Scheme::AtMostFolds { k } => design.at_most_folds(k, seed),
+                Scheme::AtMostFolds { k } => design.at_most_folds(k, seed.child("repeat", 0)),
                 Scheme::RepeatedHoldout { train_fraction, repeats } => {
                     design.repeated_holdout(train_fraction, repeats, seed, context)
                 }

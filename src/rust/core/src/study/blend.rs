@@ -22,6 +22,9 @@ pub struct Member {
     pub failure: Option<Error>,
 }
 
+/// Each member, with what was made of it if it has weight.
+type Blend<T> = Vec<(Member, Option<T>)>;
+
 /// A member's choice, and the errors of its out-of-fold predictions.
 type Tuned = Result<(Choice, Vec<f64>)>;
 
@@ -34,7 +37,7 @@ impl<'a> Planner<'a> {
         scope: &Scope,
         members: &'a [Vec<Candidate>],
         mut finish: impl FnMut(&mut Self, &'a Candidate) -> Pending<Result<T>>,
-    ) -> Pending<Result<Vec<(Member, Option<T>)>>> {
+    ) -> Pending<Result<Blend<T>>> {
         let scopes = attempt!(self.inner_scopes(scope));
         let mut tuned = all_ready(members.iter().map(|member| self.tune_member(&scopes, member)))?;
         loop {

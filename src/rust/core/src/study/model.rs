@@ -17,7 +17,7 @@ pub const MOST_CLASSES: usize = 1000;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Predictor {
-    Native(NativeModel),
+    Native(Box<NativeModel>),
     /// The caller keeps the model under this number.
     External(u32),
 }

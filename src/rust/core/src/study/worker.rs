@@ -79,7 +79,8 @@ impl Study<'_> {
         if !job.scope.has_held_out_rows() {
             let fit = |learner: &&NativeLearner| {
                 let Outcome { value, warnings } = learner.fit(&lesson, context)?;
-                let part = Part { recipe: recipe.clone(), predictor: Predictor::Native(value) };
+                let part =
+                    Part { recipe: recipe.clone(), predictor: Predictor::Native(value.into()) };
                 Ok(Product::Fitted(Box::new(part), warnings))
             };
             return Ok(learners.iter().map(fit).collect());
