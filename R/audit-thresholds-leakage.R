@@ -19,7 +19,7 @@
 #' | `equation_share` | 0.9 | Share of rows on which an equation must hold |
 #' | `equation_precision` | 0.02 | Most rounding allowed, as a share of the target's spread |
 #' | `equation_terms` | 30 | Most terms in an equation |
-#' | `giveaway_impurity` | 0.1 | Exceptions to "missing means this class", over those due by chance |
+#' | `giveaway_impurity` | 0.1 | Exceptions to "missing means this class", as a share of chance |
 #' | `giveaway_coverage` | 0.4 | Share of that class which the missing or special value must cover |
 #' | `group_mean_error` | 0.4 | Error of a group mean, over its sampling variance, that warns |
 #' | `identifier_association` | 0.4 | Association at which an identifier predicts the target |

@@ -45,7 +45,7 @@ check_ruleset <- function(ruleset) {
   unknown <- setdiff(names(ruleset), c("mode", "waive", names(known)))
   if (length(unknown)) {
     bad_input(
-      "The ruleset has no threshold ", listed(quoted(unknown)), ". Print `gmb_ruleset` to see them.",
+      "The ruleset has no threshold ", listed(quoted(unknown)), ". `gmb_ruleset` lists them.",
       facts = list(arg = unknown)
     )
   }

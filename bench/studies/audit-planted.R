@@ -49,7 +49,8 @@ numeric_leaks <- list(
     lapply(with_parts(y, function(y, a) spoil(y + a, 0.03), noise(y, 5)), blank, 0.1)
   },
   "sum of five" = function(y) {
-    with_parts(y, function(y, ...) y - Reduce(`+`, list(...)), noise(y), noise(y), noise(y), noise(y))
+    rest <- function(y, ...) y - Reduce(`+`, list(...))
+    with_parts(y, rest, noise(y), noise(y), noise(y), noise(y))
   },
   "weighted sum, rounded" = function(y) {
     with_parts(y, function(y, a, b) signif((y - 0.3 * a + 2 * b) / 0.7, 6), noise(y), noise(y))
@@ -105,7 +106,8 @@ try_leak <- function(case, plant) {
 }
 
 try_leaks <- function(leaks, cases) {
-  t(vapply(leaks, function(plant) rowSums(vapply(cases, try_leak, numeric(3L), plant)), numeric(3L)))
+  totals <- function(plant) rowSums(vapply(cases, try_leak, numeric(3L), plant))
+  t(vapply(leaks, totals, numeric(3L)))
 }
 
 cases <- c(regressions, classifications)

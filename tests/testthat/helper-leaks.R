@@ -5,7 +5,7 @@ leaks_in <- function(data, target = "y", ...) {
   found[order(found$predictor, method = "radix"), ]
 }
 
-# Expects exactly `predictors` to be reported, under one code and severity, with `text` in the message.
+# Expects just `predictors` to be reported, under one code and severity, in a message with `text`.
 expect_leak <- function(data, predictors, code, severity = "block", text = NULL, ...) {
   found <- leaks_in(data, ...)
   testthat::expect_identical(found$predictor, predictors)
@@ -28,4 +28,8 @@ outcomes <- function(n = 400L, share = 0.3, seed = 1L) {
   data <- amounts(n, seed)
   data$y <- ifelse(data$y > stats::quantile(data$y, 1 - share), "yes", "no")
   data
+}
+
+expect_equation <- function(data, members, text, ...) {
+  expect_leak(data, members, "target_equation", text = text, ...)
 }

@@ -7,14 +7,17 @@ test_that("copies are blocked in any disguise", {
   for (copy in copies) expect_leak(cbind(data, z = copy), "z", "target_copy")
   partly <- transform(data, z = replace(y, 1:240, a[1:240] + 0.005), a = NULL)
   expect_leak(partly, "z", "target_copy", "warn", "on 40% of 400 rows")
-  expect_leak(transform(outcomes(), z = 7 - (y == "no")), "z", "target_copy", text = "6 means \"no\"")
+  recoded <- transform(outcomes(), z = 7 - (y == "no"))
+  expect_leak(recoded, "z", "target_copy", text = "6 means \"no\"")
 })
 
 test_that("cuts are blocked in both directions, with their cut points", {
   data <- transform(amounts(), y = round(y))
-  expect_leak(transform(data, z = ifelse(y > 20, "hi", "lo")), "z", "target_cut", text = "to 20, \"hi\" from 21")
+  binned <- transform(data, z = ifelse(y > 20, "hi", "lo"))
+  expect_leak(binned, "z", "target_cut", text = "to 20, \"hi\" from 21")
   expect_leak(transform(data, z = c(3, 1, 2)[cut(y, c(0, 15, 30, Inf))]), "z", "target_cut")
-  expect_leak(transform(data, z = y, y = y > 30), "z", "target_cut", text = "to 30, \"TRUE\" from 31")
+  thresholded <- transform(data, z = y, y = y > 30)
+  expect_leak(thresholded, "z", "target_cut", text = "to 30, \"TRUE\" from 31")
 })
 
 test_that("missingness and special values that give the outcome away are found", {

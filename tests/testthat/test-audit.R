@@ -1,5 +1,5 @@
 cars <- function() {
-  skip_if_not_installed("MASS")
+  testthat::skip_if_not_installed("MASS")
   MASS::Cars93
 }
 

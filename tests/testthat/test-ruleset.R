@@ -8,7 +8,8 @@ test_that("a waived finding stays visible, with its reason", {
   data <- transform(amounts(), y = a + b)
   audit <- compute_audit(data, "y", ruleset = audit_ruleset(waive = c(a = "Known at 100%")))
   found <- findings_of(audit, "target_equation")
-  expect_identical(paste(found$predictor, found$severity, found$waived), c("b block FALSE", "a info TRUE"))
+  expect_identical(paste(found$predictor, found$severity), c("b block", "a info"))
+  expect_identical(found$waived, c(FALSE, TRUE))
   expect_match(found$message[2L], "Waived for `a`: Known at 100%.", fixed = TRUE)
 
   audit <- compute_audit(data, "y", ruleset = audit_ruleset(waive = "target_equation"))

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::Sample;
 use crate::frame::{Column, MISSING, Values};
+use crate::learn::linear::algebra::vectorised;
 
 #[derive(Clone, Debug)]
 pub struct Profile {
@@ -36,13 +37,6 @@ impl Profile {
             }
         }
     }
-}
-
-/// Runs `work` with the widest vector instructions at hand. Asking for `FnOnce` spares the closure
-/// a wrapper that would keep it from being inlined there.
-#[inline(always)]
-pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(work)
 }
 
 /// The missing count, the least value and the greatest, in lanes so that it vectorises.

@@ -4,7 +4,7 @@
 //! whole. Unpenalised fits work in a [`basis`] of independent, well-conditioned columns; penalised
 //! ones on standardised columns ([`shrinkage`]).
 
-mod algebra;
+pub(crate) mod algebra;
 mod basis;
 mod design;
 mod huber;

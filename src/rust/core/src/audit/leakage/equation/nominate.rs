@@ -10,6 +10,7 @@ use super::model::{Model, Term, centre_and_spread, leverage_weight, quantile};
 /// Columns per task, and per block of correlations.
 const BLOCK: usize = 128;
 const CORRELATION_ROWS: usize = 200;
+const PARTNERS: usize = 6;
 
 /// Terms and then the response as centred columns, with gaps filled and wild rows scaled down.
 pub struct Dictionary<'a> {
@@ -136,33 +137,37 @@ impl<'a> Dictionary<'a> {
         let alone: Vec<f64> = (0..count)
             .map(|place| dot(unit.col_as_slice(place), unit.col_as_slice(count)))
             .collect();
-        // For each term, its best earlier partner by each score.
+        // For each term, its best earlier partner by the first score, and its best few by the second.
         let partners = |block: usize| {
             let (from, to) = (block * BLOCK, count.min((block + 1) * BLOCK));
             let mut between = Mat::<f64>::zeros(to, to - from);
             let (earlier, own) = (unit.subcols(0, to), unit.subcols(from, to - from));
             matmul(&mut between, Accum::Replace, earlier.transpose(), own, 1.0, Par::Seq);
-            let best = |b: usize| {
-                let mut best = [(0.0, b, b); 2];
+            let mut best = [Vec::new(), Vec::new()];
+            for b in from..to {
+                let (mut together, mut closest) = ((0.0, b, b), [(0.0, b, b); PARTNERS]);
                 for (a, &r) in between.col_as_slice(b - from)[..b].iter().enumerate() {
-                    let explained =
-                        alone[a].powi(2) + alone[b].powi(2) - 2.0 * alone[a] * alone[b] * r;
-                    for (best, score) in
-                        best.iter_mut().zip([explained / (1.0 - r * r + 1e-12), r * r])
-                    {
-                        *best = if score > best.0 { (score, a, b) } else { *best };
+                    let (ra, rb) = (alone[a], alone[b]);
+                    let explained = (ra * ra + rb * rb - 2.0 * ra * rb * r) / (1.0 - r * r + 1e-12);
+                    if explained > together.0 {
+                        together = (explained, a, b);
+                    }
+                    if r * r > closest[0].0 {
+                        closest[0] = (r * r, a, b);
+                        closest.sort_by(|a, b| a.0.total_cmp(&b.0));
                     }
                 }
-                best
-            };
-            (from..to).map(best).collect::<Vec<_>>()
+                best[0].push(together);
+                best[1].extend(closest);
+            }
+            best
         };
-        let mut best: Vec<_> =
-            (0..count.div_ceil(BLOCK)).into_par_iter().flat_map_iter(partners).collect();
+        let blocks: Vec<_> = (0..count.div_ceil(BLOCK)).into_par_iter().map(partners).collect();
         let mut chosen = Vec::new();
         for (score, take) in [(0, pairs / 4), (1, pairs)] {
-            best.sort_by(|a, b| b[score].0.total_cmp(&a[score].0));
-            chosen.extend(best.iter().take(take).flat_map(|best| [best[score].1, best[score].2]));
+            let mut best: Vec<_> = blocks.iter().flat_map(|block| &block[score]).collect();
+            best.sort_by(|a, b| b.0.total_cmp(&a.0));
+            chosen.extend(best.iter().take(take).flat_map(|best| [best.1, best.2]));
         }
         chosen.into_iter().map(|place| self.terms[place]).collect()
     }

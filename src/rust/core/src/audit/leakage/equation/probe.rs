@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Table;
 use super::model::{Model, Term};
-use crate::audit::profile::vectorised;
+use crate::learn::linear::algebra::vectorised;
 
 const VOTERS: usize = 16;
 const MOST_FOR_TRIPLES: usize = 60;
