@@ -1,7 +1,7 @@
 //! A predictor that is the mean of the target over the rows that share it.
 //!
 //! A mean taken from other rows misses these rows' mean by their sampling error. One that included
-//! them misses by less: by nothing on the same rows, and by a fifth of it in variance on 80% of them.
+//! them misses by less: by nothing on the same rows, and by a fifth in variance on 80% of them.
 
 use super::Suspect;
 use crate::audit::leakage::trace::{Kind, Trace};

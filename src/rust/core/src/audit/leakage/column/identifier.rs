@@ -51,7 +51,8 @@ pub fn trace(case: &Case, suspect: &Suspect) -> Option<Trace> {
     };
     let evidence = format!(
         "`{name}` looks like an identifier or row number, yet its order predicts `{target}` \
-         ({seen}). The rows may have been sorted or collected by outcome, which new rows will not be."
+         ({seen}). The rows may have been sorted or collected by outcome, which new rows will \
+         not be."
     );
     (!follows_time(case, pair.x.column)).then(|| Trace::hint(Kind::Identifier, surprise, evidence))
 }

@@ -139,9 +139,9 @@ impl Fit {
         self.shortenings().into_iter().next()
     }
 
-    /// Drops the least needed term, `c² / (G⁻¹)ⱼⱼ` in the sum of squares, until all are needed. Then
-    /// gives each shorter model while the residuals stay of the same order, since a blend of two
-    /// rounded equations fits a little better than either.
+    /// Drops the least needed term, `c² / (G⁻¹)ⱼⱼ` in the sum of squares, until all are needed.
+    /// Then gives each shorter model while the residuals stay of the same order, since a blend of
+    /// two rounded equations fits a little better than either.
     pub fn shortenings(&self) -> Vec<Model> {
         let last = self.terms.len() + 1;
         let gram = self.gram(self.design.col(last).as_mat());

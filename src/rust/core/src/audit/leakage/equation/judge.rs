@@ -46,7 +46,7 @@ impl Equation {
                     let slacks = terms.iter().map(|(term, by)| by.abs() * term.slack(sources, row));
                     let add = |(sum, squares), slack: f64| (sum + slack, squares + slack * slack);
                     let (sum, squares) = slacks.fold((own, own * own), add);
-                    // Short of the worst case, and within three standard deviations of uniform errors.
+                    // Short of the worst case, and within three standard deviations.
                     (0.99 * sum).min((3.0 * squares).sqrt())
                 }
             }

@@ -80,7 +80,7 @@ pub fn of_target(case: &Case, pool: &[usize], context: &Context) -> Result<Vec<F
     Ok(found.into_iter().filter_map(report).collect())
 }
 
-/// An equation among `pool` for a predictor that leaks, which leaving that predictor out would miss.
+/// An equation among `pool` for a predictor that leaks, so that leaving it out is not enough.
 pub fn rebuilding(
     case: &Case,
     leak: usize,

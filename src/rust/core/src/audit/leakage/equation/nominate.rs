@@ -137,7 +137,7 @@ impl<'a> Dictionary<'a> {
         let alone: Vec<f64> = (0..count)
             .map(|place| dot(unit.col_as_slice(place), unit.col_as_slice(count)))
             .collect();
-        // For each term, its best earlier partner by the first score, and its best few by the second.
+        // For each term, its best earlier partner by the first score, and a few by the second.
         let partners = |block: usize| {
             let (from, to) = (block * BLOCK, count.min((block + 1) * BLOCK));
             let mut between = Mat::<f64>::zeros(to, to - from);

@@ -29,7 +29,7 @@ impl Changes {
         }
     }
 
-    /// The votes for `self = other` and for `self = -other`. Slack above `limit` would prove nothing.
+    /// The votes for `self = other` and for `self = -other`. Slack above `limit` proves nothing.
     #[inline(always)]
     fn votes(&self, other: &Self, limit: &[f64; VOTERS]) -> [u64; 2] {
         let mut votes = [0, 0];
