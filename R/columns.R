@@ -6,6 +6,8 @@ read_frame <- function(data, columns) {
   list(n_rows = nrow(data), columns = .mapply(read_column, list(values, columns), NULL))
 }
 
+frame_cells <- function(frame) as.double(frame$n_rows) * length(frame$columns)
+
 # Returns `name`, `meaning`, `values`, and for categories the `labels` that the values index.
 read_column <- function(x, name) {
   column <- function(meaning, values, labels = NULL) {

@@ -1,8 +1,10 @@
 # The one way into Rust: `core(rs_name, arguments...)` returns the value or raises the condition.
-core <- function(entry_point, ..., threads = 1L, progress = "Working") {
+# Work on few `cells` runs on R's own thread, since starting others would take longer.
+core <- function(entry_point, ..., threads = 1L, progress = "Working", cells = Inf) {
   watcher <- new_watcher(progress)
   on.exit(watcher$close())
-  reply <- entry_point(list(threads = check_threads(threads), poll = watcher$poll), ...)
+  control <- list(threads = check_threads(threads), brief = cells <= 2e4, poll = watcher$poll)
+  reply <- entry_point(control, ...)
   error <- reply$error
   if (identical(error, "interrupted")) watcher$rethrow()
   for (found in reply$warnings) raise_warning(found$class, found$message)

@@ -67,8 +67,8 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
     predictors = screened$predictors, left_out = screened$left_out, skipped = lineup$skipped,
     comparison = comparison, model = fit(comparison, development, threads = threads),
     provisional = price_warnings(screened, comparison, development, k, threads),
-    coefficients = if (goal != "prediction" && length(problem$classes) <= 2L) {
-      coefficient_table(development, declaration, screened$predictors, threads)
+    coefficients = if (goal != "prediction") {
+      coefficient_table(development, declaration, screened$predictors, threads, positive)
     },
     seal = seal, split = split, development = development, n_rows = nrow(data),
     n_missing = (split %||% problem)$n_missing,

@@ -85,9 +85,10 @@ fit_huber <- function(frame, design, call, data_names, settings, threads) {
   observed <- as.double(.subset2(frame, 1L))
   offset <- with_formula_errors(stats::model.offset(frame), "the offset in `formula`")
   response <- if (is.null(offset)) observed else observed - offset
-  # The core would not divide so few rows between threads.
-  if (nrow(frame) < 200L) threads <- 1L
-  found <- core(rs_huber_regression, design, response, settings, threads = threads)
+  found <- core(
+    rs_huber_regression, design, response, settings,
+    threads = threads, cells = nrow(frame) * as.double(length(design_names(design)))
+  )
   estimates <- name_estimates(found$fit$estimates, design_names(design))
   names(found$residuals) <- row.names(frame)
   levels <- lapply(unclass(frame), levels)

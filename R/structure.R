@@ -32,7 +32,9 @@ read_structure <- function(data, declaration, notify = FALSE) {
 # Adds `n_copies`, the rows that are real copies of an earlier one and are kept with it.
 join_copies <- function(structure, frame, declaration, threads = NULL) {
   wanted <- declaration$group_copies && length(frame$columns) > 0L
-  found <- if (wanted) core(rs_join_copies, frame, structure, threads = threads)
+  found <- if (wanted) {
+    core(rs_join_copies, frame, structure, threads = threads, cells = frame_cells(frame))
+  }
   if (!is.null(found$groups)) {
     structure$groups <- found$groups
     structure$n_copies <- found$count
@@ -49,7 +51,7 @@ copy_frame <- function(data, declaration, threads = NULL) {
     is.factor(columns[[1L]]) || is.character(columns[[1L]])
   )
   hopeless <- !declaration$group_copies || lone_category ||
-    (any(plain) && !core(rs_may_repeat, columns[plain], nrow(data), threads = threads))
+    (any(plain) && !core(rs_may_repeat, columns[plain], nrow(data), cells = nrow(data)))
   read <- function(x, name) {
     tryCatch(read_column(x, name), leakguard_bad_input = function(error) NULL)
   }

@@ -54,7 +54,10 @@ target_encode <- function(data, target, columns, new_data = NULL, smoothing = "a
   new_frame <- if (!is.null(new_data)) {
     schema_frame(rlang::set_names(frame$columns, columns), new_data)
   }
-  encoded <- core(rs_target_encode, dataset, new_frame, settings, threads = threads)
+  encoded <- core(
+    rs_target_encode, dataset, new_frame, settings,
+    threads = threads, cells = frame_cells(frame) + sum(frame_cells(new_frame))
+  )
   n_missing <- dataset$target$n_missing
   if (n_missing > 0L) {
     raise_message(

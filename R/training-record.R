@@ -7,7 +7,7 @@ training_record <- function(data, declaration, predictors, threads = NULL) {
   columns <- c(declaration$target, predictors)
   declared <- list(group = declaration$group_variable, time = declaration$time_index_variable)
   rows <- read_rows(data, columns, stored_row_names(data), declared$group, declared$time)
-  made <- core(rs_training_record, rows, threads = threads)
+  made <- core(rs_training_record, rows, threads = threads, cells = prod(dim(data)))
   if (!is.null(made$hashes)) remember_hashes(made$record, made$hashes)
   c(list(columns = columns, record = made$record), declared)
 }

@@ -27,6 +27,9 @@ impl Call {
     /// Runs core code on a pool of its own, while R's thread watches for interrupts. rayon's global
     /// pool would hang in a forked child, so core code runs only here or in `compute_briefly`.
     pub fn compute<T: Send>(&self, work: impl FnOnce(&Context) -> Result<T> + Send) -> Result<T> {
+        if from_r(&field(&self.control, "brief"))? {
+            return self.compute_briefly(work);
+        }
         let threads = from_r(&field(&self.control, "threads"))?;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = pool.map_err(|cause| {

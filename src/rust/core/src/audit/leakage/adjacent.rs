@@ -37,8 +37,8 @@ pub fn finding(case: &Case, caught: &[usize], associations: &[Association]) -> F
     let name = |&index: &usize| &case.columns()[index].name;
     let scored = |index: &usize| format!("{} ({:.3})", name(index), associations[*index].value);
     let message = format!(
-        "Predictor(s) {} appear derived from the target name '{}' and have near-deterministic \
-         association with it. Remove them before fitting to avoid leakage.",
+        "The target `{1}` can be read off {0}, whose names are built on its own and whose values \
+         follow it almost exactly. Remove them before fitting.",
         caught.iter().map(scored).collect::<Vec<_>>().join(", "),
         case.survey.input.target.name
     );
