@@ -5,6 +5,7 @@ rs_audit_split <- function(control, prepared, n_train, namesakes, rules) .Call(w
 rs_target_adjacent <- function(control, prepared, rules) .Call(wrap__rs_target_adjacent, control, prepared, rules)
 rs_availability <- function(control, status, goal) .Call(wrap__rs_availability, control, status, goal)
 rs_intern <- function(control, vector) .Call(wrap__rs_intern, control, vector)
+rs_count_missing <- function(control, vector) .Call(wrap__rs_count_missing, control, vector)
 rs_integer64_to_double <- function(control, vector) .Call(wrap__rs_integer64_to_double, control, vector)
 rs_score <- function(control, scored) .Call(wrap__rs_score, control, scored)
 rs_score_test <- function(control, scored, baseline, metric) .Call(wrap__rs_score_test, control, scored, baseline, metric)

@@ -37,8 +37,9 @@ add_rolling(
 
 \item{group_variable}{The name of a column within whose groups to look back.}
 
-\item{gap}{See only rows that are earlier by more than this: a \link{difftime}, or a number in the units
-of the time column (days for dates, seconds for date-times). Steps and windows start from there.}
+\item{gap}{See only rows that are earlier by more than this: a \link{difftime}, or a number in the
+units of the time column (days for dates, seconds for date-times). Steps and windows start from
+there.}
 
 \item{threads}{The number of threads; by default \code{getOption("leakguard.threads", 2)}. It does not
 affect the result.}

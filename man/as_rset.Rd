@@ -8,7 +8,8 @@ as_rset(splits, data)
 }
 \arguments{
 \item{splits}{The result of \code{\link[=split_folds]{split_folds()}} or \code{\link[=split_repeated_holdout]{split_repeated_holdout()}}, or a \code{\link[=split_holdout]{split_holdout()}}
-with validation rows, which are then the assessment set. Test rows are never offered for tuning.}
+with validation rows, which are then the assessment set. Test rows are never offered for
+tuning.}
 
 \item{data}{The data that was split. Columns other than the declared ones may have changed.}
 }
@@ -16,8 +17,8 @@ with validation rows, which are then the assessment set. Test rows are never off
 An \code{rset} with one row per split.
 }
 \description{
-Makes an rsample \code{rset}, which \code{tune::fit_resamples()} and \code{tune::tune_grid()} accept. In the other
-direction, \code{\link[=cross_validate]{cross_validate()}} takes any \code{rset} and first checks it against the declaration.
+Makes an rsample \code{rset}, which \code{tune::fit_resamples()} and \code{tune::tune_grid()} accept. In the
+other direction, \code{\link[=cross_validate]{cross_validate()}} takes any \code{rset} and first checks it against the declaration.
 }
 \examples{
 \dontshow{if (requireNamespace("rsample", quietly = TRUE)) withAutoprint(\{ # examplesIf}

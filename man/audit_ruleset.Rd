@@ -27,14 +27,14 @@ A \code{leakguard_ruleset}: a list of \code{mode}, \code{waive} and every thresh
 \section{Thresholds for the split, the target and the data}{
 \tabular{lll}{
    Name \tab Default \tab Meaning \cr
-   \code{table_alpha} \tab 0.001 \tab Near copies, entities and drift must be less likely than this by chance \cr
+   \code{table_alpha} \tab 0.001 \tab The chance below which near copies, entities and drift count \cr
    \code{identifier_share} \tab 0.9 \tab Distinct values per row that make an identifier \cr
    \code{free_text_words} \tab 5 \tab Mean words per label that make varied text free text \cr
    \code{redundant_correlation} \tab 0.99 \tab Rank correlation at which two predictors repeat each other \cr
    \code{target_skewness} \tab 0.8 \tab Skewness, in size, that earns a warning \cr
    \code{outlier_distance} \tab 3.5 \tab Robust standard deviations from the median that make an outlier \cr
    \code{rare_class_rows} \tab 10 \tab A class with fewer rows earns a warning \cr
-   \code{rare_class_share} \tab 0.05 \tab Of two classes, a smaller share earns a note; of \code{k}, \code{2 / k} of it \cr
+   \code{rare_class_share} \tab 0.05 \tab A smaller share earns a note; times \code{2 / k} for \code{k} classes \cr
    \code{near_copy_distance} \tab 0.25 \tab A near copy's greatest distance, over the tenth neighbour's \cr
    \code{near_copy_share} \tab 0.01 \tab The share of rows that must have a near copy \cr
    \code{entity_levels} \tab 10 \tab The fewest values of an entity that is not named like one \cr

@@ -40,7 +40,7 @@ Checks a training set and a test set for what would let a model score from memor
    \code{shared_groups} \tab block \tab A value of \code{group_variable} is on both sides \cr
    \code{time_overlap} \tab block \tab A test row is no later than the last training row \cr
    \code{near_duplicates} \tab warn \tab Test rows are far closer to training rows than chance allows \cr
-   \code{undeclared_group}, \code{undeclared_time} \tab warn \tab The same faults, in a column that was not named \cr
+   \code{undeclared_group}, \code{undeclared_time} \tab warn \tab The same, in a column that was not named \cr
    \code{unseen_class} \tab warn \tab A class is in the test set only \cr
    \code{equal_rows} \tab info \tab Rows are equal, but chance explains it \cr
 }

@@ -17,7 +17,7 @@ unique id.}
 
 \item{...}{Passed to \code{\link[=probe_leakage]{probe_leakage()}}: \code{split}, \code{time_index_variable} and \code{group_variable}.}
 
-\item{seed}{A whole number. It is fixed by default so that a test gives the same result each time.}
+\item{seed}{A whole number. It is fixed by default, so that a test always gives one result.}
 }
 \value{
 The result of \code{\link[=probe_leakage]{probe_leakage()}}, invisibly.

@@ -90,10 +90,10 @@ test: \code{\link[=open_test]{open_test()}} does that, once.
 }
 \details{
 With \code{predictors = NULL}, suspect columns are left out and listed: those with a leakage block or
-an unanswered leakage warning, identifiers, free text and constants. If you name the predictors, a
-blocked one is a \code{leakguard_blocked} error, and an unanswered leakage warning makes the estimate
-provisional, shown with and without the column. So does a repeated entity or a time column that
-the audit found and you did not declare: declare it, or waive the finding.
+an unanswered leakage warning, identifiers, free text and constants. If you name the predictors,
+a blocked one is a \code{leakguard_blocked} error, and an unanswered leakage warning makes the
+estimate provisional, shown with and without the column. So does a repeated entity or a time
+column that the audit found and you did not declare: declare it, or waive the finding.
 }
 \section{Default models}{
 

@@ -19,18 +19,18 @@ restore_target(data, vault)
 \item{vault}{The \code{vault} from \code{mask_target()}.}
 }
 \value{
-\code{mask_target()} returns a list of \code{data}, whose target is missing, and \code{vault}, a data frame
-of the id and the target that does not print its values. \code{restore_target()} returns \code{data} with
-its target.
+\code{mask_target()} returns a list of \code{data}, whose target is missing, and \code{vault}, a data
+frame of the id and the target that does not print its values. \code{restore_target()} returns
+\code{data} with its target.
 }
 \description{
-\code{mask_target()} replaces the target with missing values and keeps the real ones in a vault, so that
-no feature can use them by accident. \code{restore_target()} joins them back by id, so the rows may be
-reordered or filtered in between. A duplicate, missing or unknown id is an error.
+\code{mask_target()} replaces the target with missing values and keeps the real ones in a vault, so
+that no feature can use them by accident. \code{restore_target()} joins them back by id, so the rows
+may be reordered or filtered in between. A duplicate, missing or unknown id is an error.
 }
 \details{
-Without \code{id}, a column \code{.row_id} is added, and removed again on restoring. Its numbers differ from
-table to table, so that one table's vault does not open another.
+Without \code{id}, a column \code{.row_id} is added, and removed again on restoring. Its numbers differ
+from table to table, so that one table's vault does not open another.
 }
 \examples{
 masked <- mask_target(mtcars, "mpg")

@@ -32,8 +32,8 @@ their leading entries and say how many there are; scatter plots show at most 5,0
    \code{\link[=cross_validate]{cross_validate()}} \tab \code{"comparison"}, \code{"tuning"}, and those of \code{\link[=diagnose]{diagnose()}} \cr
    \code{\link[=diagnose]{diagnose()}}, \code{\link[=open_test]{open_test()}}, numeric target \tab \code{"predictions"}, \code{"residuals"}, \code{"subgroups"} \cr
    \code{\link[=diagnose]{diagnose()}}, \code{\link[=open_test]{open_test()}}, classes \tab \code{"confusion"}, \code{"roc"}, \code{"calibration"}, \code{"subgroups"} \cr
-   \link[=fit.leakguard_pipeline]{fit()} \tab Those that apply of \code{"weights"} (of a stack), \code{"tuning"} and \code{"coefficients"} \cr
-   \code{\link[=guided_model]{guided_model()}} \tab Those of \code{\link[=cross_validate]{cross_validate()}}, and \code{"audit"}, \code{"split"}, \code{"weights"}, \code{"coefficients"} \cr
+   \code{fit()} \tab Those that apply of \code{"weights"} (of a stack), \code{"tuning"} and \code{"coefficients"} \cr
+   \code{\link[=guided_model]{guided_model()}} \tab Those of \code{\link[=cross_validate]{cross_validate()}} and of \code{fit()}, and \code{"audit"} and \code{"split"} \cr
    \code{\link[=permutation_importance]{permutation_importance()}} \tab \code{"importance"} \cr
    \code{\link[=huber_regression]{huber_regression()}} \tab \code{"weights"}, \code{"residuals"} \cr
    \code{\link[=leakage_cost]{leakage_cost()}} \tab \code{"cost"} \cr

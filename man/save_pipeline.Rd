@@ -24,9 +24,9 @@ last two, the model and the scores are stored, and none of the rows.}
 package \code{versions} and the \code{date}.
 }
 \description{
-\code{save_pipeline()} stores the preprocessing and the model in one file, with what is needed to trust
-them later. The write is atomic: the file is either whole or as it was. Every later version of
-leakguard opens it, and a damaged or newer file is a \code{leakguard_bad_payload} error.
+\code{save_pipeline()} stores the preprocessing and the model in one file, with what is needed to
+trust them later. The write is atomic: the file is either whole or as it was. Every later version
+of leakguard opens it, and a damaged or newer file is a \code{leakguard_bad_payload} error.
 }
 \details{
 The file holds serialised R objects, and for \code{\link[=learner_custom]{learner_custom()}} R functions, so load only files

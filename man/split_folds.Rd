@@ -85,17 +85,17 @@ affect the result.}
 }
 \value{
 A \code{leakguard_splits}. \code{length()} counts the splits, and \verb{[[i]]} gives the \code{train_idx} and
-\code{test_idx} of one. \code{as.data.frame()} gives the \code{set} of every \code{row} in every \code{split}, and \code{tidy()}
-the sizes of each split.
+\code{test_idx} of one. \code{as.data.frame()} gives the \code{set} of every \code{row} in every \code{split}, and
+\code{tidy()} the sizes of each split.
 }
 \description{
 \code{split_folds()} makes \code{k} folds, each tested once. \code{split_repeated_holdout()} draws the same
 shares again and again. Both follow the rules of \code{\link[=split_holdout]{split_holdout()}}.
 }
 \details{
-With a time column, \code{split_folds()} cuts time into \code{k + 1} stretches of about equal rows and tests
-each but the first on what came before it. \code{split_repeated_holdout()} then holds out the end of
-ever longer histories, from just over half of the rows to all of them.
+With a time column, \code{split_folds()} cuts time into \code{k + 1} stretches of about equal rows and
+tests each but the first on what came before it. \code{split_repeated_holdout()} then holds out the
+end of ever longer histories, from just over half of the rows to all of them.
 
 Splits are stored as one label per row and repeat, whatever \code{k} is, and expanded on demand. Use
 \code{splits[[i]]}, \code{\link[=lapply]{lapply()}} or \verb{for (split in as.list(splits))}.

@@ -29,8 +29,8 @@ A \code{leakguard_holdout} as from \code{\link[=split_holdout]{split_holdout()}}
 }
 \description{
 A stratified holdout in which no group is on both sides. Groups fill the training side in the
-order that \code{\link[=sample.int]{sample.int()}} draws under \code{seed}, with R's default generators; R's own random state is
-left as it was. \code{\link[=split_holdout]{split_holdout()}} does the same job with more options.
+order that \code{\link[=sample.int]{sample.int()}} draws under \code{seed}, with R's default generators; R's own random state
+is left as it was. \code{\link[=split_holdout]{split_holdout()}} does the same job with more options.
 }
 \examples{
 visits <- data.frame(patient = rep(1:8, each = 2), outcome = rep(c("neg", "pos"), each = 8))

@@ -61,8 +61,9 @@ such as the test rows of an earlier split. The test set may then be smaller than
 affect the result.}
 }
 \value{
-A \code{leakguard_holdout}, whose \code{train_idx}, \code{validation_idx} and \code{test_idx} are ascending row
-numbers. \code{as.data.frame()} gives the \code{set} of every \code{row}, and \code{tidy()} the size of each set.
+A \code{leakguard_holdout}, whose \code{train_idx}, \code{validation_idx} and \code{test_idx} are ascending
+row numbers. \code{as.data.frame()} gives the \code{set} of every \code{row}, and \code{tidy()} the size of each
+set.
 }
 \description{
 Declares the target, the group and the time once, and makes a split that obeys them. The result

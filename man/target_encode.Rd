@@ -39,7 +39,8 @@ on one side of every split.}
 \item{time_index_variable}{The column of dates or numbers by which every split trains on the past
 and tests on the future.}
 
-\item{folds}{The number of inner folds, or a fold label for each row of \code{data}; 100 folds at most.}
+\item{folds}{The number of inner folds, or a fold label for each row of \code{data}; 100 folds at
+most.}
 
 \item{seed}{A whole number. It leaves R's generator alone; \code{NULL} draws one from it.}
 

@@ -22,13 +22,14 @@ write_report(
 
 \item{dir}{The folder to write into. It is created if need be.}
 
-\item{overwrite}{Whether to replace the files of an earlier report. Other files are never touched.}
+\item{overwrite}{Whether to replace the files of an earlier report. Other files are never
+touched.}
 
 \item{by}{Columns to break the errors down by. \code{NULL} takes up to three of the most important
 predictors.}
 
-\item{include_data}{Whether to store the data, every row of it, as \code{data.rds} for the script. Data
-from a package is never stored, since the script can name it.}
+\item{include_data}{Whether to store the data, every row of it, as \code{data.rds} for the script.
+Data from a package is never stored, since the script can name it.}
 
 \item{unit, prediction_time, use}{The task in your own words, for \code{\link[=write_report]{write_report()}}: what one row
 is, when the prediction is made, and what it is for.}
@@ -42,8 +43,8 @@ The path of the page, invisibly.
 }
 \description{
 Writes one self-contained HTML page, the tables and figures behind it, and an R script that
-reproduces the result. The page opens with the number that may be promised: the test score, or the
-corrected estimate while the test is sealed. It then gives the task, the audit's findings, an
+reproduces the result. The page opens with the number that may be promised: the test score, or
+the corrected estimate while the test is sealed. It then gives the task, the audit's findings, an
 eight-point leakage checklist filled from the run's own record, the comparison and diagnostics.
 Writing a report never opens the test.
 }
@@ -51,7 +52,7 @@ Writing a report never opens the test.
 \tabular{ll}{
    File \tab Holds \cr
    \code{report.html} \tab The page. It needs no other file \cr
-   \code{split-indices.csv}, \code{resample-indices.csv} \tab The side of each row in the holdout, and in each resample \cr
+   \code{split-indices.csv}, \code{resample-indices.csv} \tab Each row's side in the holdout and the folds \cr
    \code{resampling-results.csv} \tab Every candidate's score on every resample \cr
    \code{test-metrics.csv} \tab The test's scores, once opened \cr
    \code{predictions.csv} \tab Held-out predictions and residuals, by row of the data \cr
