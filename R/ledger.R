@@ -124,7 +124,8 @@ refuse_second_look <- function(first) {
     "second_look",
     "These test rows, or some of them, were opened at ", first$time, " for ", quoted(first$model),
     ". A model or split chosen after that look may be flattered by them. To look again, give ",
-    "`reason = \"...\"`; the result is then marked as a second look.",
+    "`reason = \"...\"`; the result is then marked as a second look. If you are only running the ",
+    "same code again, give the split and the fit a `seed`, so that they repeat.",
     facts = first[c("model", "time")]
   )
 }

@@ -11,7 +11,8 @@
 #' splitting the same table with another seed does not reset it. By default it lasts as long as the
 #' R process. With `ledger`, it is kept in that file *instead*, and holds in every process that
 #' names the file. A server can therefore give each visitor a record of their own with `ledger =
-#' tempfile()`. The file holds hashes of the rows, never their values.
+#' tempfile()`. The file holds hashes of the rows, never their values. A target that has been
+#' renamed or transformed counts as another target, with a record of its own.
 #'
 #' @param data The data that `split` was made on. Columns other than the declared ones may have
 #'   changed since.
@@ -28,7 +29,7 @@
 #' open_test(seal, model)
 #' @export
 seal_test <- function(data, split, ledger = NULL) {
-  check_class(split, "leakguard_holdout", "`split_holdout()`")
+  check_class(if (!missing(split)) split, "leakguard_holdout", "`split_holdout()`", "split")
   check_split_data(split, data)
   declaration <- split_declaration(split)
   development <- sort(c(split$train_idx, split$validation_idx))
@@ -86,9 +87,39 @@ check_model_is_blind <- function(seal, sealed, model, threads) {
     seal$n_test,
     threads = threads
   )
+  if (is.null(breach) || breach == "undeclared_rows") {
+    breach <- breach_by_outline(seal, sealed, training, breach)
+  }
   if (!is.null(breach)) {
     raise("seal_broken", breach_message(breach, group, time), facts = list(breach = breach))
   }
+}
+
+# Rows that the hashes take for strangers may be the table's own, with a column rescaled or cleaned.
+breach_by_outline <- function(seal, sealed, training, breach) {
+  sketch <- training$sketch
+  if (is.null(sketch)) {
+    return(breach)
+  }
+  development <- sketch_table(seal$development, training$columns)
+  if (is_same_table(sketch, development)) {
+    return(NULL)
+  }
+  if (has_other_units(sketch, development)) {
+    bad_input(
+      "`model` was fitted on ", quoted(seal$declaration$target), " in other units than the sealed ",
+      "rows have, so its errors would mean nothing. Transform the target before splitting."
+    )
+  }
+  if (sketch$n_rows <= development$n_rows) {
+    return(breach)
+  }
+  in_order <- order(c(seal$development_idx, sealed$idx))
+  columns <- c(training$columns[1L], names(sketch$predictors))
+  rejoin <- function(before, after) c(before, after)[in_order]
+  table <- Map(rejoin, .subset(seal$development, columns), .subset(sealed$rows, columns))
+  whole <- sketch_table(table, columns)
+  if (is_same_table(sketch, whole) || has_other_units(sketch, whole)) "sealed_rows" else breach
 }
 
 breach_message <- function(breach, group, time) {

@@ -9,7 +9,7 @@ training_record <- function(data, declaration, predictors, threads = NULL) {
   rows <- read_rows(data, columns, stored_row_names(data), declared$group, declared$time)
   made <- core(rs_training_record, rows, threads = threads, cells = prod(dim(data)))
   if (!is.null(made$hashes)) remember_hashes(made$record, made$hashes)
-  c(list(columns = columns, record = made$record), declared)
+  c(list(columns = columns, record = made$record, sketch = sketch_table(data, columns)), declared)
 }
 
 read_rows <- function(data, columns, row_names, group = NULL, time = NULL) {

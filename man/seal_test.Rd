@@ -31,7 +31,8 @@ The seal guards against accidents, not against intent. The rows are hidden from 
 The record belongs to the test rows, not to the R object. Copying the seal, adding columns or
 splitting the same table with another seed does not reset it. By default it lasts as long as the
 R process. With \code{ledger}, it is kept in that file \emph{instead}, and holds in every process that
-names the file. A server can therefore give each visitor a record of their own with \code{ledger = tempfile()}. The file holds hashes of the rows, never their values.
+names the file. A server can therefore give each visitor a record of their own with \code{ledger = tempfile()}. The file holds hashes of the rows, never their values. A target that has been
+renamed or transformed counts as another target, with a record of its own.
 }
 
 \examples{
