@@ -4,13 +4,14 @@
 # groups to a caller that reads the groups anyway.
 declare <- function(data, target, group_variable = NULL, time_index_variable = NULL,
                     predictors = NULL, coordinates = NULL, block_size = NULL, known_groups = FALSE,
-                    gap = 0, group_copies = TRUE, notify = TRUE) {
-  check_data(data, "data")
+                    gap = 0, group_copies = TRUE, notify = TRUE, ...) {
+  check_no_dots(...)
+  check_data(if (!missing(data)) data, "data")
   if (missing(target)) bad_input("`target` is missing. Name the column to predict.")
   declaration <- list(
-    target = check_column(target, data),
-    group_variable = check_column(group_variable, data, optional = TRUE),
-    time_index_variable = check_column(time_index_variable, data, optional = TRUE),
+    target = declared_column(target, data, "target", optional = FALSE),
+    group_variable = declared_column(group_variable, data, "group_variable"),
+    time_index_variable = declared_column(time_index_variable, data, "time_index_variable"),
     predictors = if (!is.null(predictors)) check_columns(predictors, data),
     coordinates = check_coordinates(coordinates, data),
     block_size = NULL,
@@ -31,6 +32,18 @@ declare <- function(data, target, group_variable = NULL, time_index_variable = N
     if (notify && !is.numeric(groups)) read_groups(data, declaration$group_variable, notify = TRUE)
   }
   declaration
+}
+
+# A name without quotes fails as R looks for an object of that name.
+declared_column <- function(x, data, arg, optional = TRUE) {
+  name <- tryCatch(x, error = function(error) {
+    bad_input(
+      "`", arg, "` must be a column name in quotes, but reading it failed: ",
+      conditionMessage(error), ".",
+      facts = list(arg = arg)
+    )
+  })
+  check_column(name, data, arg, optional)
 }
 
 check_roles <- function(declaration) {

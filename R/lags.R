@@ -63,8 +63,8 @@ read_history <- function(data, columns, time_index_variable, group_variable, gap
   if (missing(time_index_variable)) {
     bad_input("`time_index_variable` is missing. Name the time column: row order is never used.")
   }
-  time <- check_column(time_index_variable, data)
-  group <- check_column(group_variable, data, optional = TRUE)
+  time <- declared_column(time_index_variable, data, "time_index_variable", optional = FALSE)
+  group <- declared_column(group_variable, data, "group_variable")
   declaration <- list(
     group_variable = group, time_index_variable = time, gap = check_span(gap, data, time)
   )

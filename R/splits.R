@@ -1,10 +1,11 @@
 # The `leakguard_splits` class: a list of packed splits that `[[` and `as.list()` expand.
 
 # The elements are placeholders, and the facts are an attribute that `$` reads. `for` does not
-# dispatch, so a placeholder must fail loudly rather than pass for a split without rows.
+# dispatch, so a placeholder must fail loudly rather than pass for a split without rows. The class
+# "list" makes purrr go through `[[`.
 new_splits <- function(facts, labels) {
   packed <- rep(list(structure(list(), class = "leakguard_packed_split")), length(labels))
-  structure(packed, names = labels, facts = facts, class = "leakguard_splits")
+  structure(packed, names = labels, facts = facts, class = c("leakguard_splits", "list"))
 }
 
 #' @export

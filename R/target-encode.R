@@ -31,7 +31,7 @@ target_encode <- function(data, target, columns, new_data = NULL, smoothing = "a
                           group_variable = NULL, time_index_variable = NULL, folds = 5, seed = NULL,
                           positive = NULL, threads = NULL, ...) {
   declaration <- declare(data, target, group_variable, time_index_variable, ...)
-  columns <- check_columns(columns, data)
+  columns <- if (!missing(columns)) check_columns(columns, data)
   if (length(columns) == 0L || target %in% columns) {
     bad_input("`columns` must name at least one column, and not the target.")
   }

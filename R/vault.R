@@ -22,8 +22,8 @@
 mask_target <- function(data, target, id = NULL) {
   check_data(data, "data")
   if (missing(target)) bad_input("`target` is missing. Name the column to mask.")
-  target <- check_column(target, data)
-  id <- check_column(id, data, optional = TRUE)
+  target <- declared_column(target, data, "target", optional = FALSE)
+  id <- declared_column(id, data, "id")
   if (identical(id, target)) bad_input("`id` names the target. Name another column, or use `NULL`.")
   values <- .subset2(data, target)
   fingerprint <- fingerprint_columns(data, target)
@@ -51,6 +51,7 @@ mask_target <- function(data, target, id = NULL) {
 #' @export
 restore_target <- function(data, vault) {
   check_data(data, "data", min_rows = 0L)
+  if (missing(vault)) vault <- NULL
   if (!inherits(vault, "leakguard_vault") || length(vault) != 2L) {
     bad_argument("vault", "the `$vault` from `mask_target()`", vault)
   }

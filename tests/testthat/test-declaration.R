@@ -21,3 +21,17 @@ test_that("a gap is read in the units of the time column", {
   expect_split_refused(gap(1:3, week), "Give a number")
   expect_split_refused(gap(1:3, -1), "`gap`")
 })
+
+test_that("a bare column name, and an unknown or missing argument, are named", {
+  refused <- function(call, text) expect_error(call, text, class = "leakguard_bad_input")
+  refused(split_folds(chickwts, weight), "`target` must be a column name in quotes")
+  refused(split_holdout(chickwts, "weight", group_variable = feed), "`group_variable`")
+  refused(add_lags(ChickWeight, "weight", 1, Time), "`time_index_variable`")
+  refused(mask_target(chickwts, weight), "`target`")
+  refused(fit(learner_ols(), chickwts, "weight", groups = "feed"), "Unknown argument: `groups`")
+  refused(target_encode(chickwts, "weight", "feed", newdata = chickwts), "`newdata`")
+  refused(target_encode(chickwts, "weight"), "`columns`")
+  refused(fit(learner_ols(), target = "weight"), "`data`")
+  refused(seal_test(chickwts), "`split`")
+  refused(restore_target(chickwts), "`vault`")
+})

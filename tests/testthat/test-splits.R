@@ -24,3 +24,9 @@ test_that("splits survive saving, and damage is an error", {
   attr(folds, "facts")$rounds[[1]][40] <- as.raw(99)
   expect_split_refused(folds[[1]], "damaged")
 })
+
+test_that("purrr sees the rows of each split", {
+  skip_if_not_installed("purrr")
+  folds <- split_folds(iris, "Species", k = 3, seed = 1)
+  expect_identical(purrr::map(folds, "test_idx"), lapply(folds, `[[`, "test_idx"))
+})
