@@ -11,13 +11,6 @@ test_that("a time limit stops a long fit, and the next fit works", {
   expect_s3_class(fit(learner_ols(), cars, "dist"), "leakguard_model")
 })
 
-test_that("Ctrl-C stops a long fit as an interrupt", {
-  skip_on_cran()
-  skip_on_os("windows")
-  system(paste("(sleep 0.7; kill -INT", Sys.getpid(), ")"), wait = FALSE)
-  expect_identical(tryCatch(long_fit(), interrupt = function(cause) "stopped"), "stopped")
-})
-
 test_that("a threaded fit gives the same in a forked child", {
   skip_on_os("windows")
   work <- function(...) {
@@ -41,4 +34,21 @@ test_that("a saved model predicts the same in a new process", {
     stats::predict(readRDS(path), datasets::mtcars)
   }, list(path))
   expect_identical(elsewhere, predict(model, mtcars))
+})
+
+test_that("Ctrl-C stops a long fit as an interrupt, and the next fit works", {
+  skip_on_cran()
+  skip_if_not_installed("callr")
+  started <- withr::local_tempfile()
+  interrupted <- function(long_fit, started) {
+    library(leakguard)
+    options(leakguard.progress = function(done, total) file.create(started))
+    c(tryCatch(long_fit(), interrupt = function(cause) "stopped"), class(fit(learner_ols(), cars, "dist")))
+  }
+  child <- callr::r_bg(interrupted, list(rlang::set_env(long_fit, globalenv()), started))
+  withr::defer(child$kill())
+  while (child$is_alive() && !file.exists(started)) Sys.sleep(0.05)
+  child$interrupt()
+  child$wait(20000)
+  expect_identical(child$get_result(), c("stopped", "leakguard_model"))
 })
