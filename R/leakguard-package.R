@@ -1,6 +1,6 @@
 #' @section Where to start:
-#' [guided_model()] runs the whole workflow, [open_test()] takes the one look at the sealed rows, and
-#' [write_report()] writes it up. `vignette("leakguard")` walks through them.
+#' [guided_model()] runs the whole workflow, [open_test()] takes the one look at the sealed rows,
+#' and [write_report()] writes it up. `vignette("leakguard")` walks through them.
 #'
 #' @section Errors:
 #' Every error has the class `leakguard_error`, and one for its cause: `leakguard_bad_input`,

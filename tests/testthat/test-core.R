@@ -43,7 +43,10 @@ test_that("Ctrl-C stops a long fit as an interrupt, and the next fit works", {
   interrupted <- function(long_fit, started) {
     library(leakguard)
     options(leakguard.progress = function(done, total) file.create(started))
-    c(tryCatch(long_fit(), interrupt = function(cause) "stopped"), class(fit(learner_ols(), cars, "dist")))
+    c(
+      tryCatch(long_fit(), interrupt = function(cause) "stopped"),
+      class(fit(learner_ols(), cars, "dist"))
+    )
   }
   child <- callr::r_bg(interrupted, list(rlang::set_env(long_fit, globalenv()), started))
   withr::defer(child$kill())
