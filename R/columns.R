@@ -75,6 +75,8 @@ read_labelled <- function(x, categorical = NULL) {
   }
 }
 
+in_byte_order <- function(text) text[order(text, method = "radix")]
+
 is_valid_text <- function(text) {
   encoding <- Encoding(text)
   encoding == "latin1" | (encoding != "bytes" & validEnc(text))
@@ -92,7 +94,7 @@ merge_labels <- function(codes, labels, name, sorted) {
   }
   labels <- enc2utf8(labels)
   merged <- unique(labels[!is.na(labels)])
-  if (sorted) merged <- sort(merged, method = "radix")
+  if (sorted) merged <- in_byte_order(merged)
   if (!identical(merged, labels)) codes <- match(labels, merged)[codes]
   list(codes = codes, labels = merged)
 }

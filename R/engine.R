@@ -6,7 +6,7 @@ most_classes <- 1000L
 # and labels without a labelled row are dropped, so that neither can shape a result or be stored.
 new_problem <- function(data, declaration, predictors, positive, metric, threads) {
   predictors <- choose_predictors(data, declaration, predictors)
-  ordered <- sort(enc2utf8(predictors), method = "radix")
+  ordered <- in_byte_order(enc2utf8(predictors))
   dataset <- read_dataset(data, declaration, ordered, positive, threads = threads)
   target <- dataset$target
   known <- if (target$n_missing > 0L) !is.na(target$values)
@@ -42,7 +42,7 @@ canonical_labels <- function(column, known) {
   codes <- if (is.null(known)) column$values else column$values[known]
   used <- column$labels[tabulate(codes, length(column$labels)) > 0L]
   # The order of an ordered factor is part of its meaning.
-  recode_column(column, if (column$meaning == "ordered") used else sort(used, method = "radix"))
+  recode_column(column, if (column$meaning == "ordered") used else in_byte_order(used))
 }
 
 check_task <- function(target) {

@@ -35,7 +35,7 @@ rs_holdout <- function(control, target, structure, settings, order) .Call(wrap__
 rs_listed_splits <- function(control, n_rows, sides) .Call(wrap__rs_listed_splits, control, n_rows, sides)
 rs_overlaps <- function(control, sides, structure) .Call(wrap__rs_overlaps, control, sides, structure)
 rs_expand_splits <- function(control, rounds, positions) .Call(wrap__rs_expand_splits, control, rounds, positions)
-rs_may_repeat <- function(control, doubles, n_rows) .Call(wrap__rs_may_repeat, control, doubles, n_rows)
+rs_may_repeat <- function(control, doubles) .Call(wrap__rs_may_repeat, control, doubles)
 rs_join_copies <- function(control, predictors, structure) .Call(wrap__rs_join_copies, control, predictors, structure)
 rs_first_look_alikes <- function(control, labels) .Call(wrap__rs_first_look_alikes, control, labels)
 rs_spatial_groups <- function(control, x, y, size, structure) .Call(wrap__rs_spatial_groups, control, x, y, size, structure)

@@ -26,6 +26,8 @@ as_grid <- function(values, check, arg = deparse1(substitute(values))) {
 format_setting <- function(value) {
   if (is.null(value)) {
     "none"
+  } else if (is_number(value) && value == round(value) && abs(value) < 1e5) {
+    as.character(value)
   } else if (is.atomic(value)) {
     paste(format(value, digits = 4L, trim = TRUE, justify = "none"), collapse = "/")
   } else {

@@ -68,6 +68,12 @@ is_stack <- function(pipeline) pipeline$learner$kind == "stack"
 # A stack's own steps come first in each of its members.
 stack_members <- function(pipeline) lapply(pipeline$learner$members, prepend_steps, pipeline$steps)
 
+# Made once, since checking their arguments would be a good part of a small fit.
+delayedAssign("usual_steps", list(
+  impute = prep_impute(), encode = prep_target_encode(min_levels = 101), one_hot = prep_one_hot(),
+  scale = prep_scale()
+))
+
 # The user's steps, and those that the learner needs besides.
 completed_steps <- function(pipeline) {
   steps <- pipeline$steps
@@ -75,14 +81,13 @@ completed_steps <- function(pipeline) {
   if (pipeline$learner$kind %in% c("baseline", "stack")) {
     return(steps)
   }
-  steps <- ensure_step(steps, prep_impute(), after = "impute")
+  steps <- ensure_step(steps, usual_steps$impute, after = "impute")
   if ("one_hot" %in% needs && last_step(steps, "one_hot", on_all = TRUE) == 0L) {
-    wide_factors <- prep_target_encode(min_levels = 101)
-    steps <- ensure_step(steps, wide_factors, after = c("impute", "target_encode", "one_hot"))
-    steps <- add_step(steps, prep_one_hot())
+    steps <- ensure_step(steps, usual_steps$encode, after = c("impute", "target_encode", "one_hot"))
+    steps <- add_step(steps, usual_steps$one_hot)
   }
   scaled <- last_step(steps, "scale", on_all = TRUE) > last_step(steps, "target_encode")
-  if ("scale" %in% needs && !scaled) steps <- add_step(steps, prep_scale())
+  if ("scale" %in% needs && !scaled) steps <- add_step(steps, usual_steps$scale)
   steps
 }
 

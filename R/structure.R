@@ -50,8 +50,10 @@ copy_frame <- function(data, declaration, threads = NULL) {
   lone_category <- length(columns) == 1L && (
     is.factor(columns[[1L]]) || is.character(columns[[1L]])
   )
+  # Two measurements nearly always settle it, and the first few columns usually hold two.
+  numbers <- read_frame(data, utils::head(names(columns)[plain], 8L))
   hopeless <- !declaration$group_copies || lone_category ||
-    (any(plain) && !core(rs_may_repeat, columns[plain], nrow(data), cells = nrow(data)))
+    (any(plain) && !core(rs_may_repeat, numbers, cells = nrow(data)))
   read <- function(x, name) {
     tryCatch(read_column(x, name), leakguard_bad_input = function(error) NULL)
   }

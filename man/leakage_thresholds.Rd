@@ -24,7 +24,7 @@ commonest value or class, so that a lopsided target cannot satisfy a rule by bei
    \code{equation_share} \tab 0.9 \tab Share of rows on which an equation must hold \cr
    \code{equation_precision} \tab 0.02 \tab Most rounding allowed, as a share of the target's spread \cr
    \code{equation_terms} \tab 30 \tab Most terms in an equation \cr
-   \code{giveaway_impurity} \tab 0.1 \tab Exceptions to "missing means this class", over those due by chance \cr
+   \code{giveaway_impurity} \tab 0.1 \tab Exceptions to "missing means this class", as a share of chance \cr
    \code{giveaway_coverage} \tab 0.4 \tab Share of that class which the missing or special value must cover \cr
    \code{group_mean_error} \tab 0.4 \tab Error of a group mean, over its sampling variance, that warns \cr
    \code{identifier_association} \tab 0.4 \tab Association at which an identifier predicts the target \cr

@@ -10,8 +10,8 @@ Finds predictors derived from the target, entities on both sides of a split and 
 }
 \section{Where to start}{
 
-\code{\link[=guided_model]{guided_model()}} runs the whole workflow, \code{\link[=open_test]{open_test()}} takes the one look at the sealed rows, and
-\code{\link[=write_report]{write_report()}} writes it up. \code{vignette("leakguard")} walks through them.
+\code{\link[=guided_model]{guided_model()}} runs the whole workflow, \code{\link[=open_test]{open_test()}} takes the one look at the sealed rows,
+and \code{\link[=write_report]{write_report()}} writes it up. \code{vignette("leakguard")} walks through them.
 }
 
 \section{Errors}{

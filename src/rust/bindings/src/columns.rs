@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use extendr_api::prelude::*;
-use leakguard_core::frame::{Column, Frame, MISSING};
+use leakguard_core::frame::{Column, Frame, MISSING, Values};
 use leakguard_core::split::{Dataset, Structure};
 use leakguard_core::target::Target;
 use leakguard_core::{Result, fail};
@@ -58,6 +58,25 @@ pub fn frame_within<'a>(owner: &'a Robj, prepared: &Robj) -> Result<Frame<'a>> {
     let columns = field(prepared, "columns").as_list().unwrap_or_default();
     let columns = columns.values().map(|column| column_within(owner, &column));
     Frame::new(from_r(&field(prepared, "n_rows"))?, columns.collect::<Result<_>>()?)
+}
+
+/// For rows that are only compared, where an infinite value is as good as any other. It saves a
+/// pass over the numbers.
+pub fn unchecked_frame(prepared: &Robj) -> Result<Frame<'_>> {
+    let read = |column: Robj| match within(prepared, &field(&column, "values")) {
+        Some(Atomic::Doubles(values)) => Ok(Column {
+            name: from_r(&field(&column, "name"))?,
+            meaning: from_r(&field(&column, "meaning"))?,
+            values: Values::Numbers(values.into()),
+            has_missing: true,
+        }),
+        _ => column_within(prepared, &column),
+    };
+    let columns = field(prepared, "columns").as_list().unwrap_or_default();
+    Frame::new(
+        from_r(&field(prepared, "n_rows"))?,
+        columns.values().map(read).collect::<Result<_>>()?,
+    )
 }
 
 pub fn target(prepared: &Robj) -> Result<Target<'_>> {

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::frame::MISSING;
+use crate::simd::vectorised;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FeatureKind {
@@ -156,7 +157,7 @@ fn map_rows<T: Copy + Default>(
     convert: impl Fn(T) -> f64,
 ) {
     let range = start..start + out.len();
-    pulp::Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         move || match rows {
             None => out.iter_mut().zip(&values[range]).for_each(|(to, &from)| *to = convert(from)),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::simd::vectorised;
 use crate::{Result, fail};
 
 /// The code of a missing category. A missing number is `NaN`.
@@ -78,7 +79,10 @@ impl<'a> Column<'a> {
         let span = |(low, high): (u32, u32), code: &u32| {
             (low.min(code.wrapping_add(1)), high.max(code.wrapping_add(1)))
         };
-        let (lowest, highest) = pulp::Arch::new().dispatch(|| codes.iter().fold((1, 0), span));
+        let (lowest, highest) = vectorised(
+            #[inline(always)]
+            || codes.iter().fold((1, 0), span),
+        );
         if highest as usize > labels.len() {
             fail!(
                 BadInput,
@@ -159,5 +163,8 @@ pub fn gather<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
 
 /// Has no early exit, so that it vectorises.
 pub fn all_finite(values: &[f64]) -> bool {
-    pulp::Arch::new().dispatch(|| values.iter().fold(true, |all, value| all & value.is_finite()))
+    vectorised(
+        #[inline(always)]
+        || values.iter().fold(true, |all, value| all & value.is_finite()),
+    )
 }

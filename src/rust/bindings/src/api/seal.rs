@@ -40,7 +40,7 @@ impl Parts {
     fn rows(&self) -> Result<Rows<'_>> {
         let [frame, names, group, time] = &self.0;
         let optional = |column| (!Robj::is_null(column)).then(|| columns::column(column));
-        let frame = columns::frame(frame)?;
+        let frame = columns::unchecked_frame(frame)?;
         let mut names = name_hashes(names);
         names.extend(names.len() as u64 + 1..=frame.n_rows as u64);
         let (group, time) = (optional(group).transpose()?, optional(time).transpose()?);

@@ -1,7 +1,6 @@
 //! Entry points that turn declared columns into groups and fingerprints.
 
 use extendr_api::prelude::*;
-use leakguard_core::frame::{Column, Frame, Meaning, Values};
 use leakguard_core::split::{copies, fingerprint, groups};
 use leakguard_core::{Result, fail};
 
@@ -14,24 +13,10 @@ pub fn one_based(rows: &[u32]) -> Robj {
     rows.iter().map(|&row| row as i32 + 1).collect_robj()
 }
 
-// Rows are only compared here, so an infinite value is as good as any other.
-fn unchecked_numbers(values: &Robj, name: String, meaning: Meaning) -> Option<Column<'_>> {
-    let values = Values::Numbers(raw::doubles(values).ok()?.into());
-    Some(Column { name, meaning, values, has_missing: true })
-}
-
-fn unchecked_column((column, values): &(Robj, Robj)) -> Result<Column<'_>> {
-    let (name, meaning) = (from_r(&field(column, "name"))?, from_r(&field(column, "meaning"))?);
-    unchecked_numbers(values, name, meaning).map_or_else(|| columns::column(column), Ok)
-}
-
 #[extendr]
-fn rs_may_repeat(control: Robj, doubles: Robj, n_rows: Robj) -> Robj {
+fn rs_may_repeat(control: Robj, doubles: Robj) -> Robj {
     guard(control, |call| {
-        let list: Vec<Robj> = doubles.as_list().unwrap_or_default().values().collect();
-        let columns =
-            list.iter().filter_map(|x| unchecked_numbers(x, String::new(), Meaning::Number));
-        let frame = Frame::new(from_r(&n_rows)?, columns.collect())?;
+        let frame = columns::unchecked_frame(&doubles)?;
         call.run(|_| Ok(copies::may_repeat(&frame)))
     })
 }
@@ -40,11 +25,7 @@ fn rs_may_repeat(control: Robj, doubles: Robj, n_rows: Robj) -> Robj {
 #[extendr]
 fn rs_join_copies(control: Robj, predictors: Robj, structure: Robj) -> Robj {
     guard(control, |call| {
-        let list = field(&predictors, "columns").as_list().unwrap_or_default();
-        let list: Vec<_> =
-            list.values().map(|column| (column.clone(), field(&column, "values"))).collect();
-        let read = list.iter().map(unchecked_column).collect::<Result<_>>()?;
-        let frame = Frame::new(from_r(&field(&predictors, "n_rows"))?, read)?;
+        let frame = columns::unchecked_frame(&predictors)?;
         let structure = columns::structure(&structure)?;
         let found = call.compute(|context| {
             let copies = copies::find(&frame, context)?;

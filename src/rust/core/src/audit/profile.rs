@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::Sample;
 use crate::frame::{Column, MISSING, Values};
-use crate::learn::linear::algebra::vectorised;
+use crate::simd::vectorised;
 
 #[derive(Clone, Debug)]
 pub struct Profile {

@@ -22,9 +22,9 @@ impl Constant {
         Self(match target {
             Target::Numeric(values) => vec![values.iter().map(|value| value / n).sum()],
             Target::Classes { codes, labels } => {
-                let mut counts = vec![0.0; labels.len()];
-                codes.iter().for_each(|&code| counts[code as usize] += 1.0);
-                counts.iter().map(|count| count / n).collect()
+                let mut counts = vec![0_u32; labels.len()];
+                codes.iter().for_each(|&code| counts[code as usize] += 1);
+                counts.iter().map(|&count| f64::from(count) / n).collect()
             }
         })
     }

@@ -63,9 +63,14 @@ impl Draft {
     }
 
     /// The training rows' values before any scaling.
-    pub fn unscaled(&self, training: &Training) -> Vec<f64> {
+    pub fn unscaled<'a>(&self, training: &Training<'a>) -> Cow<'a, [f64]> {
+        let column = &training.frame().columns[self.output.source];
+        let as_it_is = !column.has_missing && training.rows().len() == column.n_rows();
+        if let (Values::Numbers(values), true) = (&column.values, as_it_is) {
+            return Cow::Borrowed(values);
+        }
         let feature = Feature { center: 0.0, factor: 1.0, ..self.feature(training) };
-        Features::new(training.rows().len(), Some(training.rows()), vec![feature]).column(0)
+        Features::new(training.rows().len(), Some(training.rows()), vec![feature]).column(0).into()
     }
 
     pub fn target_encoded(

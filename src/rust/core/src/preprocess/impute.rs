@@ -6,6 +6,7 @@ use super::Audience;
 use super::draft::{Draft, count_codes};
 use super::recipe::Rule;
 use crate::frame::Values;
+use crate::median::median_by;
 use crate::split::Training;
 
 /// How numbers are filled. Categories always get their mode.
@@ -35,24 +36,23 @@ pub(super) fn impute(
         }
         _ if draft.output.fill.is_nan() => {
             let mut known = draft.unscaled(training);
-            known.retain(|value| !value.is_nan());
-            draft.output.fill = typical(&mut known, strategy);
+            if column.has_missing {
+                known.to_mut().retain(|value| !value.is_nan());
+            }
+            draft.output.fill = typical(&known, strategy);
         }
         _ => {}
     }
     draft
 }
 
-fn typical(values: &mut [f64], strategy: Strategy) -> f64 {
+fn typical(values: &[f64], strategy: Strategy) -> f64 {
     let n = values.len();
     match strategy {
         Strategy::Mean => values.iter().map(|value| value / n as f64).sum(),
-        Strategy::Median => {
-            let (below, &mut upper, _) = values.select_nth_unstable_by(n / 2, f64::total_cmp);
-            let lower = below.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-            if n % 2 == 1 { upper } else { lower.midpoint(upper) }
-        }
+        Strategy::Median => median_by(values, |value| value),
         Strategy::Mode => {
+            let mut values = values.to_vec();
             values.sort_unstable_by(f64::total_cmp);
             let runs = values.chunk_by(|a, b| a == b).rev();
             runs.max_by_key(|run| run.len()).map_or(0.0, |run| run[0])
@@ -66,10 +66,10 @@ mod tests {
 
     #[test]
     fn each_strategy_gives_its_statistic() {
-        let of = |strategy| typical(&mut [9.0, 1.0, 9.0, 2.0, 1.0, 8.0], strategy);
+        let of = |strategy| typical(&[9.0, 1.0, 9.0, 2.0, 1.0, 8.0], strategy);
         assert_eq!(of(Strategy::Median), 5.0);
         assert!((of(Strategy::Mean) - 5.0).abs() < 1e-12);
         assert_eq!(of(Strategy::Mode), 1.0);
-        assert_eq!(typical(&mut [f64::MAX, f64::MAX], Strategy::Median), f64::MAX);
+        assert_eq!(typical(&[f64::MAX, f64::MAX], Strategy::Median), f64::MAX);
     }
 }

@@ -1,6 +1,7 @@
 //! Centring and scaling by the population standard deviation.
 
 use super::draft::Draft;
+use crate::simd::vectorised;
 use crate::split::Training;
 
 const LANES: usize = 16;
@@ -13,7 +14,7 @@ pub(super) fn scale(mut draft: Draft, training: &Training) -> Draft {
 /// The mean and the reciprocal of `sqrt(sum((x - mean)^2) / n)`, skipping `NaN`. A constant column
 /// gets the factor zero. Values are first brought into [-1, 1], so no offset or unit costs digits.
 pub(super) fn standardiser(values: &[f64]) -> (f64, f64) {
-    pulp::Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             let lower = |low: f64, x: f64| if x < low { x } else { low };

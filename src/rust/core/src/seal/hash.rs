@@ -4,8 +4,9 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::frame::{Column, Frame, Values};
+use crate::simd::vectorised;
 
-const CHUNK: usize = 4096;
+const CHUNK: usize = 2048;
 const ABSENT: u64 = 0x7ff8_0000_0000_07a2;
 
 pub fn hash_text(text: &[u8]) -> u64 {
@@ -19,6 +20,13 @@ pub(super) fn mix(state: u64, value: u64) -> u64 {
     (wide as u64) ^ (wide >> 64) as u64
 }
 
+#[inline(always)]
+fn number_key(value: f64) -> u64 {
+    let bits = if value.is_nan() { ABSENT } else { (value + 0.0).to_bits() };
+    // Round numbers differ in their high bits only, which a product loses.
+    bits ^ (bits >> 32)
+}
+
 /// One 56-bit hash per row. Categories count by their labels, so dropping levels changes nothing.
 pub(super) fn row_hashes(n_rows: usize, columns: &[&Column]) -> Vec<u64> {
     let label_hashes = |column: &&Column| match &column.values {
@@ -30,14 +38,16 @@ pub(super) fn row_hashes(n_rows: usize, columns: &[&Column]) -> Vec<u64> {
     let labels: Vec<Vec<u64>> = columns.iter().map(label_hashes).collect();
     let mut hashes = vec![0; n_rows];
     hashes.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, hashes)| {
+        let mut keys = [0; CHUNK];
         for (column, labels) in columns.iter().zip(&labels) {
             match &column.values {
                 Values::Numbers(values) => {
-                    for (hash, value) in hashes.iter_mut().zip(&values[chunk * CHUNK..]) {
-                        let bits = if value.is_nan() { ABSENT } else { (value + 0.0).to_bits() };
-                        // Round numbers differ in their high bits only, which a product loses.
-                        *hash = mix(*hash, bits ^ (bits >> 32));
-                    }
+                    let pairs = keys.iter_mut().zip(&values[chunk * CHUNK..]);
+                    vectorised(
+                        #[inline(always)]
+                        || pairs.for_each(|(key, &value)| *key = number_key(value)),
+                    );
+                    hashes.iter_mut().zip(&keys).for_each(|(hash, &key)| *hash = mix(*hash, key));
                 }
                 Values::Categories { codes, .. } => {
                     for (hash, &code) in hashes.iter_mut().zip(&codes[chunk * CHUNK..]) {

@@ -119,9 +119,10 @@ impl Record {
     /// come too, for the caller to keep while it can.
     pub fn new(rows: &Rows) -> (Self, Option<Vec<u64>>) {
         let mut all = rows.contents();
-        let named = Sample::new(
-            rows.with_target().map(|row| named(all[row], rows.names[row])),
-            OTHERS_KEPT,
+        let with_names = rows.with_target().map(|row| named(all[row], rows.names[row]));
+        let (named, contents) = rayon::join(
+            || Sample::new(with_names, OTHERS_KEPT),
+            || Sample::new(rows.with_target().map(|row| all[row]), CONTENTS_KEPT),
         );
         let entities = (rows.entities())
             .map(|hashes| Sample::new(rows.with_target().map(|row| hashes[row]), CONTENTS_KEPT));
@@ -131,7 +132,6 @@ impl Record {
         if rows.frame.columns[0].has_missing {
             all = rows.with_target().map(|row| all[row]).collect();
         }
-        let contents = Sample::new(all.iter().copied(), CONTENTS_KEPT);
         let all = (!contents.is_complete()).then_some(all);
         let sums = all.as_ref().map(|all| bucket_sums(all.iter().copied())).unwrap_or_default();
         (Self { contents, sums, named, entities, latest }, all)

@@ -5,6 +5,7 @@ use rand::seq::SliceRandom;
 
 use super::design::{TEST, TRAIN, VALIDATION};
 use crate::seed::Generator;
+use crate::simd::vectorised;
 use crate::target::Target;
 
 /// Quantiles of a longer target are those of this many of its values.
@@ -25,7 +26,10 @@ impl Strata {
             Target::Numeric(values) => {
                 let cuts = quantile_cuts(values, bins);
                 let bin = |value: &f64| cuts.iter().map(|cut| u32::from(cut < value)).sum::<u32>();
-                let of_row = pulp::Arch::new().dispatch(|| values.iter().map(bin).collect());
+                let of_row = vectorised(
+                    #[inline(always)]
+                    || values.iter().map(bin).collect(),
+                );
                 (of_row, cuts.len() + 1)
             }
         };

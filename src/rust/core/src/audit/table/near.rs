@@ -11,6 +11,7 @@ use super::columns::Described;
 use super::{Table, chance_of_at_least, key_at, median, number_at};
 use crate::audit::{Finding, Severity, Topic, wording};
 use crate::frame::Column;
+use crate::simd::vectorised;
 use crate::{Context, Result};
 
 const MOST_COLUMNS: usize = 24;
@@ -171,7 +172,7 @@ impl<'a> Space<'a> {
         let (mut sums, mut largest) =
             (vec![0.0f32; points[0].len()], vec![0.0f32; points[0].len()]);
         let forgiving = self.axes.len() >= 6;
-        pulp::Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || {
                 for (axis, values) in self.axes.iter().zip(points) {

@@ -1,5 +1,6 @@
 //! Arithmetic in either precision, written so that the compiler turns its loops into SIMD.
 
+use crate::simd::vectorised;
 use std::ops::{Deref, DerefMut, Sub};
 
 /// `f32` for support vector machines, whose solver stops far above its rounding error, and `f64`
@@ -97,7 +98,7 @@ impl<T> DerefMut for Aligned<T> {
 
 /// `sums += weight * values`, in double precision.
 pub fn add_multiple<T: Real>(sums: &mut [f64], weight: f64, values: &[T]) {
-    pulp::Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += weight * value.into()),
     );

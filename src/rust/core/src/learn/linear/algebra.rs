@@ -6,12 +6,6 @@ use faer::{Accum, Mat, MatMut, MatRef, Par, Side};
 
 use crate::{Result, fail};
 
-/// Compiles `work` for the widest vector instructions that this processor has.
-#[inline(always)]
-pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(work)
-}
-
 /// Sums in fixed lanes, so that it vectorises and gives the same bits on any processor.
 #[inline(always)]
 pub fn dot(left: &[f64], right: &[f64]) -> f64 {

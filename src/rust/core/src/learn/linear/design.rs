@@ -4,10 +4,11 @@ use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
 use super::algebra::{add_cross_product, add_multiple, dot, matrix, matrix_mut};
-use super::algebra::{mirrored, solve_transposed, vectorised};
+use super::algebra::{mirrored, solve_transposed};
 use super::model::Linear;
 use crate::features::Features;
 use crate::frame::all_finite;
+use crate::simd::vectorised;
 use crate::{Context, Result, fail};
 
 /// The most rows in a block. Not a power of two, or its columns would compete for cache lines.

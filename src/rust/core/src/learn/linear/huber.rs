@@ -7,15 +7,16 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::algebra::quadratic_form;
 use super::algebra::{Cholesky, add_cross_product, add_multiple, dot, matrix, matrix_mut};
-use super::algebra::{quadratic_form, vectorised};
 use super::basis::Basis;
 use super::design::{BLOCK_ROWS, Block, Design, Response};
-use super::median::median_absolute;
 use super::model::Linear;
 use super::numeric_target;
 use crate::features::{FeatureKind, Features};
 use crate::learn::{Detail, Learner, Lesson, Model, Outcome};
+use crate::median::median_by;
+use crate::simd::vectorised;
 use crate::target::Predictions;
 use crate::{Context, Result, Warning};
 
@@ -58,7 +59,7 @@ impl HuberSettings {
         let mut fit = Reweighted { coefficients, scale: 0.0, iterations: 0, converged: false };
         write_residuals(&basis.design, response, &fit.coefficients, residuals, context)?;
         while !fit.converged && fit.iterations < self.max_iterations {
-            fit.scale = median_absolute(residuals) / NORMAL_MAD;
+            fit.scale = median_by(residuals, f64::abs) / NORMAL_MAD;
             if fit.scale <= noise {
                 (fit.scale, fit.converged) = (0.0, true);
                 break;

@@ -8,9 +8,10 @@ use std::f64::consts::LOG2_E;
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, Par};
 
-use super::algebra::{add_multiple, dot, matrix, matrix_mut, vectorised};
+use super::algebra::{add_multiple, dot, matrix, matrix_mut};
 use super::design::{BLOCK_ROWS, Block, Design};
 use crate::learn::kernel::real::Real;
+use crate::simd::vectorised;
 use crate::{Context, Result};
 
 /// The classes that have rows, numbered from zero.

@@ -41,7 +41,7 @@ pub fn newton(
     gram: &Mat<f64>,
     context: &Context,
 ) -> Result<(Vec<f64>, Ending)> {
-    const THINNING: usize = 8;
+    const THINNING: usize = 12;
     let (design, mut start) = (objective.design, objective.start());
     // With rows to spare, the early steps need only a sample of them.
     if design.n_rows() >= THINNING * (4 * design.block_rows()).max(50 * start.len()) {
@@ -71,11 +71,14 @@ fn newton_from(
     context: &Context,
 ) -> Result<(Vec<f64>, Ending)> {
     let mut current = objective.evaluate(&coefficients, true, context)?;
+    let mut curvature: Option<Cholesky> = None;
+    let mut drift = 0.0;
     for _ in 0..max_steps {
         let mut step = current.gradient.clone();
         if let Some(hessian) = current.hessian.take() {
-            Cholesky::damped(hessian.as_ref())?.solve(&mut step);
+            (curvature, drift) = (Some(Cholesky::damped(hessian.as_ref())?), 0.0);
         }
+        curvature.iter().for_each(|factor| factor.solve(&mut step));
         let movement = quadratic_form(gram, &step);
         if movement < small_movement || dot(&step, &current.gradient) < 1e-9 {
             let separated = movement > small_movement.max(0.1) && objective.ridge.is_empty();
@@ -85,7 +88,13 @@ fn newton_from(
             add_multiple(&mut coefficients, -1.0, &step);
             return Ok((coefficients, Ending::Converged));
         }
-        match descend(objective, &mut coefficients, &mut step, &current, true, context)? {
+        // The Hessian costs most of a pass, and hardly changes while neither any coefficient nor
+        // the typical score has moved by much since it was formed.
+        let n_rows = objective.design.n_rows();
+        let largest = step.iter().fold(0.0, |largest, change| change.abs().max(largest));
+        drift += largest.max((movement / n_rows as f64).sqrt());
+        let renew = n_rows < 20_000 || drift > 0.12;
+        match descend(objective, &mut coefficients, &mut step, &current, renew, context)? {
             Some(next) => current = next,
             None => break,
         }

@@ -11,7 +11,6 @@ mod huber;
 pub mod inference;
 mod likelihood;
 mod logistic;
-mod median;
 mod minimise;
 mod model;
 mod qr;

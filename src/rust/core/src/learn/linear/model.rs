@@ -3,12 +3,13 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::algebra::{add_multiple, dot, vectorised};
+use super::algebra::{add_multiple, dot};
 use super::design::BLOCK_ROWS;
 use crate::features::{FeatureKind, Features};
 use crate::frame::all_finite;
 use crate::learn::{Detail, Model};
 use crate::payload::require;
+use crate::simd::vectorised;
 use crate::target::Predictions;
 use crate::{Context, Result};
 

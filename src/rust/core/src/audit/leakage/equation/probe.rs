@@ -4,11 +4,11 @@
 //! the terms need have no correlation with the response. Taking the difference between the two
 //! rows removes any constant.
 
+use crate::simd::vectorised;
 use rayon::prelude::*;
 
 use super::Table;
 use super::model::{Model, Term};
-use crate::learn::linear::algebra::vectorised;
 
 const VOTERS: usize = 16;
 const MOST_FOR_TRIPLES: usize = 60;

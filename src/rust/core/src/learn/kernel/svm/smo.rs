@@ -8,6 +8,7 @@ use super::dual::Dual;
 use super::slopes::Weight;
 use crate::learn::kernel::points::LANES;
 use crate::learn::kernel::real::Aligned;
+use crate::simd::vectorised;
 
 pub const MAX_SIZE: usize = 1024;
 
@@ -28,7 +29,7 @@ pub struct WorkingSet<'a> {
 impl WorkingSet<'_> {
     /// Steps until the gap is below `tolerance` units, at most `max_steps` times. Counts the steps.
     pub fn optimise(self, tolerance: f32, max_steps: usize) -> usize {
-        pulp::Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || self.step_until(tolerance, max_steps),
         )
