@@ -13,7 +13,7 @@ app_serve_diagnostics <- function(app) {
   app$output$diagnostics <- app_render(function() {
     app_missing_step(state, "diagnostics", needs_model = TRUE) %||% app_diagnostics_view(state)
   })
-  app$output$misses <- app_render(function() app_misses(diagnostics(), study()))
+  app$output$misses <- app_render(function() app_misses(diagnostics()))
   types <- unlist(unname(app_plot_types))
   lapply(names(types), function(type) {
     draw <- function() ggplot2::autoplot(diagnostics(), type)
@@ -96,9 +96,8 @@ app_revision_row <- function(revision, promoted) {
   )
 }
 
-app_misses <- function(diagnostics, study) {
+app_misses <- function(diagnostics) {
   worst <- diagnostics$worst[1:4]
-  if (!is.null(study$seal)) worst$row <- study$seal$development_idx[worst$row]
   shiny::div(
     app_table(readable_names(worst), "The worst misses"),
     if (!is.null(diagnostics$threshold)) {

@@ -43,6 +43,7 @@ cross_validate <- function(models, data, splits, predictors = NULL, metric = NUL
                            positive = NULL, inner_folds = 5, seed = NULL, threads = NULL) {
   pipelines <- with_baseline_last(as_pipelines(models, "models"))
   check_data(data)
+  if (missing(splits)) bad_input("`splits` is missing. Make them with `split_folds()`.")
   splits <- usable_splits(splits, data, target, group_variable, time_index_variable, predictors)
   declaration <- split_declaration(splits)
   predictors <- predictors %||% declaration$predictors
@@ -50,6 +51,7 @@ cross_validate <- function(models, data, splits, predictors = NULL, metric = NUL
   problem <- new_problem(hidden, declaration, predictors, positive, metric, threads)
   goal <- list(compare = list(nested = check_flag(nested)))
   seed <- resolve_seed(seed)
+  problem <- with_feature_places(with_target_units(problem, data))
   run <- run_study(problem, pipelines, goal, core_splits(splits), inner_folds, seed, threads)
   comparison <- new_comparison(run$answer, run$candidates, problem, splits)
   comparison[c("nested", "inner_folds", "seed")] <- list(nested, inner_folds, seed)

@@ -15,8 +15,8 @@
 #' @param comparison For a test result without a study, a [cross_validate()] of the same model on
 #'   the development rows, to choose the threshold from.
 #' @inheritParams split_holdout
-#' @return A `leakguard_diagnostics`. What does not apply is `NULL`. `row` counts the development
-#'   rows of a study, and otherwise the rows of the data.
+#' @return A `leakguard_diagnostics`. What does not apply is `NULL`. `row` is the row's number
+#'   in the data that the study, the seal or the comparison was given.
 #'   * `$residuals`: the predictions, with `residual`: observed less predicted, or for classes one
 #'     less the probability given to the observed class.
 #'   * `$subgroups`: `by`, `level`, `n`, `metric`, `value`, `lower`, `upper` and `note`, with 95%
@@ -46,6 +46,7 @@ diagnose <- function(x, by = NULL, data = NULL, worst = 10, cost_ratio = NULL, c
   misses <- core(rs_misses, scored, worst)
   residuals <- result$predictions
   residuals$residual <- misses$residuals
+  if (inherits(x, "leakguard_study")) residuals$row <- development_rows(x)[residuals$row]
   diagnostics <- list(
     residuals = residuals,
     subgroups = if (length(by)) subgroup_table(scored, source$data, by, threads),
@@ -94,6 +95,8 @@ diagnostic_source <- function(x, data, comparison, threads) {
   }
   list(result = x, data = data, development = x, structure = structure)
 }
+
+development_rows <- function(study) study$seal$development_idx %||% seq_len(nrow(study$development))
 
 study_comparison <- function(study) {
   study$comparison %||% bad_input("This study has no comparison, and so no held-out rows.")

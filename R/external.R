@@ -8,6 +8,7 @@ run_external_job <- function(work, job) {
   }
   labels <- work$dataset$target$labels
   x <- prepared_table(input$x, length(input$y))
+  x <- x[feature_order(names(x), work$dataset$places)]
   y <- if (is.null(labels)) input$y else droplevels(factor(labels[input$y + 1], labels))
   folds <- fold_labels(input$folds, length(y))
   outputs <- lapply(work$learners[input$learners], function(learner) {
@@ -49,15 +50,41 @@ is_time_limit <- function(error) {
 
 fit_external <- function(learner, x, y, folds) {
   extras <- learner$parameters
-  if (any(c("folds", "...") %in% names(formals(learner$fit)))) extras["folds"] <- list(folds)
+  if (takes_folds(learner$fit)) extras["folds"] <- list(folds)
   # A call of symbols keeps the data out of any call that the model records.
   scope <- list2env(c(list(x = x, y = y, .fit = learner$fit), extras), parent = baseenv())
   extra_symbols <- rlang::syms(rlang::set_names(as.character(names(extras))))
   commonest <- function(column) if (is.factor(column)) which.max(tabulate(column)) else NA_integer_
+  object <- eval(rlang::call2(".fit", quote(x), quote(y), !!!extra_symbols), scope)
   list(
-    object = eval(rlang::call2(".fit", quote(x), quote(y), !!!extra_symbols), scope),
-    predict = learner$predict, classes = levels(y), commonest = vapply(x, commonest, 0L)
+    object = object, predict = learner$predict, classes = levels(y), columns = names(x),
+    commonest = vapply(x, commonest, 0L), packages = method_packages(object)
   )
+}
+
+# Dots that are passed on to a modelling function must not hold `folds`, which most would refuse.
+takes_folds <- function(fit, depth = 3L) {
+  arguments <- names(formals(fit))
+  if (!"..." %in% arguments || "folds" %in% arguments) {
+    return("folds" %in% arguments)
+  }
+  reads <- function(call) {
+    helper <- get0(deparse1(call[[1L]]), environment(fit), mode = "function")
+    collects <- rlang::is_call(call, c("list", "list2", "c")) && length(call) == 2L
+    (collects && !"do.call" %in% all.names(body(fit))) ||
+      (depth > 0L && is_users_function(helper) && takes_folds(helper, depth - 1L))
+  }
+  named <- any(grepl("[$\"]folds\\b", deparse(body(fit))))
+  named || all(vapply(calls_with_dots(body(fit)), reads, NA))
+}
+
+# The packages whose `predict()` methods a model, or a list of models, needs in another process.
+method_packages <- function(object) {
+  parts <- c(list(object), if (is.list(object)) unclass(object))
+  classes <- unique(unlist(lapply(parts, oldClass)))
+  methods <- lapply(classes, utils::getS3method, f = "predict", optional = TRUE)
+  homes <- Filter(isNamespace, lapply(Filter(Negate(is.null), methods), environment))
+  unique(vapply(homes, environmentName, ""))
 }
 
 fold_labels <- function(folds, n_rows) {
@@ -89,13 +116,12 @@ prepared_table <- function(columns, n_rows, unseen = NULL) {
 
 # Predictions in the core's form, with a column for each of the target's `labels`.
 predict_external <- function(fitted, columns, n_rows, labels) {
+  for (package in fitted$packages) need_package(package, "to predict from this model")
+  if (length(fitted$columns)) {
+    columns <- columns[match(fitted$columns, vapply(columns, `[[`, "", "name"))]
+  }
   ask <- function(unseen) {
-    answer <- fitted$predict(fitted$object, prepared_table(columns, n_rows, unseen))
-    if (is.data.frame(answer)) answer <- if (ncol(answer) == 1L) answer[[1L]] else as.matrix(answer)
-    if (NROW(answer) != n_rows || !is.atomic(answer) || anyNA(answer)) {
-      raise("fit_failed", "`predict` must give one prediction for each row, and none missing.")
-    }
-    answer
+    read_answer(fitted$predict(fitted$object, prepared_table(columns, n_rows, unseen)), n_rows)
   }
   answer <- if (n_rows == 0L) {
     matrix(0, 0L, max(length(fitted$classes), 1L))
@@ -112,25 +138,4 @@ predict_external <- function(fitted, columns, n_rows, labels) {
     raise("fit_failed", "`predict` must give one number for each row of a numeric target.")
   }
   list(n_rows = n_rows, width = NCOL(answer), values = as.double(answer))
-}
-
-as_probabilities <- function(answer, trained, labels) {
-  if (!is.numeric(answer)) {
-    answer <- outer(as.character(answer), rlang::set_names(labels), `==`)
-  } else if (NCOL(answer) == 1L && length(trained) == 2L) {
-    answer <- cbind(1 - as.vector(answer), as.vector(answer))
-  }
-  answer <- as.matrix(answer)
-  given <- colnames(answer) %||% trained
-  valid <- length(given) == ncol(answer) && all(given %in% labels) && all(answer >= -1e-9) &&
-    all(abs(rowSums(answer) - 1) < 1e-4)
-  if (!valid) {
-    raise(
-      "fit_failed", "`predict` must give classes, or probabilities that sum to one with the ",
-      "classes as column names: ", listed(quoted(labels)), "."
-    )
-  }
-  probabilities <- matrix(0, nrow(answer), length(labels))
-  probabilities[, match(given, labels)] <- pmax(answer, 0)
-  probabilities
 }

@@ -6,13 +6,14 @@
 #'
 #' The result is plain data: it survives [saveRDS()], and holds no training rows beyond what the
 #' learner needs to predict. It is the same for any number of threads, any `future` plan, and any
-#' order of columns or of a predictor's levels.
+#' order of columns or of a predictor's levels; only a [learner_custom()] sees the columns' order.
 #'
 #' @param object A [pipeline()] or a learner. Or a result of [cross_validate()], to fit its winner
 #'   with the same declaration, predictors and seed.
 #' @param data A data frame.
 #' @param target The name of the column to predict. Numbers mean regression; a factor, text, a
-#'   logical or only 0 and 1 mean classification, with up to 1,000 classes.
+#'   logical or only 0 and 1 mean classification, with up to 1,000 classes. A [difftime] is
+#'   predicted and scored in its own units.
 #' @param predictors Column names. `NULL` takes all but the target, group and time columns.
 #' @param group_variable The column that names the entity, such as a patient, whose rows must stay
 #'   on one side of every split.
@@ -69,25 +70,30 @@ fit.leakguard_comparison <- function(object, data, threads = NULL, ...) {
 
 fit_problem <- function(pipeline, problem, data, inner_folds, seed, threads) {
   pipelines <- rlang::set_names(list(pipeline), pipeline$learner$label)
+  problem <- with_feature_places(with_target_units(problem, data))
   run <- run_study(problem, pipelines, list(fit = list()), NULL, inner_folds, seed, threads)
   answer <- run$answer
   chosen <- run$candidates[[answer$choice$chosen + 1L]]
   choice <- describe_choice(answer$choice, run$candidates, answer$metrics)
   if (is_stack(pipeline)) choice <- describe_members(answer, chosen$members)
   warn_of_run(answer$warnings, choice$failures)
+  features <- as.character(answer$summary$features)
   model <- c(
     list(target = problem$declaration$target, labels = problem$dataset$target$labels),
+    list(ordered = is.ordered(.subset2(data, problem$declaration$target)), units = problem$units),
     problem[c("task", "classes", "positive", "predictors", "schema", "declaration", "metric")],
     list(label = pipeline$learner$label, pipeline = slim_pipeline(pipeline)),
     choice[c("chosen", "tuning", "failures")],
     list(
-      features = as.character(answer$summary$features),
-      details = choice$details %||% read_details(answer$summary$details),
+      features = features[feature_order(features, problem$dataset$places)],
+      details = choice$details %||% present_details(answer$summary$details, problem$dataset),
       baseline = answer$baseline, seed = seed,
       n_rows = problem$n_rows, n_missing = problem$n_missing,
       training = training_record(data, problem$declaration, problem$predictors, threads),
       payload = answer$payload,
-      external = if (length(answer$external)) run$fitted[as.character(answer$external)]
+      external = if (length(answer$external)) {
+        lapply(run$fitted[as.character(answer$external)], portable_fit)
+      }
     )
   )
   structure(model, class = "leakguard_model")
@@ -124,6 +130,42 @@ describe_members <- function(answer, candidates) {
       members = new_table(member = names, weight = weights, chosen = chosen)
     )
   )
+}
+
+# A time difference is read in seconds, but is predicted and scored in the units that it came in.
+with_target_units <- function(problem, data) {
+  target <- .subset2(data, problem$declaration$target)
+  if (inherits(target, "difftime")) {
+    problem$units <- units(target)
+    problem$dataset$target <- in_units(problem$dataset$target, problem$units)
+  }
+  problem
+}
+
+in_units <- function(column, units) {
+  if (!is.null(units) && column$meaning == "duration") {
+    column$values <- as.double(column$values) / as.double(.difftime(1, units), units = "secs")
+  }
+  column
+}
+
+portable_fit <- function(fitted) {
+  fitted$predict <- portable_function(fitted$predict)
+  fitted
+}
+
+# Coefficients follow the predictors' order, with a column for each class but the first.
+present_details <- function(details, dataset) {
+  details <- read_details(details)
+  found <- details$coefficients
+  in_order <- function(terms) c(1L, 1L + feature_order(terms[-1L], dataset$places))
+  if (is.matrix(found)) {
+    colnames(found) <- utils::tail(dataset$target$labels, ncol(found))
+    details$coefficients <- found[in_order(rownames(found)), , drop = FALSE]
+  } else if (!is.null(found)) {
+    details$coefficients <- found[in_order(names(found))]
+  }
+  details
 }
 
 read_details <- function(details) {

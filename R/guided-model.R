@@ -55,8 +55,9 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
   problem <- new_problem(development, declaration, screened$predictors, positive, metric, threads)
   lineup <- guided_lineup(models, problem, goal)
   splits <- splits %||% guided_folds(development, declaration, k, seed, threads)
+  candidates <- lapply(lineup$models, without_columns, screened$left_out$predictor)
   comparison <- without_fold_warnings(cross_validate(
-    lineup$models, development, splits, screened$predictors, metric,
+    candidates, development, splits, screened$predictors, metric,
     target = target, group_variable = declaration$group_variable,
     time_index_variable = declaration$time_index_variable,
     positive = positive, seed = seed, threads = threads
@@ -68,13 +69,20 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
     comparison = comparison, model = fit(comparison, development, threads = threads),
     provisional = price_warnings(screened, comparison, development, k, threads),
     coefficients = if (goal != "prediction") {
-      coefficient_table(development, declaration, screened$predictors, threads, positive)
+      explained <- with_plain_target(development, target)
+      coefficient_table(explained, declaration, screened$predictors, threads, positive)
     },
     seal = seal, split = split, development = development, n_rows = nrow(data),
     n_missing = (split %||% problem)$n_missing,
     task_description = description, settings = settings, data_source = data_source
   )
   structure(study, class = "leakguard_study")
+}
+
+# Coefficients are in the units of a time difference, as predictions are.
+with_plain_target <- function(data, target) {
+  if (inherits(data[[target]], "difftime")) data[[target]] <- as.double(data[[target]])
+  data
 }
 
 # Under `do.call()` the argument is the data itself, which is no description of a source.

@@ -3,25 +3,28 @@
 #' The model gets the same folds, preprocessing, tuning, stacking and seal as a native learner. A
 #' parsnip model needs no wrapper: give it wherever a learner is expected.
 #'
-#' `x` is a prepared data frame with no missing values. Factors stay factors, with the levels of the
-#' training rows; put [prep_one_hot()] before the learner for numbers only. When predicting, a level
-#' that training did not have arrives as one extra level. If the model cannot predict that, it is
-#' asked again with the commonest level in its place.
+#' `x` is a prepared data frame with no missing values, its columns in the order of the predictors.
+#' Factors stay factors, with the levels of the training rows; put [prep_one_hot()] before the
+#' learner for numbers only. When predicting, a level that training did not have arrives as one
+#' extra level. If the model cannot predict that, it is asked again with the commonest level in its
+#' place.
 #'
 #' R's generator is seeded for each fit from `seed` and the split, and then restored. The functions
 #' are stored and sent to workers with the variables that they name, not with all that surrounds
-#' them, unless they reach into their surroundings with `<<-`, `get()`, `eval()` or the like.
+#' them, unless they reach into their surroundings with `<<-`, `get()`, `eval()` or the like. A
+#' fitted model also keeps the global variables that `predict` names, for use in another session.
 #'
 #' @param fit `function(x, y, ...)` that returns a model. `y` is numeric, or a factor with the
-#'   positive class second of two. If `fit` has `...` or an argument `folds`, it is also given
-#'   `folds`: an inner fold label for each row of `x` that obeys the declaration. Under a time
-#'   column, the label is `NA` for rows that are never held out, and each fold may train only on
-#'   `attr(folds, "train")[[label]]`. It is `NULL` if there are too few groups or times.
+#'   positive class second of two. If `fit` has an argument `folds`, or `...` that it does not pass
+#'   on to a package's function, it is also given `folds`: an inner fold label for each row of `x`
+#'   that obeys the declaration. Under a time column, the label is `NA` for rows that are never held
+#'   out, and each fold may train only on `attr(folds, "train")[[label]]`. It is `NULL` if there are
+#'   too few groups or times.
 #' @param predict `function(model, x, ...)` that returns a number for each row. For classes: a
 #'   matrix of probabilities with the classes as column names, the probability of the second of two
 #'   classes, or the classes themselves.
 #' @param ... Named parameters to pass to `fit`. Several values mean "tune it"; wrap a vector in
-#'   `list()` to pass it whole.
+#'   `list()` to pass it whole, and likewise a list such as `rpart.control()`.
 #' @param label The learner's name in tables.
 #' @inherit learner_baseline return
 #' @family learners
@@ -61,7 +64,14 @@ parsnip_learner <- function(spec) {
   }
   # A quosure would carry its environment, and any data in it, into the stored model.
   settle <- function(arguments) {
-    lapply(arguments, function(each) rlang::new_quosure(rlang::eval_tidy(each), emptyenv()))
+    lapply(arguments, function(each) {
+      code <- rlang::get_expr(each)
+      if (is.call(code) && any(all.names(code) %in% parsnip_descriptors)) {
+        slimmed <- slim_function(rlang::new_function(NULL, code, rlang::get_env(each)))
+        return(rlang::new_quosure(code, environment(slimmed)))
+      }
+      rlang::new_quosure(rlang::eval_tidy(each), emptyenv())
+    })
   }
   spec$args <- settle(spec$args)
   if (length(spec$eng_args)) spec$eng_args <- settle(spec$eng_args)
@@ -74,6 +84,9 @@ parsnip_learner <- function(spec) {
   if (spec$mode != "unknown") learner$tasks <- spec$mode
   learner
 }
+
+# These describe the training data, so they have no value until a fit.
+parsnip_descriptors <- c(".cols", ".preds", ".obs", ".lvls", ".facts", ".x", ".y", ".dat")
 
 fit_parsnip <- function(x, y, spec) {
   spec <- parsnip::set_mode(spec, if (is.factor(y)) "classification" else "regression")

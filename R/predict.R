@@ -61,7 +61,8 @@ present_predictions <- function(model, values, type = "response") {
     values[, match(model$classes, model$labels), drop = FALSE]
   } else {
     codes <- match(model$labels, model$classes)[max.col(values, ties.method = "first")]
-    structure(codes, levels = model$classes, class = "factor")
+    kind <- c(if (isTRUE(model$ordered)) "ordered", "factor")
+    structure(codes, levels = model$classes, class = kind)
   }
 }
 

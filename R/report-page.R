@@ -197,7 +197,6 @@ page_model <- function(run, figure) {
 page_errors <- function(run, figure) {
   diagnostics <- run$diagnostics
   worst <- diagnostics$worst[c("row", "observed", "predicted", "residual")]
-  if (is.null(run$test)) worst$row <- run$rows[worst$row]
   list(
     figure("predictions", "Observed against predicted values"),
     figure("residuals", "Residuals against predicted values"),

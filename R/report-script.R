@@ -67,6 +67,9 @@ packaged_source <- function(source, data) {
 script_of_study <- function(run) {
   settings <- run$study$settings
   settings[c("ledger", "threads")] <- NULL
+  if (is.list(settings$models)) {
+    settings$models <- lapply(settings$models, slim_pipeline, with_globals = TRUE)
+  }
   if (identical(settings$ruleset, gmb_ruleset)) settings$ruleset <- NULL
   call <- script_call("study <- guided_model", "data", settings, "ledger = tempfile()")
   call$lines <- c(

@@ -123,7 +123,6 @@ default_subgroups <- function(schema, by_importance) {
 
 report_tables <- function(run) {
   in_data <- function(table) `$<-`(table, "row", run$rows[table$row])
-  predictions <- run$diagnostics$residuals
   resamples <- if (!is.null(run$comparison)) in_data(as.data.frame(run$comparison$splits))
   Filter(Negate(is.null), list(
     `split-indices` = if (is.null(run$seal)) {
@@ -134,7 +133,7 @@ report_tables <- function(run) {
     `resample-indices` = resamples,
     `resampling-results` = run$comparison$scores,
     `test-metrics` = run$test$metrics,
-    predictions = if (is.null(run$test)) in_data(predictions) else predictions,
+    predictions = run$diagnostics$residuals,
     importance = as.data.frame(run$importance),
     subgroups = run$diagnostics$subgroups,
     findings = as.data.frame(run$audit),

@@ -5,7 +5,7 @@ read_outcomes <- function(model, data) {
   column <- read_column(.subset2(data, model$target), model$target)
   if (model$task == "regression") {
     meaning <- if (column$meaning == "duration") "duration" else "number"
-    return(conform_numbers(column, list(meaning = meaning)))
+    return(in_units(conform_numbers(column, list(meaning = meaning)), model$units))
   }
   if (is.null(column$labels)) column <- as_categories(column, model$labels)
   present <- column$labels[tabulate(column$values, length(column$labels)) > 0L]

@@ -101,6 +101,9 @@ predict.leakguard_study <- function(object, ...) stats::predict(object$model, ..
 augment.leakguard_study <- function(x, ...) augment(x$model, ...)
 
 #' @export
+coef.leakguard_study <- function(object, ...) stats::coef(object$model)
+
+#' @export
 as.data.frame.leakguard_study <- function(x, ...) x$comparison$summary
 
 #' @export

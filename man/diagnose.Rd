@@ -35,8 +35,8 @@ the development rows, to choose the threshold from.}
 affect the result.}
 }
 \value{
-A \code{leakguard_diagnostics}. What does not apply is \code{NULL}. \code{row} counts the development
-rows of a study, and otherwise the rows of the data.
+A \code{leakguard_diagnostics}. What does not apply is \code{NULL}. \code{row} is the row's number
+in the data that the study, the seal or the comparison was given.
 \itemize{
 \item \verb{$residuals}: the predictions, with \code{residual}: observed less predicted, or for classes one
 less the probability given to the observed class.

@@ -45,7 +45,8 @@ with the same declaration, predictors and seed.}
 \item{data}{A data frame.}
 
 \item{target}{The name of the column to predict. Numbers mean regression; a factor, text, a
-logical or only 0 and 1 mean classification, with up to 1,000 classes.}
+logical or only 0 and 1 mean classification, with up to 1,000 classes. A \link{difftime} is
+predicted and scored in its own units.}
 
 \item{predictors}{Column names. \code{NULL} takes all but the target, group and time columns.}
 
@@ -83,7 +84,7 @@ target are left out and counted.
 \details{
 The result is plain data: it survives \code{\link[=saveRDS]{saveRDS()}}, and holds no training rows beyond what the
 learner needs to predict. It is the same for any number of threads, any \code{future} plan, and any
-order of columns or of a predictor's levels.
+order of columns or of a predictor's levels; only a \code{\link[=learner_custom]{learner_custom()}} sees the columns' order.
 }
 \examples{
 model <- fit(learner_ridge(penalty = c(1, 10, 100)), mtcars, target = "mpg", seed = 1)

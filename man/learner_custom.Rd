@@ -8,17 +8,18 @@ learner_custom(fit, predict, ..., label = "custom")
 }
 \arguments{
 \item{fit}{\verb{function(x, y, ...)} that returns a model. \code{y} is numeric, or a factor with the
-positive class second of two. If \code{fit} has \code{...} or an argument \code{folds}, it is also given
-\code{folds}: an inner fold label for each row of \code{x} that obeys the declaration. Under a time
-column, the label is \code{NA} for rows that are never held out, and each fold may train only on
-\code{attr(folds, "train")[[label]]}. It is \code{NULL} if there are too few groups or times.}
+positive class second of two. If \code{fit} has an argument \code{folds}, or \code{...} that it does not pass
+on to a package's function, it is also given \code{folds}: an inner fold label for each row of \code{x}
+that obeys the declaration. Under a time column, the label is \code{NA} for rows that are never held
+out, and each fold may train only on \code{attr(folds, "train")[[label]]}. It is \code{NULL} if there are
+too few groups or times.}
 
 \item{predict}{\verb{function(model, x, ...)} that returns a number for each row. For classes: a
 matrix of probabilities with the classes as column names, the probability of the second of two
 classes, or the classes themselves.}
 
 \item{...}{Named parameters to pass to \code{fit}. Several values mean "tune it"; wrap a vector in
-\code{list()} to pass it whole.}
+\code{list()} to pass it whole, and likewise a list such as \code{rpart.control()}.}
 
 \item{label}{The learner's name in tables.}
 }
@@ -30,14 +31,16 @@ The model gets the same folds, preprocessing, tuning, stacking and seal as a nat
 parsnip model needs no wrapper: give it wherever a learner is expected.
 }
 \details{
-\code{x} is a prepared data frame with no missing values. Factors stay factors, with the levels of the
-training rows; put \code{\link[=prep_one_hot]{prep_one_hot()}} before the learner for numbers only. When predicting, a level
-that training did not have arrives as one extra level. If the model cannot predict that, it is
-asked again with the commonest level in its place.
+\code{x} is a prepared data frame with no missing values, its columns in the order of the predictors.
+Factors stay factors, with the levels of the training rows; put \code{\link[=prep_one_hot]{prep_one_hot()}} before the
+learner for numbers only. When predicting, a level that training did not have arrives as one
+extra level. If the model cannot predict that, it is asked again with the commonest level in its
+place.
 
 R's generator is seeded for each fit from \code{seed} and the split, and then restored. The functions
 are stored and sent to workers with the variables that they name, not with all that surrounds
-them, unless they reach into their surroundings with \verb{<<-}, \code{get()}, \code{eval()} or the like.
+them, unless they reach into their surroundings with \verb{<<-}, \code{get()}, \code{eval()} or the like. A
+fitted model also keeps the global variables that \code{predict} names, for use in another session.
 }
 \examples{
 smoother <- learner_custom(

@@ -23,7 +23,8 @@ target_encode(
 \item{data}{A data frame.}
 
 \item{target}{The name of the column to predict. Numbers mean regression; a factor, text, a
-logical or only 0 and 1 mean classification, with up to 1,000 classes.}
+logical or only 0 and 1 mean classification, with up to 1,000 classes. A \link{difftime} is
+predicted and scored in its own units.}
 
 \item{columns}{Names of the columns to encode. Numbers are taken as codes.}
 

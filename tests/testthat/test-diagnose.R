@@ -79,3 +79,10 @@ test_that("bad arguments are named", {
   bad(diagnose(comparison, data = data[100:1, ]), "`y`")
   bad(diagnose(comparison, cost_ratio = 0), "`cost_ratio`")
 })
+
+test_that("a study's rows are numbered as in its data", {
+  data <- linear_table(405)
+  found <- diagnose(guided_model(data, "y", models = "ols", seed = 1))
+  expect_identical(found$residuals$observed, data$y[found$residuals$row])
+  expect_identical(found$worst$x1, data$x1[found$worst$row])
+})

@@ -84,3 +84,9 @@ test_that("a model does not keep the objects around it", {
   }
   expect_lt(size_with(seq_len(1e6) + 0.5), 1e5)
 })
+
+test_that("predictions of an ordered target can be compared with it", {
+  table <- transform(iris, Species = ordered(Species))
+  model <- fit(learner_logistic(1), table, "Species")
+  expect_gt(mean(predict(model, table) == table$Species), 0.9)
+})

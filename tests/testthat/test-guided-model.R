@@ -117,3 +117,23 @@ test_that("families that do not suit the size are skipped, with the reason", {
   expect_identical(lineup$skipped$model, c("gp", "stack"))
   expect_named(lineup$models, c("ols", "ridge", "huber", "forest", "svm"))
 })
+
+test_that("a step may name a column that the audit then leaves out", {
+  table <- transform(visits()[c("dose", "site", "y")], id = paste0("row", seq_len(120)))
+  encoded <- pipeline(prep_target_encode(c("id", "site")), learner_ridge())
+  study <- guided_model(table, "y", models = list(encoded = encoded), seed = 1)
+  expect_identical(study$left_out$predictor, "id")
+  expect_named(coef(study), c("(Intercept)", "dose", "site"))
+})
+
+test_that("a time difference is predicted and scored in its own units", {
+  run <- function(table) {
+    study <- guided_model(table, "dist", models = "ols", seed = 1, ledger = withr::local_tempfile())
+    list(
+      predict(study, table), study$comparison$estimate, open_test(study)$metrics,
+      diagnose(study)$residuals, permutation_importance(study)$importance,
+      guided_model(table, "dist", goal = "explanation_confirmation", seed = 1)$coefficients$table
+    )
+  }
+  expect_equal(run(transform(cars, dist = as.difftime(dist, units = "days"))), run(cars))
+})

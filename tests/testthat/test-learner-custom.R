@@ -64,3 +64,40 @@ test_that("a parsnip model is a learner", {
   untuned <- parsnip::rand_forest(mtry = parsnip::tune())
   expect_error(pipeline(untuned), "`mtry`", class = "leakguard_bad_input")
 })
+
+test_that("dots hold the folds unless they are passed on to a package's function", {
+  passing <- learner_custom(
+    function(x, y, ...) glm(y ~ ., gaussian, x, ...), function(model, x, ...) predict(model, x),
+    maxit = 5
+  )
+  expect_equal(predict(fit(passing, cars, "dist"), cars), unname(fitted(lm(dist ~ speed, cars))))
+  helper <- function(x, folds) folds
+  readers <- list(function(x, y, ...) list(...)[[1]], function(x, y, ...) helper(x, ...))
+  for (reader in readers) {
+    model <- fit(learner_custom(reader, function(model, x) x$speed), cars, "dist", seed = 1)
+    expect_setequal(model$external[[1]]$object, 1:5)
+  }
+})
+
+test_that("probabilities are read in the shapes that modelling packages give them", {
+  read <- function(answer, y) {
+    learner <- learner_custom(function(x, y) NULL, function(model, x) answer)
+    as.vector(predict(fit(learner, data.frame(x = 1:6, y), "y"), data.frame(x = 1), "prob"))
+  }
+  two <- c("no", "yes")
+  expect_equal(read(cbind(no = 0.9), two), c(0.9, 0.1))
+  expect_equal(read(data.frame(.pred_no = 0.9), two), c(0.9, 0.1))
+  expect_equal(read(cbind(s0 = 0.9), two), c(0.1, 0.9))
+  expect_equal(read(TRUE, two), c(0, 1))
+  expect_equal(read(c(c = 0.5, a = 0.2, b = 0.3), letters[1:3]), c(0.2, 0.3, 0.5))
+  expect_equal(read(array(c(0.2, 0.3, 0.5), c(1, 3, 1)), letters[1:3]), c(0.2, 0.3, 0.5))
+  expect_error(read(list(class = "no"), two), "the part that", class = "leakguard_fit_failed")
+})
+
+test_that("a parsnip model may describe its settings by the training data", {
+  skip_if_not_installed("parsnip")
+  skip_if_not_installed("ranger")
+  .cols <- parsnip::.cols
+  forest <- parsnip::rand_forest(trees = 5, mtry = .cols() - 1)
+  expect_equal(fit(pipeline(forest), mtcars, "mpg", seed = 1)$external[[1]]$object$fit$mtry, 9)
+})

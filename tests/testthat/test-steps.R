@@ -58,8 +58,8 @@ test_that("selection keeps the strongest columns and is not fooled by many level
   train$label <- paste0("l", train$label)
   train$y <- train$signal + 2 * (train$kind == "u") + train$wobble
   train$wobble <- NULL
-  expect_named(prepared_by(prep_select(2), train = train)$x, c("kind", "signal"))
-  expect_named(prepared_by(prep_select(2), train = with_classes(train, 3))$x, c("kind", "signal"))
+  expect_named(prepared_by(prep_select(2), train = train)$x, c("signal", "kind"))
+  expect_named(prepared_by(prep_select(2), train = with_classes(train, 3))$x, c("signal", "kind"))
 })
 
 test_that("columns are read by their meaning", {
