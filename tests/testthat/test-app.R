@@ -183,7 +183,7 @@ test_that("the candidates say which models suit the goal and the size", {
   classifying <- guided_candidates(iris, "Species")
   expect_identical(classifying$model, c("logistic", "forest", "svm", "stack"))
   explaining <- guided_candidates(mtcars, "mpg", goal = "explanation_confirmation")
-  expect_identical(explaining$model[explaining$default], c("ols", "ridge", "huber"))
+  expect_identical(explaining$model[explaining$default], c("ols", "huber"))
   predicting <- guided_candidates(mtcars, "mpg")
   expect_identical(predicting$model[!predicting$default], "stack")
   expect_match(predicting$reason[!predicting$default], "too few rows")

@@ -41,3 +41,13 @@ test_that("a saved R learner finds its helpers, methods and packages in a new pr
   reload <- function(path) predict(leakguard::load_pipeline(path), iris, "prob")
   expect_identical(callr::r(reload, list(path)), predict(model, iris, "prob"))
 })
+
+test_that("a report's script has the global helpers of an R learner", {
+  folder <- withr::local_tempdir()
+  local({
+    local_globals(straight = as_global(function(x, y) lm(y ~ ., x)))
+    learner <- learner_custom(as_global(function(x, y) straight(x, y)), stats::predict)
+    write_report(guided_model(cars, "dist", models = list(line = learner), seed = 1), folder)
+  })
+  expect_output(source(file.path(folder, "reproduce.R"), new.env()), "from line")
+})
