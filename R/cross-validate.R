@@ -55,6 +55,10 @@ cross_validate <- function(models, data, splits, predictors = NULL, metric = NUL
   run <- run_study(problem, pipelines, goal, core_splits(splits), inner_folds, seed, threads)
   comparison <- new_comparison(run$answer, run$candidates, problem, splits)
   comparison[c("nested", "inner_folds", "seed")] <- list(nested, inner_folds, seed)
+  if (n_rivals(comparison) > 1L) {
+    seen <- if (inherits(splits, "leakguard_holdout")) data[-splits$test_idx, ] else data
+    comparison$chosen_on <- training_record(seen, declaration, problem$predictors, threads)
+  }
   warn_of_run(run$answer$warnings, comparison$failures)
   warn_of_undefined_scores(comparison)
   comparison

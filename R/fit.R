@@ -65,6 +65,8 @@ fit.leakguard_comparison <- function(object, data, threads = NULL, ...) {
   )
   model$label <- object$best$model
   model$chosen <- object$best$candidate
+  # Rows that helped to pick the winner count as seen, even if it is refitted without them.
+  if (!identical(object$chosen_on, model$training)) model$chosen_on <- object$chosen_on
   model
 }
 

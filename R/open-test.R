@@ -80,7 +80,8 @@ open_test.leakguard_seal <- function(seal, model, reason = NULL, threads = NULL,
   }
   sealed <- unseal(seal)
   check_model_fits_seal(seal, sealed, model)
-  check_model_is_blind(seal, sealed, model, threads)
+  check_model_is_blind(seal, sealed, model$training, threads)
+  if (!is.null(model$chosen_on)) check_model_is_blind(seal, sealed, model$chosen_on, threads)
   data <- sealed$rows[seq_len(seal$n_test), , drop = FALSE]
   rows <- sealed$idx[seq_len(seal$n_test)]
   outcomes <- read_outcomes(model, data)

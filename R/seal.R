@@ -71,9 +71,8 @@ identifying_frame <- function(data, target, columns = names(data), most = 48L) {
   list(n_rows = nrow(data), columns = Filter(Negate(is.null), columns))
 }
 
-check_model_is_blind <- function(seal, sealed, model, threads) {
+check_model_is_blind <- function(seal, sealed, training, threads) {
   declaration <- seal$declaration
-  training <- model$training
   group <- if (!declaration$known_groups) declaration$group_variable
   time <- declaration$time_index_variable
   breach <- core(
@@ -133,8 +132,8 @@ breach_message <- function(breach, group, time) {
     )
   )
   paste0(
-    "The model was fitted on ", seen, ", so its test score could not be trusted. ",
-    "Fit it on `seal$development`",
+    "The model was fitted or chosen on ", seen, ", so its test score could not be trusted. ",
+    "Choose and fit it on `seal$development`",
     if (breach == "undeclared_rows") ", or give `fit()` the group and time of the split", "."
   )
 }

@@ -1,7 +1,8 @@
 # Lints all the R code in the checkout: Rscript tools/lint.R
 
-# With the namespace loaded, lintr can tell the package's own functions from undefined ones.
-suppressWarnings(pkgload::load_all(compile = FALSE, helpers = FALSE, quiet = TRUE))
+# With the namespace loaded, lintr can tell the package's and the tests' own functions from
+# undefined ones.
+suppressWarnings(pkgload::load_all(compile = FALSE, helpers = TRUE, quiet = TRUE))
 
 folders <- c("R", "tests", "bench", "tools", "vignettes", "inst", ".ci")
 files <- list.files(folders, "[.](R|Rmd)$", recursive = TRUE, full.names = TRUE)

@@ -26,6 +26,20 @@ by_group <- function(panel, feature) {
   dplyr::mutate(dplyr::arrange(as.data.frame(panel), panel$t), past = feature(.data$x1), .by = "g")
 }
 
+# Five folds of plain means, and for classes a column each.
+cross_fit <- function(table) {
+  level <- collapse::qF(table$k)
+  folds <- sample(rep_len(1:5, nrow(table)))
+  y <- if (is.factor(table$y)) diag(nlevels(table$y))[table$y, ] else as.matrix(table$y)
+  encoded <- y
+  for (fold in 1:5) {
+    held_out <- folds == fold
+    means <- collapse::fmean(y[!held_out, , drop = FALSE], level[!held_out], use.g.names = FALSE)
+    encoded[held_out, ] <- means[level[held_out], ]
+  }
+  encoded
+}
+
 few_levels <- function(table) length(unique(table$k)) < 100L
 
 # nolint start: object_usage_linter.
@@ -68,7 +82,7 @@ list(
     leakage_cost(table, "y", availability = c(x1 = "post_outcome"), model = linear, seed = 1)
   ),
   "`target_encode()`" = timed(
-    target_encode(table, "y", "k", seed = 1), "`ave()`", ave(as.numeric(table$y), table$k)
+    target_encode(table, "y", "k", seed = 1), "collapse", cross_fit(table)
   ),
   "`huber_regression()`" = timed(
     huber_regression(y ~ ., table), "MASS", MASS::rlm(y ~ ., table),

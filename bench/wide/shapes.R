@@ -14,6 +14,7 @@ new_input <- function(n, p = 10L, column = rnorm, levels = 8L, classes = 0L, as 
   input$linear <- if (classes > 0L) learner_logistic(1) else learner_ridge(1)
   input$path <- tempfile()
   later <- function(name, value) do.call(delayedAssign, list(name, substitute(value), input, input))
+  # nolint start: object_usage_linter. These are evaluated among the names of `input`.
   later("holdout", split_holdout(table, "y", seed = 1))
   later("folds", split_folds(table, "y", seed = 1))
   later("model", fit(linear, table, "y", seed = 1))
@@ -23,6 +24,7 @@ new_input <- function(n, p = 10L, column = rnorm, levels = 8L, classes = 0L, as 
   later("complete", as.data.frame(lapply(table, function(x) replace(x, is.na(x), 0))))
   later("ranger", ranger::ranger(y ~ ., complete, 20, probability = !numeric, verbose = FALSE))
   later("ranger_saved", paste0(path, "r", saveRDS(ranger, paste0(path, "r"), compress = FALSE)))
+  # nolint end
   input
 }
 

@@ -90,3 +90,14 @@ test_that("predictions of an ordered target can be compared with it", {
   model <- fit(learner_logistic(1), table, "Species")
   expect_gt(mean(predict(model, table) == table$Species), 0.9)
 })
+
+test_that("a winner picked with the sealed rows in view is refused, even if refitted without them", {
+  split <- split_holdout(mtcars, "mpg", 0.5, 0.25, seed = 1)
+  seal <- seal_test(mtcars, split, tempfile())
+  winner <- function(splits) {
+    fit(cross_validate(learner_ridge(), mtcars, splits, seed = 1), seal$development[-1, ])
+  }
+  peeked <- winner(split_folds(mtcars, "mpg", seed = 1))
+  expect_error(open_test(seal, peeked), "chosen", class = "leakguard_seal_broken")
+  expect_false(open_test(seal, winner(split))$second_look)
+})

@@ -99,3 +99,11 @@ test_that("a study opens its own seal, unless it has none", {
   explained <- guided_model(data, "y", goal = "explanation_confirmation", models = "ols", seed = 1)
   expect_error(open_test(explained), "sealed no rows", class = "leakguard_no_seal")
 })
+
+test_that("a perfect balanced accuracy has about the interval of a perfect accuracy", {
+  table <- data.frame(x = c(1:75, 201:275) + 0.5, y = rep(c("a", "b"), each = 75))
+  seal <- seal_test(table, split_holdout(table, "y", seed = 1), tempfile())
+  metrics <- open_test(seal, fit(learner_logistic(1), seal$development, "y"))$metrics
+  expect_identical(metrics$value[1:2], c(1, 1))
+  expect_equal(metrics$lower[2], metrics$lower[1], tolerance = 0.02)
+})

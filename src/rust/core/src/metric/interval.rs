@@ -148,24 +148,25 @@ fn share_interval(
     // A score near 0 or 1 shows no variance, so the count falls back to the independent units.
     let fallback = rows * units / totals[ROWS];
     let prior = 0.25 / fallback;
-    let mut variance = jackknife_variance(sheet, left_out);
+    let variance = jackknife_variance(sheet, left_out);
+    let mut effective = (value * (1.0 - value) + prior) / (variance + prior / fallback);
     if metric == Metric::BalancedAccuracy {
-        variance = variance.max(variance_of_recalls(sheet, &totals, n_classes) / classes.powi(2));
+        effective = effective.min(rows_behind_recalls(sheet, &totals, n_classes));
     }
-    let effective = (value * (1.0 - value) + prior) / (variance + prior / fallback);
     wilson(value, effective * (NORMAL_QUANTILE / t_quantile(0.975, left_out.len())).powi(2))
 }
 
-/// The sum of the recalls' binomial variances, each with two hits and two misses added: a rare class
-/// is often all right or all wrong, which the jackknife takes for certainty.
-fn variance_of_recalls(sheet: &Sheet, totals: &[f64], n_classes: usize) -> f64 {
+/// The rows whose plain share would vary as the mean recall does, with two hits and two misses added
+/// to each class: a rare class is often all right or all wrong, which the jackknife takes for
+/// certainty.
+fn rows_behind_recalls(sheet: &Sheet, totals: &[f64], n_classes: usize) -> f64 {
     let distinct = (sheet.n_rows as f64 / totals[ROWS]).min(1.0);
     let count = |sum: Class, class| totals[sum.of(class)] * distinct;
-    let of_class = |class| {
-        let recall = (count(Class::Correct, class) + 2.0) / (count(Class::Rows, class) + 4.0);
-        recall * (1.0 - recall) / count(Class::Rows, class)
-    };
-    (0..n_classes).filter(|&class| count(Class::Rows, class) > 0.0).map(of_class).sum()
+    let recall = |class| (count(Class::Correct, class) + 2.0) / (count(Class::Rows, class) + 4.0);
+    let variance = |class| recall(class) * (1.0 - recall(class)) / count(Class::Rows, class);
+    let present = (0..n_classes).filter(|&class| count(Class::Rows, class) > 0.0);
+    let share = mean_of_defined(present.clone().map(recall));
+    share * (1.0 - share) * present.clone().count() as f64 / mean_of_defined(present.map(variance))
 }
 
 /// Rows, groups or stretches of time, however often each was scored.
