@@ -91,7 +91,7 @@ test_that("predictions of an ordered target can be compared with it", {
   expect_gt(mean(predict(model, table) == table$Species), 0.9)
 })
 
-test_that("a winner picked with the sealed rows in view is refused, even if refitted without them", {
+test_that("a winner picked with sealed rows in view is refused, though refitted without them", {
   split <- split_holdout(mtcars, "mpg", 0.5, 0.25, seed = 1)
   seal <- seal_test(mtcars, split, tempfile())
   winner <- function(splits) {

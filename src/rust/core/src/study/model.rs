@@ -117,7 +117,10 @@ impl FittedModel {
             return values.check_usable(frame.n_rows, width).map(|()| values);
         }
         if output != Output::Prediction {
-            fail!(BadInput, "`type` must be \"response\" or \"prob\" for this model.");
+            fail!(
+                BadInput,
+                "A stack or an R learner has no standard deviation or decision values."
+            );
         }
         let mut blended = Predictions::zeros(frame.n_rows, self.width);
         for (weight, part) in &self.parts {

@@ -54,6 +54,15 @@ pub fn newton(
         let (rough, ending) = newton_from(start.clone(), &sample, gram, close_enough, 7, context)?;
         if ending == Ending::Converged {
             start = rough;
+            // The sample's curvature serves for a first step on all rows, unless it misses a column.
+            let mut step = objective.evaluate(&start, false, context)?.gradient;
+            let hessian = sample.evaluate(&start, true, context)?.hessian;
+            if let Some(factor) = hessian.and_then(|hessian| Cholesky::new(hessian.as_ref())) {
+                factor.solve(&mut step);
+                if largest(&step) < 0.5 * THINNING as f64 {
+                    add_multiple(&mut start, -1.0 / THINNING as f64, &step);
+                }
+            }
         }
     }
     // The error left after a step is about the square of that step.
@@ -91,15 +100,18 @@ fn newton_from(
         // The Hessian costs most of a pass, and hardly changes while neither any coefficient nor
         // the typical score has moved by much since it was formed.
         let n_rows = objective.design.n_rows();
-        let largest = step.iter().fold(0.0, |largest, change| change.abs().max(largest));
-        drift += largest.max((movement / n_rows as f64).sqrt());
-        let renew = n_rows < 20_000 || drift > 0.12;
+        drift += largest(&step).max((movement / n_rows as f64).sqrt());
+        let renew = n_rows < 20_000 || drift > 0.01;
         match descend(objective, &mut coefficients, &mut step, &current, renew, context)? {
             Some(next) => current = next,
             None => break,
         }
     }
     Ok((coefficients, Ending::Unfinished))
+}
+
+fn largest(step: &[f64]) -> f64 {
+    step.iter().fold(0.0, |largest, change| change.abs().max(largest))
 }
 
 /// Limited-memory BFGS, for when the Hessian is too large to form. It starts from the Hessian of
