@@ -39,7 +39,7 @@ step_generated() {
   Rscript tools/generate.R --check "$work/tarball-library"
 }
 
-step_tests() { tools/test; }
+step_tests() { env --default-signal=INT tools/test; }
 
 step_demo() {
   tools/demo
@@ -73,18 +73,22 @@ step_install_git() {
   export PATH=$cache/oldest-rust/bin:$PATH CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=off
   unset CARGO_TARGET_DIR
   rustc --version | grep "^rustc $oldest_rust\."
-  mkdir "$library"
+  # remotes reads the repository's index, and the real one is still being built.
+  export LEAKGUARD_REPOSITORY=$work/empty-repository
+  mkdir -p "$library" "$LEAKGUARD_REPOSITORY/src/contrib"
+  touch "$LEAKGUARD_REPOSITORY/src/contrib/PACKAGES"
   R_LIBS=$library Rscript -e 'remotes::install_git(commandArgs(TRUE), dependencies = FALSE)' "file://$top"
   run_main_job "$library"
 }
 
-# check_tarball NAME: there is no network for the remote and clock checks, and no LaTeX.
+# check_tarball NAME: there is no network for the remote and clock checks, and no LaTeX. Steps
+# are background jobs, which would ignore the Ctrl-C that one test sends.
 check_tarball() {
   local results=$work/$1/leakguard.Rcheck status=0
   mkdir "$work/$1"
   _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false \
     R_CRAN_WEB=file://$LEAKGUARD_REPOSITORY \
-    R CMD check --as-cran --no-manual --output="$work/$1" \
+    env --default-signal=INT R CMD check --as-cran --no-manual --output="$work/$1" \
     "$LEAKGUARD_REPOSITORY"/src/contrib/leakguard_*.tar.gz || status=1
   tail -n 100 "$results"/tests/testthat.Rout* || cat "$results/00install.out"
   [ $status = 0 ]

@@ -52,7 +52,7 @@ cross_validate <- function(models, data, splits, predictors = NULL, metric = NUL
   goal <- list(compare = list(nested = check_flag(nested)))
   seed <- resolve_seed(seed)
   problem <- with_feature_places(with_target_units(problem, data))
-  run <- run_study(problem, pipelines, goal, core_splits(splits), inner_folds, seed, threads)
+  run <- run_study(problem, pipelines, goal, splits, inner_folds, seed, threads)
   comparison <- new_comparison(run$answer, run$candidates, problem, splits)
   comparison[c("nested", "inner_folds", "seed")] <- list(nested, inner_folds, seed)
   if (n_rivals(comparison) > 1L) {

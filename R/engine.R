@@ -57,18 +57,41 @@ check_task <- function(target) {
       ", and the limit is ", format_count(most_classes), ". If it holds numbers, convert it."
     )
   }
+  check_prediction_size(length(target$values), n_classes)
   if (n_classes > 0L) "classification" else "regression"
+}
+
+check_prediction_size <- function(n_rows, n_classes) {
+  if (as.double(n_rows) * n_classes > 5e8) {
+    raise(
+      "too_large", counted(n_rows, "row"), " of ", n_classes, " classes are past the limit of 500 ",
+      "million probabilities. Use fewer rows at once, or merge rare classes."
+    )
+  }
+}
+
+# Each score of a candidate on a split keeps about 12 kB for each class, for the bootstrap.
+check_comparison_size <- function(n_candidates, n_splits, n_classes) {
+  if (as.double(n_candidates) * n_splits * max(n_classes, 1L) > 5e5) {
+    raise(
+      "too_large", counted(n_candidates, "candidate"), " on ", counted(n_splits, "split"),
+      " are past the limit of 500,000 for candidates times splits times classes. Use fewer."
+    )
+  }
 }
 
 # Returns the core's `answer`, the `candidates` with their `model` names, and the `fitted` objects
 # of R learners by number.
 run_study <- function(problem, pipelines, goal, splits, inner_folds, seed, threads) {
+  n_splits <- if (is.null(splits)) 0L else length(split_labels(splits))
+  if (!is.null(splits)) splits <- core_splits(splits)
   registry <- new.env(parent = emptyenv())
   expand <- function(pipeline, name) {
     candidates <- expand_candidates(slim_pipeline(pipeline), problem$schema, problem$task, registry)
     lapply(candidates, c, model = name)
   }
   candidates <- do.call(c, unname(Map(expand, pipelines, names(pipelines))))
+  check_comparison_size(length(candidates), n_splits, length(problem$classes))
   plan <- list(
     goal = goal, candidates = pluck_all(candidates, "core"), metric = problem$metric,
     inner_folds = check_count(inner_folds, min = 2, max = 100), seed = seed

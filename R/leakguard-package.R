@@ -13,6 +13,7 @@
 #'
 #' @keywords internal
 #' @useDynLib leakguard, .registration = TRUE
+#' @importFrom stats coef confint formula model.frame model.matrix nobs predict sigma vcov weights
 #' @importFrom rlang %||% .data
 "_PACKAGE"
 

@@ -28,6 +28,7 @@ predict.leakguard_model <- function(object, new_data = newdata, type = "response
     bad_input("`type = \"prob\"` needs classes, but ", quoted(object$target), " is numeric.")
   }
   frame <- model_frame(object, new_data)
+  check_prediction_size(frame$n_rows, length(object$classes))
   external <- external_predictions(object, frame)
   found <- core(rs_predict, object$payload, frame, outputs[[type]], external, threads = threads)
   present_predictions(object, matrix(found$values, ncol = found$width), type)

@@ -4,6 +4,12 @@ long_fit <- function() {
   cross_validate(list(learner_forest(2000), learner_ols()), table, splits, seed = 1)
 }
 
+# SIGINT is the second bit of Linux's mask of ignored signals.
+ignores_interrupts <- function() {
+  status <- if (file.exists("/proc/self/status")) readLines("/proc/self/status")
+  any(grepl("^SigIgn:.*[2367abef]$", status))
+}
+
 test_that("a time limit stops a long fit, and the next fit works", {
   withr::defer(setTimeLimit())
   setTimeLimit(elapsed = 0.5, transient = TRUE)
@@ -39,6 +45,7 @@ test_that("a saved model predicts the same in a new process", {
 test_that("Ctrl-C stops a long fit as an interrupt, and the next fit works", {
   skip_on_cran()
   skip_if_not_installed("callr")
+  skip_if(ignores_interrupts(), "A shell's background job and its children ignore Ctrl-C")
   started <- withr::local_tempfile()
   interrupted <- function(long_fit, started) {
     library(leakguard)

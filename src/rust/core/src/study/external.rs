@@ -12,7 +12,9 @@ use crate::learn::{Lesson, Outcome};
 use crate::preprocess::Recipe;
 use crate::split::Split;
 use crate::target::{Predictions, Target};
-use crate::{Context, Error, Result, Warning};
+use crate::{Context, Error, Result, Warning, fail};
+
+const MOST_PREPARED_VALUES: usize = 500_000_000;
 
 #[derive(Serialize)]
 pub struct PreparedColumn {
@@ -24,6 +26,14 @@ pub struct PreparedColumn {
 
 impl PreparedColumn {
     pub(super) fn all(recipe: &Recipe, features: &Features, frame: &Frame) -> Result<Vec<Self>> {
+        let (n_rows, n_columns) = (features.n_rows(), features.n_features());
+        if n_rows.saturating_mul(n_columns) > MOST_PREPARED_VALUES {
+            fail!(
+                TooLarge,
+                "An R learner takes at most 500 million prepared values, not {n_rows} rows by \
+                 {n_columns} columns. Use `prep_target_encode()` on factors with many levels."
+            );
+        }
         let column = |(index, name)| {
             let labels = recipe.raw_levels(index).map(|(source, codes)| {
                 let Values::Categories { labels, .. } = &frame.columns[source].values else {
@@ -67,7 +77,7 @@ pub struct ExternalOutput {
 }
 
 impl Study<'_> {
-    /// The inner error is the job's failure, to be filed by [`Self::fail_external`].
+    /// An error is the job's failure, to be filed by [`Self::fail_external`].
     pub fn prepare_external(&self, job: &Job, context: &Context) -> Result<ExternalInput> {
         let (training, held_out) = self.sides(&job.scope)?;
         let prepared = self.prepare(job, &training, context)?;

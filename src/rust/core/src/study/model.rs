@@ -13,7 +13,7 @@ use crate::target::Predictions;
 use crate::{Context, Error, Result, fail};
 
 /// The most classes of a target; each costs a column of every prediction.
-pub const MOST_CLASSES: usize = 1000;
+const MOST_CLASSES: usize = 1000;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Predictor {
