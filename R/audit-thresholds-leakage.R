@@ -16,6 +16,7 @@
 #' | `label_agreement` | 0.75 | Agreement with the classes, or on a short scale, that warns |
 #' | `monotone_values` | 20 | Fewest distinct values for a monotone copy |
 #' | `cut_valley` | 2 | How much sparser rows may be at a cut point than on either side |
+#' | `cut_thinning` | 2 | How much sparser the rows nearest a cut may be than their range, on both sides |
 #' | `equation_share` | 0.9 | Share of rows on which an equation must hold |
 #' | `equation_precision` | 0.02 | Most rounding allowed, as a share of the target's spread |
 #' | `equation_terms` | 30 | Most terms in an equation |
@@ -45,6 +46,7 @@ leakage_thresholds <- function() {
     label_agreement = threshold(0.75),
     monotone_values = threshold(20, min = 3, max = 1e9, whole = TRUE),
     cut_valley = threshold(2, max = 1e6),
+    cut_thinning = threshold(2, max = 1e6),
     equation_share = threshold(0.9, min = 0.75),
     equation_precision = threshold(0.02, max = 0.1),
     equation_terms = threshold(30, min = 1, max = 60, whole = TRUE),

@@ -48,6 +48,7 @@ pub struct Thresholds {
     pub label_agreement: f64,
     pub monotone_values: usize,
     pub cut_valley: f64,
+    pub cut_thinning: f64,
     pub equation_share: f64,
     pub equation_precision: f64,
     pub equation_terms: usize,

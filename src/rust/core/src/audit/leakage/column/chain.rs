@@ -4,6 +4,9 @@ use super::{FEW_LEVELS, Suspect};
 use crate::audit::leakage::chance;
 use crate::audit::leakage::pair::Pair;
 
+/// Fewer rows than this beyond one end of a band may be slips.
+const FEWEST_IN_BAND: usize = 3;
+
 /// A row's place in the order of the predictor's levels, and in the order of the target's.
 pub type Point = [u32; 2];
 
@@ -59,7 +62,7 @@ impl Chain {
         let commonest = x.counts.iter().chain(&pair.target_counts).max()?;
         let informative = all.len() - *commonest as usize;
         if strays.len() as f64 > thresholds.stray_rows * informative as f64
-            || is_noise(&points, &strays)
+            || is_noise(&points, &strays, !y.ordered)
         {
             return None;
         }
@@ -67,6 +70,49 @@ impl Chain {
         let cells = cells.map(|run| (run[0][0] as usize, run[0][1] as usize, run.len()));
         let surprise =
             chance::of_table(cells) - orders - chance::ln_choose(all.len(), strays.len());
+        Some(Self { points, levels, strays: strays.len(), surprise })
+    }
+
+    /// The chain of a two-valued side that has one value within a range of the other side, and
+    /// its second value both below and above it, as a flag for "out of range" does.
+    pub fn band(suspect: &Suspect) -> Option<Self> {
+        let Suspect { pair, thresholds, .. } = suspect;
+        let (sides, n) = ([&pair.x, pair.y], pair.n_present());
+        let fine = (0..2).find(|&side| sides[side].ordered && sides[1 - side].n_levels() == 2)?;
+        let rows = || {
+            let levels = pair.levels().zip(0..);
+            levels.flat_map(|(targets, level)| targets.iter().map(move |&code| [level, code]))
+        };
+        let mut lead = vec![0; sides[fine].n_levels()];
+        let mut totals = [0; 2];
+        for point in rows() {
+            lead[point[fine] as usize] += 2 * i64::from(point[1 - fine]) - 1;
+            totals[point[1 - fine] as usize] += 1;
+        }
+        let allowed = thresholds.stray_rows * totals[0].min(totals[1]) as f64;
+        let (inner, range) = (0..2).find_map(|inner| {
+            let (gain, range) = best_range(lead.iter().map(|lead| lead * (2 * inner as i64 - 1)));
+            (totals[inner] as f64 - gain as f64 <= allowed).then_some((inner, range))
+        })?;
+        let place = |mut point: Point| {
+            let outer = if (point[fine] as usize) < (range[0] + range[1]) / 2 { 0 } else { 2 };
+            point[1 - fine] = if point[1 - fine] as usize == inner { 1 } else { outer };
+            point
+        };
+        let mut all: Vec<Point> = rows().map(place).collect();
+        all.sort_unstable();
+        let (points, strays) = longest(&all);
+        let size = |bin: u32| points.iter().filter(|point| point[1 - fine] == bin).count();
+        let least = (0..3).map(size).min()?;
+        if least < FEWEST_IN_BAND.max(2 * strays.len()) || is_noise(&points, &strays, true) {
+            return None;
+        }
+        let mut levels = [(0..lead.len()).collect(), vec![1 - inner, inner, 1 - inner]];
+        levels.rotate_left(fine);
+        // A few values that each have one class, as entities do, may fall into a band by accident.
+        let by_value = chance::ln_choose(lead.len(), range[1] - range[0]);
+        let by_row = chance::ln_choose(n, totals[inner]) - chance::ln_choose(n, strays.len());
+        let surprise = by_row.min(by_value) - 2.0 * (lead.len() as f64).ln();
         Some(Self { points, levels, strays: strays.len(), surprise })
     }
 
@@ -90,6 +136,20 @@ pub fn steps(points: &[Point]) -> Vec<Point> {
     let mut steps = points.to_vec();
     steps.dedup_by(|next, last| next[0] == last[0] || next[1] == last[1]);
     steps
+}
+
+/// The greatest sum of consecutive gains, and where they start and end.
+fn best_range(gains: impl Iterator<Item = i64>) -> (i64, [usize; 2]) {
+    let (mut best, mut sum, mut from) = ((0, [0, 0]), 0, 0);
+    for (place, gain) in gains.enumerate() {
+        sum += gain;
+        if sum <= 0 {
+            (sum, from) = (0, place + 1);
+        } else if sum > best.0 {
+            best = (sum, [from, place + 1]);
+        }
+    }
+    best
 }
 
 /// The median position of each class in the order of the predictor.
@@ -134,13 +194,15 @@ pub fn longest(all: &[Point]) -> (Vec<Point>, Vec<Point>) {
 }
 
 /// A close but honest predictor misses by a little. Errors in a derived one land anywhere.
-fn is_noise(points: &[Point], strays: &[Point]) -> bool {
+/// Where `classes` overlap, the rows out of place lie among several times as many that are not.
+fn is_noise(points: &[Point], strays: &[Point], classes: bool) -> bool {
+    let overlap = if classes { (5 * strays.len()).min(points.len() / 8) } else { 0 };
     let narrow = |stray: &&Point| {
         let [x, y] = [0, 1].map(|side| {
             let from = points.partition_point(|point| point[side] < stray[side]);
             (from, points.partition_point(|point| point[side] <= stray[side]))
         });
-        x.0.max(y.0).saturating_sub(x.1.min(y.1)) <= 3.max(2 * strays.len())
+        x.0.max(y.0).saturating_sub(x.1.min(y.1)) <= overlap.max(3).max(2 * strays.len())
     };
     2 * strays.iter().filter(narrow).count() >= strays.len().max(1)
 }

@@ -3,7 +3,7 @@
 //! Nature separates groups too, but leaves a valley between them. A cut goes through the crowd.
 
 use super::chain::Chain;
-use super::{FEW_LEVELS, Suspect};
+use super::{FEW_LEVELS, Suspect, monotone, thinning};
 use crate::audit::leakage::trace::{Kind, Trace};
 use crate::audit::wording;
 
@@ -11,6 +11,8 @@ use crate::audit::wording;
 const WIDEST_GAP: f64 = 10.0;
 /// Classes this far apart, for their width, are one value each with a little noise added.
 const JITTER_VALLEY: f64 = 12.0;
+/// Beyond this share of the thinning allowed, a cut is only suspected.
+const SURE_THINNING: f64 = 0.7;
 
 /// The cut, if any, in a column made from several.
 pub fn find(suspect: &Suspect) -> Option<Trace> {
@@ -47,14 +49,25 @@ pub fn trace(suspect: &Suspect, chain: &Chain) -> Option<Trace> {
     let mut at = 0;
     let edges = bins.windows(2).map(|two| {
         at += two[0].len();
-        Edge::new(&values, at, two[0].len().min(two[1].len()))
+        let size = two[0].len().min(two[1].len());
+        // The more rows two honest classes have, the thinner the tails that keep them apart.
+        let apart = if divided + chain.strays == 0 { (size as f64).sqrt() / 10.0 } else { 0.0 };
+        let thinning =
+            thinning::at_border(&values[at - two[0].len()..at], &values[at..at + two[1].len()]);
+        (Edge::new(&values, at, size), thinning / (thresholds.cut_thinning * apart.max(1.0)))
     });
-    let edges: Vec<Edge> = edges.collect();
-    let crowded = edges.iter().filter(|edge| edge.touches && edge.valley <= thresholds.cut_valley);
-    let crowded = 2 * crowded.count() >= edges.len();
+    let edges: Vec<(Edge, f64)> = edges.collect();
+    let crowded_within = |share: f64| {
+        let is_crowded = |(edge, thinning): &&(Edge, f64)| {
+            edge.touches && edge.valley <= thresholds.cut_valley && *thinning <= share
+        };
+        2 * edges.iter().filter(is_crowded).count() >= edges.len()
+    };
+    let huddled = bins.len() > FEW_LEVELS && monotone::huddles(suspect, chain, coarse);
+    let crowded = crowded_within(1.0) && !huddled;
     let jittered = coarse == 1
         && places[fine] > FEW_LEVELS
-        && edges.iter().all(|edge| edge.valley >= JITTER_VALLEY);
+        && edges.iter().all(|(edge, _)| edge.valley >= JITTER_VALLEY);
     if !crowded && !jittered {
         return None;
     }
@@ -81,7 +94,7 @@ pub fn trace(suspect: &Suspect, chain: &Chain) -> Option<Trace> {
     let ample = points.len() >= thresholds.proof_rows && 5 * informative >= thresholds.proof_rows;
     Some(Trace {
         kind: Kind::Cut,
-        proof: crowded && ample && !suspect.is_time,
+        proof: crowded && crowded_within(SURE_THINNING) && ample && !suspect.is_time,
         flawless: chain.strays == 0,
         surprise: chain.surprise,
         evidence,

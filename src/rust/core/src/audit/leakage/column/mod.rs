@@ -9,7 +9,8 @@ mod identifier;
 mod monotone;
 mod nesting;
 mod settled;
-mod text;
+pub mod text;
+mod thinning;
 pub mod within;
 
 use super::Thresholds;
@@ -24,6 +25,8 @@ use chain::Chain;
 pub const FEW_LEVELS: usize = 20;
 /// On a scale this short, such as a rating, honest answers often agree.
 pub const SHORT_SCALE: usize = 10;
+/// Rounding errors show at least this share of the variance of an even spread.
+pub const LEAST_FILL: f64 = 0.65;
 /// A column with fewer values than this in the sample is examined on all rows.
 const SPARSE_ROWS: usize = 50;
 
@@ -85,11 +88,12 @@ fn strongest(
     let suspect =
         Suspect { pair, association, thresholds, is_time, named_identifier, is_identifier };
     let chain = Chain::find(&suspect);
+    let cut = |chain: &Chain| cut::trace(&suspect, chain).filter(|_| !is_identifier);
     let traces = [
         copy::equal_numbers(&suspect),
         chain.as_ref().and_then(|chain| monotone::formula(&suspect, chain)),
         nesting::trace(&suspect),
-        chain.as_ref().filter(|_| !is_identifier).and_then(|chain| cut::trace(&suspect, chain)),
+        chain.as_ref().and_then(cut).or_else(|| cut(&Chain::band(&suspect)?)),
         giveaway::trace(&suspect),
         group_mean::trace(&suspect),
         identifier::trace(case, &suspect),

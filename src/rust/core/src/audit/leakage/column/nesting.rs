@@ -7,6 +7,8 @@ use crate::audit::wording;
 
 /// With fewer rows to a level, the column labels rows or entities, not kinds of outcome.
 const ROWS_PER_LEVEL: usize = 3;
+/// Fewer levels than this may have equal rows by the design of the classes.
+const ENTITIES: usize = 10;
 
 pub fn trace(suspect: &Suspect) -> Option<Trace> {
     let Suspect { pair, thresholds, .. } = suspect;
@@ -41,6 +43,16 @@ pub fn trace(suspect: &Suspect) -> Option<Trace> {
     reached.sort_unstable();
     reached.dedup();
     let recoded = reached.len() == levels;
+    // Ranges of a quantity are the cut rule's to judge, since it can tell a valley from a cut.
+    let ranges = homes.chunk_by(|a, b| a.1 == b.1).count() == reached.len();
+    let (least, most) = (*x.counts.iter().min()? as usize, *x.counts.iter().max()? as usize);
+    if x.is_numeric() && ranges && !recoded && (wrong > 0 || least < ROWS_PER_LEVEL) {
+        return None;
+    }
+    // A measurement that repeats, or many values with the same number of rows, marks entities.
+    let measured = x.is_numeric()
+        && (levels >= ENTITIES || (0..levels).any(|level| x.number(level).fract() != 0.0));
+    let entities = !recoded && (measured || (levels >= ENTITIES && most <= least + 1));
     let surprise = chance::of_table(homes.iter().copied())
         - chance::ln_choose(n, wrong)
         - if recoded {
@@ -67,7 +79,7 @@ pub fn trace(suspect: &Suspect) -> Option<Trace> {
     let ample = n >= thresholds.proof_rows || recoded;
     Some(Trace {
         kind: if recoded { Kind::Copy } else { Kind::Nesting },
-        proof: few && ample && error <= thresholds.wrong_rows && !suspect.is_time,
+        proof: few && ample && !entities && error <= thresholds.wrong_rows && !suspect.is_time,
         flawless: wrong == 0,
         surprise,
         evidence,

@@ -34,3 +34,23 @@ pub fn holds_dates(column: &Column) -> bool {
     };
     labels.len() > 2 && labels[labels.len() / 2..].iter().take(5).all(is_date)
 }
+
+/// Labels such as "2024-01-31" as days from a fixed date, if all but blank ones are dates.
+pub fn as_days(column: &Column) -> Option<Vec<f64>> {
+    let Values::Categories { codes, labels } = &column.values else { return None };
+    let parse = |label: &String| if label.is_empty() { Some(f64::NAN) } else { day_number(label) };
+    let days: Vec<f64> = labels.iter().map(parse).collect::<Option<_>>()?;
+    let day = |&code: &u32| days.get(code as usize).copied().unwrap_or(f64::NAN);
+    (days.len() > 2).then(|| codes.iter().map(day).collect())
+}
+
+/// Days since 1970-01-01.
+fn day_number(label: &str) -> Option<f64> {
+    let mut parts = label.splitn(3, '-').map(|part| part.parse::<u16>().ok().map(i32::from));
+    let (year, month, day) = (parts.next()??, parts.next()??, parts.next()??);
+    // With years that start in March, the leap day comes last.
+    let (years, months) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
+    let days = 365 * years + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day;
+    (year >= 1000 && (1..=12).contains(&month) && (1..=31).contains(&day))
+        .then(|| f64::from(days - 719_469))
+}

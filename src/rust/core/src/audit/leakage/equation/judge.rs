@@ -8,14 +8,21 @@ use rayon::prelude::*;
 use super::Table;
 use super::model::{Model, centre_and_spread, quantile};
 use crate::audit::leakage::chance;
+use crate::audit::leakage::column::LEAST_FILL;
 
 const MOST_ROWS: usize = 1500;
+/// In an equation of at most this many columns, each is tried as the only rounded one.
+const FEW_MEMBERS: usize = 4;
 
 /// Which columns may have been rounded after the equation was applied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rounded {
     Nothing,
     Response,
+    /// The response and this source.
+    One(usize),
+    /// All but whole numbers, which may be counts.
+    Fractions,
     Everything,
 }
 
@@ -36,20 +43,54 @@ impl Equation {
     }
 
     pub fn tolerance(&self, table: &Table, row: u32) -> f64 {
-        let (Model { response, terms, .. }, sources) = (&self.model, &table.sources);
-        let own = response.slack(sources, row);
+        let own = self.model.response.slack(&table.sources, row);
         self.floor
             + match self.rounded {
                 Rounded::Nothing => 0.0,
                 Rounded::Response => 1.05 * own,
-                Rounded::Everything => {
-                    let slacks = terms.iter().map(|(term, by)| by.abs() * term.slack(sources, row));
+                _ => {
+                    let slacks = self.slacks(table, row);
                     let add = |(sum, squares), slack: f64| (sum + slack, squares + slack * slack);
                     let (sum, squares) = slacks.fold((own, own * own), add);
                     // Short of the worst case, and within three standard deviations.
                     (0.99 * sum).min((3.0 * squares).sqrt())
                 }
             }
+    }
+
+    /// How far the rounding of each term may have moved the result.
+    fn slacks<'a>(&'a self, table: &'a Table, row: u32) -> impl Iterator<Item = f64> + 'a {
+        let is_rounded = move |source: usize| match self.rounded {
+            Rounded::One(only) => source == only,
+            Rounded::Fractions => !table.sources[source].whole,
+            rounded => rounded == Rounded::Everything,
+        };
+        let terms = self.model.terms.iter();
+        terms.map(move |(term, by)| by.abs() * term.slack_of(&table.sources, row, is_rounded))
+    }
+
+    /// Whether the residuals are noise that happens to fit within the terms' rounding. Rounding
+    /// fills its range and stops at the end of it. Noise falls short, or spills just over.
+    fn is_noise(&self, table: &Table, rows: &[u32]) -> bool {
+        let (mut inside, mut near, mut far, mut filled) = (0, 0, 0, 0.0);
+        for &row in rows {
+            let residual = self.model.residual(&table.sources, row).abs();
+            let own = self.model.response.slack(&table.sources, row);
+            let worst = self.floor + 1.05 * (own + self.slacks(table, row).sum::<f64>());
+            if residual <= worst {
+                // An error spread evenly up to `widest` has a mean square of `widest² / 3`.
+                let widest = self.slacks(table, row).fold(self.floor, f64::max);
+                filled += 3.0 * (residual / widest).min(2.0).powi(2);
+                inside += 1;
+            } else if residual <= 2.0 * worst {
+                near += 1;
+            } else {
+                far += 1;
+            }
+        }
+        let floating = self.model.members().iter().any(|&at| table.sources[at].is_floating());
+        (!floating && filled < LEAST_FILL * f64::from(inside))
+            || (near > far && 200 * near >= inside)
     }
 
     /// `None` where a value is missing.
@@ -99,14 +140,28 @@ pub fn judge(table: &Table, model: &Model, choices: usize) -> Option<Equation> {
     let (rows, spread) = trial(table, model);
     let held = |equation: &Equation| equation.count(table, &rows).0 as f64;
     let needed = table.share * rows.len() as f64;
-    let kinds = [Rounded::Nothing, Rounded::Response, Rounded::Everything];
+    let members = model.members();
+    let mut kinds = vec![Rounded::Nothing, Rounded::Response];
+    if (2..=FEW_MEMBERS).contains(&members.len()) {
+        kinds.extend(members.iter().copied().map(Rounded::One));
+    }
+    let whole = members.iter().filter(|&&source| table.sources[source].whole).count();
+    kinds.extend((whole > 0 && whole + 1 < members.len()).then_some(Rounded::Fractions));
+    // Several whole numbers behind a response with decimals are counts, not rounded values.
+    let counts = whole > 1 && whole == members.len() && !table.sources[0].whole;
+    kinds.extend((!counts).then_some(Rounded::Everything));
     let kinds = kinds.into_iter().filter(|&kind| kind == Rounded::Nothing || !table.exact_only);
     let tidied = kinds.filter_map(|rounded| {
         let rough = Equation::new(model.clone(), rounded, spread);
         // Tidy coefficients can be exact where fitted ones were not.
         let equation = tidy(table, rough, &rows, needed)?;
         let blur = quantile(rows.iter().map(|&row| equation.tolerance(table, row)), 0.5) / spread;
-        (blur <= allowed_blur(table, &equation, rows.len()))
+        let coarse = 4.0 * blur > table.thresholds.equation_precision;
+        let curved = !model.is_sum() && !model.is_product();
+        let single = equation.model.members().len() == 1;
+        let doubtful = rounded > Rounded::Response && (coarse || curved || single);
+        let noise = doubtful && equation.is_noise(table, &rows);
+        (blur <= allowed_blur(table, &equation, rows.len()) && !noise)
             .then(|| (held(&equation), blur, equation))
     });
     let tidied: Vec<_> = tidied.collect();
@@ -148,7 +203,7 @@ fn allowed_blur(table: &Table, equation: &Equation, n_rows: usize) -> f64 {
         _ if n_rows < 20 + 3 * model.terms.len() => 0.05,
         _ if !model.is_sum() => 0.25,
         Rounded::Response => 3.0,
-        Rounded::Everything => 1.0,
+        _ => 1.0,
     };
     factor * table.thresholds.equation_precision
 }

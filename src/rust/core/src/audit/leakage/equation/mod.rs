@@ -16,6 +16,7 @@ use std::sync::Arc;
 use super::Thresholds;
 use super::case::Case;
 use super::column::SHORT_SCALE;
+use super::column::text::as_days;
 use super::trace::{Kind, Trace};
 use crate::audit::profile::Ranks;
 use crate::audit::wording;
@@ -107,14 +108,17 @@ fn explain(
     pool: &[usize],
     context: &Context,
 ) -> Result<Vec<Explained>> {
-    let numbers = |&index: &usize| match &case.columns()[index].values {
-        Values::Numbers(values) => Some((index, &**values)),
-        Values::Categories { .. } => None,
+    let numbers = |&index: &usize| {
+        let (column, profile) = (&case.columns()[index], &case.survey.profiles[index]);
+        let values = match &column.values {
+            Values::Numbers(values) => {
+                (profile.min < profile.max).then_some(Cow::Borrowed(&**values))
+            }
+            Values::Categories { .. } => as_days(column).map(Cow::Owned),
+        };
+        Some((index, values?))
     };
-    let varies =
-        |index: &&usize| case.survey.profiles[**index].min < case.survey.profiles[**index].max;
-    let strongest: Vec<_> =
-        pool.iter().filter(varies).filter_map(numbers).take(MOST_COLUMNS).collect();
+    let strongest: Vec<_> = pool.iter().filter_map(numbers).take(MOST_COLUMNS).collect();
     let (rows, usual) = informative_rows(case, column);
     if strongest.is_empty() || rows.len() < FEWEST_ROWS {
         return Ok(Vec::new());
@@ -130,7 +134,7 @@ fn explain(
     by_name.sort_by_key(|&place| case.name(strongest[place].0));
     let mut by_strength = vec![0; strongest.len()];
     by_name.iter().zip(1..).for_each(|(&place, source)| by_strength[place] = source);
-    let others = by_name.iter().map(|&place| (case.name(strongest[place].0), strongest[place].1));
+    let others = by_name.iter().map(|&place| (case.name(strongest[place].0), &*strongest[place].1));
     let sources = [(&*column.name, &*response)].into_iter().chain(others);
     let sources = sources.map(|(name, values)| Source::new(name, values, &rows)).collect();
     let exact_only = matches!(column.values, Values::Categories { .. });

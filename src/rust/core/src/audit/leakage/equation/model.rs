@@ -57,9 +57,15 @@ impl Term {
     /// How far the rounding of its sources may have moved the value, to first order.
     #[inline]
     pub fn slack(self, sources: &[Source], row: u32) -> f64 {
+        self.slack_of(sources, row, |_| true)
+    }
+
+    /// The same, if only some sources were rounded.
+    #[inline]
+    pub fn slack_of(self, sources: &[Source], row: u32, is_rounded: impl Fn(usize) -> bool) -> f64 {
         let [(a, da), (b, db)] = self.sources().map(|source| {
             let value = sources[source].values[row as usize];
-            (value, sources[source].slack(value))
+            (value, if is_rounded(source) { sources[source].slack(value) } else { 0.0 })
         });
         match self {
             Self::Plain(_) | Self::Clock(_) => da,

@@ -53,6 +53,11 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// Whether it keeps a number of significant digits, so that its slack is only an upper bound.
+    pub fn is_floating(&self) -> bool {
+        self.relative > SINGLE_PRECISION
+    }
+
     /// How far rounding may have moved a value.
     #[inline]
     pub fn slack(&self, value: f64) -> f64 {
