@@ -16,7 +16,7 @@
 #' | `label_agreement` | 0.75 | Agreement with the classes, or on a short scale, that warns |
 #' | `monotone_values` | 20 | Fewest distinct values for a monotone copy |
 #' | `cut_valley` | 2 | How much sparser rows may be at a cut point than on either side |
-#' | `cut_thinning` | 2 | How much sparser the rows nearest a cut may be than their range, on both sides |
+#' | `cut_thinning` | 2 | How much rows may thin out towards a cut point, from both sides |
 #' | `equation_share` | 0.9 | Share of rows on which an equation must hold |
 #' | `equation_precision` | 0.02 | Most rounding allowed, as a share of the target's spread |
 #' | `equation_terms` | 30 | Most terms in an equation |

@@ -21,7 +21,7 @@ commonest value or class, so that a lopsided target cannot satisfy a rule by bei
    \code{label_agreement} \tab 0.75 \tab Agreement with the classes, or on a short scale, that warns \cr
    \code{monotone_values} \tab 20 \tab Fewest distinct values for a monotone copy \cr
    \code{cut_valley} \tab 2 \tab How much sparser rows may be at a cut point than on either side \cr
-   \code{cut_thinning} \tab 2 \tab How much sparser the rows nearest a cut may be than their range, on both sides \cr
+   \code{cut_thinning} \tab 2 \tab How much rows may thin out towards a cut point, from both sides \cr
    \code{equation_share} \tab 0.9 \tab Share of rows on which an equation must hold \cr
    \code{equation_precision} \tab 0.02 \tab Most rounding allowed, as a share of the target's spread \cr
    \code{equation_terms} \tab 30 \tab Most terms in an equation \cr

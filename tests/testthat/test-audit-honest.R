@@ -5,7 +5,8 @@ test_that("noise that fits within a whole number's rounding is not an equation",
   for (n in c(100L, 600L)) {
     dose <- sample(30, n, TRUE)
     data <- data.frame(dose, y = 10 * dose + rnorm(n, 0, 1.5))
-    expect_no_leak(data[dose <= 8, ])
+    few <- sample(8, n, TRUE)
+    expect_no_leak(data.frame(few, y = 10 * few + rnorm(n, 0, 1.5)))
     expect_leak(data, "dose", "target_copy", "warn", text = "in the same order")
   }
   data <- data.frame(a = sample(100, 2000, TRUE), b = sample(100, 2000, TRUE))
