@@ -169,11 +169,13 @@ price_leaks <- function(findings, honest, run) {
   failed <- vapply(prices, is.character, NA)
   with_leak <- vapply(prices[priced], `[[`, 0, "with")
   without_leak <- vapply(prices[priced], `[[`, 0, "without")
+  difference <- with_leak - without_leak
+  difference[is.nan(difference)] <- NA
   structure(
     new_table(
       code = codes[priced], predictors = columns[priced],
       metric = rep(reference$metric, sum(priced)),
-      with_leak = with_leak, without_leak = without_leak, difference = with_leak - without_leak
+      with_leak = with_leak, without_leak = without_leak, difference = difference
     ),
     class = c("leakguard_cost", "data.frame"),
     unpriced = new_table(code = codes[failed], reason = as.character(prices[failed]))

@@ -83,5 +83,9 @@ external_predictions <- function(model, frame) {
     for (text in output$warnings) raise_warning("custom_learner", text)
     output$predictions %||% raise("fit_failed", "The R model could not predict: ", output$error)
   }
-  unname(Map(predict_part, model$external, core(rs_external_inputs, model$payload, frame)))
+  inputs <- core(rs_external_inputs, model$payload, frame)
+  if (length(inputs) != length(model$external)) {
+    raise("bad_payload", "The stored model is damaged. Restore it from a copy, or fit it again.")
+  }
+  unname(Map(predict_part, model$external, inputs))
 }

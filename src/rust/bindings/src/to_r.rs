@@ -157,7 +157,8 @@ impl Serializer for Writer {
         serialize_f32(value: f32) => Value::Number(value.into());
         serialize_f64(value: f64) => Value::Number(if value.is_nan() { f64::na() } else { value });
         serialize_char(value: char) => Value::Text(value.into());
-        serialize_str(value: &str) => Value::Text(value.into());
+        // R would jump out of Rust on meeting a zero byte, which a damaged model can hold.
+        serialize_str(value: &str) => Value::Text(value.replace('\0', "\u{fffd}"));
         serialize_bytes(value: &[u8]) => Value::Object(Raw::from_bytes(value).into());
         serialize_unit_struct(_name: Name) => Value::Object(().into());
     }

@@ -161,10 +161,13 @@ pub fn gather<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
     rows.iter().map(|&row| values[row as usize]).collect()
 }
 
-/// Has no early exit, so that it vectorises.
+/// Takes the greatest exponent, with no early exit, so that it vectorises.
 pub fn all_finite(values: &[f64]) -> bool {
-    vectorised(
-        #[inline(always)]
-        || values.iter().fold(true, |all, value| all & value.is_finite()),
-    )
+    const EXPONENT: u32 = 0x7ff0_0000;
+    let exponents = values.iter().map(|value| (value.to_bits() >> 32) as u32 & EXPONENT);
+    EXPONENT
+        > vectorised(
+            #[inline(always)]
+            || exponents.fold(0, u32::max),
+        )
 }

@@ -29,8 +29,9 @@ pub(super) fn one_hot(draft: Draft, training: &Training) -> Vec<Draft> {
         return vec![draft];
     };
     let seen = (0..table.len() as u32).filter(|&level| !table[level as usize].is_nan());
+    let stand_in = missing.map_or(f64::NAN, f64::from);
     let indicators = seen.map(|level| {
-        let missing = missing.map_or(f64::NAN, |code| f64::from(code == level));
+        let missing = if stand_in.is_nan() { stand_in } else { (stand_in == level.into()).into() };
         let name = format!("{name}_{}", labels[level as usize]);
         Output::new(name, *source, Rule::Indicator { level, missing }).into()
     });
