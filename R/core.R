@@ -20,17 +20,19 @@ new_watcher <- function(label) {
     state$held <- condition
     FALSE
   }
+  draw <- function(done, total) {
+    listener <- getOption("leakguard.progress")
+    if (is.function(listener)) listener(done, total)
+    state$bar <- state$bar %||% cli::cli_progress_bar(
+      label,
+      total = total, auto_terminate = FALSE, current = FALSE, .auto_close = FALSE
+    )
+    cli::cli_progress_update(id = state$bar, set = done, total = total)
+  }
   show <- function(done, total) {
+    # Drawing code that catches errors would swallow a time limit, so only the sleep may meet one.
+    if (total > 0) suspendInterrupts(draw(done, total))
     Sys.sleep(0)
-    if (total > 0) {
-      listener <- getOption("leakguard.progress")
-      if (is.function(listener)) listener(done, total)
-      state$bar <- state$bar %||% cli::cli_progress_bar(
-        label,
-        total = total, auto_terminate = FALSE, current = FALSE, .auto_close = FALSE
-      )
-      cli::cli_progress_update(id = state$bar, set = done, total = total)
-    }
     TRUE
   }
   list(
