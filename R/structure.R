@@ -53,7 +53,7 @@ copy_frame <- function(data, declaration, threads = NULL) {
   # Two measurements nearly always settle it, and the first few columns usually hold two.
   numbers <- read_frame(data, utils::head(names(columns)[plain], 8L))
   hopeless <- !declaration$group_copies || lone_category ||
-    (any(plain) && !core(rs_may_repeat, numbers, cells = nrow(data)))
+    (any(plain) && !core(rs_may_repeat, numbers, threads = threads, cells = nrow(data)))
   read <- function(x, name) {
     tryCatch(read_column(x, name), leakguard_bad_input = function(error) NULL)
   }

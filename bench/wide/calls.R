@@ -82,7 +82,7 @@ list(
     leakage_cost(table, "y", availability = c(x1 = "post_outcome"), model = linear, seed = 1)
   ),
   "`target_encode()`" = timed(
-    target_encode(table, "y", "k", seed = 1), "collapse", cross_fit(table)
+    target_encode(table, "y", "k", seed = 1), "collapse, fold by fold", cross_fit(table)
   ),
   "`huber_regression()`" = timed(
     huber_regression(y ~ ., table), "MASS", MASS::rlm(y ~ ., table),

@@ -10,6 +10,8 @@ use crate::{Context, Result};
 
 /// The rows that a first look at a column reads.
 const GLANCE: usize = 512;
+/// The rows whose marks in [`sift`] fit a second-level cache.
+const CACHED_ROWS: usize = 1 << 18;
 const BLOCK: usize = 1 << 12;
 
 /// Spreads every bit of `key` over the hash.
@@ -83,7 +85,28 @@ pub fn may_repeat(frame: &Frame) -> bool {
     let Values::Numbers(b) = measurements.next().unwrap_or(first) else { return true };
     let (a, b): (&[f64], &[f64]) = (a, b);
     let hash = |row: usize| mix(0, number_key(a[row]) ^ number_key(b[row]).rotate_left(29));
-    let rows = sift(frame.n_rows, hash);
+    let n_rows = frame.n_rows;
+    if n_rows <= 4 * CACHED_ROWS {
+        return any_equal(n_rows, hash);
+    }
+    // Dealing the hashes out by their top bits leaves parts whose sifting stays in the cache.
+    let bits = (n_rows / CACHED_ROWS).ilog2();
+    let deal = |start: usize| {
+        let room = (9 * CACHED_ROWS / 8) >> bits;
+        let mut parts: Vec<Vec<u64>> = (0..1 << bits).map(|_| Vec::with_capacity(room)).collect();
+        let hashes = (start..n_rows.min(start + CACHED_ROWS)).map(hash);
+        hashes.for_each(|hash| parts[(hash >> (64 - bits)) as usize].push(hash));
+        parts
+    };
+    let dealt: Vec<_> = (0..n_rows).into_par_iter().step_by(CACHED_ROWS).map(deal).collect();
+    (0..1_usize << bits).into_par_iter().any(|part| {
+        let hashes = dealt.iter().map(|parts| &parts[part][..]).collect::<Vec<_>>().concat();
+        any_equal(hashes.len(), |index| hashes[index])
+    })
+}
+
+fn any_equal(length: usize, hash: impl Fn(usize) -> u64 + Copy) -> bool {
+    let rows = sift(length, hash);
     let hashes = rows.iter().map(|&row| hash(row as usize)).collect();
     let mut candidates = Candidates { rows: Some(rows), hashes };
     candidates.keep_repeated();
@@ -182,4 +205,21 @@ fn sift(length: usize, hash: impl Fn(usize) -> u64) -> Vec<u32> {
     }
     kept.truncate(count);
     kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_repeat_is_noticed_among_more_rows_than_the_cache_holds() {
+        let n_rows = 4 * CACHED_ROWS + 5;
+        let answer = |last: f64| {
+            let values: Vec<f64> = (1..n_rows).map(|row| row as f64 + 0.5).chain([last]).collect();
+            let column = Column::numeric("x", Meaning::Number, values).unwrap();
+            may_repeat(&Frame::new(n_rows, vec![column]).unwrap())
+        };
+        assert!(answer(7.5));
+        assert!(!answer(0.5));
+    }
 }
