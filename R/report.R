@@ -123,7 +123,7 @@ default_subgroups <- function(schema, by_importance) {
 
 report_tables <- function(run) {
   in_data <- function(table) `$<-`(table, "row", run$rows[table$row])
-  resamples <- if (!is.null(run$comparison)) in_data(as.data.frame(run$comparison$splits))
+  resamples <- if (!is.null(run$comparison)) in_data(sides_by_split(run$comparison$splits))
   Filter(Negate(is.null), list(
     `split-indices` = if (is.null(run$seal)) {
       new_table(row = run$rows, set = rep("train", length(run$rows)))
@@ -139,6 +139,13 @@ report_tables <- function(run) {
     findings = as.data.frame(run$audit),
     coefficients = run$study$coefficients$table
   ))
+}
+
+# A column for each split, which is several times quicker to write than a row for each.
+sides_by_split <- function(splits) {
+  long <- as.data.frame(splits)
+  sides <- if (is.null(long$split)) list(set = long$set) else split(long$set, long$split)
+  new_table(row = seq_len(splits$n_rows), !!!sides)
 }
 
 # Returns the files' paths, named by figure.

@@ -21,31 +21,26 @@ for (package in c("rsample", "recipes", "ranger", "ggplot2", "dplyr", "glmnet"))
 )
 grDevices::pdf(NULL)
 
-# Quick calls run again, since a first call pays for loading code.
-seconds <- function(fn, input) {
-  once <- function() {
-    start <- unclass(Sys.time())
-    suppressMessages(suppressWarnings(fn(input)))
-    unclass(Sys.time()) - start
-  }
-  first <- once()
-  if (first > 0.3) first else min(first, once(), if (first < 0.05) c(once(), once()))
+run_once <- function(fn, input, limit) {
+  start <- unclass(Sys.time())
+  on.exit(setTimeLimit())
+  setTimeLimit(elapsed = limit, transient = TRUE)
+  stopped <- function(cause) if (unclass(Sys.time()) - start < limit) stop(cause)
+  tryCatch(suppressMessages(suppressWarnings(fn(input))), error = stopped)
+  unclass(Sys.time()) - start
+}
+
+# A quick call runs again, since one run may pay for loading code or collecting garbage.
+seconds <- function(fn, input, limit = Inf) {
+  first <- run_once(fn, input, limit)
+  again <- if (first < 0.05) 3L else as.integer(first < 1.2)
+  min(first, vapply(seq_len(again), function(run) run_once(fn, input, limit), 0))
 }
 
 peer_ratio <- function(fn, input, ours) {
   limit <- max(1, 3 * ours)
-  start <- unclass(Sys.time())
-  on.exit(setTimeLimit())
-  setTimeLimit(elapsed = limit, transient = TRUE)
-  theirs <- tryCatch(seconds(fn, input), error = function(cause) NA)
-  setTimeLimit()
-  if (!is.na(theirs)) {
-    paste0(signif(theirs / ours, 2L), "x")
-  } else if (unclass(Sys.time()) - start >= limit) {
-    paste0(">", floor(limit / ours), "x")
-  } else {
-    "peer fails"
-  }
+  theirs <- seconds(fn, input, limit)
+  paste0(if (theirs >= limit) ">", signif(min(theirs, limit) / ours, 2L), "x")
 }
 
 cell <- function(call, input) {

@@ -39,6 +39,9 @@ test_that("a test's report holds the page, tables, figures and a script that rep
 
   read <- function(name) utils::read.csv(file.path(dir, name))
   expect_identical(which(read("split-indices.csv")$set == "test"), study$split$test_idx)
+  folds <- read("resample-indices.csv")
+  tested <- study$split$train_idx[study$comparison$splits[[2]]$test_idx]
+  expect_identical(folds$row[folds$Fold2 == "test"], tested)
   expect_equal(read("test-metrics.csv")$value, final$metrics$value)
   expect_equal(read("predictions.csv")$observed, table$y[study$split$test_idx])
   expect_equal(read("resampling-results.csv")$value, study$comparison$scores$value)
