@@ -141,7 +141,7 @@ report_tables <- function(run) {
   ))
 }
 
-# A column for each split, which is several times quicker to write than a row for each.
+# A row for each row of the data, and a column for each split.
 sides_by_split <- function(splits) {
   long <- as.data.frame(splits)
   sides <- if (is.null(long$split)) list(set = long$set) else split(long$set, long$split)

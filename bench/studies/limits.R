@@ -1,5 +1,5 @@
 # Times the refusal of input past each size limit. Run it under a memory cap:
-#   (ulimit -v 2000000; Rscript bench/studies/limits.R)
+#   (ulimit -v 2500000; Rscript bench/studies/limits.R)
 
 library(leakguard)
 helpers <- new.env()
