@@ -37,5 +37,7 @@ carry_to_workers <- function(work, jobs, external) {
 
 # Frees the workers after an error or an interrupt. It does nothing to a finished future.
 abandon <- function(futures) {
-  for (each in futures) try(suppressWarnings(future::cancel(each)), silent = TRUE)
+  # Older versions of future cannot cancel; their workers finish the batch.
+  cancel <- get0("cancel", asNamespace("future"), inherits = FALSE, ifnotfound = invisible)
+  for (each in futures) try(suppressWarnings(cancel(each)), silent = TRUE)
 }
