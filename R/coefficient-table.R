@@ -121,14 +121,15 @@ print.leakguard_coefficients <- function(x, ..., most = 30L) {
   invisible(x)
 }
 
+model_titles <- c(ols = "OLS", huber = "Huber", logistic = "Logistic")
+
 side_by_side <- function(table, most) {
-  titles <- c(ols = "OLS", huber = "Huber", logistic = "Logistic")
   by_model <- lapply(split(table, factor(table$model, unique(table$model))), utils::head, most)
   columns <- lapply(by_model, function(part) {
     estimate <- ifelse(is.na(part$estimate), "aliased", format_number(part$estimate, 4L))
     interval <- paste0("[", format_number(part$lower), ", ", format_number(part$upper), "]")
     paste(
-      format(c(titles[[part$model[1L]]], estimate), justify = "right"),
+      format(c(model_titles[[part$model[1L]]], estimate), justify = "right"),
       format(c("", ifelse(is.na(part$lower), "", interval)))
     )
   })

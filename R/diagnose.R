@@ -155,7 +155,7 @@ threshold_table <- function(comparison, test, cost_ratio) {
 
 #' @export
 print.leakguard_diagnostics <- function(x, ...) {
-  rows <- if (x$source == "test") "test row" else "out-of-fold row"
+  rows <- row_noun(x)
   say("Diagnostics for ", x$target, " on ", counted(x$n_rows, rows), ".")
   if (is.null(x$confusion)) {
     spread <- format_number(stats::quantile(x$residuals$residual, c(0.05, 0.5, 0.95)))

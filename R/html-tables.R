@@ -16,14 +16,13 @@ scores_table <- function(scores) {
 
 # One row per term, with each model's estimate and interval beside the others'.
 coefficient_columns <- function(table) {
-  titles <- c(ols = "OLS", huber = "Huber", logistic = "Logistic")
   by_model <- split(table, factor(table$model, unique(table$model)))
   columns <- lapply(by_model, function(part) {
     shown <- list(sprintf("%.4f", part$estimate), format_interval(part$lower, part$upper))
     tiny <- which(abs(part$estimate) < 0.01)
     shown[[1L]][tiny] <- format_number(part$estimate[tiny])
     shown[[1L]][is.na(part$estimate)] <- "aliased"
-    rlang::set_names(shown, paste0(titles[[part$model[1L]]], c("", " interval")))
+    rlang::set_names(shown, paste0(model_titles[[part$model[1L]]], c("", " interval")))
   })
   new_table(Term = by_model[[1L]]$term, !!!do.call(c, unname(columns)))
 }

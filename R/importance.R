@@ -31,8 +31,7 @@
 #' @export
 permutation_importance <- function(x, data = NULL, metric = NULL, repeats = 10, max_rows = 10000,
                                    seed = NULL, threads = NULL) {
-  made_by <- "`fit()`, `guided_model()` or `open_test()`"
-  check_class(x, c("leakguard_model", "leakguard_study", "leakguard_test"), made_by)
+  check_holds_model(x)
   is_model <- inherits(x, "leakguard_model")
   if (!is_model && !is.null(data)) {
     bad_input("`x` holds its own rows. Leave `data` out, or give `x$model` with it.")

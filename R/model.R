@@ -23,6 +23,11 @@ print.leakguard_model <- function(x, ...) {
   invisible(x)
 }
 
+check_holds_model <- function(x) {
+  made_by <- "`fit()`, `guided_model()` or `open_test()`"
+  check_class(x, c("leakguard_model", "leakguard_study", "leakguard_test"), made_by)
+}
+
 format_detail <- function(x) ifelse(x == round(x) & abs(x) < 1e9, format_count(x), format_number(x))
 
 say_missing_targets <- function(n_missing) {

@@ -23,8 +23,7 @@
 #' model$saved$versions
 #' @export
 save_pipeline <- function(x, path, overwrite = FALSE) {
-  made_by <- "`fit()`, `guided_model()` or `open_test()`"
-  check_class(x, c("leakguard_model", "leakguard_study", "leakguard_test"), made_by)
+  check_holds_model(x)
   path <- path.expand(check_string(path))
   if (dir.exists(path) || !dir.exists(dirname(path))) {
     bad_input("`path` must name a file in a folder that exists, not ", quoted(path), ".")
