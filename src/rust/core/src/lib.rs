@@ -8,6 +8,7 @@ pub mod features;
 pub mod frame;
 pub mod learn;
 mod median;
+pub mod memory;
 pub mod metric;
 pub mod payload;
 pub mod preprocess;
