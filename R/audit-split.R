@@ -49,9 +49,8 @@ audit_split <- function(train, test, target = NULL, group_variable = NULL,
   if (is.null(target)) data[[outcome]] <- 2
   compared <- setdiff(names(data), outcome)
   input <- audit_input(data, outcome, compared, time_index_variable = time, group_variable = group)
-  findings <- core(
-    rs_audit_split, input, nrow(train), namesakes(train, test), check_ruleset(ruleset),
-    threads = threads, progress = "Auditing"
+  findings <- run_audit(
+    rs_audit_split, input, ruleset, threads, nrow(train), namesakes(train, test)
   )
   new_audit(findings, target, n_rows = nrow(data))
 }
@@ -73,6 +72,9 @@ check_on_both_sides <- function(name, train, test, arg) {
 
 # One column from both sides. Anything but numbers of one kind is compared as text.
 stack_sides <- function(a, b, name) {
+  if (is.vector(a) && is.vector(b) && is.atomic(a) && identical(class(a), class(b))) {
+    return(c(a, b, use.names = FALSE))
+  }
   if (inherits(a, "integer64") || inherits(b, "integer64")) {
     need_package("bit64", "to compare 64-bit integers")
     both <- c(bit64::as.integer64(a), bit64::as.integer64(b))

@@ -38,7 +38,7 @@ compute_audit <- function(data, target, predictors = NULL, row_order_meaningful 
     data, target, predictors, row_order_meaningful, time_index_variable, seasonal_period, goal,
     availability, group_variable
   )
-  result <- core(rs_audit, input, check_ruleset(ruleset), threads = threads, progress = "Auditing")
+  result <- run_audit(rs_audit, input, ruleset, threads)
   new_audit(result$findings, target, input$goal, read_ranking(result$ranking), nrow(data))
 }
 
@@ -68,11 +68,19 @@ compute_audit <- function(data, target, predictors = NULL, row_order_meaningful 
 target_adjacent_leakage_predictors <- function(data, target, predictors = NULL,
                                                ruleset = gmb_ruleset, threads = NULL) {
   input <- audit_input(data, target, predictors)
-  caught <- core(rs_target_adjacent, input, check_ruleset(ruleset), threads = threads)
-  caught <- read_ranking(caught)
+  caught <- read_ranking(run_audit(rs_target_adjacent, input, ruleset, threads))
   new_table(
     Predictor = caught$predictor, Method = caught$method, Association = caught$association,
     Action = caught$verdict
+  )
+}
+
+run_audit <- function(entry_point, input, ruleset, threads, ...) {
+  # The search for equations makes a column cost more than its cells.
+  cells <- (input$predictors$n_rows + 100) * length(c(input$predictors$columns, input$others))
+  core(
+    entry_point, input, ..., check_ruleset(ruleset),
+    threads = threads, progress = "Auditing", cells = cells
   )
 }
 

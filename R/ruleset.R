@@ -23,7 +23,7 @@ audit_ruleset <- function(mode = "strict", waive = NULL, ...) {
   values <- lapply(all_thresholds(), `[[`, "default")
   values[names(changes)] <- changes
   ruleset <- structure(c(list(mode = mode, waive = waive), values), class = "leakguard_ruleset")
-  check_ruleset(ruleset)
+  read_ruleset(ruleset)
   ruleset
 }
 
@@ -40,6 +40,12 @@ all_thresholds <- function() c(leakage_thresholds(), table_thresholds())
 
 # Checks every field, since a ruleset is a list that users may edit. Returns what the core reads.
 check_ruleset <- function(ruleset) {
+  if (identical(ruleset, gmb_ruleset)) default_rules else read_ruleset(ruleset)
+}
+
+delayedAssign("default_rules", read_ruleset(gmb_ruleset))
+
+read_ruleset <- function(ruleset) {
   check_class(ruleset, "leakguard_ruleset", "`audit_ruleset()`")
   known <- all_thresholds()
   unknown <- setdiff(names(ruleset), c("mode", "waive", names(known)))
