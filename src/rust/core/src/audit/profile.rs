@@ -51,8 +51,8 @@ fn extent(values: &[f64]) -> (usize, f64, f64) {
             for chunk in body.chunks_exact(LANES) {
                 for (lane, &value) in chunk.iter().enumerate() {
                     missing[lane] += usize::from(value.is_nan());
-                    min[lane] = if value < min[lane] { value } else { min[lane] };
-                    max[lane] = if value > max[lane] { value } else { max[lane] };
+                    min[lane] = lesser(value, min[lane]);
+                    max[lane] = greater(value, max[lane]);
                 }
             }
             (missing, min, max)
@@ -63,6 +63,18 @@ fn extent(values: &[f64]) -> (usize, f64, f64) {
         min.iter().chain(rest).copied().fold(f64::INFINITY, f64::min),
         max.iter().chain(rest).copied().fold(f64::NEG_INFINITY, f64::max),
     )
+}
+
+/// `b` if either is `NaN`. That makes it one instruction, which `min` is not.
+#[inline(always)]
+pub fn lesser<T: PartialOrd>(a: T, b: T) -> T {
+    if a < b { a } else { b }
+}
+
+/// The counterpart of [`lesser`].
+#[inline(always)]
+pub fn greater<T: PartialOrd>(a: T, b: T) -> T {
+    if a > b { a } else { b }
 }
 
 fn is_whole(values: &[f64]) -> bool {

@@ -20,18 +20,28 @@ pub struct Overlap {
 
 impl Overlap {
     pub fn of(split: &Split, structure: &Structure) -> Self {
-        let count = |breaks: &dyn Fn(u32) -> bool| {
-            split.test.iter().filter(|&&row| breaks(row)).count() as u32
-        };
         let trained = Bits::of(code_limit(&split.train).max(code_limit(&split.test)), &split.train);
-        let seen_groups = structure.binding_groups().map_or(0, |groups| {
-            let seen = Bits::of(code_limit(groups), &crate::frame::gather(groups, &split.train));
-            count(&|row| seen.contains(groups[row as usize] as usize))
-        });
-        let too_early = structure.times.as_ref().map_or(0, |times| {
-            let last = split.train.iter().map(|&row| times[row as usize]).fold(f64::MIN, f64::max);
-            count(&|row| last >= end_of_past(times[row as usize], structure.gap))
-        });
-        Self { shared_rows: count(&|row| trained.contains(row as usize)), seen_groups, too_early }
+        let shared = split.test.iter().filter(|&&row| trained.contains(row as usize));
+        let seen = structure.binding_groups().map(|groups| split.seen(groups).count());
+        let early = structure.times.as_ref().map(|at| split.too_early(at, structure.gap).count());
+        Self {
+            shared_rows: shared.count() as u32,
+            seen_groups: seen.unwrap_or(0) as u32,
+            too_early: early.unwrap_or(0) as u32,
+        }
+    }
+}
+
+impl Split {
+    /// The test rows whose code a training row has too.
+    pub fn seen(&self, codes: &[u32]) -> impl Iterator<Item = u32> {
+        let seen = Bits::of(code_limit(codes), &crate::frame::gather(codes, &self.train));
+        self.test.iter().copied().filter(move |&row| seen.contains(codes[row as usize] as usize))
+    }
+
+    /// The test rows that are not later than every training row by more than `gap`.
+    pub fn too_early(&self, times: &[f64], gap: f64) -> impl Iterator<Item = u32> {
+        let last = self.train.iter().map(|&row| times[row as usize]).fold(f64::MIN, f64::max);
+        self.test.iter().copied().filter(move |&row| last >= end_of_past(times[row as usize], gap))
     }
 }

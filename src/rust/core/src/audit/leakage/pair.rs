@@ -42,6 +42,16 @@ impl<'a> Levels<'a> {
         }
     }
 
+    /// The label as it is stored, or nothing for a number. It orders levels whatever their codes.
+    pub fn text(&self, level: usize) -> &'a str {
+        match &self.column.values {
+            Values::Numbers(_) => "",
+            Values::Categories { codes, labels } => {
+                &labels[codes[self.examples[level] as usize] as usize]
+            }
+        }
+    }
+
     pub fn label(&self, level: usize) -> String {
         wording::value(self.column, self.examples[level] as usize)
     }

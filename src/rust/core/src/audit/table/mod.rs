@@ -9,16 +9,19 @@ mod look_ahead;
 mod near;
 mod redundant;
 mod sides;
+mod space;
 mod target;
 mod timeline;
 mod undeclared_time;
 mod vocabulary;
 
+use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::sample::mix;
 use super::{Finding, Severity, Survey, Topic};
 use crate::frame::{Column, MISSING, Values};
+use crate::median::median_by;
 use crate::{Context, Result};
 use columns::Described;
 pub use sides::audit_split;
@@ -65,13 +68,16 @@ impl<'a> Table<'a> {
     }
 
     /// For each of `rows`, a hash of its values in the `chosen` columns.
-    fn contents(&self, rows: &[u32], chosen: impl Fn(&Described) -> bool) -> Vec<u64> {
+    fn contents(&self, rows: &[u32], chosen: impl Fn(&Described) -> bool + Sync) -> Vec<u64> {
+        const BLOCK: usize = 4096;
         let mut hashes = vec![1u64; rows.len()];
-        for it in self.columns.iter().filter(|it| chosen(it)) {
-            for (hash, &row) in hashes.iter_mut().zip(rows) {
-                *hash = mix(hash.rotate_left(23) ^ mix(key_at(it.column, row) ^ 1));
+        hashes.par_chunks_mut(BLOCK).zip(rows.par_chunks(BLOCK)).for_each(|(hashes, rows)| {
+            for it in self.columns.iter().filter(|it| chosen(it)) {
+                for (hash, &row) in hashes.iter_mut().zip(rows) {
+                    *hash = mix(hash.rotate_left(23) ^ mix(key_at(it.column, row) ^ 1));
+                }
             }
-        }
+        });
         hashes
     }
 }
@@ -131,9 +137,8 @@ fn key_at(column: &Column, row: u32) -> u64 {
     if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() }
 }
 
-/// The upper median. Reorders `values`, which must not be empty.
-fn median(values: &mut [f64]) -> f64 {
-    *values.select_nth_unstable_by(values.len() / 2, f64::total_cmp).1
+fn median(values: &[f64]) -> f64 {
+    median_by(values, |value| value)
 }
 
 /// The correlation of each value with the next; `NaN` if the values are constant.

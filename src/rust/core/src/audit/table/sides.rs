@@ -1,23 +1,32 @@
 //! The audit of a split made elsewhere. The table holds its training rows, then its test rows.
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::columns::Role;
-use super::near::Space;
+use super::near::{Among, too_close};
+use super::space::{Neighbour, Space};
 use super::{Table, duplicates, entity, key_at, number_at, undeclared_time};
+use crate::audit::profile::Ranks;
+use crate::audit::sample::mix;
 use crate::audit::{Finding, Input, Ruleset, Severity, Survey, Topic, wording};
-use crate::frame::{Column, Values};
+use crate::frame::{Column, MISSING, Values};
+use crate::split::Split;
+use crate::split::copies::may_repeat;
 use crate::{Context, Result};
 
-/// Test rows are compared with the training rows of their cell; large tables get smaller cells.
-const CELL_ROWS: [usize; 2] = [20_000, 1000];
+/// Test rows are compared with the training rows of their cell. Up to this many rows are one cell.
+const ONE_CELL_ROWS: usize = 20_000;
+const CELL_ROWS: usize = 1000;
+/// A large table is screened for near copies on this many cells, and confirmed on all.
+const CELLS_SCREENED: usize = 100;
 
 struct Sides<'a> {
     table: &'a Table<'a>,
     n_train: u32,
     n_rows: u32,
-    /// Equal for rows that are equal in every column but the target.
-    contents: Vec<u64>,
+    /// Equal for rows that are equal in every column but the target; `None` if no two rows are.
+    contents: Option<Vec<u64>>,
 }
 
 /// `namesakes` has, for each test row, the training row with the same row name, if there is one.
@@ -31,7 +40,8 @@ pub fn audit_split(
     let survey = Survey::new(input, ruleset.leakage.sample_rows, context)?;
     let table = Table::new(&survey, &ruleset.table, context)?;
     let n_rows = input.predictors.n_rows as u32;
-    let contents = table.contents(&Vec::from_iter(0..n_rows), |it| it.is_predictor);
+    let contents = may_repeat(&input.predictors)
+        .then(|| table.contents(&Vec::from_iter(0..n_rows), |it| it.is_predictor));
     let sides = Sides { table: &table, n_train, n_rows, contents };
     let mut found = Vec::from_iter(sides.shared_rows(namesakes, context)?);
     found.extend(sides.near_copies(context)?);
@@ -67,15 +77,17 @@ impl Sides<'_> {
 
     /// For each test row, the first training row with the same key.
     fn matches(&self, key: impl Fn(u32) -> u64) -> Vec<Option<u32>> {
-        let spread = |row| crate::audit::sample::mix(key(row));
-        let first: FxHashMap<u64, u32> =
-            (0..self.n_train).rev().map(|row| (spread(row), row)).collect();
-        self.test().map(|row| first.get(&spread(row)).copied()).collect()
+        let spread = |row| mix(key(row));
+        let mut first: FxHashMap<u64, _> = self.test().map(|row| (spread(row), None)).collect();
+        for row in (0..self.n_train).rev() {
+            first.get_mut(&spread(row)).into_iter().for_each(|first| *first = Some(row));
+        }
+        self.test().map(|row| first[&spread(row)]).collect()
     }
 
     fn shared_rows(&self, namesakes: &[Option<u32>], context: &Context) -> Result<Option<Finding>> {
-        let table = self.table;
-        let content = |row: u32| self.contents[row as usize];
+        let (table, Some(contents)) = (self.table, &self.contents) else { return Ok(None) };
+        let content = |row: u32| contents[row as usize];
         let equal = self.matches(content);
         let copies = duplicates::find(table, context)?;
         let copied = copies.map(|copies| self.matches(|row| copies.original[row as usize].into()));
@@ -98,12 +110,8 @@ impl Sides<'_> {
                 self.test_rows(pairs.len()),
                 self.example(pair)
             );
-            return Ok(Some(finding(
-                Severity::Block,
-                "shared_rows",
-                "Rows on both sides",
-                message,
-            )));
+            let title = "Rows on both sides";
+            return Ok(Some(finding(Severity::Block, "shared_rows", title, message)));
         }
         let n_equal = equal.iter().flatten().count();
         let message = format!(
@@ -117,18 +125,21 @@ impl Sides<'_> {
 
     fn near_copies(&self, context: &Context) -> Result<Option<Finding>> {
         let Some(space) = Space::new(self.table) else { return Ok(None) };
-        let most_rows = CELL_ROWS[usize::from(self.n_rows as usize > CELL_ROWS[0])];
-        let content = |row: u32| self.contents[row as usize];
-        let mut found = Vec::new();
-        for cell in space.cells((0..self.n_rows).collect(), most_rows, true) {
-            let (mut train, mut test): (Vec<u32>, Vec<u32>) =
-                cell.iter().partition(|&&row| row < self.n_train);
-            let mut seen = FxHashSet::default();
-            train.retain(|&row| seen.insert(content(row)));
-            test.retain(|&row| !seen.contains(&content(row)));
-            found.extend(space.neighbours(&test, &train, context)?);
+        let most_rows =
+            if self.n_rows as usize > ONE_CELL_ROWS { CELL_ROWS } else { ONE_CELL_ROWS };
+        let cells = space.cells((0..self.n_rows).collect(), most_rows, true);
+        let close_in_every = |step: usize, among| -> Result<_> {
+            let found =
+                cells.par_iter().step_by(step).map(|cell| self.across(&space, cell, context));
+            let found = found.collect::<Result<Vec<_>>>()?;
+            Ok(too_close(&space, found.into_iter().flatten().collect(), among))
+        };
+        // An odd step falls on both sides of every cut.
+        let step = (cells.len() / CELLS_SCREENED) | 1;
+        if step > 1 && close_in_every(step, Among::OtherRowsInPart)?.is_empty() {
+            return Ok(None);
         }
-        let close = space.too_close(found, false);
+        let close = close_in_every(1, Among::OtherRows)?;
         Ok(close.iter().map(|it| it.rows).min().map(|pair| {
             let message = format!(
                 "{} are far closer to a training row, over {} numeric columns, than chance allows, \
@@ -141,11 +152,30 @@ impl Sides<'_> {
         }))
     }
 
+    /// The nearest training row in a cell to each of its test rows, exact copies aside.
+    fn across(&self, space: &Space, cell: &[u32], context: &Context) -> Result<Vec<Neighbour>> {
+        let (mut train, mut test): (Vec<u32>, Vec<u32>) =
+            cell.iter().partition(|&&row| row < self.n_train);
+        if let Some(contents) = &self.contents {
+            let mut seen = FxHashSet::default();
+            train.retain(|&row| seen.insert(contents[row as usize]));
+            test.retain(|&row| !seen.contains(&contents[row as usize]));
+        }
+        space.neighbours(&test, &train, context)
+    }
+
+    /// The rows of each side that have a value in `column`.
+    fn present(&self, column: &Column) -> Split {
+        let has_value = |row: &u32| !column.is_missing(*row as usize);
+        let train = (0..self.n_train).filter(has_value).collect();
+        Split { train, test: self.test().filter(has_value).collect() }
+    }
+
     /// The test rows whose value the training rows have too.
     fn shared_values(&self, column: &Column) -> Vec<u32> {
-        let matches = self.matches(|row| key_at(column, row));
-        let shared = self.test().zip(matches).filter(|(_, found)| found.is_some());
-        shared.map(|(row, _)| row).filter(|&row| !column.is_missing(row as usize)).collect()
+        let mut codes = Ranks::new(column, &Vec::from_iter(0..self.n_rows)).codes;
+        codes.iter_mut().filter(|code| **code == MISSING).for_each(|code| *code = 0);
+        self.present(column).seen(&codes).collect()
     }
 
     fn shared_groups(&self, group: &Column) -> Option<Finding> {
@@ -163,15 +193,15 @@ impl Sides<'_> {
     }
 
     fn time_overlap(&self, time: &Column) -> Option<Finding> {
-        let at = |row: &u32| number_at(time, *row);
-        let known = (0..self.n_train).filter(|row| !at(row).is_nan());
-        let last = known.max_by(|a, b| at(a).total_cmp(&at(b)))?;
-        let early = || self.test().filter(|row| at(row) <= at(&last));
-        let first = early().min_by(|a, b| at(a).total_cmp(&at(b)))?;
+        let times: Vec<f64> = (0..self.n_rows).map(|row| number_at(time, row)).collect();
+        let earlier = |a: &&u32, b: &&u32| times[**a as usize].total_cmp(&times[**b as usize]);
+        let split = self.present(time);
+        let early: Vec<u32> = split.too_early(&times, 0.0).collect();
+        let (&first, &last) = (early.iter().min_by(earlier)?, split.train.iter().max_by(earlier)?);
         let message = format!(
             "{} are no later than the training set, which runs to {} in `{}`; the test set starts \
              at {}. Split again with `time_index_variable = \"{2}\"`.",
-            self.test_rows(early().count()),
+            self.test_rows(early.len()),
             wording::value(time, last as usize),
             time.name,
             wording::value(time, first as usize)
@@ -182,10 +212,8 @@ impl Sides<'_> {
 
     fn unseen_classes(&self, target: &Column) -> Option<Finding> {
         let Values::Categories { .. } = target.values else { return None };
-        let unseen = self.test().zip(self.matches(|row| key_at(target, row)));
-        let unseen =
-            unseen.filter(|(row, found)| found.is_none() && !target.is_missing(*row as usize));
-        let rows: Vec<u32> = unseen.map(|(row, _)| row).collect();
+        let (mut rows, seen) = (self.present(target).test, self.shared_values(target));
+        rows.retain(|row| seen.binary_search(row).is_err());
         let message = format!(
             "{} have a class of `{}` that no training row has: {}. No model can predict it. \
              Stratify the split, as `split_holdout()` does.",

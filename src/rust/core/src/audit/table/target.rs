@@ -74,11 +74,11 @@ fn skew(survey: &Survey, values: &[f64], thresholds: &Thresholds) -> Option<Find
 /// Rows many robust standard deviations from the median, if normal data would not have them.
 fn outliers(survey: &Survey, values: &[f64], thresholds: &Thresholds) -> Option<Finding> {
     let mut sampled = gather(values, &survey.sample.rows);
-    let centre = median(&mut sampled);
+    let centre = median(&sampled);
     sampled.iter_mut().for_each(|value| *value = (*value - centre).abs());
     let mean_deviation = sampled.iter().sum::<f64>() / sampled.len() as f64;
     // Where most values are tied, the median deviation is 0 and the mean one stands in.
-    let spread = match median(&mut sampled) {
+    let spread = match median(&sampled) {
         0.0 => 1.2533 * mean_deviation,
         deviation => 1.4826 * deviation,
     };

@@ -78,7 +78,7 @@ fn gaps(table: &Table, time: &Column, ticks: &[(f64, u32)]) -> Option<Finding> {
     }
     let times = on_even_scale(time.meaning, ticks.iter().map(|&(value, _)| value).collect())?;
     let steps: Vec<f64> = times.windows(2).map(|pair| pair[1] - pair[0]).collect();
-    let usual = median(&mut steps.clone());
+    let usual = median(&steps);
     let regular = steps.iter().filter(|&step| (step - usual).abs() <= STEP_SLACK * usual).count();
     let long = || (0..steps.len()).filter(|&at| steps[at] > table.thresholds.gap_steps * usual);
     let longest = long().max_by(|&a, &b| steps[a].total_cmp(&steps[b]))?;

@@ -3,29 +3,52 @@
 
 use crate::audit::leakage::names::Name;
 
-const KEYS: &str = "id ids uid uuid guid pid sid identifier rowname rownames rowid unnamed";
-const KEY_ENDINGS: &str = "key no nr nbr num number code index idx ref serial";
-const ENTITIES: &str = "patient subject subj participant person individual respondent child \
-    student pupil customer cust client user member employee player speaker household hh family \
-    firm company account device machine animal mouse rat litter school hospital clinic store \
-    session entity tree plant";
-const RECORDS: &str = "row record obs case order sample item transaction invoice";
-const MEASURES: &str = "age count counts n total size dose height weight length depth distance \
-    rank score amount price cost income temp temperature speed level quantity qty per";
-const CLOCKS: &str = "t time year yr month week day date datetime timestamp period quarter step \
-    hour minute wave";
-const BIRTHS: &str = "birth birthday birthdate dob born built founded expiry";
-const AHEAD: &str = "lead next future forward fwd ahead centred centered tomorrow";
+#[rustfmt::skip]
+const KEYS: &[&str] = &[
+    "id", "ids", "uid", "uuid", "guid", "pid", "sid", "identifier", "rowname", "rownames", "rowid",
+    "unnamed",
+];
+#[rustfmt::skip]
+const KEY_ENDINGS: &[&str] = &[
+    "key", "no", "nr", "nbr", "num", "number", "code", "index", "idx", "ref", "serial",
+];
+#[rustfmt::skip]
+const ENTITIES: &[&str] = &[
+    "patient", "subject", "subj", "participant", "person", "individual", "respondent", "child",
+    "student", "pupil", "customer", "cust", "client", "user", "member", "employee", "player",
+    "speaker", "household", "hh", "family", "firm", "company", "account", "device", "machine",
+    "animal", "mouse", "rat", "litter", "school", "hospital", "clinic", "store", "session",
+    "entity", "tree", "plant",
+];
+#[rustfmt::skip]
+const RECORDS: &[&str] = &[
+    "row", "record", "obs", "case", "order", "sample", "item", "transaction", "invoice",
+];
+#[rustfmt::skip]
+const MEASURES: &[&str] = &[
+    "age", "count", "counts", "n", "total", "size", "dose", "height", "weight", "length", "depth",
+    "distance", "rank", "score", "amount", "price", "cost", "income", "temp", "temperature",
+    "speed", "level", "quantity", "qty", "per",
+];
+#[rustfmt::skip]
+const CLOCKS: &[&str] = &[
+    "t", "time", "year", "yr", "month", "week", "day", "date", "datetime", "timestamp", "period",
+    "quarter", "step", "hour", "minute", "wave",
+];
+#[rustfmt::skip]
+const BIRTHS: &[&str] = &[
+    "birth", "birthday", "birthdate", "dob", "born", "built", "founded", "expiry",
+];
+#[rustfmt::skip]
+const AHEAD: &[&str] = &[
+    "lead", "next", "future", "forward", "fwd", "ahead", "centred", "centered", "tomorrow",
+];
 
-fn among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
+fn among(list: &[&str], word: &str) -> bool {
+    list.contains(&word)
 }
 
-fn has(name: &Name, list: &str) -> bool {
-    name.words().iter().any(|word| among(list, word))
-}
-
-fn is_only(name: &Name, list: &str) -> bool {
+fn is_only(name: &Name, list: &[&str]) -> bool {
     matches!(name.words(), [word] if among(list, word))
 }
 
@@ -40,7 +63,7 @@ pub fn names_key(name: &Name) -> bool {
         }
         _ => false,
     };
-    has(name, KEYS) || name.words().iter().any(glued) || ends_as_key
+    name.has_any(KEYS) || name.words().iter().any(glued) || ends_as_key
 }
 
 /// A key, or `patient`, `Subject` or `customer_name`.
@@ -50,30 +73,30 @@ pub fn names_entity(name: &Name) -> bool {
 }
 
 pub fn names_measure(name: &Name) -> bool {
-    has(name, MEASURES) || has(name, CLOCKS)
+    name.has_any(MEASURES) || name.has_any(CLOCKS)
 }
 
 /// `time`, `day` or `time_index`.
 pub fn names_clock(name: &Name) -> bool {
-    let indexed = matches!(name.words(), [_, last] if among("index idx step id", last));
-    is_only(name, CLOCKS) || (indexed && has(name, CLOCKS))
+    let indexed = matches!(name.words(), [_, last] if among(&["index", "idx", "step", "id"], last));
+    is_only(name, CLOCKS) || (indexed && name.has_any(CLOCKS))
 }
 
 pub fn names_year(name: &Name) -> bool {
-    has(name, "year yr season")
+    name.has_any(&["year", "yr", "season"])
 }
 
 pub fn names_date(name: &Name) -> bool {
-    has(name, "date datetime timestamp")
+    name.has_any(&["date", "datetime", "timestamp"])
 }
 
 /// A date that describes the row's subject, rather than when the row happened.
 pub fn names_birth(name: &Name) -> bool {
-    has(name, BIRTHS)
+    name.has_any(BIRTHS)
 }
 
 pub fn names_future(name: &Name) -> bool {
-    has(name, AHEAD)
+    name.has_any(AHEAD)
 }
 
 /// "2024-01-31", "2024-01", "31/01/2024" or "1/31/24 10:00".

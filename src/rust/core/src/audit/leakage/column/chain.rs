@@ -36,7 +36,7 @@ impl Chain {
             let quartile =
                 |level: usize, k: usize| pair.level(level)[k * (x.counts[level] as usize - 1) / 4];
             levels[0].sort_by_cached_key(|&level| {
-                (quartile(level, 2), quartile(level, 1), x.label(level))
+                (quartile(level, 2), quartile(level, 1), x.text(level))
             });
             let overlap = |two: &&[usize]| quartile(two[0], 3) > quartile(two[1], 1);
             if 4 * levels[0].windows(2).filter(overlap).count() > x.n_levels() {

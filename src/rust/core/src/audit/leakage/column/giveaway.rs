@@ -42,9 +42,7 @@ fn special_level(pair: &Pair) -> Option<usize> {
     }
     let level = (0..x.n_levels()).max_by_key(|&level| x.counts[level])?;
     if !x.is_numeric() {
-        let blank = |&level: &usize| {
-            BLANKS.contains(&x.label(level).trim_matches(['"', ' ']).to_lowercase().as_str())
-        };
+        let blank = |&level: &usize| BLANKS.contains(&x.text(level).trim().to_lowercase().as_str());
         let common =
             (0..x.n_levels()).filter(|&level| 20 * x.counts[level] >= pair.n_rows() as u32);
         return common.filter(blank).max_by_key(|&level| x.counts[level]);

@@ -5,7 +5,9 @@ use faer::linalg::solvers::{DenseSolveCore, Llt, Solve};
 use faer::{Accum, Mat, MatRef, Par, Side};
 
 use super::Table;
-use super::model::{Model, Term, centre_and_spread, leverage_weight, quantile};
+use super::model::{Model, Term};
+use super::scale::{centre_and_spread, leverage_weight, quantile, rough_centre_and_spread};
+use crate::audit::profile::greater;
 
 const MOST_ROWS: usize = 600;
 const MOST_ROUNDS: usize = 15;
@@ -36,29 +38,35 @@ impl Fit {
         start: Option<&Model>,
     ) -> Option<Self> {
         let sources = &table.sources;
-        let (mut terms, rows) = complete(table, response, wanted);
-        let values = |term: Term| rows.iter().map(move |&row| term.value(sources, row));
-        let mut columns: Vec<Vec<f64>> =
-            terms.iter().chain([&response]).map(|&term| values(term).collect()).collect();
-        let mut scales: Vec<_> =
-            columns.iter().map(|column| centre_and_spread(column.iter().copied())).collect();
-        for constant in (0..terms.len()).rev() {
-            if scales[constant].1.is_nan() {
-                (_, _, _) =
-                    (terms.remove(constant), columns.remove(constant), scales.remove(constant));
+        let (wanted, rows) = complete(table, response, wanted);
+        let mut design = Mat::full(rows.len(), wanted.len() + 2, 1.0);
+        let (mut terms, mut scales, mut farthest) = (Vec::new(), Vec::new(), vec![1.0; rows.len()]);
+        for (place, &term) in wanted.iter().chain([&response]).enumerate() {
+            let column = design.col_as_slice_mut(terms.len() + 1);
+            term.fill(sources, &rows, column);
+            // The response's spread is the unit of the misfit, so it has to be the real one.
+            let (centre, spread) = match place == wanted.len() {
+                true => centre_and_spread(column.iter().copied()),
+                false => rough_centre_and_spread(column),
+            };
+            if !spread.is_nan() {
+                for (value, farthest) in column.iter_mut().zip(&mut farthest) {
+                    *value = (*value - centre) / spread;
+                    *farthest = greater(value.abs(), *farthest);
+                }
+                terms.push(term);
+                scales.push((centre, spread));
+            } else if place == wanted.len() {
+                return None;
             }
         }
-        let (n, k) = (rows.len(), terms.len());
-        if k == 0 || scales[k].1.is_nan() {
+        terms.pop();
+        let k = terms.len();
+        if k == 0 {
             return None;
         }
-        let design = Mat::from_fn(n, k + 2, |row, column| match column.checked_sub(1) {
-            None => 1.0,
-            Some(column) => (columns[column][row] - scales[column].0) / scales[column].1,
-        });
-        let farthest =
-            |row| design.row(row).iter().fold(0.0, |far: f64, value| far.max(value.abs()));
-        let weights = (0..n).map(|row| leverage_weight(farthest(row))).collect();
+        design.truncate(rows.len(), k + 2);
+        let weights = farthest.into_iter().map(leverage_weight).collect();
         let coefficients = Mat::zeros(k + 1, 1);
         let mut fit =
             Self { response, terms, scales, design, weights, coefficients, misfit: f64::INFINITY };
@@ -85,12 +93,8 @@ impl Fit {
                 }
             }
             let gram = self.gram(left.as_ref());
-            let step = factor(gram.submatrix(0, 0, k + 1, k + 1))?.solve(gram.submatrix(
-                0,
-                k + 1,
-                k + 1,
-                1,
-            ));
+            let (among, with_left, ..) = gram.split_at(k + 1, k + 1);
+            let step = factor(among)?.solve(with_left);
             matmul(&mut left, Accum::Add, self.design.subcols(0, k + 1), &step, -1.0, Par::Seq);
             self.coefficients += step;
             let before = std::mem::replace(&mut self.misfit, misfit(left.col_as_slice(0)));
@@ -181,7 +185,9 @@ fn factor(gram: MatRef<f64>) -> Option<Llt<f64>> {
 /// The terms that can be kept, and the rows in which all of them are present.
 fn complete(table: &Table, response: Term, wanted: &[Term]) -> (Vec<Term>, Vec<u32>) {
     let keep = |rows: &[u32], term: Term| -> Vec<u32> {
-        rows.iter().copied().filter(|&row| !term.value(&table.sources, row).is_nan()).collect()
+        let mut rows = rows.to_vec();
+        rows.retain(|&row| term.is_defined(&table.sources, row));
+        rows
     };
     let mut best = (Vec::new(), Vec::new());
     // Most tables have enough complete rows among the first few.

@@ -6,7 +6,8 @@
 use rayon::prelude::*;
 
 use super::Table;
-use super::model::{Model, centre_and_spread, quantile};
+use super::model::Model;
+use super::scale::{centre_and_spread, quantile};
 use crate::audit::leakage::chance;
 use crate::audit::leakage::column::LEAST_FILL;
 

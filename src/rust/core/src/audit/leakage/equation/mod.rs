@@ -6,12 +6,16 @@ mod model;
 mod nominate;
 mod probe;
 mod remainder;
+mod scale;
 mod search;
+mod sieve;
 mod source;
 mod text;
 
 use std::borrow::Cow;
 use std::sync::Arc;
+
+use rayon::prelude::*;
 
 use super::Thresholds;
 use super::case::Case;
@@ -136,7 +140,9 @@ fn explain(
     by_name.iter().zip(1..).for_each(|(&place, source)| by_strength[place] = source);
     let others = by_name.iter().map(|&place| (case.name(strongest[place].0), &*strongest[place].1));
     let sources = [(&*column.name, &*response)].into_iter().chain(others);
-    let sources = sources.map(|(name, values)| Source::new(name, values, &rows)).collect();
+    let sources: Vec<(&str, &[f64])> = sources.collect();
+    let source = |&(name, values)| Source::new(name, values, &rows);
+    let sources = sources.par_iter().with_min_len(64).map(source).collect();
     let exact_only = matches!(column.values, Values::Categories { .. });
     let (thresholds, least_surprise) = (case.thresholds, case.least_surprise(search::FAMILIES));
     // On a short scale, close predictors agree exactly on most rows without any equation.

@@ -1,6 +1,10 @@
 //! Equations that are linear in simple functions of the columns.
 
+use super::scale::quantile;
 use super::source::Source;
+
+/// Larger values would overflow when squared.
+const LARGEST: f64 = 1e150;
 
 /// Each number indexes the sources, of which the first is the column to explain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,21 +41,52 @@ impl Term {
         matches!(self, Self::Log(_) | Self::Markup(..))
     }
 
-    /// `NaN` where it is missing or undefined.
-    #[inline]
-    pub fn value(self, sources: &[Source], row: u32) -> f64 {
-        let [a, b] = self.sources().map(|source| sources[source].values[row as usize]);
-        let value = match self {
+    /// The value, or for a factor what its logarithm is taken of.
+    #[inline(always)]
+    fn argument(self, sources: &[Source], row: u32) -> f64 {
+        let [a, b] = self.sources();
+        let (a, b) = (sources[a].values[row as usize], sources[b].values[row as usize]);
+        match self {
             Self::Plain(_) => a,
             Self::Clock(_) => a - 40.0 * (a / 100.0).floor(),
-            Self::Log(_) => a.abs().ln(),
-            Self::Markup(_, scale) => (1.0 + a / f64::from(scale)).abs().ln(),
+            Self::Log(_) => a.abs(),
+            Self::Markup(_, scale) => (1.0 + a / f64::from(scale)).abs(),
             Self::Inverse(_) => 1.0 / a,
             Self::Product(..) => a * b,
             Self::Ratio(..) => a / b,
-        };
-        // Larger values would overflow when squared.
-        if value.abs() < 1e150 { value } else { f64::NAN }
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_defined(self, sources: &[Source], row: u32) -> bool {
+        let argument = self.argument(sources, row);
+        if self.is_factor() { argument > 0.0 } else { argument.abs() < LARGEST }
+    }
+
+    /// `NaN` where it is not defined.
+    #[inline(always)]
+    pub fn value(self, sources: &[Source], row: u32) -> f64 {
+        let argument = self.argument(sources, row);
+        let value = if self.is_factor() { argument.ln() } else { argument };
+        if value.abs() < LARGEST { value } else { f64::NAN }
+    }
+
+    /// Writes the value in each of `rows`.
+    pub fn fill(self, sources: &[Source], rows: &[u32], values: &mut [f64]) {
+        #[inline(always)]
+        fn each(term: Term, sources: &[Source], rows: &[u32], values: &mut [f64]) {
+            for (value, &row) in values.iter_mut().zip(rows) {
+                *value = term.value(sources, row);
+            }
+        }
+        // The commonest kinds get a loop of their own, which need not ask the kind in every row.
+        match self {
+            Self::Plain(a) => each(Self::Plain(a), sources, rows, values),
+            Self::Log(a) => each(Self::Log(a), sources, rows, values),
+            Self::Product(a, b) => each(Self::Product(a, b), sources, rows, values),
+            Self::Ratio(a, b) => each(Self::Ratio(a, b), sources, rows, values),
+            _ => each(self, sources, rows, values),
+        }
     }
 
     /// How far the rounding of its sources may have moved the value, to first order.
@@ -120,30 +155,4 @@ impl Model {
         self.constant = quantile(rows.iter().map(|&row| self.residual(sources, row)), 0.5);
         self
     }
-}
-
-/// Ignores `NaN`, and gives it if there is nothing else.
-pub fn quantile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
-    let mut values: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
-    let place = (share * values.len() as f64) as usize;
-    if values.is_empty() {
-        f64::NAN
-    } else {
-        *values.select_nth_unstable_by(place, f64::total_cmp).1
-    }
-}
-
-/// A centre and a typical distance from it, which gross errors cannot move. The distance is `NaN`
-/// for a constant.
-pub fn centre_and_spread(values: impl Iterator<Item = f64> + Clone) -> (f64, f64) {
-    const GLANCE: usize = 64;
-    let centre = quantile(values.clone().filter(|value| !value.is_nan()).take(GLANCE), 0.5);
-    let distances = values.map(|value| (value - centre).abs()).filter(|&distance| distance > 0.0);
-    (centre, quantile(distances.take(GLANCE), 0.7))
-}
-
-/// A weight that keeps a row's standardised values within five spreads. Scaling a row leaves an
-/// exact equation exact, and bounds what a wrong one can do.
-pub fn leverage_weight(farthest: f64) -> f64 {
-    (5.0 / farthest).min(1.0)
 }

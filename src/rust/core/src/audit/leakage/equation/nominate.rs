@@ -5,7 +5,10 @@ use faer::{Accum, Mat, MatRef, Par};
 use rayon::prelude::*;
 
 use super::Table;
-use super::model::{Model, Term, centre_and_spread, leverage_weight, quantile};
+use super::model::{Model, Term};
+use super::scale::{leverage_weight, quantile, rough_centre_and_spread};
+use crate::audit::profile::greater;
+use crate::simd::vectorised;
 
 /// Columns per task, and per block of correlations.
 const BLOCK: usize = 128;
@@ -39,35 +42,31 @@ impl<'a> Dictionary<'a> {
             return None;
         }
         let mut values = vec![0.0; n_rows * (terms.len() + 1)];
-        values.par_chunks_mut(n_rows).enumerate().with_min_len(BLOCK).for_each(
-            |(place, column)| {
-                let term = terms.get(place).unwrap_or(&response);
-                column
-                    .iter_mut()
-                    .zip(&rows)
-                    .for_each(|(value, &row)| *value = term.value(sources, row));
-                let (centre, spread) = centre_and_spread(column.iter().copied());
-                for value in column {
-                    *value = (*value - centre) / spread;
-                    *value = if value.is_finite() { *value } else { 0.0 };
-                }
-            },
-        );
-        let mut weights = vec![0.0f64; n_rows];
-        for column in values.chunks(n_rows) {
-            weights.iter_mut().zip(column).for_each(|(far, value)| *far = far.max(value.abs()));
-        }
-        let scale = 2.0 * quantile(rows.iter().map(|&row| residual(row).abs()), 0.75).max(1e-12);
-        for (weight, &row) in weights.iter_mut().zip(&rows) {
-            let wrong = if guide.is_some() { (residual(row) / scale).powi(2) } else { 0.0 };
-            *weight = leverage_weight(*weight) / (1.0 + wrong);
+        let blocks = values.par_chunks_mut(BLOCK * n_rows).enumerate().map(|(block, values)| {
+            let mut farthest = vec![0.0; n_rows];
+            for (column, place) in values.chunks_mut(n_rows).zip(block * BLOCK..) {
+                terms.get(place).unwrap_or(&response).fill(sources, &rows, column);
+                standardise(column, &mut farthest);
+            }
+            farthest
+        });
+        let farther = |a: Vec<f64>, b| a.into_iter().zip(b).map(|(a, b)| greater(a, b)).collect();
+        let mut weights: Vec<f64> =
+            blocks.reduce_with(farther)?.into_iter().map(leverage_weight).collect();
+        if guide.is_some() {
+            let misses = || rows.iter().map(|&row| residual(row).abs());
+            let scale = 2.0 * quantile(misses(), 0.75).max(1e-12);
+            for (weight, miss) in weights.iter_mut().zip(misses()) {
+                *weight /= 1.0 + (miss / scale).powi(2);
+            }
         }
         let total = dot(&weights, &weights);
-        for column in values.chunks_mut(n_rows) {
-            column.iter_mut().zip(&weights).for_each(|(value, weight)| *value *= weight);
-            let mean = dot(column, &weights) / total;
-            subtract(column, mean, &weights);
-        }
+        let squares: Vec<f64> = weights.iter().map(|weight| weight * weight / total).collect();
+        values.par_chunks_mut(n_rows).with_min_len(BLOCK).for_each(|column| {
+            let mean = dot(column, &squares);
+            let pairs = column.iter_mut().zip(&weights);
+            pairs.for_each(|(value, weight)| *value = (*value - mean) * weight);
+        });
         Some(Self { terms, values, n_rows })
     }
 
@@ -97,15 +96,21 @@ impl<'a> Dictionary<'a> {
             && idle < 2
             && lengths[count] > 1e-13 * whole[count]
         {
-            let gain = |place: usize| shared[place].powi(2) / lengths[place];
-            let open = (0..count).filter(|&place| lengths[place] > 1e-11 * whole[place]);
-            let Some(best) = open.rev().max_by(|&a, &b| gain(a).total_cmp(&gain(b))) else { break };
+            let (mut best, mut gain) = (0, -1.0);
+            for place in (0..count).filter(|&place| lengths[place] > 1e-11 * whole[place]) {
+                if shared[place].powi(2) > gain * lengths[place] {
+                    (best, gain) = (place, shared[place].powi(2) / lengths[place]);
+                }
+            }
+            if gain < 0.0 {
+                break;
+            }
             let by_chance = (2.0 * (count as f64).ln() + 2.0) / self.n_rows as f64;
-            idle = if gain(best) < by_chance.min(0.2) * lengths[count] { idle + 1 } else { 0 };
+            idle = if gain < by_chance.min(0.2) * lengths[count] { idle + 1 } else { 0 };
             let mut direction = self.column(best).to_vec();
             for earlier in &basis {
                 let along = dot(&direction, earlier);
-                subtract(&mut direction, along, earlier);
+                direction.iter_mut().zip(earlier).for_each(|(value, by)| *value -= along * by);
             }
             let length = dot(&direction, &direction).sqrt();
             direction.iter_mut().for_each(|value| *value /= length);
@@ -173,11 +178,23 @@ impl<'a> Dictionary<'a> {
     }
 }
 
+/// Gaps become 0. `farthest` keeps the greatest size seen in each row.
+fn standardise(column: &mut [f64], farthest: &mut [f64]) {
+    vectorised(
+        #[inline(always)]
+        || {
+            let (centre, spread) = rough_centre_and_spread(column);
+            let scale = spread.recip();
+            for (value, farthest) in column.iter_mut().zip(farthest) {
+                let standard = (*value - centre) * scale;
+                *value = if standard.abs() < f64::INFINITY { standard } else { 0.0 };
+                *farthest = greater(value.abs(), *farthest);
+            }
+        },
+    );
+}
+
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     let column = faer::ColRef::from_slice;
     column(a).transpose() * column(b)
-}
-
-fn subtract(from: &mut [f64], times: f64, other: &[f64]) {
-    from.iter_mut().zip(other).for_each(|(value, other)| *value -= times * other);
 }

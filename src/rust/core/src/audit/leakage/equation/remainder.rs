@@ -2,7 +2,8 @@
 
 use super::Table;
 use super::judge::{Equation, Rounded, tie_chance, trial};
-use super::model::{Model, Term, centre_and_spread};
+use super::model::{Model, Term};
+use super::scale::centre_and_spread;
 use crate::audit::leakage::chance;
 
 const MOST_AMOUNTS: usize = 8;
@@ -13,17 +14,18 @@ const SPARSENESS: f64 = 5.0;
 /// Tries the terms of a loose fit whose coefficients are about equal in size. They need not be
 /// near 1, because the absent term shrinks them all.
 pub fn judge(table: &Table, loose: &Model, choices: usize) -> Option<Equation> {
+    if table.exact_only {
+        return None;
+    }
     let effect = |&(term, by): &(Term, f64)| {
         let values = table.rows.iter().map(|&row| term.value(&table.sources, row));
         (by.abs() * centre_and_spread(values).1).max(0.0)
     };
     let possible = loose.terms.iter().filter(|(_, by)| (0.25..1.4).contains(&by.abs()));
-    let size = possible.max_by(|a, b| effect(a).total_cmp(&effect(b)))?.1.abs();
+    let effects = possible.map(|term| (effect(term), term.1.abs()));
+    let size = effects.max_by(|a, b| a.0.total_cmp(&b.0))?.1;
     let alike = loose.terms.iter().filter(|(_, by)| (0.6..1.5).contains(&(by.abs() / size)));
     let terms: Vec<_> = alike.map(|&(term, by)| (term, by.signum())).collect();
-    if table.exact_only {
-        return None;
-    }
     let mut model = Model { terms, constant: 0.0, ..*loose };
     let (rows, spread) = trial(table, &model);
     let response = |&row: &u32| table.sources[0].values[row as usize];

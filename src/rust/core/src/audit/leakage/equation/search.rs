@@ -1,5 +1,7 @@
 //! The families of equations, and the order in which they are tried.
 
+use rayon::prelude::*;
+
 use super::fit::Fit;
 use super::judge::{Equation, is_promising, judge};
 use super::model::{Model, Term};
@@ -63,15 +65,11 @@ pub fn equations(table: &Table, context: &Context) -> Result<Vec<Equation>> {
         (Term::Plain(0), each(Term::Plain).chain(products).chain(ratios()).collect()),
         (Term::Inverse(0), each(Term::Inverse).chain(ratios()).collect()),
     ];
-    for (response, terms) in &mixed {
+    let first = mixed.par_iter().find_map_first(|(response, terms)| {
         let mut search = Search { table, context, response: *response, terms, leads: Vec::new() };
-        let probed = search.probed();
-        let found = if probed.is_some() { probed } else { search.nominated(256, 10, false)? };
-        if let Some(found) = found {
-            return Ok(vec![found]);
-        }
-    }
-    Ok(Vec::new())
+        search.probed().map(Ok).or_else(|| search.nominated(256, 10, false).transpose())
+    });
+    first.into_iter().collect()
 }
 
 fn length(equation: &Equation) -> (bool, usize, usize) {
@@ -98,7 +96,7 @@ impl Search<'_> {
             // Columns with many gaps come last, where they cannot crowd out the others.
             let gaps = |term: &Term| {
                 let rows = self.table.rows.iter().take(200);
-                rows.filter(|&&row| term.value(&self.table.sources, row).is_nan()).count()
+                rows.filter(|&&row| !term.is_defined(&self.table.sources, row)).count()
             };
             let mut terms = self.terms.to_vec();
             terms.sort_by_cached_key(gaps);

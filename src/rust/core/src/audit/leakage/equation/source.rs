@@ -1,5 +1,7 @@
 //! A numeric column, and how finely it was recorded.
 
+use crate::simd::vectorised;
+
 /// Values looked at to learn a column's format.
 const GLANCE: usize = 100;
 /// The error of single precision, which many files have been through.
@@ -23,31 +25,38 @@ impl<'a> Source<'a> {
     pub fn new(name: &'a str, values: &'a [f64], rows: &[u32]) -> Self {
         let present =
             || rows.iter().map(|&row| values[row as usize]).filter(|value| !value.is_nan());
-        let seen: Vec<f64> = present().filter(|&value| value != 0.0).take(GLANCE).collect();
+        let mut seen = Vec::with_capacity(GLANCE);
+        seen.extend(present().filter(|&value| value != 0.0).take(GLANCE));
         // A few values may have been imputed or typed with more digits than the rest.
-        let usual = |mut counts: Vec<i32>| {
-            counts.sort_unstable();
-            counts.get(counts.len() * 19 / 20).copied().unwrap_or(0)
+        let usual = |mut counts: Vec<i32>| match counts.len() {
+            0 => 0,
+            n => *counts.select_nth_unstable(n * 19 / 20).1,
         };
-        let places: Vec<i32> = seen.iter().map(|&value| decimal_places(value)).collect();
-        let magnitude = |value: &f64| value.abs().log10().floor() as i32 + 1;
-        let digits = usual(
-            seen.iter().zip(&places).map(|(value, places)| magnitude(value) + places).collect(),
+        let (mut places, mut magnitudes) = (vec![0; seen.len()], vec![0; seen.len()]);
+        vectorised(
+            #[inline(always)]
+            || {
+                for (at, &value) in seen.iter().enumerate() {
+                    places[at] = decimal_places(value);
+                    magnitudes[at] = value.abs().log10().floor() as i32 + 1;
+                }
+            },
         );
+        let digits = usual(magnitudes.iter().zip(&places).map(|(a, b)| a + b).collect());
         let places = usual(places).max(0);
-        let floating = digits >= 3 && usual(seen.iter().map(magnitude).collect()) + places > digits;
+        let floating = digits >= 3 && usual(magnitudes) + places > digits;
         let relative = if floating { 5.0 * 10f64.powi(-digits) } else { 0.0 };
         let least = seen.iter().copied().fold(f64::INFINITY, f64::min);
         let greatest = seen.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         let on_clock = |value: f64| (0.0..=2400.0).contains(&value) && value % 100.0 < 60.0;
-        let has_minutes = seen.iter().filter(|&value| value % 100.0 != 0.0).count() >= 20;
+        let has_minutes = || seen.iter().filter(|&value| value % 100.0 != 0.0).count() >= 20;
         Self {
             name,
             values,
             half_unit: 0.5 * 10f64.powi(-places),
             relative: if places == 0 { relative } else { relative.max(SINGLE_PRECISION) },
             whole: places == 0,
-            is_clock: places == 0 && has_minutes && greatest >= 600.0 && present().all(on_clock),
+            is_clock: places == 0 && greatest >= 600.0 && present().all(on_clock) && has_minutes(),
             least,
             greatest,
         }
@@ -66,16 +75,18 @@ impl<'a> Source<'a> {
 }
 
 /// Negative for a whole number that ends in zeros.
+#[inline(always)]
 fn decimal_places(value: f64) -> i32 {
     if value.fract() == 0.0 {
-        return -((1..16).take_while(|&zeros| value % 10f64.powi(zeros) == 0.0).count() as i32);
+        let powers = std::iter::successors(Some(10.0), |power| Some(10.0 * power)).take(15);
+        return -(powers.take_while(|power| (value / power).fract() == 0.0).count() as i32);
     }
     let mut scaled = value.abs();
     // 26.1 comes back from single precision as 26.1000003814697.
     let single = (f64::from(value as f32) - value).abs() <= 1e-14 * scaled;
     let error = if single { SINGLE_PRECISION / 2.0 } else { 1e-13 };
     for places in 0..300 {
-        if (scaled - scaled.round()).abs() <= error * scaled {
+        if (scaled - scaled.round_ties_even()).abs() <= error * scaled {
             return places;
         }
         scaled *= 10.0;
