@@ -68,19 +68,18 @@ check_threads <- function(threads) {
 }
 
 check_data <- function(data, arg = deparse1(substitute(data)), min_rows = 1L) {
-  force(arg)
   if (!is.data.frame(data)) bad_argument(arg, "a data frame", data)
   columns <- names(data)
   if (anyNA(columns) || !all(nzchar(columns)) || !all(is_valid_text(columns))) {
     bad_input("Every column of `", arg, "` needs a name, in valid UTF-8.")
   }
-  if (anyDuplicated(columns)) {
+  if (anyDuplicated.default(columns)) {
     repeated <- listed(quoted(unique(columns[duplicated(columns)])))
     bad_input(
       "`", arg, "` has more than one column named ", repeated, ". Rename or drop the others."
     )
   }
-  if (nrow(data) < min_rows) {
+  if (.row_names_info(data, 2L) < min_rows) {
     bad_input("`", arg, "` has ", counted(nrow(data), "row"), " but needs at least ", min_rows, ".")
   }
   invisible(data)
@@ -90,8 +89,9 @@ check_columns <- function(x, data, arg = deparse1(substitute(x)), where = "the d
   if (!is.character(x) || anyNA(x) || !all(is_valid_text(x))) {
     bad_argument(arg, "column names, as strings", x)
   }
-  absent <- setdiff(x, names(data))
+  absent <- x[!x %in% names(data)]
   if (length(absent)) {
+    absent <- unique(absent)
     alike <- names(data)[tolower(trimws(names(data))) %in% tolower(trimws(absent))]
     bad_input(
       "`", arg, "` names ", listed(quoted(absent)), ", which ", where, " does not have.",
@@ -99,7 +99,7 @@ check_columns <- function(x, data, arg = deparse1(substitute(x)), where = "the d
       facts = list(arg = arg, columns = absent)
     )
   }
-  unique(as.vector(x))
+  unique.default(as.vector(x))
 }
 
 check_column <- function(x, data, arg = deparse1(substitute(x)), optional = FALSE) {

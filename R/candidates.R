@@ -18,15 +18,28 @@ expand_candidates <- function(pipeline, schema, task, registry) {
     )))
   }
   lapply(grid_points(pipeline), function(point) {
-    steps <- lapply(completed_steps(point$pipeline), core_step, schema)
-    # The baseline reads no predictor, so none is prepared for it.
-    no_columns <- list(list(columns = NULL, action = list(select = list(keep = 0L))))
     point$core <- list(single = list(
-      steps = if (learner$kind == "baseline") no_columns else steps,
+      steps = core_steps(point$pipeline, schema),
       learner = core_learner(point$pipeline$learner, registry)
     ))
     point
   })
+}
+
+# Those of a learner alone follow from its needs, and are kept for the next small fit.
+added_steps <- new.env(parent = emptyenv())
+
+core_steps <- function(pipeline, schema) {
+  if (pipeline$learner$kind == "baseline") {
+    # It reads no predictor, so none is prepared for it.
+    return(list(list(columns = NULL, action = list(select = list(keep = 0L)))))
+  }
+  state <- function() lapply(completed_steps(pipeline), core_step, schema)
+  if (length(pipeline$steps) > 0L) {
+    return(state())
+  }
+  key <- paste(c("needs", pipeline$learner$needs), collapse = " ")
+  added_steps[[key]] <- added_steps[[key]] %||% state()
 }
 
 pluck_all <- function(items, name) lapply(items, `[[`, name)
@@ -37,6 +50,9 @@ grid_points <- function(pipeline) {
   part <- rep(seq_along(parts), lengths(grids))
   grids <- do.call(c, c(list(list()), grids))
   tuned <- lengths(grids) > 1L
+  if (!any(tuned)) {
+    return(list(list(label = "default", parameters = list(), pipeline = pipeline)))
+  }
   part <- part[tuned]
   grids <- grids[tuned]
   size <- prod(lengths(grids))
@@ -49,11 +65,11 @@ grid_points <- function(pipeline) {
   }
   shown <- make.unique(as.character(names(grids)), sep = "_")
   lapply(seq_len(size), function(index) {
-    picks <- if (any(tuned)) Map(`[`, grids, arrayInd(index, lengths(grids))) else list()
+    picks <- Map(`[`, grids, arrayInd(index, lengths(grids)))
     for (at in seq_along(picks)) parts[[part[at]]]$grid[[names(grids)[at]]] <- picks[[at]]
     pipeline$steps <- parts[-length(parts)]
     pipeline$learner <- parts[[length(parts)]]
-    label <- if (any(tuned)) toString(paste0(shown, "=", lapply(picks, names))) else "default"
+    label <- toString(paste0(shown, "=", lapply(picks, names)))
     list(
       label = label, parameters = rlang::set_names(lapply(picks, shown_value), shown),
       pipeline = pipeline
@@ -71,7 +87,7 @@ shown_value <- function(pick) {
 core_learner <- function(learner, registry) {
   values <- first_values(learner$grid)
   if (learner$kind != "custom") {
-    return(list(native = rlang::set_names(list(values), learner$kind)))
+    return(list(native = stats::setNames(list(values), learner$kind)))
   }
   entry <- list(fit = learner$fit, predict = learner$predict, parameters = values)
   registry$learners <- c(registry$learners, list(entry))

@@ -2,34 +2,42 @@
 
 read_frame <- function(data, columns) {
   # `.subset()` means the same for a data frame, a tibble and a data.table.
-  values <- unname(.subset(data, columns))
+  values <- .subset(data, columns)
   list(n_rows = nrow(data), columns = .mapply(read_column, list(values, columns), NULL))
 }
 
 frame_cells <- function(frame) as.double(frame$n_rows) * length(frame$columns)
 
-# Returns `name`, `meaning`, `values`, and for categories the `labels` that the values index.
-read_column <- function(x, name) {
-  column <- function(meaning, values, labels = NULL) {
-    list(name = enc2utf8(name), meaning = meaning, values = values, labels = labels)
-  }
+# Returns `name`, `meaning`, `values`, and for categories the `labels` that the values index. Those
+# of text are `sorted`, or else as they first appear.
+read_column <- function(x, name, sorted = TRUE) {
   if (is.object(x) || is.array(x)) x <- plain_vector(x, name)
-  if (is.factor(x)) {
-    meaning <- if (is.ordered(x)) "ordered" else "factor"
-    coded <- merge_labels(x, levels(x), name, sorted = FALSE)
-    column(meaning, coded$codes, coded$labels)
-  } else if (is.character(x)) {
-    interned <- core(rs_intern, x)
-    coded <- merge_labels(interned$codes, x[interned$first], name, sorted = TRUE)
-    column("text", coded$codes, coded$labels)
-  } else if (is.logical(x)) {
-    column("flag", x)
-  } else if (is.double(x) || is.integer(x)) {
-    time <- inherits(x, c("Date", "POSIXct", "difftime"), which = TRUE) > 0L
-    column(c("date", "date_time", "duration", "number")[which(c(time, TRUE))[1L]], x)
-  } else {
+  meaning <- switch(typeof(x),
+    double = ,
+    integer = if (is.object(x)) class_meaning(x) else "number",
+    character = "text",
+    logical = "flag",
     unreadable_column(x, name)
-  }
+  )
+  coded <- switch(meaning,
+    factor = ,
+    ordered = merge_labels(x, attr(x, "levels"), name, sorted = FALSE),
+    text = {
+      interned <- core(rs_intern, x)
+      merge_labels(interned$codes, x[interned$first], name, sorted)
+    },
+    list(codes = x)
+  )
+  list(name = enc2utf8(name), meaning = meaning, values = coded$codes, labels = coded$labels)
+}
+
+class_meanings <- c(
+  ordered = "ordered", factor = "factor", Date = "date", POSIXct = "date_time",
+  difftime = "duration"
+)
+
+class_meaning <- function(x) {
+  c(class_meanings[inherits(x, names(class_meanings), which = TRUE) > 0L], "number")[[1L]]
 }
 
 unreadable_column <- function(x, name) {
@@ -75,15 +83,14 @@ read_labelled <- function(x, categorical = NULL) {
   }
 }
 
-in_byte_order <- function(text) text[order(text, method = "radix")]
+in_byte_order <- function(text) text[core(rs_rank_text, text)$first]
 
 is_valid_text <- function(text) {
   encoding <- Encoding(text)
   encoding == "latin1" | (encoding != "bytes" & validEnc(text))
 }
 
-# One code per distinct text, whatever its encoding. Sorting is by bytes, so no locale matters.
-merge_labels <- function(codes, labels, name, sorted) {
+utf8_labels <- function(labels, name) {
   labels <- as.character(labels)
   if (!all(is_valid_text(labels))) {
     bad_input(
@@ -92,49 +99,16 @@ merge_labels <- function(codes, labels, name, sorted) {
       facts = list(columns = name)
     )
   }
-  labels <- enc2utf8(labels)
-  merged <- unique(labels[!is.na(labels)])
-  if (sorted) merged <- in_byte_order(merged)
-  if (!identical(merged, labels)) codes <- match(labels, merged)[codes]
-  list(codes = codes, labels = merged)
+  enc2utf8(labels)
 }
 
-# Categories that are really numbers as people type them: "1,5", "12%", "$3.20". Plain digits may be
-# codes, so they count only with `whole = TRUE`. A tenth of the labels may be notes such as "n/a".
-looks_numeric <- function(labels, whole = FALSE) {
-  labels <- labels[unique(round(seq(1, length(labels), length.out = min(length(labels), 500L))))]
-  labels <- labels[nzchar(trimws(labels))]
-  money <- "[$\u20ac\u00a3]?"
-  digits <- "(\\d+|\\d{1,3}([., ']\\d{3})+)([.,]\\d+)?"
-  numeric <- grepl(
-    paste0("^ *[-+]?", money, " ?", digits, " ?%?", money, " *$"), labels, perl = TRUE
-  )
-  marked <- grepl("[.,%$\u20ac\u00a3]", labels[numeric])
-  length(labels) > 0L && mean(numeric) >= 0.9 && (whole || any(marked))
-}
-
-# A factor is the user's own word that it is categories, until it has too many levels to believe.
-is_numeric_text <- function(column, is_target = FALSE) {
-  many <- length(column$labels) > 20L
-  text <- column$meaning == "text"
-  length(column$labels) > 0L && (text || many) &&
-    looks_numeric(column$labels, whole = is_target && many && text)
-}
-
-check_not_numeric_text <- function(column, is_target = FALSE) {
-  if (is_numeric_text(column, is_target)) {
-    examples <- listed(encodeString(utils::head(column$labels, 2L), quote = "\""))
-    text <- paste0(
-      "Column ", quoted(column$name), " is text that looks numeric, such as ", examples
-    )
-    if (column$meaning == "text" || is_target) {
-      raise(
-        c("looks_numeric", "bad_input"),
-        text, ". Convert it to numbers, or with `factor()` if these are a few categories.",
-        facts = list(columns = column$name)
-      )
-    }
-    raise_warning("looks_numeric", text, ". It is used as categories; convert it if it is not.")
+# One code per distinct text, whatever its encoding. Sorting is by bytes, so no locale matters.
+merge_labels <- function(codes, labels, name, sorted) {
+  labels <- utf8_labels(labels, name)
+  if (sorted || anyNA(labels) || anyDuplicated.default(labels)) {
+    merged <- core(if (sorted) rs_rank_text else rs_intern, labels)
+    codes <- merged$codes[codes]
+    labels <- labels[merged$first]
   }
-  column
+  list(codes = codes, labels = labels)
 }

@@ -1,10 +1,15 @@
 # The one way into Rust: `core(rs_name, arguments...)` returns the value or raises the condition.
 # Work on few `cells` runs on R's own thread, since starting others would take longer.
 core <- function(entry_point, ..., threads = 1L, progress = "Working", cells = Inf) {
-  watcher <- new_watcher(progress)
-  on.exit(watcher$close())
-  control <- list(threads = check_threads(threads), brief = cells <= 2e4, poll = watcher$poll)
-  reply <- entry_point(control, ...)
+  # Most calls end before their first poll, so the watcher is made only when it is needed.
+  watcher <- NULL
+  poll <- function(done, total) {
+    watcher <<- watcher %||% new_watcher(progress)
+    watcher$poll(done, total)
+  }
+  on.exit(if (!is.null(watcher)) watcher$close())
+  if (!missing(threads)) threads <- check_threads(threads)
+  reply <- entry_point(list(threads = threads, brief = cells <= 2e4, poll = poll), ...)
   error <- reply$error
   if (identical(error, "interrupted")) watcher$rethrow()
   for (found in reply$warnings) raise_warning(found$class, found$message)

@@ -51,13 +51,13 @@ cross_validate <- function(models, data, splits, predictors = NULL, metric = NUL
   problem <- new_problem(hidden, declaration, predictors, positive, metric, threads)
   goal <- list(compare = list(nested = check_flag(nested)))
   seed <- resolve_seed(seed)
-  problem <- with_feature_places(with_target_units(problem, data))
+  problem <- with_target_units(problem, data)
   run <- run_study(problem, pipelines, goal, splits, inner_folds, seed, threads)
   comparison <- new_comparison(run$answer, run$candidates, problem, splits)
   comparison[c("nested", "inner_folds", "seed")] <- list(nested, inner_folds, seed)
   if (n_rivals(comparison) > 1L) {
     seen <- if (inherits(splits, "leakguard_holdout")) data[-splits$test_idx, ] else data
-    comparison$chosen_on <- training_record(seen, declaration, problem$predictors, threads)
+    comparison$chosen_on <- training_record(seen, problem, threads)
   }
   warn_of_run(run$answer$warnings, comparison$failures)
   warn_of_undefined_scores(comparison)

@@ -19,13 +19,16 @@ declare <- function(data, target, group_variable = NULL, time_index_variable = N
     gap = 0,
     group_copies = check_flag(group_copies)
   )
+  declaration <- inherit_declaration(declaration, attr(data, "leakguard_declaration", TRUE), data)
   check_roles(declaration)
   time <- declaration$time_index_variable
   if (!is.null(time)) {
     read_times(data, time)
     declaration$time_unit <- time_unit(.subset2(data, time))
   }
-  declaration$gap <- check_span(gap, data, time)
+  gap <- check_span(gap, data, time)
+  if (gap > 0) declaration$gap <- gap
+  block_size <- block_size %||% declaration[["block_size"]]
   declaration["block_size"] <- list(resolve_block_size(block_size, data, declaration$coordinates))
   if (!is.null(declaration$group_variable)) {
     groups <- group_vector(data, declaration$group_variable)
@@ -34,9 +37,32 @@ declare <- function(data, target, group_variable = NULL, time_index_variable = N
   declaration
 }
 
+tying_roles <- c("group_variable", "time_index_variable", "coordinates")
+
+# Fills in what the caller left out from the `known` declaration of a seal's rows or of an rset.
+inherit_declaration <- function(declaration, known, data) {
+  if (!is.list(known)) {
+    return(declaration)
+  }
+  for (role in tying_roles) {
+    columns <- known[[role]]
+    usable <- is.character(columns) && all(columns %in% setdiff(names(data), declaration$target))
+    if (usable && is.null(declaration[[role]])) declaration[[role]] <- as.vector(columns)
+  }
+  same <- function(role) !is.null(known[[role]]) && identical(known[[role]], declaration[[role]])
+  settings <- c(
+    if (same("time_index_variable")) c("gap", "time_unit"),
+    if (same("time_index_variable") && !declaration$known_groups) "known_groups",
+    if (same("coordinates")) "block_size"
+  )
+  settings <- intersect(settings, names(known))
+  declaration[settings] <- known[settings]
+  declaration
+}
+
 # A name without quotes fails as R looks for an object of that name.
 declared_column <- function(x, data, arg, optional = TRUE) {
-  name <- tryCatch(x, error = function(error) {
+  name <- withCallingHandlers(x, error = function(error) {
     bad_input(
       "`", arg, "` must be a column name in quotes, but reading it failed: ",
       conditionMessage(error), ".",
@@ -47,7 +73,7 @@ declared_column <- function(x, data, arg, optional = TRUE) {
 }
 
 check_roles <- function(declaration) {
-  for (role in c("group_variable", "time_index_variable", "predictors", "coordinates")) {
+  for (role in c(tying_roles, "predictors")) {
     if (declaration$target %in% declaration[[role]]) {
       bad_input(
         "`", role, "` names the target, ", quoted(declaration$target), ". Leave it out.",
@@ -65,12 +91,12 @@ check_roles <- function(declaration) {
 
 # Every column but the target, the group and the time.
 default_predictors <- function(data, declaration) {
-  setdiff(names(data), unlist(declaration[c("target", "group_variable", "time_index_variable")]))
+  roles <- c(declaration$target, declaration$group_variable, declaration$time_index_variable)
+  names(data)[!names(data) %in% roles]
 }
 
 declared_columns <- function(declaration) {
-  roles <- c("target", "group_variable", "time_index_variable", "coordinates")
-  unique(unlist(declaration[roles], use.names = FALSE))
+  unique(unlist(declaration[c("target", tying_roles)], use.names = FALSE))
 }
 
 time_unit <- function(column) {
@@ -79,19 +105,19 @@ time_unit <- function(column) {
 
 # A length of time in the units of `read_times()`. A bare number is in the column's own units.
 check_span <- function(x, data, time, arg = deparse1(substitute(x))) {
-  force(arg)
   column <- if (!is.null(time)) .subset2(data, time)
+  span <- x
   if (inherits(x, "difftime")) {
     if (!is.null(time) && !inherits(column, c("Date", "POSIXt", "difftime"))) {
       bad_input("`", arg, "` is a <difftime>, but ", quoted(time), " has no dates. Give a number.")
     }
-    x <- as.double(x, units = if (inherits(column, "Date")) "days" else "secs")
+    span <- as.double(x, units = if (inherits(column, "Date")) "days" else "secs")
   } else if (inherits(column, "difftime") && is_number(x)) {
-    x <- as.double(.difftime(x, units(column)), units = "secs")
+    span <- as.double(.difftime(x, units(column)), units = "secs")
   }
-  x <- check_number(x, arg, min = 0)
-  if (is.null(time) && x > 0) bad_input("`", arg, "` needs `time_index_variable`.")
-  x
+  span <- check_number(span, arg, min = 0)
+  if (is.null(time) && span > 0) bad_input("`", arg, "` needs `time_index_variable`.")
+  span
 }
 
 check_coordinates <- function(coordinates, data) {

@@ -8,7 +8,7 @@ run_external_job <- function(work, job) {
   }
   labels <- work$dataset$target$labels
   x <- prepared_table(input$x, length(input$y))
-  x <- x[feature_order(names(x), work$dataset$places)]
+  x <- x[feature_order(input$sources, work$dataset)]
   y <- if (is.null(labels)) input$y else droplevels(factor(labels[input$y + 1], labels))
   folds <- fold_labels(input$folds, length(y))
   outputs <- lapply(work$learners[input$learners], function(learner) {

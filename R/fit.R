@@ -71,15 +71,15 @@ fit.leakguard_comparison <- function(object, data, threads = NULL, ...) {
 }
 
 fit_problem <- function(pipeline, problem, data, inner_folds, seed, threads) {
-  pipelines <- rlang::set_names(list(pipeline), pipeline$learner$label)
-  problem <- with_feature_places(with_target_units(problem, data))
+  pipelines <- stats::setNames(list(pipeline), pipeline$learner$label)
+  problem <- with_target_units(problem, data)
   run <- run_study(problem, pipelines, list(fit = list()), NULL, inner_folds, seed, threads)
   answer <- run$answer
   chosen <- run$candidates[[answer$choice$chosen + 1L]]
   choice <- describe_choice(answer$choice, run$candidates, answer$metrics)
   if (is_stack(pipeline)) choice <- describe_members(answer, chosen$members)
   warn_of_run(answer$warnings, choice$failures)
-  features <- as.character(answer$summary$features)
+  shown <- feature_order(answer$summary$sources, problem$dataset)
   model <- c(
     list(target = problem$declaration$target, labels = problem$dataset$target$labels),
     list(ordered = is.ordered(.subset2(data, problem$declaration$target)), units = problem$units),
@@ -87,11 +87,11 @@ fit_problem <- function(pipeline, problem, data, inner_folds, seed, threads) {
     list(label = pipeline$learner$label, pipeline = slim_pipeline(pipeline)),
     choice[c("chosen", "tuning", "failures")],
     list(
-      features = features[feature_order(features, problem$dataset$places)],
-      details = choice$details %||% present_details(answer$summary$details, problem$dataset),
+      features = as.character(answer$summary$features)[shown],
+      details = choice$details %||% present_details(answer$summary$details, shown, problem),
       baseline = answer$baseline, seed = seed,
       n_rows = problem$n_rows, n_missing = problem$n_missing,
-      training = training_record(data, problem$declaration, problem$predictors, threads),
+      training = training_record(data, problem, threads),
       payload = answer$payload,
       external = if (length(answer$external)) {
         lapply(run$fitted[as.character(answer$external)], portable_fit)
@@ -157,15 +157,15 @@ portable_fit <- function(fitted) {
 }
 
 # Coefficients follow the predictors' order, with a column for each class but the first.
-present_details <- function(details, dataset) {
+present_details <- function(details, shown, problem) {
   details <- read_details(details)
   found <- details$coefficients
-  in_order <- function(terms) c(1L, 1L + feature_order(terms[-1L], dataset$places))
+  terms <- c(1L, 1L + shown)
   if (is.matrix(found)) {
-    colnames(found) <- utils::tail(dataset$target$labels, ncol(found))
-    details$coefficients <- found[in_order(rownames(found)), , drop = FALSE]
+    colnames(found) <- utils::tail(problem$dataset$target$labels, ncol(found))
+    details$coefficients <- found[terms, , drop = FALSE]
   } else if (!is.null(found)) {
-    details$coefficients <- found[in_order(names(found))]
+    details$coefficients <- found[terms]
   }
   details
 }
@@ -176,10 +176,10 @@ read_details <- function(details) {
     if (length(detail$labels) == 0L) {
       values
     } else if (length(values) == length(detail$labels)) {
-      rlang::set_names(values, detail$labels)
+      stats::setNames(values, detail$labels)
     } else {
       matrix(values, length(detail$labels), dimnames = list(detail$labels, NULL))
     }
   }
-  rlang::set_names(lapply(details, read), vapply(details, `[[`, "", "name"))
+  stats::setNames(lapply(details, read), vapply(details, `[[`, "", "name"))
 }

@@ -13,23 +13,23 @@ new_learner <- function(kind, label, grid = list(), tasks = c("regression", "cla
 # The values to try for one parameter, each passed through `check(value, arg)`, and named as the
 # user wrote them. `NULL` is a value, alone or within a list.
 as_grid <- function(values, check, arg = deparse1(substitute(values))) {
-  force(arg)
   if (!is.null(values) && (!is.vector(unname(values)) || length(values) == 0L)) {
     bad_argument(arg, "one value, or a vector or list of values to tune", values)
   }
-  values <- unique(if (is.null(values)) list(NULL) else as.list(values))
-  grid <- lapply(values, check, arg)
-  names(grid) <- make.unique(vapply(values, format_setting, ""), sep = " #")
+  distinct <- if (is.null(values)) list(NULL) else unique.default(as.list(values))
+  grid <- lapply(distinct, check, arg)
+  names(grid) <- make.unique(vapply(distinct, format_setting, ""), sep = " #")
   grid
 }
 
 format_setting <- function(value) {
   if (is.null(value)) {
     "none"
-  } else if (is_number(value) && value == round(value) && abs(value) < 1e5) {
-    as.character(value)
   } else if (is.atomic(value)) {
-    paste(format(value, digits = 4L, trim = TRUE, justify = "none"), collapse = "/")
+    # Four digits, or all those of the whole part.
+    is_plain <- is.double(value) && !is.object(value)
+    if (is_plain) value <- ifelse(abs(value) < 1e3, signif(value, 4L), round(value))
+    paste(value, collapse = "/")
   } else {
     paste0("<", class(value)[1L], ">")
   }

@@ -6,8 +6,8 @@
 #' @section What is refused:
 #' * A model that was fitted on a sealed row, on a sealed group, on rows as late as the sealed ones,
 #'   or on rows that the split left out: an error of class `leakguard_seal_broken`. A development
-#'   row that merely equals a sealed one does not count. Rows are known by their values. The whole
-#'   table is also known after its columns were rescaled or rounded, but a part of it is not.
+#'   row that merely equals a sealed one does not count. Rows are known by their values, and
+#'   mostly still after some columns were rescaled or rounded.
 #' * Another model on rows that have been opened, under this seal or any other: an error of class
 #'   `leakguard_second_look`, unless you give a `reason`. Opening again with a model that predicts
 #'   the same gives the same result, so a document can be knitted twice.

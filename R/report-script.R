@@ -43,6 +43,7 @@ script_folder_lines <- c(
 whole_table <- function(seal) {
   sealed <- unseal(seal)
   rows <- rbind(as.data.frame(seal$development), as.data.frame(sealed$rows))
+  attr(rows, "leakguard_declaration") <- NULL
   first_order <- order(c(seal$development_idx, sealed$idx))
   rows <- rows[first_order, , drop = FALSE]
   `row.names<-`(rows, c(sealed$development_names, sealed$names)[first_order])

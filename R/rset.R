@@ -74,25 +74,14 @@ complete_declaration <- function(declaration, rset, data) {
     group_variable = if (inherits(rset, "group_rset")) attr(rset, "group", exact = TRUE),
     time_index_variable = attr(rset, "index", exact = TRUE)
   )
-  for (role in c("group_variable", "time_index_variable", "coordinates")) {
-    columns <- known[[role]]
-    usable <- is.character(columns) && all(columns %in% setdiff(names(data), declaration$target))
-    if (usable && is.null(declaration[[role]])) {
-      declaration[[role]] <- as.vector(columns)
-      raise_message(
-        "rset_declaration",
-        "The rset was split by ", listed(quoted(columns)), ", so that is taken as `", role, "`."
-      )
-    }
+  completed <- inherit_declaration(declaration, known, data)
+  for (role in tying_roles[lengths(completed[tying_roles]) > lengths(declaration[tying_roles])]) {
+    raise_message(
+      "rset_declaration", "The rset was split by ", listed(quoted(completed[[role]])),
+      ", so that is taken as `", role, "`."
+    )
   }
-  same <- function(role) !is.null(known[[role]]) && identical(known[[role]], declaration[[role]])
-  settings <- c(
-    if (same("time_index_variable")) c("gap", "time_unit", "known_groups"),
-    if (same("coordinates")) "block_size"
-  )
-  settings <- intersect(settings, names(known))
-  declaration[settings] <- known[settings]
-  declaration
+  completed
 }
 
 check_rset_sides <- function(sides, labels) {

@@ -31,7 +31,7 @@ predicted_matrix <- function(model, data, outcomes, threads) {
 
 scored_structure <- function(data, declaration, predictors, threads) {
   columns <- enc2utf8(as.character(intersect(predictors, names(data))))
-  frame <- read_frame(data, sort(columns, method = "radix"))
+  frame <- read_frame(data, in_byte_order(columns))
   join_copies(read_structure(data, declaration), frame, declaration, threads)
 }
 

@@ -6,6 +6,11 @@
 #' The seal guards against accidents, not against intent. The rows are hidden from `print()`,
 #' `str()` and `$`, but they are not encrypted, and `data` still has them.
 #'
+#' `$development` carries the split's group, time and coordinates in its attribute
+#' `"leakguard_declaration"`. [split_folds()], [fit()][fit.leakguard_pipeline] and the other calls
+#' that take a declaration obey them there without being told again, for as long as the columns
+#' remain. Picking columns with `[` or joining with `merge()` drops the attribute, as it does any.
+#'
 #' @section The record of openings:
 #' The record belongs to the test rows, not to the R object. Copying the seal, adding columns or
 #' splitting the same table with another seed does not reset it. By default it lasts as long as the
@@ -42,11 +47,21 @@ seal_test <- function(data, split, ledger = NULL) {
     fingerprint = core(rs_table_fingerprint, identifying, threads = NULL)
   )
   seal <- list(
-    development = data[development, , drop = FALSE], development_idx = development,
+    development = with_declaration(data[development, , drop = FALSE], declaration),
+    development_idx = development,
     n_test = length(split$test_idx), declaration = declaration, ledger = check_ledger(ledger),
     split = split, sealed = serialize(sealed, NULL, xdr = FALSE)
   )
   structure(seal, class = "leakguard_seal")
+}
+
+# Whatever is split or fitted from these rows later obeys the seal's group, time and place.
+with_declaration <- function(data, declaration) {
+  if (all(lengths(declaration[tying_roles]) == 0L)) {
+    return(data)
+  }
+  attr(data, "leakguard_declaration") <- declaration
+  unshared(data)
 }
 
 # The test rows, followed by those that the split put on neither side.
@@ -75,50 +90,27 @@ check_model_is_blind <- function(seal, sealed, training, threads) {
   declaration <- seal$declaration
   group <- if (!declaration$known_groups) declaration$group_variable
   time <- declaration$time_index_variable
+  read_side <- function(data, ...) read_rows(data, read_frame(data, training$columns), ...)
   breach <- core(
     rs_seal_breach,
     list(
-      record = training$record, hashes = recall_hashes(training$record),
+      record = training$record, outline = training$outline, hashes = recall_hashes(training$record),
       same_group = identical(training$group, group), same_time = identical(training$time, time)
     ),
-    read_rows(seal$development, training$columns, sealed$development_names),
-    read_rows(sealed$rows, training$columns, sealed$names, group, time),
-    seal$n_test,
+    read_side(seal$development, sealed$development_names),
+    read_side(sealed$rows, sealed$names, group, time),
+    list(n_test = seal$n_test, positions = c(seal$development_idx, sealed$idx)),
     threads = threads
   )
-  if (is.null(breach) || breach == "undeclared_rows") {
-    breach <- breach_by_outline(seal, sealed, training, breach)
+  if (identical(breach, "other_units")) {
+    bad_input(
+      "`model` was fitted on ", quoted(declaration$target), " in other units than the sealed ",
+      "rows have, so its errors would mean nothing. Transform the target before splitting."
+    )
   }
   if (!is.null(breach)) {
     raise("seal_broken", breach_message(breach, group, time), facts = list(breach = breach))
   }
-}
-
-# Rows that the hashes take for strangers may be the table's own, with a column rescaled or cleaned.
-breach_by_outline <- function(seal, sealed, training, breach) {
-  sketch <- training$sketch
-  if (is.null(sketch)) {
-    return(breach)
-  }
-  development <- sketch_table(seal$development, training$columns)
-  if (is_same_table(sketch, development)) {
-    return(NULL)
-  }
-  if (has_other_units(sketch, development)) {
-    bad_input(
-      "`model` was fitted on ", quoted(seal$declaration$target), " in other units than the sealed ",
-      "rows have, so its errors would mean nothing. Transform the target before splitting."
-    )
-  }
-  if (sketch$n_rows <= development$n_rows) {
-    return(breach)
-  }
-  in_order <- order(c(seal$development_idx, sealed$idx))
-  columns <- c(training$columns[1L], names(sketch$predictors))
-  rejoin <- function(before, after) c(before, after)[in_order]
-  table <- Map(rejoin, .subset(seal$development, columns), .subset(sealed$rows, columns))
-  whole <- sketch_table(table, columns)
-  if (is_same_table(sketch, whole) || has_other_units(sketch, whole)) "sealed_rows" else breach
 }
 
 breach_message <- function(breach, group, time) {
@@ -144,6 +136,8 @@ print.leakguard_seal <- function(x, ...) {
     "Sealed test for ", x$declaration$target, ": ", counted(x$n_test, "row"), " out of sight, and ",
     format_count(nrow(x$development)), " to work with in `$development`."
   )
+  ties <- unlist(x$declaration[tying_roles])
+  if (length(ties)) say("Splits and fits of those rows obey ", listed(quoted(ties)), ".")
   if (is.null(x$ledger)) {
     say("Openings are recorded for as long as this R process lasts.")
   } else {

@@ -29,14 +29,7 @@ split_record <- function(data, declaration, target) {
 fingerprint_columns <- function(data, columns) {
   fingerprint <- function(name) {
     x <- .subset2(data, name)
-    if (is.character(x) && !is.object(x) && !is.array(x)) {
-      # As `read_column()`, without the cost of sorting the labels.
-      interned <- core(rs_intern, x)
-      coded <- merge_labels(interned$codes, x[interned$first], name, sorted = FALSE)
-      column <- list(name = name, meaning = "text", values = coded$codes, labels = coded$labels)
-    } else {
-      column <- if (inherits(x, "integer64")) list(values = x) else read_column(x, name)
-    }
+    column <- if (inherits(x, "integer64")) list(values = x) else read_column(x, name, FALSE)
     core(rs_fingerprint, column)
   }
   vapply(columns, fingerprint, "")

@@ -87,6 +87,13 @@ check_smoothing <- function(smoothing, arg = "smoothing") {
 
 # The step with its first value for each parameter, in the core's terms.
 core_step <- function(step, schema) {
+  list(
+    columns = if (!is.null(step$columns)) step_positions(step, schema) - 1L,
+    action = stats::setNames(list(first_values(step$grid)), step$kind)
+  )
+}
+
+step_positions <- function(step, schema) {
   positions <- match(step$columns, names(schema))
   name <- paste0("`prep_", step$kind, "()`")
   if (anyNA(positions)) {
@@ -99,10 +106,7 @@ core_step <- function(step, schema) {
       ". If they are codes, convert them with `factor()`."
     )
   }
-  list(
-    columns = if (!is.null(step$columns)) sort(positions) - 1L,
-    action = rlang::set_names(list(first_values(step$grid)), step$kind)
-  )
+  sort(positions)
 }
 
 first_values <- function(grid) lapply(grid, `[[`, 1L)

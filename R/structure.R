@@ -45,20 +45,23 @@ join_copies <- function(structure, frame, declaration, threads = NULL) {
 # The columns that a split matches copies on. A split has no other use for predictors, so it passes
 # over what a model could not read, and reads nothing more once the numbers rule copies out.
 copy_frame <- function(data, declaration, threads = NULL) {
-  columns <- .subset(data, declaration$predictors %||% default_predictors(data, declaration))
-  plain <- vapply(columns, function(x) is.double(x) && is.null(attributes(x)), NA)
-  lone_category <- length(columns) == 1L && (
-    is.factor(columns[[1L]]) || is.character(columns[[1L]])
-  )
-  # Two measurements nearly always settle it, and the first few columns usually hold two.
-  numbers <- read_frame(data, utils::head(names(columns)[plain], 8L))
-  hopeless <- !declaration$group_copies || lone_category ||
-    (any(plain) && !core(rs_may_repeat, numbers, threads = threads, cells = nrow(data)))
+  wanted <- declaration$predictors %||% default_predictors(data, declaration)
+  lone <- if (length(wanted) == 1L) .subset2(data, wanted)
+  hopeless <- !declaration$group_copies || is.factor(lone) || is.character(lone) ||
+    !may_repeat(data, wanted, threads)
   read <- function(x, name) {
     tryCatch(read_column(x, name), leakguard_bad_input = function(error) NULL)
   }
-  read_columns <- if (!hopeless) .mapply(read, list(columns, names(columns)), NULL)
-  list(n_rows = nrow(data), columns = Filter(Negate(is.null), read_columns))
+  columns <- if (!hopeless) .mapply(read, list(.subset(data, wanted), wanted), NULL)
+  list(n_rows = nrow(data), columns = columns[lengths(columns) > 0L])
+}
+
+# Two measurements nearly always settle it, and the first few columns usually hold two.
+may_repeat <- function(data, columns, threads) {
+  first <- .subset(data, columns[seq_len(min(length(columns), 24L))])
+  plain <- names(first)[vapply(first, function(x) is.double(x) && is.null(attributes(x)), NA)]
+  numbers <- read_frame(data, plain[seq_len(min(length(plain), 6L))])
+  core(rs_may_repeat, numbers, threads = threads, cells = numbers$n_rows)
 }
 
 # `bad` marks the rows, and is only evaluated for the message.
@@ -91,9 +94,7 @@ read_groups <- function(data, name, notify = FALSE) {
   if (!is.character(x) && !is.factor(x)) {
     return(interned$codes)
   }
-  labels <- as.character(x[interned$first])
-  if (!all(is_valid_text(labels))) merge_labels(NULL, labels, name, sorted = FALSE)
-  labels <- enc2utf8(labels)
+  labels <- utf8_labels(x[interned$first], name)
   first <- core(rs_first_look_alikes, labels)
   if (!is.unsorted(first, strictly = TRUE)) {
     return(interned$codes)

@@ -84,19 +84,17 @@ read_inner_folds <- function(folds, n_rows) {
   list(labels = match(folds, labels) - 1L)
 }
 
-# Puts each raw column's encodings where it stood, keeping the data frame's class and row names.
+# Puts each raw column's encodings where it stood. With several classes there is one for each.
 replace_columns <- function(data, columns, encoded, side) {
-  sources <- columns[vapply(encoded, `[[`, 0L, "source") + 1L]
-  kept <- setdiff(names(data), columns)
-  new_names <- make.unique(c(kept, vapply(encoded, `[[`, "", "name")), sep = "_")
-  values <- rlang::set_names(c(.subset(data, kept), pluck_all(encoded, side)), new_names)
-  values <- values[order(match(c(kept, sources), names(data)))]
-  replaced <- structure(values, class = "data.frame", row.names = .row_names_info(data, 0L))
-  if (inherits(data, "data.table") && isNamespaceLoaded("data.table")) {
-    return(data.table::as.data.table(replaced))
+  if (length(encoded) > length(columns)) {
+    sources <- columns[vapply(encoded, `[[`, 0L, "source") + 1L]
+    kept <- setdiff(names(data), columns)
+    all_names <- make.unique(c(kept, vapply(encoded, `[[`, "", "name")), sep = "_")
+    places <- match(c(kept, sources), names(data))
+    data <- stats::setNames(data[sort(places)], all_names[order(places)])
+    columns <- utils::tail(all_names, length(encoded))
   }
-  if (inherits(data, "tbl_df")) class(replaced) <- c("tbl_df", "tbl", "data.frame")
-  replaced
+  set_columns(data, stats::setNames(pluck_all(encoded, side), columns))
 }
 
 #' @export

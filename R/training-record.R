@@ -3,18 +3,28 @@
 # A model keeps a bounded sample of its row hashes. All of them stay here for the latest large fits.
 recent_fits <- new.env(parent = emptyenv())
 
-training_record <- function(data, declaration, predictors, threads = NULL) {
-  columns <- c(declaration$target, predictors)
-  declared <- list(group = declaration$group_variable, time = declaration$time_index_variable)
-  rows <- read_rows(data, columns, stored_row_names(data), declared$group, declared$time)
-  made <- core(rs_training_record, rows, threads = threads, cells = prod(dim(data)))
+# `problem` has read the predictors already, unless `data` is only some of its rows.
+training_record <- function(data, problem, threads = NULL) {
+  declared <- problem$declaration
+  columns <- c(declared$target, problem$predictors)
+  frame <- problem$dataset$predictors
+  frame <- if (frame$n_rows == nrow(data)) {
+    target <- read_column(.subset2(data, columns[1L]), columns[1L])
+    list(n_rows = frame$n_rows, columns = c(list(target), frame$columns[problem$dataset$places]))
+  } else {
+    read_frame(data, columns)
+  }
+  group <- declared$group_variable
+  time <- declared$time_index_variable
+  rows <- read_rows(data, frame, stored_row_names(data), group, time)
+  made <- core(rs_training_record, rows, threads = threads, cells = frame_cells(frame))
   if (!is.null(made$hashes)) remember_hashes(made$record, made$hashes)
-  c(list(columns = columns, record = made$record, sketch = sketch_table(data, columns)), declared)
+  list(columns = columns, record = made$record, outline = made$outline, group = group, time = time)
 }
 
-read_rows <- function(data, columns, row_names, group = NULL, time = NULL) {
+read_rows <- function(data, frame, row_names, group = NULL, time = NULL) {
   list(
-    frame = read_frame(data, columns), names = row_names,
+    frame = frame, names = row_names,
     group = if (!is.null(group)) read_entities(data, group),
     time = if (!is.null(time)) read_column(read_times(data, time), time)
   )

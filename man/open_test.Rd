@@ -47,8 +47,8 @@ that may be promised, because no choice has depended on it.
 \itemize{
 \item A model that was fitted on a sealed row, on a sealed group, on rows as late as the sealed ones,
 or on rows that the split left out: an error of class \code{leakguard_seal_broken}. A development
-row that merely equals a sealed one does not count. Rows are known by their values. The whole
-table is also known after its columns were rescaled or rounded, but a part of it is not.
+row that merely equals a sealed one does not count. Rows are known by their values, and
+mostly still after some columns were rescaled or rounded.
 \item Another model on rows that have been opened, under this seal or any other: an error of class
 \code{leakguard_second_look}, unless you give a \code{reason}. Opening again with a model that predicts
 the same gives the same result, so a document can be knitted twice.

@@ -25,6 +25,11 @@ any features first: a model can only be scored on the columns that were sealed.
 \details{
 The seal guards against accidents, not against intent. The rows are hidden from \code{print()},
 \code{str()} and \code{$}, but they are not encrypted, and \code{data} still has them.
+
+\verb{$development} carries the split's group, time and coordinates in its attribute
+\code{"leakguard_declaration"}. \code{\link[=split_folds]{split_folds()}}, \link[=fit.leakguard_pipeline]{fit()} and the other calls
+that take a declaration obey them there without being told again, for as long as the columns
+remain. Picking columns with \code{[} or joining with \code{merge()} drops the attribute, as it does any.
 }
 \section{The record of openings}{
 

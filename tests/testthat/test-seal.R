@@ -68,7 +68,8 @@ test_that("other rows of a sealed entity are refused", {
   extended <- function(id) rbind(seal$development, cbind(linear_table(108, n = 1L), id = id))
   sealed_id <- data$id[split$test_idx[1]]
   expect_breach(seal, fit_on(extended(sealed_id), group_variable = "id"), "sealed_entities")
-  expect_breach(seal, fit_on(extended(sealed_id), predictors = "x1"), "undeclared_rows")
+  expect_breach(seal, fit_on(extended(sealed_id), predictors = "x1"), "sealed_entities")
+  expect_breach(seal, fit_on(extended(sealed_id)[c("x1", "y")]), "undeclared_rows")
   expect_s3_class(open_test(seal, fit_on(extended(99), group_variable = "id")), "leakguard_test")
 })
 
@@ -92,4 +93,39 @@ test_that("a seal survives saving, a tibble, and columns that no model could rea
   expect_s3_class(seal$development, "tbl_df")
   expect_breach(seal, fit_on(data, predictors = "x1"))
   expect_identical(nrow(open_test(seal, fit_on(seal$development, predictors = "x1"))$data), 20L)
+})
+
+test_that("splits and fits of the development rows obey the seal's declaration", {
+  data <- transform(linear_table(950, 200L), g = rep(1:40, 5), day = rep(1:50, each = 4))
+  grouped <- seal_of(data, group_variable = "g")$development
+  folds <- split_folds(grouped, "y", seed = 1)
+  for (split in as.list(folds)) {
+    expect_length(intersect(grouped$g[split$train_idx], grouped$g[split$test_idx]), 0L)
+  }
+  expect_identical(fit_on(grouped)$predictors, c("x1", "x2", "day"))
+  expect_identical(fit_on(grouped[grouped$x1 > -1, ])$declaration$group_variable, "g")
+  expect_identical(
+    target_encode(grouped, "y", "day", seed = 1)$data$day,
+    target_encode(data[row.names(grouped), ], "y", "day", group_variable = "g", seed = 1)$data$day
+  )
+  grouped$g <- NULL
+  expect_null(fit_on(grouped)$declaration$group_variable)
+
+  seal <- seal_of(
+    data,
+    group_variable = "g", time_index_variable = "day", known_groups = TRUE, gap = 2
+  )
+  kept <- c("group_variable", "time_index_variable", "known_groups", "gap")
+  expect_identical(split_folds(seal$development, "y")$declaration[kept], seal$declaration[kept])
+  expect_identical(split_folds(seal$development, "y", gap = 3)$declaration$gap, 3)
+  expect_output(print(seal), "obey `g` and `day`")
+  expect_null(attr(seal_of(data)$development, "leakguard_declaration"))
+})
+
+test_that("a data.table of development rows can still be changed in place", {
+  skip_if_not_installed("data.table")
+  data <- data.table::as.data.table(transform(linear_table(951), g = rep(1:20, 5)))
+  development <- seal_of(data, group_variable = "g")$development
+  expect_silent(data.table::set(development, j = "z", value = 1))
+  expect_named(development, c(names(data), "z"))
 })

@@ -3,32 +3,32 @@
 //! A named list is a struct, any vector or list is a sequence, a vector of length one is also a
 //! scalar, and `NULL` or a lone `NA` is `None`. An enum is a string, or a list of one named element.
 
-use extendr_api::prelude::*;
 use serde::de::value::{Error, MapAccessDeserializer, MapDeserializer, SeqDeserializer};
-use serde::de::{DeserializeOwned, Deserializer, Error as _, IntoDeserializer, Visitor};
-use serde::forward_to_deserialize_any;
+use serde::de::{Deserializer, Error as _, IntoDeserializer, Visitor};
+use serde::{Deserialize, forward_to_deserialize_any};
 
-use crate::raw::{self, Atomic};
+use crate::raw::{self, Atomic, View, items};
 
-type Read<T> = std::result::Result<T, Error>;
+type Read<T> = Result<T, Error>;
 
-pub fn from_r<T: DeserializeOwned>(object: &Robj) -> leakguard_core::Result<T> {
-    T::deserialize(Node::Object(object.clone())).map_err(|cause| {
+pub fn from_r<'a, T: Deserialize<'a>>(object: impl Into<View<'a>>) -> leakguard_core::Result<T> {
+    T::deserialize(Node::Object(object.into())).map_err(|cause| {
         leakguard_core::Error::BadInput(format!(
             "An argument is not as leakguard made it ({cause}). Create it again."
         ))
     })
 }
 
-enum Node {
-    Object(Robj),
+#[derive(Clone, Copy)]
+enum Node<'a> {
+    Object(View<'a>),
     Number(f64),
     Flag(bool),
-    Text(String),
+    Text(&'a str),
     Missing,
 }
 
-fn element(vector: Atomic, index: usize) -> Node {
+fn element(vector: Atomic<'_>, index: usize) -> Node<'_> {
     match vector {
         Atomic::Doubles(values) => Node::Number(values[index]),
         Atomic::Integers(values) => Node::Number(raw::widen(values[index])),
@@ -36,36 +36,35 @@ fn element(vector: Atomic, index: usize) -> Node {
         Atomic::Logicals(values) if values[index] == raw::NA_INTEGER => Node::Number(f64::NAN),
         Atomic::Logicals(values) => Node::Flag(values[index] != 0),
         Atomic::Strings(values) if raw::is_na_string(values[index]) => Node::Missing,
-        Atomic::Strings(values) => {
-            raw::text(&values[index]).map_or(Node::Missing, |text| Node::Text(text.into()))
-        }
+        Atomic::Strings(values) => raw::text(&values[index]).map_or(Node::Missing, Node::Text),
     }
 }
 
-impl Node {
-    /// The lone element of an atomic vector.
-    fn scalar(&self) -> Option<Node> {
-        let Node::Object(object) = self else { return None };
-        raw::atomic(object).filter(|_| object.len() == 1).map(|vector| element(vector, 0))
+impl Node<'_> {
+    /// An atomic vector of length one as its element, and anything else as it is.
+    fn unwrapped(self) -> Self {
+        match self {
+            Node::Object(object) if object.len() == 1 => {
+                raw::atomic(object).map_or(self, |vector| element(vector, 0))
+            }
+            _ => self,
+        }
     }
 
-    fn is_absent(&self) -> bool {
-        match self {
-            Node::Object(object) => {
-                object.is_null() || self.scalar().is_some_and(|scalar| scalar.is_absent())
-            }
+    fn is_absent(self) -> bool {
+        match self.unwrapped() {
+            Node::Object(object) => object.is_null(),
             Node::Number(number) => number.is_nan(),
             other => matches!(other, Node::Missing),
         }
     }
 }
 
-fn fields<'de>(list: &List) -> MapDeserializer<'de, std::vec::IntoIter<(String, Node)>, Error> {
-    let named = list.iter().map(|(name, value)| (name.to_owned(), Node::Object(value)));
-    MapDeserializer::new(named.collect::<Vec<_>>().into_iter())
+fn fields(list: View<'_>) -> MapDeserializer<'_, impl Iterator<Item = (&str, Node<'_>)>, Error> {
+    MapDeserializer::new(list.named().map(|(name, value)| (name, Node::Object(value))))
 }
 
-impl IntoDeserializer<'_, Error> for Node {
+impl<'de> IntoDeserializer<'de, Error> for Node<'de> {
     type Deserializer = Self;
     fn into_deserializer(self) -> Self {
         self
@@ -75,7 +74,7 @@ impl IntoDeserializer<'_, Error> for Node {
 macro_rules! whole_numbers {
     ($($method:ident)+) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-            match self.scalar().unwrap_or(self) {
+            match self.unwrapped() {
                 Node::Number(number) if number as i64 as f64 == number => {
                     visitor.visit_i64(number as i64)
                 }
@@ -85,14 +84,14 @@ macro_rules! whole_numbers {
     )+};
 }
 
-impl<'de> Deserializer<'de> for Node {
+impl<'de> Deserializer<'de> for Node<'de> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-        match self.scalar().unwrap_or(self) {
+        match self.unwrapped() {
             Node::Number(number) => visitor.visit_f64(number),
             Node::Flag(flag) => visitor.visit_bool(flag),
-            Node::Text(text) => visitor.visit_string(text),
+            Node::Text(text) => visitor.visit_borrowed_str(text),
             Node::Object(object) if !object.is_null() => {
                 Node::Object(object).deserialize_seq(visitor)
             }
@@ -102,23 +101,19 @@ impl<'de> Deserializer<'de> for Node {
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
         let Node::Object(object) = self else { return self.deserialize_any(visitor) };
-        if let Some(vector) = raw::atomic(&object) {
+        if let Some(vector) = raw::atomic(object) {
             let elements = (0..object.len()).map(|index| element(vector, index));
             return visitor.visit_seq(SeqDeserializer::new(elements));
         }
-        let elements = match object.as_list() {
-            Some(list) => list.values().map(Node::Object).collect(),
-            None if object.is_null() => Vec::new(),
-            None => return Err(Error::custom("expected a vector or a list")),
-        };
-        visitor.visit_seq(SeqDeserializer::new(elements.into_iter()))
+        if !object.is_list() && !object.is_null() {
+            return Err(Error::custom("expected a vector or a list"));
+        }
+        visitor.visit_seq(SeqDeserializer::new(items(object).map(Node::Object)))
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-        match &self {
-            Node::Object(object) if object.is_list() => {
-                visitor.visit_map(fields(&object.as_list().unwrap_or_default()))
-            }
+        match self {
+            Node::Object(object) if object.is_list() => visitor.visit_map(fields(object)),
             _ => Err(Error::custom("expected a named list")),
         }
     }
@@ -138,11 +133,10 @@ impl<'de> Deserializer<'de> for Node {
         _: &'static [&'static str],
         visitor: V,
     ) -> Read<V::Value> {
-        match self.scalar().unwrap_or(self) {
+        match self.unwrapped() {
             Node::Text(variant) => visitor.visit_enum(variant.into_deserializer()),
             Node::Object(object) if object.is_list() && object.len() == 1 => {
-                let variant = fields(&object.as_list().unwrap_or_default());
-                visitor.visit_enum(MapAccessDeserializer::new(variant))
+                visitor.visit_enum(MapAccessDeserializer::new(fields(object)))
             }
             _ => Err(Error::custom("expected a string or a list of one element")),
         }
@@ -153,7 +147,7 @@ impl<'de> Deserializer<'de> for Node {
     }
 
     fn deserialize_bytes<V: Visitor<'de>>(self, visitor: V) -> Read<V::Value> {
-        match &self {
+        match self {
             Node::Object(object) => visitor.visit_bytes(raw::bytes(object).map_err(Error::custom)?),
             _ => self.deserialize_any(visitor),
         }

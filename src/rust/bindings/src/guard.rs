@@ -10,8 +10,8 @@ use extendr_api::prelude::*;
 use leakguard_core::{Context, Error, Result, Warning};
 use serde::Serialize;
 
-use crate::columns::field;
 use crate::from_r::from_r;
+use crate::raw::field;
 use crate::to_r::to_r;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(40);
@@ -25,12 +25,12 @@ pub struct Call {
 
 impl Call {
     /// Runs core code on a pool of its own, while R's thread watches for interrupts. rayon's global
-    /// pool would hang in a forked child, so core code runs only here or in `compute_briefly`.
+    /// pool would hang in a forked child, so parallel core code runs only here.
     pub fn compute<T: Send>(&self, work: impl FnOnce(&Context) -> Result<T> + Send) -> Result<T> {
-        if from_r(&field(&self.control, "brief"))? {
+        if from_r(field(&self.control, "brief"))? {
             return self.compute_briefly(work);
         }
-        let threads = from_r(&field(&self.control, "threads"))?;
+        let threads = from_r(field(&self.control, "threads"))?;
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = pool.map_err(|cause| {
             Error::TooLarge(format!(
@@ -57,7 +57,7 @@ impl Call {
     /// For work of a few milliseconds at most, where starting threads would be much of the cost. It
     /// runs on R's thread and cannot be interrupted. That thread stays the only member of a pool
     /// that starts no others, so the global pool is never touched and forking stays safe.
-    pub fn compute_briefly<T>(&self, work: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
+    fn compute_briefly<T>(&self, work: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
         if rayon::current_thread_index().is_none() {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build();
             std::mem::forget(pool.map_err(|cause| Error::Internal(cause.to_string()))?);
@@ -82,7 +82,10 @@ impl Call {
             return;
         }
         let (done, total) = context.progress();
-        let answer = field(&self.control, "poll").call(pairlist!(done as f64, total as f64));
+        let answer = self
+            .control
+            .dollar("poll")
+            .and_then(|poll| poll.call(pairlist!(done as f64, total as f64)));
         if answer.ok().and_then(|answer| answer.as_bool()) != Some(true) {
             self.interrupted.set(true);
             context.stop();

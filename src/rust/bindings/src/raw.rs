@@ -1,14 +1,20 @@
-//! Read-only access to R's vectors. extendr's own accessors copy a shared vector that has
-//! attributes, and take strings as UTF-8 unchecked.
+//! Read-only access to R's objects. extendr's own accessors copy a shared vector that has
+//! attributes, take strings as UTF-8 unchecked, and register every part of a list that they pass.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, c_char, c_int};
+use std::marker::PhantomData;
 
 use extendr_api::{SEXP, prelude::*};
 use leakguard_core::{Result, fail};
 
 // `SEXP` points to an opaque type, which is never passed by value.
-#[allow(improper_ctypes)]
+#[allow(improper_ctypes, clashing_extern_declarations)]
 unsafe extern "C" {
+    fn TYPEOF(x: SEXP) -> c_int;
+    fn Rf_xlength(x: SEXP) -> isize;
+    fn Rf_getAttrib(x: SEXP, name: SEXP) -> SEXP;
+    fn Rf_inherits(x: SEXP, class: *const c_char) -> c_int;
+    fn VECTOR_ELT(x: SEXP, index: isize) -> SEXP;
     fn REAL_RO(x: SEXP) -> *const f64;
     fn INTEGER_RO(x: SEXP) -> *const i32;
     fn LOGICAL_RO(x: SEXP) -> *const i32;
@@ -16,10 +22,86 @@ unsafe extern "C" {
     fn STRING_PTR_RO(x: SEXP) -> *const SEXP;
     fn R_CHAR(x: SEXP) -> *const c_char;
     static R_NaString: SEXP;
+    static R_NamesSymbol: SEXP;
+    static R_NilValue: SEXP;
 }
+
+// R's numbers for its types.
+const NILSXP: c_int = 0;
+const LGLSXP: c_int = 10;
+const INTSXP: c_int = 13;
+const REALSXP: c_int = 14;
+const STRSXP: c_int = 16;
+const VECSXP: c_int = 19;
+const RAWSXP: c_int = 24;
 
 /// R's `NA` in integer and logical vectors.
 pub const NA_INTEGER: i32 = i32::MIN;
+
+/// An argument, or a part of one. The argument keeps it alive, and R neither moves nor changes it
+/// during a call; that is what makes every access in this file sound.
+#[derive(Clone, Copy)]
+pub struct View<'a>(SEXP, PhantomData<&'a Robj>);
+
+impl<'a> From<&'a Robj> for View<'a> {
+    fn from(object: &'a Robj) -> Self {
+        Self(unsafe { object.get() }, PhantomData)
+    }
+}
+
+impl<'a> View<'a> {
+    fn kind(self) -> c_int {
+        unsafe { TYPEOF(self.0) }
+    }
+
+    pub fn len(self) -> usize {
+        unsafe { Rf_xlength(self.0) as usize }
+    }
+
+    pub fn is_null(self) -> bool {
+        self.kind() == NILSXP
+    }
+
+    pub fn is_list(self) -> bool {
+        self.kind() == VECSXP
+    }
+
+    pub fn is_integer64(self) -> bool {
+        unsafe { Rf_inherits(self.0, c"integer64".as_ptr()) as u8 != 0 }
+    }
+
+    pub fn unless_null(self) -> Option<Self> {
+        (!self.is_null()).then_some(self)
+    }
+
+    /// A list's names beside its elements; nothing if it has no names.
+    pub fn named(self) -> impl Iterator<Item = (&'a str, Self)> {
+        let names = Self(unsafe { Rf_getAttrib(self.0, R_NamesSymbol) }, PhantomData);
+        let names = if names.is_null() { &[] } else { strings(names).unwrap_or_default() };
+        names.iter().map(|name| text(name).unwrap_or_default()).zip(items(self))
+    }
+
+    unsafe fn elements<T>(self, start: unsafe extern "C" fn(SEXP) -> *const T) -> &'a [T] {
+        match self.len() {
+            // R's pointer to an empty vector need not be aligned.
+            0 => &[],
+            length => unsafe { std::slice::from_raw_parts(start(self.0), length) },
+        }
+    }
+}
+
+/// The elements of a list; nothing for any other object.
+pub fn items<'a>(list: impl Into<View<'a>>) -> impl ExactSizeIterator<Item = View<'a>> {
+    let list = list.into();
+    let length = if list.is_list() { list.len() } else { 0 };
+    (0..length).map(move |index| View(unsafe { VECTOR_ELT(list.0, index as isize) }, PhantomData))
+}
+
+/// A list's element of that name, or `NULL`.
+pub fn field<'a>(list: impl Into<View<'a>>, name: &str) -> View<'a> {
+    let found = list.into().named().find(|(key, _)| *key == name);
+    found.map_or(View(unsafe { R_NilValue }, PhantomData), |(_, value)| value)
+}
 
 /// The elements of an atomic vector.
 #[derive(Clone, Copy)]
@@ -31,36 +113,36 @@ pub enum Atomic<'a> {
     Bytes(&'a [u8]),
 }
 
-pub fn atomic(vector: &Robj) -> Option<Atomic<'_>> {
-    // SAFETY: each accessor matches the checked type, and `vector` keeps the memory alive.
+pub fn atomic<'a>(vector: impl Into<View<'a>>) -> Option<Atomic<'a>> {
+    let vector = vector.into();
+    // SAFETY: each accessor matches the checked type.
     unsafe {
-        Some(match vector.rtype() {
-            Rtype::Doubles => Atomic::Doubles(elements(vector, REAL_RO)),
-            Rtype::Integers => Atomic::Integers(elements(vector, INTEGER_RO)),
-            Rtype::Logicals => Atomic::Logicals(elements(vector, LOGICAL_RO)),
-            Rtype::Strings => Atomic::Strings(elements(vector, STRING_PTR_RO)),
-            Rtype::Raw => Atomic::Bytes(elements(vector, RAW_RO)),
+        Some(match vector.kind() {
+            REALSXP => Atomic::Doubles(vector.elements(REAL_RO)),
+            INTSXP => Atomic::Integers(vector.elements(INTEGER_RO)),
+            LGLSXP => Atomic::Logicals(vector.elements(LOGICAL_RO)),
+            STRSXP => Atomic::Strings(vector.elements(STRING_PTR_RO)),
+            RAWSXP => Atomic::Bytes(vector.elements(RAW_RO)),
             _ => return None,
         })
     }
 }
 
-unsafe fn elements<T>(vector: &Robj, start: unsafe extern "C" fn(SEXP) -> *const T) -> &[T] {
-    match vector.len() {
-        // R's pointer to an empty vector need not be aligned.
-        0 => &[],
-        length => unsafe { std::slice::from_raw_parts(start(vector.get()), length) },
-    }
-}
-
-pub fn doubles(vector: &Robj) -> Result<&[f64]> {
+pub fn doubles<'a>(vector: impl Into<View<'a>>) -> Result<&'a [f64]> {
     match atomic(vector) {
         Some(Atomic::Doubles(values)) => Ok(values),
         _ => fail!(BadInput, "Expected a vector of doubles."),
     }
 }
 
-pub fn bytes(vector: &Robj) -> Result<&[u8]> {
+pub fn strings<'a>(vector: impl Into<View<'a>>) -> Result<&'a [SEXP]> {
+    match atomic(vector) {
+        Some(Atomic::Strings(elements)) => Ok(elements),
+        _ => fail!(BadInput, "Expected a character vector."),
+    }
+}
+
+pub fn bytes<'a>(vector: impl Into<View<'a>>) -> Result<&'a [u8]> {
     match atomic(vector) {
         Some(Atomic::Bytes(values)) => Ok(values),
         _ => Err(leakguard_core::payload::damaged()),

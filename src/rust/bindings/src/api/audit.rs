@@ -3,33 +3,30 @@
 use extendr_api::prelude::*;
 use leakguard_core::Result;
 use leakguard_core::audit::{Availability, Goal, Input, Ruleset, Severity, audit, leakage, table};
-use leakguard_core::frame::Column;
 use serde::Serialize;
 
-use crate::columns::{column_within, field, frame_within};
+use crate::columns;
 use crate::from_r::from_r;
 use crate::guard::guard;
+use crate::raw::{field, items};
 use crate::to_r::to_r;
 
 /// From R's `audit_input()`.
 fn input(prepared: &Robj) -> Result<Input<'_>> {
-    let optional = |name| -> Result<Option<Column>> {
-        let column = field(prepared, name);
-        (!column.is_null()).then(|| column_within(prepared, &column)).transpose()
-    };
-    let others = field(prepared, "others").as_list().unwrap_or_default();
+    let optional = |name| field(prepared, name).unless_null().map(columns::column).transpose();
+    let others = items(field(prepared, "others"));
     Ok(Input {
-        predictors: frame_within(prepared, &field(prepared, "predictors"))?,
-        target: column_within(prepared, &field(prepared, "target"))?,
+        predictors: columns::frame(field(prepared, "predictors"))?,
+        target: columns::column(field(prepared, "target"))?,
         group: optional("group")?,
         time: optional("time")?,
         // A column that no model will see need not be readable.
-        others: others.values().filter_map(|other| column_within(prepared, &other).ok()).collect(),
-        numeric_text: from_r(&field(prepared, "numeric_text"))?,
-        row_order_meaningful: from_r(&field(prepared, "row_order_meaningful"))?,
-        seasonal_period: from_r(&field(prepared, "seasonal_period"))?,
-        goal: from_r(&field(prepared, "goal"))?,
-        availability: from_r(&field(prepared, "availability"))?,
+        others: others.filter_map(|other| columns::column(other).ok()).collect(),
+        numeric_text: from_r(field(prepared, "numeric_text"))?,
+        row_order_meaningful: from_r(field(prepared, "row_order_meaningful"))?,
+        seasonal_period: from_r(field(prepared, "seasonal_period"))?,
+        goal: from_r(field(prepared, "goal"))?,
+        availability: from_r(field(prepared, "availability"))?,
     })
 }
 

@@ -5,7 +5,7 @@ use leakguard_core::fail;
 use rustc_hash::FxHashMap;
 
 use crate::guard::guard;
-use crate::raw::{self, Atomic, NA_INTEGER};
+use crate::raw::{self, Atomic, NA_INTEGER, View};
 
 const NA_INTEGER64: i64 = i64::MIN;
 
@@ -53,7 +53,7 @@ fn rs_intern(control: Robj, vector: Robj) -> Robj {
             Some(Atomic::Strings(texts)) => {
                 intern(texts.iter().map(|&text| (!raw::is_na_string(text)).then_some(text as u64)))
             }
-            Some(Atomic::Doubles(values)) if vector.inherits("integer64") => {
+            Some(Atomic::Doubles(values)) if View::from(&vector).is_integer64() => {
                 let bits = values.iter().map(|value| value.to_bits());
                 intern(bits.map(|bits| (bits as i64 != NA_INTEGER64).then_some(bits)))
             }
@@ -67,6 +67,29 @@ fn rs_intern(control: Robj, vector: Robj) -> Robj {
             }
             _ => fail!(BadInput, "Expected a vector of numbers, text or categories."),
         })
+    })
+}
+
+// As `rs_intern`, with the codes in the byte order of the text, which has to be UTF-8.
+#[extendr]
+fn rs_rank_text(control: Robj, vector: Robj) -> Robj {
+    guard(control, |_| {
+        let mut sorted = Vec::with_capacity(vector.len());
+        for (element, at) in raw::strings(&vector)?.iter().zip(0..) {
+            if !raw::is_na_string(*element) {
+                let text = raw::text(element)?;
+                // The first bytes as a number settle most comparisons without reading the text.
+                let start = std::array::from_fn(|i| text.as_bytes().get(i).copied().unwrap_or(0));
+                sorted.push((u64::from_be_bytes(start), text, at));
+            }
+        }
+        sorted.sort_unstable();
+        let (mut codes, mut first) = (vec![NA_INTEGER; vector.len()], Vec::<i32>::new());
+        for equals in sorted.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+            first.push(equals[0].2 + 1);
+            equals.iter().for_each(|equal| codes[equal.2 as usize] = first.len() as i32);
+        }
+        Ok(list!(codes = codes, first = first).into())
     })
 }
 
@@ -97,6 +120,7 @@ fn rs_count_missing(control: Robj, vector: Robj) -> Robj {
 extendr_module! {
     mod columns;
     fn rs_intern;
+    fn rs_rank_text;
     fn rs_count_missing;
     fn rs_integer64_to_double;
 }

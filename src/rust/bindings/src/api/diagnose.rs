@@ -9,10 +9,10 @@ use leakguard_core::seed::Seed;
 use leakguard_core::study::FittedModel;
 use serde::Serialize;
 
-use crate::columns::{self, field};
+use crate::columns;
 use crate::from_r::from_r;
 use crate::guard::{Call, guard};
-use crate::raw;
+use crate::raw::{self, field};
 
 /// Reads what R's `read_scored()` prepares, and runs `work` on it.
 fn with_scored<T: Serialize + Send>(
@@ -20,13 +20,12 @@ fn with_scored<T: Serialize + Send>(
     prepared: &Robj,
     work: impl FnOnce(&Scored, &leakguard_core::Context) -> Result<T> + Send,
 ) -> Result<Robj> {
-    let truth = field(prepared, "truth");
     let scored = Scored::new(
-        columns::target(&truth)?,
-        raw::doubles(&field(prepared, "values"))?.to_vec(),
-        from_r(&field(prepared, "rows"))?,
-        from_r(&field(prepared, "folds"))?,
-        columns::structure(&field(prepared, "structure"))?,
+        columns::target(field(prepared, "truth"))?,
+        raw::doubles(field(prepared, "values"))?.to_vec(),
+        from_r(field(prepared, "rows"))?,
+        from_r(field(prepared, "folds"))?,
+        columns::structure(field(prepared, "structure"))?,
     )?;
     call.run(|context| work(&scored, context))
 }
@@ -111,7 +110,7 @@ fn rs_shuffled_scores(control: Robj, model: Robj, frame: Robj, truth: Robj, how:
     guard(control, |call| {
         let (model, frame) = (raw::bytes(&model)?, columns::frame(&frame)?);
         let truth = columns::target(&truth)?;
-        let (repeats, seed) = (from_r(&field(&how, "repeats"))?, from_r(&field(&how, "seed"))?);
+        let (repeats, seed) = (from_r(field(&how, "repeats"))?, from_r(field(&how, "seed"))?);
         call.run(|context| {
             let model = FittedModel::open(model)?;
             let predict = |frame: &Frame| model.predict(frame, context);

@@ -1,7 +1,8 @@
 //! Entry points for lags and rolling summaries. Each returns one flat list of new columns.
 
 use extendr_api::prelude::*;
-use leakguard_core::frame::{MISSING, Values};
+use leakguard_core::frame::{Frame, MISSING, Values};
+use leakguard_core::memory::afford;
 use leakguard_core::split::history::{History, Statistic, Window};
 use leakguard_core::{Result, fail};
 use rayon::prelude::*;
@@ -10,6 +11,7 @@ use crate::columns;
 use crate::from_r::from_r;
 use crate::guard::guard;
 use crate::raw::NA_INTEGER;
+use crate::to_r::doubles_to_r;
 
 enum Lagged {
     Numbers(Vec<f64>),
@@ -18,17 +20,19 @@ enum Lagged {
 
 impl From<Lagged> for Robj {
     fn from(column: Lagged) -> Robj {
-        let na = f64::na();
         match column {
-            Lagged::Numbers(values) => {
-                values.iter().map(|&value| if value.is_nan() { na } else { value }).collect_robj()
-            }
+            Lagged::Numbers(values) => doubles_to_r(&values),
             Lagged::Rows(rows) => {
                 let number = |&row: &u32| if row == MISSING { NA_INTEGER } else { row as i32 + 1 };
                 rows.iter().map(number).collect_robj()
             }
         }
     }
+}
+
+/// Each new value is held by Rust and then by R.
+fn afford_columns(frame: &Frame, per_column: usize) -> Result<()> {
+    afford(2 * 8 * frame.n_rows * frame.columns.len() * per_column, "Adding these columns")
 }
 
 fn flat_list(columns: Vec<Vec<Lagged>>) -> Robj {
@@ -41,6 +45,7 @@ fn rs_lags(control: Robj, frame: Robj, structure: Robj, lags: Robj) -> Robj {
     guard(control, |call| {
         let (frame, structure) = (columns::frame(&frame)?, columns::structure(&structure)?);
         let lags: Vec<u32> = from_r(&lags)?;
+        afford_columns(&frame, lags.len())?;
         let lagged = call.compute(|context| {
             let history = History::new(&structure)?;
             let lag = |values: &Values| match values {
@@ -73,6 +78,7 @@ fn rs_rolling(
         let (frame, structure) = (columns::frame(&frame)?, columns::structure(&structure)?);
         let (windows, statistics): (Vec<Window>, Vec<Statistic>) =
             (from_r(&windows)?, from_r(&statistics)?);
+        afford_columns(&frame, windows.len() * statistics.len())?;
         let rolled = call.compute(|context| {
             let history = History::new(&structure)?;
             let roll = |job: usize| -> Result<Vec<Lagged>> {

@@ -1,27 +1,18 @@
 //! Regressions on the columns of a model formula.
 
 use extendr_api::prelude::*;
+use leakguard_core::Result;
 use leakguard_core::features::{FeatureKind, Features};
 use leakguard_core::frame::all_finite;
 use leakguard_core::learn::linear::inference::Regression;
 use leakguard_core::target::Target;
-use leakguard_core::{Result, fail};
 use rayon::prelude::*;
 
-use crate::columns::{self, field, within};
+use crate::columns;
 use crate::from_r::from_r;
 use crate::guard::guard;
-use crate::raw::{self, Atomic};
+use crate::raw::{self, field, items};
 use crate::to_r::to_r;
-
-/// Borrows the elements of a list of double vectors or matrices.
-fn doubles_within<'a>(owner: &'a Robj, list: &Robj) -> Result<Vec<&'a [f64]>> {
-    let borrow = |part| match within(owner, &part) {
-        Some(Atomic::Doubles(values)) => Ok(values),
-        _ => fail!(BadInput, "Expected a vector of doubles."),
-    };
-    list.as_list().unwrap_or_default().values().map(borrow).collect()
-}
 
 /// Reads what R's `design_columns()` makes, with any `weights` and `clusters` added to it.
 fn with_regression<T>(
@@ -29,18 +20,18 @@ fn with_regression<T>(
     n_rows: usize,
     work: impl FnOnce(&Regression) -> Result<T>,
 ) -> Result<T> {
-    let names: Vec<String> = from_r(&field(design, "names"))?;
-    let order: Vec<usize> = from_r(&field(design, "order"))?;
-    let parts = doubles_within(design, &field(design, "parts"))?;
+    let names: Vec<String> = from_r(field(design, "names"))?;
+    let order: Vec<usize> = from_r(field(design, "order"))?;
+    let parts = items(field(design, "parts")).map(raw::doubles).collect::<Result<Vec<_>>>()?;
     let columns: Vec<&[f64]> = parts.iter().flat_map(|part| part.chunks(n_rows.max(1))).collect();
     let named = names.iter().zip(order);
     let features = named.map(|(name, j)| (name.as_str(), FeatureKind::Numeric, columns[j - 1]));
     let weights = field(design, "weights");
-    let clusters: Option<Vec<u32>> = from_r(&field(design, "clusters"))?;
+    let clusters: Option<Vec<u32>> = from_r(field(design, "clusters"))?;
     work(&Regression {
         features: &Features::from_columns(n_rows, features),
-        intercept: from_r(&field(design, "intercept"))?,
-        prior_weights: (!weights.is_null()).then(|| raw::doubles(&weights)).transpose()?,
+        intercept: from_r(field(design, "intercept"))?,
+        prior_weights: weights.unless_null().map(raw::doubles).transpose()?,
         clusters: clusters.as_deref(),
     })
 }
@@ -78,7 +69,7 @@ fn rs_classical_regression(control: Robj, design: Robj, target: Robj) -> Robj {
 #[extendr]
 fn rs_all_finite(control: Robj, vectors: Robj) -> Robj {
     guard(control, |call| {
-        let vectors = doubles_within(&vectors, &vectors)?;
+        let vectors = items(&vectors).map(raw::doubles).collect::<Result<Vec<_>>>()?;
         call.run(|_| {
             Ok(vectors.par_iter().all(|values| values.par_chunks(1 << 16).all(all_finite)))
         })

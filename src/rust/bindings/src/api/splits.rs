@@ -1,15 +1,17 @@
 //! Entry points that make splits and expand them. R's rows count from one.
 
 use extendr_api::prelude::*;
+use leakguard_core::memory::afford;
 use leakguard_core::seed::Seed;
 use leakguard_core::split::{Balance, Design, Fractions, Overlap, Split, Splits};
 use leakguard_core::{Result, fail};
 use serde::{Deserialize, Serialize};
 
 use super::structure::one_based;
-use crate::columns::{self, field};
+use crate::columns;
 use crate::from_r::from_r;
 use crate::guard::guard;
+use crate::raw::{View, field, items};
 use crate::to_r::to_r;
 
 #[derive(Deserialize)]
@@ -40,7 +42,7 @@ fn describe(splits: Splits) -> Described {
     Described { n_train, n_test, n_cost: splits.costs(), rounds: splits }
 }
 
-fn zero_based(rows: &Robj) -> Result<Vec<u32>> {
+fn zero_based<'a>(rows: impl Into<View<'a>>) -> Result<Vec<u32>> {
     Ok(from_r::<Vec<u32>>(rows)?.into_iter().map(|row| row.wrapping_sub(1)).collect())
 }
 
@@ -86,11 +88,11 @@ fn rs_holdout(control: Robj, target: Robj, structure: Robj, settings: Robj, orde
 
 // From a list of `list(train_idx, test_idx)`.
 fn listed(sides: &Robj) -> Result<Vec<Split>> {
-    let read = |sides: Robj| {
-        let rows = |name| zero_based(&field(&sides, name));
+    let read = |sides: View| {
+        let rows = |name| zero_based(field(sides, name));
         Ok(Split { train: rows("train_idx")?, test: rows("test_idx")? })
     };
-    sides.as_list().unwrap_or_default().values().map(read).collect()
+    items(sides).map(read).collect()
 }
 
 #[extendr]
@@ -119,7 +121,9 @@ fn rs_expand_splits(control: Robj, rounds: Robj, positions: Robj) -> Robj {
             let Split { train, test } = splits.get(position as usize);
             Ok(list!(train_idx = one_based(&train), test_idx = one_based(&test)))
         };
-        let expanded = zero_based(&positions)?.into_iter().map(expand);
+        let positions = zero_based(&positions)?;
+        afford(4 * splits.n_rows() * (positions.len() + 2), "Listing these splits")?;
+        let expanded = positions.into_iter().map(expand);
         Ok(List::from_values(expanded.collect::<Result<Vec<_>>>()?).into())
     })
 }

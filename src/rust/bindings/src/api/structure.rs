@@ -1,13 +1,13 @@
 //! Entry points that turn declared columns into groups and fingerprints.
 
 use extendr_api::prelude::*;
+use leakguard_core::Result;
 use leakguard_core::split::{copies, fingerprint, groups};
-use leakguard_core::{Result, fail};
 
-use crate::columns::{self, field};
+use crate::columns;
 use crate::from_r::from_r;
 use crate::guard::guard;
-use crate::raw::{self, Atomic};
+use crate::raw::{self, Atomic, field};
 
 pub fn one_based(rows: &[u32]) -> Robj {
     rows.iter().map(|&row| row as i32 + 1).collect_robj()
@@ -41,10 +41,7 @@ fn rs_join_copies(control: Robj, predictors: Robj, structure: Robj) -> Robj {
 #[extendr]
 fn rs_first_look_alikes(control: Robj, labels: Robj) -> Robj {
     guard(control, |_| {
-        let Some(Atomic::Strings(labels)) = raw::atomic(&labels) else {
-            fail!(BadInput, "Expected a character vector.");
-        };
-        let labels: Vec<&str> = labels.iter().map(raw::text).collect::<Result<_>>()?;
+        let labels = raw::strings(&labels)?.iter().map(raw::text).collect::<Result<Vec<_>>>()?;
         Ok(one_based(&groups::first_look_alikes(&labels)))
     })
 }
@@ -65,8 +62,8 @@ fn rs_spatial_groups(control: Robj, x: Robj, y: Robj, size: Robj, structure: Rob
 fn rs_fingerprint(control: Robj, column: Robj) -> Robj {
     guard(control, |_| {
         let values = field(&column, "values");
-        let digest = match raw::atomic(&values).filter(|_| field(&column, "labels").is_null()) {
-            Some(Atomic::Doubles(bits)) if values.inherits("integer64") => {
+        let digest = match raw::atomic(values).filter(|_| field(&column, "labels").is_null()) {
+            Some(Atomic::Doubles(bits)) if values.is_integer64() => {
                 fingerprint::digest(bits, f64::to_bits)
             }
             Some(Atomic::Doubles(values)) => fingerprint::digest(values, fingerprint::number_key),

@@ -3,20 +3,20 @@
 use extendr_api::prelude::*;
 use leakguard_core::Result;
 use leakguard_core::payload::{Payload, unpack};
-use leakguard_core::study::{FittedModel, Job, Output, Progress, Results, Study};
+use leakguard_core::study::{FittedModel, Job, Progress, Results, Study};
 
-use crate::columns::{self, field};
+use crate::columns;
 use crate::from_r::from_r;
 use crate::guard::guard;
-use crate::raw;
+use crate::raw::{self, View, field, items};
 use crate::to_r::{doubles_to_r, to_r};
 
 fn open_study<'a>(dataset: &'a Robj, setup: &Robj) -> Result<Study<'a>> {
-    let (plan, splits) = (from_r(&field(setup, "plan"))?, from_r(&field(setup, "splits"))?);
+    let (plan, splits) = (from_r(field(setup, "plan"))?, from_r(field(setup, "splits"))?);
     Ok(Study::new(plan, columns::dataset(dataset)?, splits))
 }
 
-fn open_job(job: &Robj) -> Result<Job> {
+fn open_job<'a>(job: impl Into<View<'a>>) -> Result<Job> {
     unpack(raw::bytes(job)?)
 }
 
@@ -26,8 +26,8 @@ fn rs_advance(control: Robj, dataset: Robj, setup: Robj, results: Robj, work_her
     guard(control, |call| {
         let (study, work_here) = (open_study(&dataset, &setup)?, from_r(&work_here)?);
         let mut known = Results::default();
-        for batch in results.as_list().unwrap_or_default().values() {
-            known.absorb(unpack(raw::bytes(&batch)?)?);
+        for batch in items(&results) {
+            known.absorb(unpack(raw::bytes(batch)?)?);
         }
         Ok(match call.compute(|context| study.advance(&mut known, work_here, context))? {
             Progress::Done(answer) => list!(answer = to_r(&answer)?).into(),
@@ -45,8 +45,7 @@ fn rs_advance(control: Robj, dataset: Robj, setup: Robj, results: Robj, work_her
 fn rs_run_jobs(control: Robj, dataset: Robj, setup: Robj, jobs: Robj) -> Robj {
     guard(control, |call| {
         let study = open_study(&dataset, &setup)?;
-        let jobs = jobs.as_list().unwrap_or_default();
-        let jobs: Vec<Job> = jobs.values().map(|job| open_job(&job)).collect::<Result<_>>()?;
+        let jobs: Vec<Job> = items(&jobs).map(open_job).collect::<Result<_>>()?;
         call.run(|context| Payload::pack(&study.run_jobs(&jobs, context)?))
     })
 }
@@ -87,12 +86,9 @@ fn rs_predict(control: Robj, payload: Robj, frame: Robj, output: Robj, external:
     guard(control, |call| {
         let (bytes, frame) = (raw::bytes(&payload)?, columns::frame(&frame)?);
         let (output, external) = (from_r(&output)?, from_r(&external)?);
-        // A row costs at most a pass over the model; standard deviations need a factorisation.
-        let is_brief = frame.n_rows.max(1).saturating_mul(bytes.len()) <= 1 << 21
-            && !matches!(output, Output::StdDev);
-        let work =
-            |context: &_| FittedModel::open(bytes)?.output(output, &frame, external, context);
-        let predictions = if is_brief { call.compute_briefly(work) } else { call.compute(work) }?;
+        let predictions = call.compute(|context| {
+            FittedModel::open(bytes)?.output(output, &frame, external, context)
+        })?;
         Ok(list!(width = predictions.width as i32, values = doubles_to_r(&predictions.values))
             .into())
     })

@@ -3,8 +3,10 @@
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
+use crate::frame::gather;
 use crate::seed::Seed;
 use crate::split::Structure;
+use crate::split::groups::Grouping;
 use crate::target::Target;
 
 const MOST_BLOCKS: usize = 256;
@@ -82,14 +84,9 @@ fn deal(unit: Unit, n_units: usize, seed: Seed) -> Partition {
 }
 
 fn by_group(groups: &[u32], seed: Seed) -> Partition {
-    let mut numbers = rustc_hash::FxHashMap::default();
-    let mut number = |&group: &u32| {
-        let next = numbers.len() as u32;
-        *numbers.entry(group).or_insert(next)
-    };
-    let numbered: Vec<u32> = groups.iter().map(&mut number).collect();
-    let dealt = deal(Unit::Group, numbers.len(), seed);
-    Partition { block_of_row: crate::frame::gather(&dealt.block_of_row, &numbered), ..dealt }
+    let Grouping { of_row, count } = Grouping::new(groups);
+    let dealt = deal(Unit::Group, count, seed);
+    Partition { block_of_row: gather(&dealt.block_of_row, &of_row), ..dealt }
 }
 
 /// `sqrt(T)` stretches of `T` distinct times, so that both their number and their length grow.

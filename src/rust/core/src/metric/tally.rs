@@ -61,6 +61,12 @@ impl Tally {
         Self { n_classes: truth.n_classes().unwrap_or(0), scale: blocks.scale, sheets }
     }
 
+    /// The size of one fold's tally.
+    pub fn bytes(blocks: &Blocks, target: &Target) -> usize {
+        let sums = target.n_classes().map_or(NUMERIC_SUMS, |n_classes| Class::Rows.of(n_classes));
+        blocks.partitions.iter().map(|partition| (8 * sums + 4) * partition.capacity.len()).sum()
+    }
+
     /// Adds another fold that was tallied with the same blocks.
     pub fn merge(&mut self, other: &Tally) {
         for (sheet, more) in self.sheets.iter_mut().zip(&other.sheets) {

@@ -8,9 +8,11 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
 use crate::features::Source;
 use crate::frame::{Column, MISSING, Values, gather};
-use crate::split::{Shape, Splits};
+use crate::memory::afford;
+use crate::split::Splits;
 use crate::target::Target;
 
 /// The level of each training row. A missing value is a level of its own, unless it was imputed.
@@ -73,6 +75,11 @@ pub struct EncodedColumn {
     pub cross_fitted: Vec<f64>,
 }
 
+/// Asks for the memory to encode `n_columns` of the training rows, and to hand them on.
+pub fn afford_encoding(n_columns: usize, target: &Target) -> Result<()> {
+    afford(2 * 8 * target.n_rows() * target.width() * n_columns, "This target encoding")
+}
+
 /// One column for a numeric or two-class target, and otherwise one per class.
 pub fn encode(
     name: &str,
@@ -107,7 +114,7 @@ impl Encoder<'_> {
     fn column(&self, name: String, y: impl Fn(usize) -> f64 + Sync) -> EncodedColumn {
         let (levels, k) = (self.levels, self.folds.count());
         let n_rows = levels.codes.len();
-        if self.folds.shape() != Shape::Complement {
+        let Some(fold_of) = self.folds.as_partition() else {
             let fit = |rows: &mut dyn Iterator<Item = usize>| {
                 let mut sums = Sums::new(levels);
                 rows.for_each(|row| sums.add(levels.slot(row), y(row)));
@@ -121,8 +128,7 @@ impl Encoder<'_> {
                 }
             }
             return EncodedColumn { name, encoding: fit(&mut (0..n_rows)), cross_fitted };
-        }
-        let fold_of = self.folds.fold_of_row();
+        };
         let mut sums = vec![Sums::new(levels); k];
         for (row, &fold) in fold_of.iter().enumerate() {
             sums[fold as usize].add(levels.slot(row), y(row));

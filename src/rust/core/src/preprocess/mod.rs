@@ -120,8 +120,9 @@ impl Step {
             }
             Action::TargetEncode { smoothing, min_levels } => {
                 let wanted = |draft: &Draft| draft.levels() >= min_levels.max(1);
-                if !drafts.iter().any(|draft| self.covers(draft) && wanted(draft)) {
-                    return Ok(drafts);
+                match drafts.iter().filter(|draft| self.covers(draft) && wanted(draft)).count() {
+                    0 => return Ok(drafts),
+                    n_columns => encode::afford_encoding(n_columns, training.target())?,
                 }
                 let folds = encoding_folds(training, ENCODING_FOLDS, seed)?;
                 self.each(drafts, context, |draft| match wanted(&draft) {

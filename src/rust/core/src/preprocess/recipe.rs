@@ -118,6 +118,11 @@ impl Recipe {
         self.outputs.iter().map(|output| output.name.clone()).collect()
     }
 
+    /// The raw column that each prepared one is made from.
+    pub fn sources(&self) -> Vec<u32> {
+        self.outputs.iter().map(|output| output.source as u32).collect()
+    }
+
     pub fn kinds(&self) -> Vec<FeatureKind> {
         self.outputs.iter().map(Output::kind).collect()
     }

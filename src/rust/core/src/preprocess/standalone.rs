@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::encode::{EncodedColumn, Levels, encode};
+use super::encode::{EncodedColumn, Levels, afford_encoding, encode};
 use super::encoding_folds;
 use crate::frame::{Column, Frame, Values, gather};
 use crate::seed::Seed;
@@ -40,6 +40,7 @@ pub fn encode_frames(
     settings: &Settings,
     context: &Context,
 ) -> Result<Vec<Replacement>> {
+    afford_encoding(training.frame().columns.len(), training.target())?;
     let folds = match &settings.folds {
         Folds::Count(k) => encoding_folds(training, *k, settings.seed)?,
         Folds::Labels(labels) => {

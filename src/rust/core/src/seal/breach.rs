@@ -7,6 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
+use super::outline::{Origin, Outline};
 use super::record::{CONTENTS_KEPT, Record, Rows, Sample, bucket_sums, named};
 
 /// Both sides of a seal, in the columns that a model was fitted on.
@@ -17,6 +18,8 @@ pub struct Sealed<'a> {
     /// test entities have to be unseen.
     pub withheld: Rows<'a>,
     pub n_test: usize,
+    /// The place in the table of each development row, then of each withheld one.
+    pub positions: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -29,6 +32,8 @@ pub enum Breach {
     LaterRows,
     /// Rows from outside the table, whose entities or times the model did not record.
     UndeclaredRows,
+    /// Development rows whose target was transformed, so that errors on the test mean nothing.
+    OtherUnits,
 }
 
 /// How often one hash occurs.
@@ -52,7 +57,12 @@ impl Occurs {
 
 impl Sealed<'_> {
     /// `all` holds the hash of every training row, if the caller still has them.
-    pub fn breach(&self, record: &Record, all: Option<&[u64]>) -> Option<Breach> {
+    pub fn breach(
+        &self,
+        record: &Record,
+        outline: Option<&Outline>,
+        all: Option<&[u64]>,
+    ) -> Option<Breach> {
         let (contents, withheld) = (self.development.contents(), self.withheld.contents());
         let development: Vec<u64> = self.development.with_target().map(|r| contents[r]).collect();
         let sums = bucket_sums(development.iter().copied());
@@ -88,7 +98,19 @@ impl Sealed<'_> {
         match seen.chain(singled_out).chain(is_test_set.then_some(true)).max() {
             Some(true) => Some(Breach::SealedRows),
             Some(false) => Some(Breach::LeftOutRows),
-            None => self.declared_breach(record, from_outside > 0),
+            None if from_outside == 0 => self.declared_breach(record, false),
+            None => self.breach_by_strangers(record, outline),
+        }
+    }
+
+    /// Rows that the hashes take for strangers may be the table's own, rescaled or cleaned.
+    fn breach_by_strangers(&self, record: &Record, outline: Option<&Outline>) -> Option<Breach> {
+        let origin =
+            |outline: &Outline| outline.origin(&self.development, &self.withheld, &self.positions);
+        match outline.and_then(origin) {
+            Some(Origin::Withheld) => Some(Breach::SealedRows),
+            Some(Origin::OtherUnits) => Some(Breach::OtherUnits),
+            origin => self.declared_breach(record, origin.is_none()),
         }
     }
 

@@ -13,6 +13,7 @@ use super::strata::{Strata, shuffled_folds};
 use super::timeline::Timeline;
 use super::{Balance, NO_FOLD, Split, Splits, Structure};
 use crate::frame::{MISSING, all_finite};
+use crate::memory::afford;
 use crate::seed::Seed;
 use crate::target::Target;
 use crate::{Context, Result, fail};
@@ -117,6 +118,8 @@ impl<'a> Design<'a> {
                 "`k` asks for {k} folds, but the data has only {units} {noun}. Lower `k`."
             );
         }
+        // A label takes four bytes here, and one or two in each of its stored forms.
+        afford(8 * self.n_rows * repeats, "Making these splits")?;
         let dealer = self.dealer(grouping, k);
         let rounds = (0..repeats).into_par_iter().map(|repeat| {
             context.check()?;
@@ -185,6 +188,7 @@ impl<'a> Design<'a> {
             let forward = Forward::new(timeline.times, self.grouping(), &spans, seed, context)?;
             return self.forward_splits(forward.require_all()?);
         }
+        afford(self.n_rows * repeats, "Making these splits")?;
         let dealer = self.holdout_dealer(counts, false)?;
         let rounds = (0..repeats).into_par_iter().map(|repeat| {
             context.check()?;

@@ -158,21 +158,6 @@ impl Forward {
             None => collect_sides(periods.len(), |row| stage.sides_in_time(periods[row])),
         }
     }
-
-    /// Whether split `i` tests period `i + 1` and trains on all before it, and no row is left out.
-    pub fn is_expanding(&self) -> bool {
-        let plain = |(stage, period): (&Stage, u32)| {
-            stage.held.is_none() && stage.train == (0..period) && stage.test == (period..period + 1)
-        };
-        let covers =
-            |last: &Stage| (last.sizes.0 + last.sizes.1) as usize == self.period_of_row.len();
-        self.stages.iter().zip(1..).all(plain) && self.stages.last().is_some_and(covers)
-    }
-
-    /// For expanding splits, in which period 0 wraps round to [`NO_FOLD`].
-    pub fn fold_of_row(&self) -> Vec<u32> {
-        self.period_of_row.iter().map(|period| period.wrapping_sub(1)).collect()
-    }
 }
 
 pub(super) fn no_unseen_groups() -> Error {

@@ -20,6 +20,6 @@ mod view;
 
 pub use design::{Design, Fractions, Holdout};
 pub use overlap::Overlap;
-pub use splits::{Balance, NO_FOLD, Shape, Split, Splits};
+pub use splits::{Balance, NO_FOLD, Split, Splits};
 pub use structure::Structure;
 pub use view::{Dataset, HeldOut, Training};

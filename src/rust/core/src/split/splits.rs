@@ -1,7 +1,5 @@
 //! A set of splits, stored compactly and expanded one at a time.
 
-use std::borrow::Cow;
-
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::forward::Forward;
@@ -24,17 +22,6 @@ pub struct Split {
 pub enum Balance {
     Target,
     Blind,
-}
-
-/// How the training sides follow from [`Splits::fold_of_row`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
-    /// Every row is in a fold, and a split trains on all the other folds.
-    Complement,
-    /// Split `i` trains on the rows of [`NO_FOLD`] and on the folds below `i`.
-    Expanding,
-    /// Only [`Splits::get`] knows: there is a gap, a window, a repeat, or rows left out.
-    Irregular,
 }
 
 /// One pass over the rows, which makes one or more splits.
@@ -167,28 +154,13 @@ impl Splits {
         self.rounds.iter().flat_map(costs).collect()
     }
 
-    /// For each row, the split that tests it (the last, if several do) or [`NO_FOLD`].
-    pub fn fold_of_row(&self) -> Cow<'_, [u32]> {
-        match self.rounds.as_slice() {
-            [Round::Folds { fold_of_row, .. }] => fold_of_row.into(),
-            [Round::Forward(forward)] if forward.is_expanding() => forward.fold_of_row().into(),
-            _ => {
-                let mut folds = vec![NO_FOLD; self.n_rows];
-                for index in 0..self.count() {
-                    self.get(index).test.iter().for_each(|&row| folds[row as usize] = index as u32);
-                }
-                folds.into()
-            }
-        }
-    }
-
-    pub fn shape(&self) -> Shape {
+    /// The fold of each row, if every row is in one and each split trains on all the other folds.
+    pub fn as_partition(&self) -> Option<&[u32]> {
         match self.rounds.as_slice() {
             [Round::Folds { fold_of_row, .. }] if !fold_of_row.contains(&NO_FOLD) => {
-                Shape::Complement
+                Some(fold_of_row)
             }
-            [Round::Forward(forward)] if forward.is_expanding() => Shape::Expanding,
-            _ => Shape::Irregular,
+            _ => None,
         }
     }
 }

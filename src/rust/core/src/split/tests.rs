@@ -83,25 +83,24 @@ fn every_scheme_obeys_the_declaration() {
 }
 
 #[test]
-fn inner_folds_obey_the_declaration_and_their_shape() {
+fn inner_folds_obey_the_declaration_and_use_every_row() {
     for case in 0..64 {
         let data = simulate(case);
         let training = data.training();
         let folds = training.inner_folds(5, Balance::Blind, Seed(1)).unwrap();
-        let (labels, shape) = (folds.fold_of_row(), folds.shape());
-        assert_eq!(shape == Shape::Complement, data.structure.times.is_none());
-        let rows = |keep: &dyn Fn(u32) -> bool| -> Vec<u32> {
-            (0..labels.len() as u32).filter(|&row| keep(labels[row as usize])).collect()
-        };
-        for (split, fold) in all(&folds).iter().zip(0..) {
+        let Structure { groups, times, gap, .. } = &data.structure;
+        assert_eq!(folds.as_partition().is_some(), times.is_none());
+        let splits = all(&folds);
+        for (split, fold) in splits.iter().zip(0..) {
             assert_obeys(split, training.target(), training.structure());
-            assert_eq!(split.test, rows(&|label| label == fold));
-            match shape {
-                Shape::Complement => assert_eq!(split.train, rows(&|label| label != fold)),
-                Shape::Expanding => assert_eq!(split.train, rows(&|at| at < fold || at == NO_FOLD)),
-                Shape::Irregular => {
-                    assert!(data.structure.gap > 0.0 || data.structure.groups.is_some())
-                }
+            if let Some(labels) = folds.as_partition() {
+                let sides = (0..labels.len() as u32).partition(|&row| labels[row as usize] == fold);
+                assert_eq!((split.test.clone(), split.train.clone()), sides);
+            } else if *gap == 0.0 && groups.is_none() {
+                let mut so_far = [&split.train[..], &split.test[..]].concat();
+                so_far.sort_unstable();
+                let next = splits.get(fold as usize + 1).map(|next| next.train.clone());
+                assert_eq!(so_far, next.unwrap_or((0..training.rows().len() as u32).collect()));
             }
         }
     }
@@ -124,7 +123,7 @@ fn long_blind_folds_are_level_and_have_no_period() {
     let structure = Structure::default();
     let folds = Design::new(&target, &structure, Balance::Blind).at_most_folds(5, Seed(1)).unwrap();
     assert!(folds.sizes().1.iter().all(|size| (20_000..=20_001).contains(size)));
-    let labels = folds.fold_of_row();
+    let labels = folds.as_partition().unwrap();
     for lag in [1, 5, 16_384, 16_385] {
         let same = labels.iter().zip(&labels[lag..]).filter(|(a, b)| a == b).count();
         assert!((same as f64 / (labels.len() - lag) as f64 - 0.2).abs() < 0.01);

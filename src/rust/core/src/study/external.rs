@@ -9,6 +9,7 @@ use super::worker::Marker;
 use crate::features::Features;
 use crate::frame::{Frame, Values};
 use crate::learn::{Lesson, Outcome};
+use crate::memory::afford;
 use crate::preprocess::Recipe;
 use crate::split::Split;
 use crate::target::{Predictions, Target};
@@ -34,6 +35,8 @@ impl PreparedColumn {
                  {n_columns} columns. Use `prep_target_encode()` on factors with many levels."
             );
         }
+        // Each value is held by Rust, then by its conversion, and then by R.
+        afford(3 * 8 * n_rows * n_columns, "The table for an R learner")?;
         let column = |(index, name)| {
             let labels = recipe.raw_levels(index).map(|(source, codes)| {
                 let Values::Categories { labels, .. } = &frame.columns[source].values else {
@@ -53,6 +56,8 @@ impl PreparedColumn {
 pub struct ExternalInput {
     learners: Vec<u32>,
     x: Vec<PreparedColumn>,
+    /// The raw column behind each of `x`.
+    sources: Vec<u32>,
     /// Numbers, or class codes.
     y: Vec<f64>,
     /// Inner folds of the training rows; empty if there are too few groups or times to make any.
@@ -92,6 +97,7 @@ impl Study<'_> {
         Ok(ExternalInput {
             learners: job.learners.iter().filter_map(external_id).collect(),
             x: PreparedColumn::all(&recipe, &features, held_out.frame)?,
+            sources: recipe.sources(),
             y: match training.target() {
                 Target::Numeric(values) => values.to_vec(),
                 Target::Classes { codes, .. } => codes.iter().map(|&code| code.into()).collect(),

@@ -30,6 +30,7 @@ pub struct Fit {
 #[derive(Default, Serialize)]
 struct Summary {
     features: Vec<String>,
+    sources: Vec<u32>,
     details: Vec<Detail>,
     members: Vec<Member>,
 }
@@ -91,7 +92,8 @@ impl<'a> Fitted<'a> {
             Predictor::Native(model) => model.as_model().details(&features),
             Predictor::External(_) => Vec::new(),
         };
-        let summary = Summary { features, details, members: Vec::new() };
+        let summary =
+            Summary { features, sources: part.recipe.sources(), details, members: Vec::new() };
         Ok(Self { parts: vec![(1.0, part)], summary, warnings: warnings.clone() })
     }
 }

@@ -12,6 +12,7 @@ use super::plan::{LearnerRef, Scope, Study};
 use crate::frame::all_finite;
 use crate::learn::registry::NativeLearner;
 use crate::learn::{Lesson, Outcome};
+use crate::memory::afford;
 use crate::metric::{Tally, score};
 use crate::preprocess::{Audience, Prepared};
 use crate::split::Training;
@@ -22,6 +23,10 @@ impl Study<'_> {
     /// Each thread takes one job at a time. With a parallel iterator over the jobs, a waiting
     /// thread would start further ones, and hold the memory of them all.
     pub fn run_jobs(&self, jobs: &[Job], context: &Context) -> Result<Results> {
+        let tallied = jobs.iter().filter(|job| job.scope.is_outer());
+        let bytes =
+            tallied.map(|job| job.learners.len() * Tally::bytes(self.blocks(), &self.data.target));
+        afford(bytes.sum(), "Keeping the scores of these candidates")?;
         context.expect_work(jobs.len());
         let next = AtomicUsize::new(0);
         let work = |_| {

@@ -38,3 +38,25 @@ test_that("a target in other units is refused before it uses up the look", {
   expect_error(open_test(seal, logged), "other units", class = "leakguard_bad_input")
   expect_false(open_with(seal)$second_look)
 })
+
+test_that("changed rows are known in another order, and as a part of the table", {
+  shuffled <- function(data, n = nrow(data)) {
+    renumbered(data[withr::with_seed(1, sample(nrow(data), n)), ])
+  }
+  amounts <- linear_table(909, 2000L)
+  rescaled <- transform(amounts, x1 = 3 * x1, x2 = round(x2, 2))
+  expect_breach(seal_of(amounts), fit_on(shuffled(rescaled)))
+  expect_breach(seal_of(amounts), fit_on(shuffled(rescaled, 900)))
+  classes <- binary_table(910)
+  expect_breach(seal_of(classes), fit_on(shuffled(transform(classes, x2 = x2 / 7), 200)))
+  expect_breach(seal_of(classes), fit_on(shuffled(transform(classes, x1 = signif(x1, 12)), 200)))
+
+  seal <- seal_of(amounts)
+  honest <- shuffled(rescaled[seal$development_idx, ], 900)
+  expect_s3_class(open_test(seal, fit_on(honest)), "leakguard_test")
+})
+
+test_that("another table with the same ids and outcomes is told apart by its other columns", {
+  make <- function(seed) transform(linear_table(seed), x1 = 1:100, y = gl(2, 50))
+  expect_s3_class(open_test(seal_of(make(911)), fit_on(make(912)[100:11, ])), "leakguard_test")
+})

@@ -1,0 +1,83 @@
+# States a modelling problem in the core's terms.
+
+most_classes <- 1000L
+
+# Everything that a comparison or a fit needs of the data. Columns and labels are put in byte order,
+# and labels without a labelled row are dropped, so that neither can shape a result or be stored.
+new_problem <- function(data, declaration, predictors, positive, metric, threads) {
+  predictors <- choose_predictors(data, declaration, predictors)
+  ranked <- core(rs_rank_text, enc2utf8(predictors))
+  ordered <- enc2utf8(predictors[ranked$first])
+  dataset <- read_dataset(data, declaration, ordered, positive, threads = threads)
+  target <- dataset$target
+  known <- if (target$n_missing > 0L) !is.na(target$values)
+  columns <- lapply(dataset$predictors$columns, function(column) {
+    canonical_labels(check_not_numeric_text(column), known)
+  })
+  dataset$predictors$columns <- columns
+  # The position in the core of each of `predictors`.
+  dataset$places <- ranked$codes
+  task <- check_task(target)
+  list(
+    dataset = dataset, declaration = declaration, predictors = predictors, task = task,
+    schema = stats::setNames(lapply(columns, `[`, c("name", "meaning", "labels")), ordered),
+    metric = check_metric(metric, task),
+    classes = target$classes, positive = if (length(target$labels) == 2L) target$labels[2L],
+    n_rows = nrow(data) - target$n_missing, n_missing = target$n_missing
+  )
+}
+
+choose_predictors <- function(data, declaration, predictors) {
+  if (is.null(predictors)) {
+    return(default_predictors(data, declaration))
+  }
+  predictors <- check_columns(predictors, data)
+  if (declaration$target %in% predictors) {
+    bad_input("`predictors` includes the target, ", quoted(declaration$target), ". Remove it.")
+  }
+  predictors
+}
+
+canonical_labels <- function(column, known) {
+  if (is.null(column$labels)) {
+    return(column)
+  }
+  codes <- if (is.null(known)) column$values else column$values[known]
+  used <- column$labels[tabulate(codes, length(column$labels)) > 0L]
+  # Text is sorted as it is read, and the order of an ordered factor is part of its meaning.
+  recode_column(column, if (column$meaning == "factor") in_byte_order(used) else used)
+}
+
+# Puts features in the user's order of the predictors. `sources` gives the core's column for each,
+# from zero and ascending.
+feature_order <- function(sources, dataset) {
+  counts <- tabulate(sources + 1L, length(dataset$places))
+  sequence(counts[dataset$places], (cumsum(counts) - counts + 1L)[dataset$places])
+}
+
+check_task <- function(target) {
+  n_classes <- length(target$labels)
+  if (n_classes == 1L) {
+    bad_input(
+      "The target ", quoted(target$name), " has only one class, ", quoted(target$labels), "."
+    )
+  }
+  if (n_classes > most_classes) {
+    raise(
+      "too_large", "The target ", quoted(target$name), " has ",
+      counted(n_classes, "class", "classes"), ", and the limit is ", format_count(most_classes),
+      ". If it holds numbers, convert it."
+    )
+  }
+  check_prediction_size(length(target$values), n_classes)
+  if (n_classes > 0L) "classification" else "regression"
+}
+
+check_prediction_size <- function(n_rows, n_classes) {
+  if (as.double(n_rows) * n_classes > 5e8) {
+    raise(
+      "too_large", counted(n_rows, "row"), " of ", n_classes, " classes are past the limit of 500 ",
+      "million probabilities. Use fewer rows at once, or merge rare classes."
+    )
+  }
+}

@@ -1,0 +1,57 @@
+# How the candidates of a comparison or of a tuning run did.
+
+# One row per candidate and metric.
+standings_table <- function(standings, candidates, metrics) {
+  per_metric <- function(name) rep(vapply(candidates, `[[`, "", name), each = length(metrics))
+  new_table(
+    model = if (!is.null(candidates[[1L]]$model)) per_metric("model"),
+    candidate = per_metric("label"),
+    metric = rep(metrics, length(candidates)),
+    mean = unlist(pluck_all(standings, "mean")),
+    std_error = unlist(pluck_all(standings, "std_error"))
+  )
+}
+
+delayedAssign("no_failures", new_table(
+  model = character(), candidate = character(), split = integer(), cause = character()
+))
+
+failures_table <- function(standings, candidates) {
+  failures <- pluck_all(standings, "failure")
+  failed <- lengths(failures) > 0L
+  if (!any(failed)) {
+    return(no_failures)
+  }
+  new_table(
+    model = vapply(candidates[failed], `[[`, "", "model"),
+    candidate = vapply(candidates[failed], `[[`, "", "label"),
+    split = vapply(failures[failed], `[[`, 0L, "split") + 1L,
+    cause = vapply(failures[failed], function(failure) failure$error[[1L]], "")
+  )
+}
+
+candidate_name <- function(model, candidate) {
+  ifelse(candidate == "default", model, paste0(model, " (", candidate, ")"))
+}
+
+# One line per model and cause.
+failure_lines <- function(failures) {
+  first <- !duplicated(failures[c("model", "cause")])
+  alike <- vapply(which(first), function(at) {
+    sum(failures$model == failures$model[at] & failures$cause == failures$cause[at])
+  }, 0L)
+  who <- candidate_name(failures$model[first], failures$candidate[first])
+  who <- ifelse(alike > 1L, paste0(failures$model[first], " (", alike, " candidates)"), who)
+  paste0(who, ": ", failures$cause[first], recycle0 = TRUE)
+}
+
+warn_of_run <- function(warnings, failures) {
+  if (nrow(failures) > 0L) {
+    lines <- paste0("\n- ", failure_lines(failures), collapse = "")
+    raise_warning(
+      "candidate_failed", "Failed, and so left out of the choice:", lines,
+      facts = list(failures = failures)
+    )
+  }
+  for (found in unique(warnings)) raise_warning(found$class, found$message)
+}
