@@ -1,26 +1,38 @@
 # Changes that move a mean, a median, a range or a mode, yet leave data that code should accept:
 # types, signs, categories and missing values stay as they are.
 
-# `style` is "high", "low", "mixed" or "shuffled". With `beyond`, numbers leave their range.
-change_values <- function(x, rows, style, beyond) {
+# What the changes of a column need to know of it, each worked out at most once.
+column_facts <- function(x) {
   if (!is.null(dim(x))) {
-    for (j in seq_len(ncol(x))) x[, j] <- change_values(x[, j], rows, style, beyond)
+    return(lapply(seq_len(ncol(x)), function(j) column_facts(x[, j])))
+  }
+  facts <- new.env(parent = emptyenv())
+  rlang::env_bind_lazy(
+    facts,
+    has_missing = anyNA(x), known = which(!is.na(x)), extremes = extreme_rows(x),
+    span = measured_span(x)
+  )
+  facts
+}
+
+# `style` is "high", "low", "mixed" or "shuffled". With `beyond`, numbers leave their range.
+change_values <- function(x, facts, rows, style, beyond) {
+  if (!is.null(dim(x))) {
+    for (j in seq_len(ncol(x))) x[, j] <- change_values(x[, j], facts[[j]], rows, style, beyond)
     return(x)
   }
-  known <- which(!is.na(x))
-  rows <- rows[!is.na(x[rows])]
+  if (facts$has_missing) rows <- rows[!is.na(x[rows])]
   if (length(rows) == 0L) {
     return(x)
   }
-  high <- stats::runif(length(rows)) < switch(style, high = 1, low = 0, 0.5)
   if (style == "shuffled") {
-    x[rows] <- x[if (length(rows) > 1L) rows[c(2:length(rows), 1L)] else draw(known, 1L)]
-  } else if (beyond && is_measurement(x)) {
-    x <- with_values(x, rows, beyond_range(as.vector(unclass(x)), high))
+    x[rows] <- x[if (length(rows) > 1L) c(rows[-1L], rows[1L]) else draw(facts$known, 1L)]
+  } else if (beyond && !is.null(facts$span)) {
+    x <- with_values(x, rows, beyond_range(facts$span, length(rows), style))
   } else if (style == "mixed") {
-    x[rows] <- x[known[sample.int(length(known), length(rows), replace = TRUE)]]
+    x[rows] <- x[facts$known[sample.int(length(facts$known), length(rows), replace = TRUE)]]
   } else {
-    x[rows] <- x[extreme_rows(x)[high + 1L]]
+    x[rows] <- x[facts$extremes[1L + (style == "high")]]
   }
   x
 }
@@ -29,10 +41,29 @@ holds_numbers <- function(x) {
   (is.numeric(x) && !is.object(x)) || inherits(x, c("Date", "POSIXct", "difftime"))
 }
 
-# A few whole numbers are probably codes, for which a new value would mean nothing.
-is_measurement <- function(x) {
-  values <- if (holds_numbers(x)) unique(as.double(x[is.finite(x)]))
-  length(values) > 12L || any(values != round(as.double(values)))
+# The first values usually settle it.
+has_more_values <- function(x, than) {
+  length(unique(utils::head(x, 200L))) > than || length(unique(x)) > than
+}
+
+# The `ends` of a measurement's range, and the `room` beyond each. A few whole numbers are probably
+# codes, for which a new value would mean nothing, so they have none.
+measured_span <- function(x) {
+  if (!holds_numbers(x)) {
+    return(NULL)
+  }
+  x <- only_finite(as.double(unclass(x)))
+  is_whole <- function(x) all(x == trunc(x))
+  whole <- is_whole(utils::head(x, 200L)) && is_whole(x)
+  if (whole && !has_more_values(x, 12L)) {
+    return(NULL)
+  }
+  lowest <- min(x)
+  highest <- max(x)
+  width <- if (highest > lowest) highest - lowest else abs(highest)
+  above <- if (lowest >= 0 && highest <= 1) 0.9 * (1 - highest) else width
+  below <- if (lowest >= 0) min(width, 0.9 * lowest) else width
+  list(ends = c(lowest, highest), room = c(-below, above), whole = whole)
 }
 
 with_values <- function(x, rows, values) {
@@ -43,19 +74,10 @@ with_values <- function(x, rows, values) {
   plain
 }
 
-beyond_range <- function(x, high) {
-  x <- as.double(x[is.finite(x)])
-  lowest <- min(x)
-  highest <- max(x)
-  step <- stats::runif(length(high), 0.5, 1)
-  width <- if (highest > lowest) highest - lowest else abs(highest)
-  room_above <- if (lowest >= 0 && highest <= 1) 0.9 * (1 - highest) else width
-  room_below <- if (lowest >= 0) min(width, 0.9 * lowest) else width
-  if (all(x == round(x))) {
-    ifelse(high, ceiling(highest + step * room_above), ceiling(lowest - step * room_below))
-  } else {
-    ifelse(high, highest + step * room_above, lowest - step * room_below)
-  }
+beyond_range <- function(span, n, style) {
+  side <- 1L + if (style == "mixed") stats::runif(n) < 0.5 else style == "high"
+  values <- span$ends[side] + stats::runif(n, 0.5, 1) * span$room[side]
+  if (span$whole) ceiling(values) else values
 }
 
 # Rows that hold the lowest and the highest number, or the commonest and the rarest category.
@@ -80,13 +102,22 @@ postpone <- function(x, rows) {
 # A few held-out rows rarely move the mode or median of a column with many ties. In this copy each
 # column with missing values is evenly divided between two values, so that they do.
 tied_data <- function(data, columns) {
-  gappy <- names(Filter(function(x) anyNA(x) && !all(is.na(x)), plain_columns(data)))
-  gappy <- intersect(gappy, columns)
-  for (name in gappy) {
-    x <- data[[name]]
+  is_gappy <- function(x) anyNA(x) && !all(is.na(x))
+  tie <- function(x) {
     known <- which(!is.na(x))
     x[known] <- x[rep_len(extreme_rows(x), length(known))]
-    data[[name]] <- x
+    x
   }
-  if (length(gappy)) data
+  gappy <- Filter(is_gappy, plain_columns(.subset(data, columns)))
+  if (length(gappy)) with_columns(data, lapply(gappy, tie))
+}
+
+# A data.table trusts its key and indices, which the new values need not obey.
+with_columns <- function(data, columns) {
+  if (inherits(data, "data.table")) {
+    attr(data, "index") <- NULL
+    if (any(attr(data, "sorted") %in% names(columns))) attr(data, "sorted") <- NULL
+  }
+  data[names(columns)] <- columns
+  data
 }

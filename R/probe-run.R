@@ -9,6 +9,7 @@ new_probe <- function(build, data, design) {
   probe$seeds <- sample.int(.Machine$integer.max, 60L)
   probe$data <- list(given = data)
   probe$inputs <- setdiff(names(data), c(design$target, design$time))
+  probe$once <- rep(1, nrow(data))
   probe$leaks <- probe$bases <- list()
   first <- tryCatch(run_build(probe, data, 1L, quiet = FALSE), error = function(cause) {
     raise("probe_failed", "`fn` fails on `data` as it is: ", conditionMessage(cause))
@@ -17,13 +18,14 @@ new_probe <- function(build, data, design) {
   probe$fixed <- probe$tracer$key
   base <- probe$bases[["given 1"]] <- read_output(probe, data, 1L)
   others <- lapply(2:3, function(replicate) base_output(probe, "given", replicate) %||% base)
-  moved <- lapply(others, function(other) names(output_shifts(base, other, seq_len(nrow(data)))))
+  moved <- lapply(others, function(other) names(output_shifts(base, other, TRUE)))
   probe$random_columns <- unique(unlist(moved))
   probe$random <- isTRUE(probe$drew) || length(probe$random_columns) > 0L
-  varying <- names(Filter(function(x) !is_constant(x), base))
-  probe$still <- setdiff(varying, c(names(data), rows_kept))
+  varies <- function(x) has_more_values(x, 1L)
+  probe$still <- names(Filter(varies, base[!names(base) %in% c(names(data), rows_kept)]))
   probe$data$tied <- tied_data(data, setdiff(probe$inputs, probe$fixed))
   if (!is.null(probe$data$tied) && is.null(base_output(probe, "tied", 1L))) probe$data$tied <- NULL
+  probe$facts <- lapply(probe$data, lapply, column_facts)
   probe
 }
 
@@ -72,19 +74,20 @@ read_output <- function(probe, data, replicate) {
     untraceable(paste0("returns ", counted(length(columns[[1L]]), "row"), " for ", nrow(data)))
   }
   n_rows <- nrow(data)
-  copies <- tabulate(rows, n_rows)
-  in_order <- identical(rows, seq_len(n_rows))
+  in_order <- length(rows) == n_rows && isFALSE(is.unsorted(rows, strictly = TRUE)) && !anyNA(rows)
+  copies <- if (in_order) probe$once else as.double(tabulate(rows, n_rows))
+  places <- if (!in_order && all(copies <= 1)) match(seq_len(n_rows), rows)
   aligned <- lapply(columns, function(x) {
     x <- as_numbers(x, probe)
     if (in_order) {
       x
-    } else if (all(copies <= 1L)) {
-      x[match(seq_len(n_rows), rows)]
+    } else if (!is.null(places)) {
+      x[places]
     } else {
       replace(rep(NA_real_, n_rows), copies > 0L, rowsum(x[!is.na(rows)], rows[!is.na(rows)]))
     }
   })
-  aligned[[rows_kept]] <- as.double(copies)
+  aligned[[rows_kept]] <- copies
   aligned
 }
 
@@ -125,40 +128,9 @@ as_numbers <- function(x, probe) {
   if (holds_numbers(x) || is.logical(x) || (is.double(x) && !inherits(x, "integer64"))) {
     return(as.double(unclass(x)))
   }
-  text <- if (is.list(x)) vapply(x, rlang::hash, "") else as.character(x)
+  if (is.list(x)) x <- vapply(x, rlang::hash, "")
+  interned <- core(rs_intern, if (is.factor(x)) x else as.character(x))
+  text <- as.character(x[interned$first])
   probe$dictionary <- union(probe$dictionary, text)
-  replace(as.double(match(text, probe$dictionary)), is.na(text), NA)
-}
-
-is_constant <- function(x) length(unique(x)) <= 1L
-
-# For each column that moved on `rows` by more than rounding, how far each of those rows moved.
-output_shifts <- function(before, after, rows, columns = union(names(before), names(after))) {
-  kept <- before[[rows_kept]][rows] > 0 & after[[rows_kept]][rows] > 0
-  shifts <- lapply(stats::setNames(nm = columns), function(name) {
-    from <- before[[name]][rows]
-    to <- after[[name]][rows]
-    if (identical(from, to)) {
-      return(NULL)
-    }
-    if (is.null(from) || is.null(to)) {
-      # An indicator of a category that these rows lack may come and go; it tells them nothing.
-      return(if (!is_constant(c(from, to)[kept])) kept * (if (is.null(to)) -1 else 1))
-    }
-    shift <- column_shift(from, to, before[[name]])
-    if (name != rows_kept) shift[!kept] <- 0
-    if (any(shift != 0)) shift
-  })
-  shifts[lengths(shifts) > 0L]
-}
-
-column_shift <- function(from, to, whole_column) {
-  finite <- whole_column[is.finite(whole_column)]
-  spread <- if (length(finite)) mean(abs(finite - mean(finite))) else 0
-  shift <- to - from
-  rounding <- is.finite(shift) & abs(shift) <= 1e-9 * spread + 1e-13 * abs(from)
-  shift[which(from == to | rounding)] <- 0
-  odd <- which(!is.finite(shift))
-  shift[odd] <- ifelse(is.na(shift[odd]), is.na(to[odd]) - is.na(from[odd]), sign(shift[odd]))
-  shift
+  replace(as.double(match(text, probe$dictionary)), is.na(text), NA)[interned$codes]
 }

@@ -29,21 +29,26 @@ same_values <- function(name, a, b) {
 }
 
 marking_tracers <- function(n_rows) {
-  marks <- paste0("leakguard_row_", seq_len(n_rows))
+  # R spells these out only when they are read. Being negative, they match no code or row number.
+  marks <- as.character(-seq_len(n_rows))
+  rows_of <- function(found) {
+    if (identical(found, marks)) seq_len(n_rows) else if (length(found)) match(found, marks)
+  }
   by_column <- list(
-    mark = function(data) {
-      data[[tracer_column]] <- marks
-      data
-    },
-    find = function(value, data) match(if (is.list(value)) value[[tracer_column]], marks)
+    mark = function(data) `[[<-`(data, tracer_column, value = marks),
+    find = function(value, data) rows_of(if (is.list(value)) value[[tracer_column]])
   )
   by_name <- list(
     mark = function(data) `attr<-`(data, "row.names", marks),
     find = function(value, data) {
       found <- if (is.null(dim(value))) names(value) else rownames(value)
-      rows <- match(found, marks)
-      # R adds ".1" to the name of a repeated row.
-      replace(rows, is.na(rows), match(sub("\\.\\d+$", "", found[is.na(rows)]), marks))
+      rows <- rows_of(found)
+      if (!anyNA(rows)) {
+        return(rows)
+      }
+      # R renames a repeat of row "-7" to "-7.1" or "X.7.1".
+      renamed <- sub("^(-|X\\.)(\\d+)(\\.\\d+)?$", "-\\2", found[is.na(rows)])
+      replace(rows, is.na(rows), rows_of(renamed))
     }
   )
   list(by_column, by_name)
@@ -82,7 +87,7 @@ check_not_sorted <- function(probe) {
     reversed <- try_output(probe, data[rev(rows), , drop = FALSE], 1L) %||% list()
     suspects <- intersect(unlist(probe$leaks), names(reversed))
     suspects <- Filter(function(name) !identical(base[[name]], rev(base[[name]])), suspects)
-    if (length(suspects) && length(output_shifts(base, reversed, rows, suspects)) == 0L) {
+    if (length(suspects) && length(output_shifts(base, reversed, TRUE, suspects)) == 0L) {
       untraceable("sorts the rows")
     }
   }

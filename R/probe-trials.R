@@ -30,7 +30,7 @@ held_out_trials <- function(probe) {
     return(trials)
   }
   halves <- function(kind, columns, units) {
-    first <- units %in% draw(unique(units), length(unique(units)) %/% 2L)
+    first <- in_random_half(units)
     lapply(list(first, !first), function(half) {
       new_trial(kind, held[half], columns, held[!half], c("high", "low"))
     })
@@ -56,7 +56,7 @@ future_trials <- function(probe) {
   }
   same_time <- function(cut) {
     rows <- probe$held[times[probe$held] == cut]
-    first <- rows %in% draw(rows, length(rows) %/% 2L)
+    first <- in_random_half(rows)
     lapply(list(first, !first), function(half) {
       new_trial("future_rows", rows[half], probe$target, rows[!half], c("high", "low"))
     })
@@ -78,15 +78,21 @@ future_trials <- function(probe) {
 
 draw <- function(x, most) x[sample.int(length(x), min(length(x), most))]
 
+# `units` are positive whole numbers, and equal ones stay together.
+in_random_half <- function(units) {
+  distinct <- which(tabulate(units) > 0L)
+  replace(logical(max(0L, units)), draw(distinct, length(distinct) %/% 2L), TRUE)[units]
+}
+
 plain_columns <- function(data) Filter(function(x) is.atomic(x) && is.null(dim(x)), as.list(data))
 
 probe_own_target <- function(probe) {
-  known <- which(!is.na(probe$data$given[[probe$target]]))
-  for (found in own_target_moves(probe, intersect(probe$held, known))) {
+  with_target <- function(rows) rows[!is.na(probe$data$given[[probe$target]][rows])]
+  for (found in own_target_moves(probe, with_target(probe$held))) {
     record_leaks(probe, found$trial, found$own)
   }
   # On training rows, a fit moves other rows too. A column that moves alone is the target itself.
-  moves <- own_target_moves(probe, intersect(probe$train, known))
+  moves <- own_target_moves(probe, with_target(probe$train))
   shared <- unlist(lapply(moves, `[[`, "others"))
   for (found in moves) {
     record_leaks(probe, found$trial, setdiff(found$own, shared))
@@ -102,23 +108,25 @@ own_target_moves <- function(probe, rows) {
   }
   styles <- c("high", "low")
   together <- new_trial("own_target", rows, probe$target, rows, styles)
-  moved <- list()
+  base <- base_output(probe, "given", 1L)
+  responds <- list()
   for (run in changed_runs(probe, together)) {
-    shifts <- output_shifts(base_output(probe, "given", 1L), run$output, rows)
-    for (name in names(shifts)) moved[[name]] <- union(moved[[name]], rows[shifts[[name]] != 0])
+    columns <- setdiff(union(names(base), names(run$output)), probe$target)
+    shifts <- output_shifts(base, run$output, rows, columns)
+    for (name in names(shifts)) {
+      responds[[name]] <- shifts[[name]] != 0 | responds[[name]] %||% FALSE
+    }
   }
-  moved[[probe$target]] <- NULL
+  moved <- lapply(responds, function(each) rows[each])
   picked <- integer()
   for (candidates in moved[order(lengths(moved))]) {
-    wanted <- max(0L, 3L - sum(picked %in% candidates))
-    picked <- c(picked, draw(setdiff(candidates, picked), wanted))
+    is_picked <- candidates %in% picked
+    picked <- c(picked, draw(candidates[!is_picked], max(0L, 3L - sum(is_picked))))
   }
   lapply(utils::head(picked, 12L), function(row) {
     trial <- new_trial("own_target", row, probe$target, row, styles)
     runs <- changed_runs(probe, trial)
-    others <- lapply(runs, function(run) {
-      names(output_shifts(base_output(probe, "given", 1L), run$output, -row))
-    })
+    others <- lapply(runs, function(run) names(output_shifts(base, run$output, -row)))
     own <- setdiff(run_trial(probe, trial, runs), probe$target)
     list(trial = trial, own = own, others = unlist(others))
   })
@@ -128,8 +136,9 @@ own_target_moves <- function(probe, rows) {
 run_trial <- function(probe, trial, runs = changed_runs(probe, trial)) {
   moved <- character()
   for (run in runs) {
-    shifts <- output_shifts(base_output(probe, trial$data, 1L), run$output, trial$watched)
-    shifts[c(moved, probe$leaks[[trial$kind]])] <- NULL
+    base <- base_output(probe, trial$data, 1L)
+    open <- setdiff(union(names(base), names(run$output)), c(moved, probe$leaks[[trial$kind]]))
+    shifts <- output_shifts(base, run$output, trial$watched, open)
     moved <- c(moved, if (probe$random) repeatable(probe, trial, run, shifts) else names(shifts))
   }
   moved
@@ -146,7 +155,7 @@ repeatable <- function(probe, trial, run, shifts) {
     before <- base_output(probe, trial$data, replicate)
     after <- try_output(probe, run$data, replicate)
     if (is.null(before) || is.null(after)) next
-    again <- output_shifts(before, after, trial$watched)
+    again <- output_shifts(before, after, trial$watched, open)
     for (name in open) {
       agreement <- sum(sign(shifts[[name]]) * again[[name]])
       exact <- isTRUE(all.equal(shifts[[name]], again[[name]]))
@@ -194,17 +203,19 @@ changed_runs <- function(probe, trial) {
 
 changed_run <- function(probe, trial, columns, style, beyond) {
   data <- probe$data[[trial$data]]
-  for (name in columns) {
-    data[[name]] <- if (identical(name, probe$time)) {
-      if (beyond && style == "high") postpone(data[[name]], trial$changed) else data[[name]]
+  change <- function(x, facts, name) {
+    if (identical(name, probe$time)) {
+      if (beyond && style == "high") postpone(x, trial$changed) else x
     } else {
-      change_values(data[[name]], trial$changed, style, beyond)
+      change_values(x, facts, trial$changed, style, beyond)
     }
   }
+  facts <- probe$facts[[trial$data]][columns]
+  data <- with_columns(data, Map(change, .subset(data, columns), facts, columns))
   output <- try_output(probe, data, 1L)
   if (!is.null(output)) {
     base <- base_output(probe, trial$data, 1L)
-    shifts <- output_shifts(base, output, seq_len(nrow(data)), probe$still)
+    shifts <- output_shifts(base, output, TRUE, probe$still)
     probe$still <- setdiff(probe$still, names(shifts))
     list(data = data, output = output)
   }

@@ -97,18 +97,18 @@ split_sides <- function(split, n_rows) {
     bad_argument("split", "one split with `train_idx` and `test_idx`, such as `splits[[1]]`", split)
   }
   rows <- function(x) {
-    if (!is.numeric(x) || length(x) == 0L || !all(x %in% seq_len(n_rows))) {
+    if (!rlang::is_integerish(x, finite = TRUE) || !length(x) || min(x) < 1 || max(x) > n_rows) {
       bad_input("Each side of `split` needs row numbers from 1 to ", format_count(n_rows), ".")
     }
-    sort(unique(as.integer(x)))
+    tabulate(x, n_rows) > 0L
   }
   train <- rows(split[["train_idx"]])
   held <- rows(c(split[["validation_idx"]], split[["test_idx"]]))
-  shared <- intersect(train, held)
+  shared <- which(train & held)
   if (length(shared)) {
     bad_input("`split` has rows on both sides: ", listed(shared), ". Put each row on one side.")
   }
-  list(train = train, held = held, indices = split)
+  list(train = which(train), held = which(held), indices = split)
 }
 
 #' Test feature code for leakage

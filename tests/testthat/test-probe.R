@@ -148,6 +148,7 @@ test_that("rows are followed through sorting, joining, dropping and repeating", 
     function(d) d[order(d$size), ], function(d) merge(d, sizes), stats::na.omit,
     function(d) d[c(seq_len(nrow(d)), 1:9), ], function(d) d[order(d$size), c("safe", "leaky")],
     function(d) renumbered(d[rev(which(!is.na(d$x))), c("day", "safe", "leaky")]),
+    function(d) as.data.frame(data.matrix(d[c(9:1, 1:120), c("safe", "leaky")])),
     function(d) stats::model.matrix(~ x + safe + leaky + shop, d)
   )
   for (shape in shapes) {
@@ -219,4 +220,13 @@ test_that("the result prints and the expectation reports", {
   expect_named(tidy(found), c("column", "kind", "reason"))
   expect_failure(expect_no_leakage(centred, homes, "y"), "`z` changes with the predictors")
   expect_success(expect_no_leakage(function(d) log(d$size), homes, "y", split = held))
+})
+
+test_that("a data.table's key does not outlive a change of its column", {
+  skip_if_not_installed("data.table")
+  data <- data.table::as.data.table(homes, key = "shop")
+  trusting <- function(d) {
+    if (identical(data.table::key(d), "shop") && is.unsorted(d$shop)) -d$size else d$size
+  }
+  expect_length(leaks(trusting, data), 0L)
 })
