@@ -53,10 +53,10 @@ diagnose <- function(x, by = NULL, data = NULL, worst = 10, cost_ratio = NULL, c
     worst = worst_table(residuals, misses$worst + 1L, scored, source$data),
     confusion = NULL, roc = NULL, calibration = NULL, threshold = NULL,
     source = if (inherits(x, "leakguard_test")) "test" else "out_of_fold",
-    n_rows = length(unique(residuals$row))
+    n_rows = sum(tabulate(residuals$row) > 0L)
   )
   if (result$task == "classification") {
-    tables <- class_diagnostics(scored, result$classes)
+    tables <- class_diagnostics(scored, result$classes, threads)
     if (is.null(source$structure)) tables$calibration[c("lower", "upper")] <- NA_real_
     diagnostics[names(tables)] <- tables
   }
@@ -127,10 +127,10 @@ worst_table <- function(residuals, entries, scored, data) {
   `row.names<-`(shown, NULL)
 }
 
-class_diagnostics <- function(scored, classes) {
+class_diagnostics <- function(scored, classes, threads) {
   labels <- scored$truth$labels
   shown <- if (length(labels) == 2L) labels[2L] else classes
-  found <- core(rs_class_diagnostics, scored, as.list(match(shown, labels) - 1L))
+  found <- core(rs_class_diagnostics, scored, as.list(match(shown, labels) - 1L), threads = threads)
   by_class <- function(tables) {
     columns <- lapply(rlang::set_names(names(tables[[1L]])), function(name) {
       unlist(pluck_all(tables, name)) + 0L

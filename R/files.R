@@ -23,21 +23,13 @@ write_atomically <- function(path, write) {
 
 write_utf8 <- function(lines, path) writeLines(enc2utf8(lines), path, useBytes = TRUE)
 
-# A spreadsheet would run text that starts like a formula, so such text gets an apostrophe.
-write_table <- function(table, path) {
-  as_cell <- function(text) {
-    text <- enc2utf8(as.character(text))
-    formula <- grepl("^\\s*[-+=@]|^[\t\r]", text) & is.na(suppressWarnings(as.numeric(text)))
-    cell <- paste0("\"", ifelse(formula, "'", ""), gsub("\"", "\"\"", text, fixed = TRUE), "\"")
-    ifelse(is.na(text), "NA", cell)
+write_table <- function(table, path, threads = NULL) {
+  is_dated <- vapply(table, function(column) is.object(column) && !is.factor(column), NA)
+  table[is_dated] <- lapply(table[is_dated], as.character)
+  frame <- read_frame(table, names(table))
+  file <- file(path, "wb")
+  on.exit(close(file))
+  for (piece in core(rs_csv, frame, threads = threads, cells = frame_cells(frame))) {
+    writeBin(piece, file)
   }
-  as_column <- function(column) {
-    if (is.numeric(column) || is.logical(column)) {
-      return(if (is.double(column)) sprintf("%.15g", column) else as.character(column))
-    }
-    distinct <- unique(column)
-    as_cell(distinct)[match(column, distinct)]
-  }
-  rows <- do.call(paste, c(unname(lapply(table, as_column)), sep = ","))
-  write_utf8(c(paste(as_cell(names(table)), collapse = ","), rows), path)
 }

@@ -39,7 +39,8 @@ permutation_importance <- function(x, data = NULL, metric = NULL, repeats = 10, 
   model <- if (is_model) x else x$model
   metric <- check_metric(metric %||% model$metric, model$task)
   settings <- list(
-    repeats = check_count(repeats, max = 1000), max_rows = check_count(max_rows, min = 2),
+    metric = metric, repeats = check_count(repeats, max = 1000),
+    max_rows = check_count(max_rows, min = 2),
     seed = resolve_seed(seed %||% if (!is_model) model$seed), threads = threads
   )
   if (inherits(x, "leakguard_study")) {
@@ -49,7 +50,7 @@ permutation_importance <- function(x, data = NULL, metric = NULL, repeats = 10, 
     folds <- list(shuffled_scores(model, if (is_model) data else x$data, settings))
     rows <- if (is_model) "the given rows" else "the test rows"
   }
-  found <- core(rs_summarise_importance, folds, metric, settings$repeats)
+  found <- core(rs_summarise_importance, folds, metric)
   predictors <- as.character(names(model$schema))
   ranked <- order(-as.double(found$importance))
   table <- new_table(
@@ -101,16 +102,17 @@ shuffled_scores <- function(model, data, settings) {
       threads = settings$threads, progress = "Shuffling"
     ))
   }
-  score <- function(data) {
+  score <- function(data, metric) {
     values <- predicted_matrix(model, data, outcomes, settings$threads)
-    core(rs_score, new_scored(outcomes, values))
+    core(rs_score, new_scored(outcomes, values), metric)
   }
-  orders <- lapply(seq_len(settings$repeats) - 1L, permutation, n = nrow(data))
-  shuffle <- function(name) {
-    lapply(orders, function(order) score(`[[<-`(data, name, value = data[[name]][order])))
+  shuffle_each <- function(index) {
+    order <- permutation(nrow(data), index)
+    shuffled <- function(name) `[[<-`(data, name, value = data[[name]][order])
+    shuffle <- function(name) score(shuffled(name), settings$metric)
+    vapply(names(model$schema), shuffle, 0, USE.NAMES = FALSE)
   }
-  shuffled <- do.call(c, c(list(list()), lapply(names(model$schema), shuffle)))
-  list(intact = score(data), shuffled = shuffled)
+  list(intact = score(data, NULL), shuffled = lapply(seq_len(settings$repeats) - 1L, shuffle_each))
 }
 
 #' @export

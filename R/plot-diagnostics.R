@@ -113,8 +113,9 @@ plot_confusion <- function(diagnostics) {
 
 # The unit square with its diagonal, and a colour for each class.
 class_curves <- function(rows, mapping, ...) {
-  n_classes <- length(unique(rows$class))
-  rows$class <- factor(from_top(rows$class, 24L), rev(levels(from_top(rows$class, 24L))))
+  classes <- from_top(rows$class, 24L)
+  n_classes <- nlevels(classes)
+  rows$class <- factor(classes, rev(levels(classes)))
   new_plot(rows, mapping, ...) +
     guide_line(ggplot2::geom_abline) +
     ggplot2::geom_path(na.rm = TRUE) +

@@ -11,13 +11,21 @@ new_plot <- function(data, mapping, title, subtitle = NULL, x = NULL, y = NULL) 
   wrap <- function(text, width) if (length(text)) paste(strwrap(text, width), collapse = "\n")
   ggplot2::ggplot(data, mapping) +
     ggplot2::labs(title = wrap(title, 60L), subtitle = wrap(subtitle, 85L), x = x, y = y) +
-    ggplot2::theme_minimal(base_size = 11) +
-    ggplot2::theme(
+    plot_theme()
+}
+
+# Making a theme takes a sixth of a plot's time, so it is made once.
+plot_theme <- local({
+  theme <- NULL
+  function() {
+    theme <<- theme %||% (ggplot2::theme_minimal(base_size = 11) + ggplot2::theme(
       plot.title.position = "plot", plot.title = ggplot2::element_text(face = "bold"),
       panel.grid.minor = ggplot2::element_blank(), legend.position = "bottom",
       legend.title = ggplot2::element_blank(), plot.margin = ggplot2::margin(8, 16, 8, 8)
-    )
-}
+    ))
+    theme
+  }
+})
 
 # Long names often differ only at the end, so the middle goes.
 shorten <- function(text, width = 34L) {

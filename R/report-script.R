@@ -3,9 +3,12 @@
 # Writes the script and the files that it reads, and returns a sentence on where the data comes
 # from.
 write_script <- function(run, folder, include_data) {
-  data <- if (is.null(run$seal)) run$study$development else whole_table(run$seal)
+  delayedAssign("data", if (is.null(run$seal)) run$study$development else whole_table(run$seal))
   packaged <- packaged_source(run$study$data_source, data)
-  if (is.null(packaged) && include_data) saveRDS(data, file.path(folder, "data.rds"))
+  if (is.null(packaged) && include_data) {
+    # Compressing would take most of the report's time, and measurements hardly shrink.
+    saveRDS(data, file.path(folder, "data.rds"), compress = FALSE)
+  }
   data_note <- if (!is.null(packaged)) {
     paste0("It reads the data from ", packaged, ".")
   } else if (include_data) {
@@ -42,11 +45,12 @@ script_folder_lines <- c(
 # The development and sealed rows together again, in their first order.
 whole_table <- function(seal) {
   sealed <- unseal(seal)
-  rows <- rbind(as.data.frame(seal$development), as.data.frame(sealed$rows))
-  attr(rows, "leakguard_declaration") <- NULL
+  # Row names would be made unique twice over, at more cost than all the rest.
+  unnamed <- function(rows) `row.names<-`(as.data.frame(rows), NULL)
   first_order <- order(c(seal$development_idx, sealed$idx))
-  rows <- rows[first_order, , drop = FALSE]
-  `row.names<-`(rows, c(sealed$development_names, sealed$names)[first_order])
+  rows <- rbind(unnamed(seal$development), unnamed(sealed$rows))[first_order, , drop = FALSE]
+  attr(rows, "leakguard_declaration") <- NULL
+  `attr<-`(rows, "row.names", c(sealed$development_names, sealed$names)[first_order])
 }
 
 # `package::name`, if that is where the study's data came from and it is unchanged.

@@ -55,7 +55,9 @@ write_report <- function(x, dir, overwrite = FALSE, by = NULL, include_data = TR
   dir.create(file.path(stage, "figures"), recursive = TRUE)
   on.exit(unlink(stage, recursive = TRUE))
   tables <- report_tables(run)
-  for (name in names(tables)) write_table(tables[[name]], file.path(stage, paste0(name, ".csv")))
+  for (name in names(tables)) {
+    write_table(tables[[name]], file.path(stage, paste0(name, ".csv")), threads)
+  }
   run$data_note <- write_script(run, stage, include_data)
   figures <- write_figures(run, file.path(stage, "figures"))
   write_utf8(report_page(run, figures), file.path(stage, "report.html"))
@@ -143,8 +145,8 @@ report_tables <- function(run) {
 
 # A row for each row of the data, and a column for each split.
 sides_by_split <- function(splits) {
-  long <- as.data.frame(splits)
-  sides <- if (is.null(long$split)) list(set = long$set) else split(long$set, long$split)
+  label <- function(sides) label_rows(holdout_sets(sides), splits$n_rows)
+  sides <- lapply(if (inherits(splits, "leakguard_holdout")) list(set = splits) else splits, label)
   new_table(row = seq_len(splits$n_rows), !!!sides)
 }
 

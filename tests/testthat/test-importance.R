@@ -60,3 +60,34 @@ test_that("a study is measured on held-out rows, where memorised noise is worthl
   expect_gt(min(in_sample$importance), 0.5)
   expect_lt(max(abs(permutation_importance(study)$importance)), 0.15)
 })
+
+test_that("a model's shortcut scores as predicting afresh does, ties included", {
+  data <- withr::with_seed(1, {
+    table <- as.data.frame(matrix(sample(3L, 150 * 34, TRUE), 150))
+    transform(table, kind = sample(letters[1:4], 150, TRUE), noise = rnorm(150), constant = 1)
+  })
+  signal <- data$V1 + (data$kind == "b") + data$noise
+  cases <- list(
+    list(learner_ridge(1), signal, "rmse"), list(learner_forest(7), signal, "mae"),
+    list(learner_forest(4, min_node_size = 1), cut(signal, 3), "brier"),
+    list(pipeline(prep_one_hot(), learner_forest(4)), signal > 2, "log_loss"),
+    list(learner_logistic(1), cut(signal, 3), "auc", c("V1", "kind")),
+    list(learner_logistic(1), signal > 2, "auc", c("V1", "V2", "kind")),
+    list(learner_stack(learner_ridge(1), pipeline(prep_select(2), learner_svm(1))), signal, "r2")
+  )
+  order <- core(rs_permutation, 150L, 0L, 1L) + 1L
+  for (case in cases) {
+    data$y <- case[[2L]]
+    model <- fit(case[[1L]], data, "y", unlist(case[-(1:3)]), seed = 1)
+    outcomes <- read_outcomes(model, data)
+    score <- function(data) {
+      core(rs_score, new_scored(outcomes, predicted_matrix(model, data, outcomes, 1)), case[[3L]])
+    }
+    found <- permutation_importance(model, data, case[[3L]], repeats = 1, seed = 1)
+    afresh <- vapply(found$predictor, function(name) {
+      score(replace(data, name, list(data[[name]][order]))) - score(data)
+    }, 0, USE.NAMES = FALSE)
+    expect_equal(found$importance, afresh * if (lower_is_better(case[[3L]])) 1 else -1)
+    expect_true(all(found$importance[found$predictor == "constant"] == 0))
+  }
+})

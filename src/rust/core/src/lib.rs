@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod context;
+pub mod csv;
 pub mod diagnose;
 pub mod error;
 pub mod features;

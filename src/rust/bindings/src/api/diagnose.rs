@@ -3,10 +3,10 @@
 use extendr_api::prelude::*;
 use leakguard_core::Result;
 use leakguard_core::diagnose::{self, Calibration, Roc, Scored, Shuffled};
-use leakguard_core::frame::Frame;
-use leakguard_core::metric::score;
+use leakguard_core::metric::{score, scorer};
 use leakguard_core::seed::Seed;
 use leakguard_core::study::FittedModel;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::columns;
@@ -30,9 +30,16 @@ fn with_scored<T: Serialize + Send>(
     call.run(|context| work(&scored, context))
 }
 
+/// The score by `metric`, or without one by every metric.
 #[extendr]
-fn rs_score(control: Robj, scored: Robj) -> Robj {
-    guard(control, |call| with_scored(call, &scored, |s, _| Ok(score(&s.truth, &s.predictions))))
+fn rs_score(control: Robj, scored: Robj, metric: Robj) -> Robj {
+    guard(control, |call| {
+        let metric = from_r(&metric)?;
+        with_scored(call, &scored, |Scored { truth, predictions, .. }, _| match metric {
+            Some(metric) => Ok(vec![scorer(truth, metric)(predictions)]),
+            None => Ok(score(truth, predictions)),
+        })
+    })
 }
 
 #[extendr]
@@ -71,7 +78,7 @@ fn rs_class_diagnostics(control: Robj, scored: Robj, classes: Robj) -> Robj {
     guard(control, |call| {
         let classes: Vec<usize> = from_r(&classes)?;
         with_scored(call, &scored, |scored, context| {
-            let curves = classes.iter().map(|&class| {
+            let curves = classes.par_iter().map(|&class| {
                 context.check()?;
                 Ok((diagnose::roc(scored, class)?, diagnose::calibration(scored, class)?))
             });
@@ -109,22 +116,19 @@ fn rs_permutation(control: Robj, n_rows: Robj, index: Robj, seed: Robj) -> Robj 
 fn rs_shuffled_scores(control: Robj, model: Robj, frame: Robj, truth: Robj, how: Robj) -> Robj {
     guard(control, |call| {
         let (model, frame) = (raw::bytes(&model)?, columns::frame(&frame)?);
-        let truth = columns::target(&truth)?;
-        let (repeats, seed) = (from_r(field(&how, "repeats"))?, from_r(field(&how, "seed"))?);
+        let (truth, how) = (columns::target(&truth)?, from_r(&how)?);
         call.run(|context| {
-            let model = FittedModel::open(model)?;
-            let predict = |frame: &Frame| model.predict(frame, context);
-            diagnose::shuffled_scores(predict, &frame, &truth, repeats, Seed(seed), context)
+            diagnose::shuffled_scores(&FittedModel::open(model)?, &frame, &truth, &how, context)
         })
     })
 }
 
 #[extendr]
-fn rs_summarise_importance(control: Robj, folds: Robj, metric: Robj, repeats: Robj) -> Robj {
+fn rs_summarise_importance(control: Robj, folds: Robj, metric: Robj) -> Robj {
     guard(control, |call| {
         let folds: Vec<Shuffled> = from_r(&folds)?;
-        let (metric, repeats) = (from_r(&metric)?, from_r(&repeats)?);
-        call.run(|_| diagnose::summarise(&folds, metric, repeats))
+        let metric = from_r(&metric)?;
+        call.run(|_| diagnose::summarise(&folds, metric))
     })
 }
 

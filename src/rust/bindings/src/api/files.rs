@@ -1,8 +1,10 @@
-//! The versioned, checksummed wrapping of a saved pipeline.
+//! The bytes of files: the checksummed wrapping of a saved pipeline, and tables as CSV.
 
 use extendr_api::prelude::*;
+use leakguard_core::csv::csv;
 use leakguard_core::payload::{Payload, checked_body};
 
+use crate::columns;
 use crate::guard::guard;
 use crate::raw;
 use crate::to_r::to_r;
@@ -17,8 +19,19 @@ fn rs_unpack_bytes(control: Robj, bytes: Robj) -> Robj {
     guard(control, |_| Ok(Raw::from_bytes(checked_body(raw::bytes(&bytes)?)?).into()))
 }
 
+/// A list of consecutive pieces.
+#[extendr]
+fn rs_csv(control: Robj, table: Robj) -> Robj {
+    guard(control, |call| {
+        let table = columns::unchecked_frame(&table)?;
+        let pieces = call.compute(|context| csv(&table, context))?;
+        Ok(List::from_values(pieces.into_iter().map(|piece| Raw::from_bytes(&piece))).into())
+    })
+}
+
 extendr_module! {
     mod files;
     fn rs_pack_bytes;
     fn rs_unpack_bytes;
+    fn rs_csv;
 }

@@ -23,9 +23,11 @@ pub struct Calibration {
 pub fn calibration(scored: &Scored, class: usize) -> Result<Calibration> {
     let (truth, given) = (scored.classes()?, scored.predictions.column(class));
     let at = |entry: u32| given[entry as usize];
-    let mut entries = scored.entries();
-    entries.sort_by(|&a, &b| at(a).total_cmp(&at(b)));
-    let n_rows: f64 = scored.weights().iter().sum();
+    // Probabilities are not negative, so their bits sort as they do.
+    let mut ranked: Vec<(u64, u32)> = given.iter().map(|p| p.abs().to_bits()).zip(0..).collect();
+    ranked.sort_by_key(|&(bits, _)| bits);
+    let entries: Vec<u32> = ranked.into_iter().map(|(_, entry)| entry).collect();
+    let n_rows = scored.n_distinct_rows() as f64;
     let n_bins = ((n_rows / ROWS_PER_BIN).round() as usize).clamp(2, MOST_BINS);
 
     let mut table = Calibration::default();
@@ -40,12 +42,8 @@ pub fn calibration(scored: &Scored, class: usize) -> Result<Calibration> {
         // The class's share is the accuracy of always naming it, and has that interval.
         let elsewhere = members.iter().map(|&e| u32::from(truth[e as usize] as usize != class));
         let labels = ["class".into(), "rest".into()].into();
-        let summary = Scored {
-            truth: Target::Classes { codes: elsewhere.collect(), labels },
-            predictions: Predictions::zeros(members.len(), 2),
-            ..scored.take(members)
-        }
-        .summary();
+        let truth = Target::Classes { codes: elsewhere.collect(), labels };
+        let summary = scored.recast(members, truth, Predictions::zeros(members.len(), 2)).summary();
         let share = summary.estimates[Metric::Accuracy.position()];
         table.n.push(summary.n);
         table.predicted.push(members.iter().map(|&e| at(e)).sum::<f64>() / members.len() as f64);

@@ -4,9 +4,10 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::frame::{Column, Frame};
-use crate::metric::{Metric, score};
+use crate::frame::Frame;
+use crate::metric::{Metric, score, scorer};
 use crate::seed::Seed;
+use crate::study::FittedModel;
 use crate::target::{Predictions, Target};
 use crate::{Context, Result, fail};
 
@@ -15,12 +16,20 @@ const DOMINANT_SHARE: f64 = 0.8;
 const NEAR_PERFECT_R2: f64 = 0.98;
 const NEAR_PERFECT_AUC: f64 = 0.99;
 
-/// The scores of one model on one set of rows, each in the order of [`Metric::all`].
+/// The scores of one model on one set of rows.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Shuffled {
+    /// Every metric of [`Metric::all`].
     pub intact: Vec<f64>,
-    /// Column by column, and within a column repeat by repeat.
+    /// The measured metric, repeat by repeat and within a repeat column by column.
     pub shuffled: Vec<Vec<f64>>,
+}
+
+#[derive(Deserialize)]
+pub struct Shuffling {
+    metric: Metric,
+    repeats: usize,
+    seed: u64,
 }
 
 /// Every column is shuffled in the same orders, so that chance does not decide their ranking.
@@ -31,32 +40,39 @@ pub fn permutation(n_rows: usize, repeat: usize, seed: Seed) -> Vec<u32> {
 }
 
 pub fn shuffled_scores(
-    predict: impl Fn(&Frame) -> Result<Predictions> + Sync,
+    model: &FittedModel,
     frame: &Frame,
     truth: &Target,
-    repeats: usize,
-    seed: Seed,
+    &Shuffling { metric, repeats, seed }: &Shuffling,
     context: &Context,
 ) -> Result<Shuffled> {
-    let score_of = |frame: &Frame| -> Result<Vec<f64>> {
-        let mut predictions = predict(frame)?;
-        // The last classes of `truth` may be ones that the model never saw.
+    // The last classes of `truth` may be ones that the model never saw.
+    let widen = |mut predictions: Predictions| {
         predictions.width = truth.width();
         predictions.values.resize(frame.n_rows * truth.width(), 0.0);
-        Ok(score(truth, &predictions))
+        predictions
     };
-    let n_jobs = frame.columns.len() * repeats;
-    context.expect_work(n_jobs);
-    let shuffled = (0..n_jobs).into_par_iter().map(|job| {
-        context.check()?;
-        let (column, repeat) = (job / repeats, job % repeats);
-        let mut columns: Vec<Column> = frame.columns.iter().map(Column::borrowed).collect();
-        columns[column] = frame.columns[column].take(&permutation(frame.n_rows, repeat, seed));
-        let scores = score_of(&Frame { n_rows: frame.n_rows, columns })?;
-        context.finish_work(1);
-        Ok(scores)
-    });
-    Ok(Shuffled { intact: score_of(frame)?, shuffled: shuffled.collect::<Result<_>>()? })
+    let (n_columns, score_of) = (frame.columns.len(), scorer(truth, metric));
+    context.expect_work(n_columns * repeats);
+    model.with_shuffler(frame, context, |shuffler| {
+        // Rounded as the shuffles are, so that a column that changes nothing scores exactly zero.
+        let intact = match n_columns {
+            0 => model.predict(frame, context)?,
+            _ => shuffler(0, &Vec::from_iter(0..frame.n_rows as u32))?,
+        };
+        let of_repeat = |repeat: usize| {
+            let order = permutation(frame.n_rows, repeat, Seed(seed));
+            let of_column = |column: usize| {
+                context.check()?;
+                let score = score_of(&widen(shuffler(column, &order)?));
+                context.finish_work(1);
+                Ok(score)
+            };
+            (0..n_columns).into_par_iter().map(of_column).collect()
+        };
+        let shuffled = (0..repeats).into_par_iter().map(of_repeat).collect::<Result<_>>()?;
+        Ok(Shuffled { intact: score(truth, &widen(intact)), shuffled })
+    })
 }
 
 #[derive(Debug, Serialize)]
@@ -70,7 +86,7 @@ pub struct Importance {
     pub dominant: Option<u32>,
 }
 
-pub fn summarise(folds: &[Shuffled], metric: Metric, repeats: usize) -> Result<Importance> {
+pub fn summarise(folds: &[Shuffled], metric: Metric) -> Result<Importance> {
     let at = metric.position();
     let folds: Vec<&Shuffled> = folds.iter().filter(|fold| fold.intact[at].is_finite()).collect();
     let Some(first) = folds.first() else {
@@ -78,14 +94,16 @@ pub fn summarise(folds: &[Shuffled], metric: Metric, repeats: usize) -> Result<I
     };
     let of_column = |column: usize| {
         let losses = |fold: &Shuffled| -> Vec<f64> {
-            let scores = &fold.shuffled[column * repeats..][..repeats];
-            scores.iter().map(|scores| metric.gain(fold.intact[at], scores[at])).collect()
+            fold.shuffled
+                .iter()
+                .map(|scores| metric.gain(fold.intact[at], scores[column]))
+                .collect()
         };
         let by_fold = || folds.iter().map(|fold| mean_and_error(&losses(fold)).0).collect();
         mean_and_error(&if folds.len() == 1 { losses(first) } else { by_fold() })
     };
     let (importance, std_error): (Vec<f64>, _) =
-        (0..first.shuffled.len() / repeats).map(of_column).unzip();
+        (0..first.shuffled.first().map_or(0, Vec::len)).map(of_column).unzip();
 
     let intact = |metric: Metric| {
         let scores = folds.iter().map(|fold| fold.intact[metric.position()]);

@@ -22,8 +22,13 @@ pub fn misses(scored: &Scored, most: usize) -> Misses {
     for ((&row, residual), weight) in rows.iter().zip(&residuals).zip(scored.weights()) {
         ranked[row as usize].0 += weight * residual.abs();
     }
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    Misses { residuals, worst: ranked.iter().take(most).map(|&(_, first)| first).collect() }
+    let worst_first = |a: &(f64, u32), b: &(f64, u32)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+    if most < ranked.len() {
+        ranked.select_nth_unstable_by(most, worst_first);
+        ranked.truncate(most);
+    }
+    ranked.sort_unstable_by(worst_first);
+    Misses { residuals, worst: ranked.iter().map(|&(_, first)| first).collect() }
 }
 
 /// Rows by observed class (varying fastest) and likeliest class. Repeats share their row's one count.

@@ -1,7 +1,6 @@
 //! Held-out predictions beside their outcomes, and their scores over any subset.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::frame::gather;
@@ -84,20 +83,25 @@ impl<'a> Scored<'a> {
         numbers.iter().map(|&row| 1.0 / times[row as usize]).collect()
     }
 
-    pub(super) fn take(&self, entries: &[u32]) -> Scored<'static> {
-        Scored {
-            truth: self.truth.take(entries),
-            predictions: take_rows(&self.predictions, entries),
-            rows: gather(&self.rows, entries),
-            folds: gather(&self.folds, entries),
-            structure: Structure::default(),
-        }
-        .renumbered(&self.structure)
+    /// The given entries, with other outcomes and predictions.
+    pub(super) fn recast<'b>(
+        &self,
+        entries: &[u32],
+        truth: Target<'b>,
+        predictions: Predictions,
+    ) -> Scored<'b> {
+        let rows = gather(&self.rows, entries);
+        let (firsts, numbers) = renumber(&rows);
+        let structure = self.structure.take(&gather(&rows, &firsts));
+        Scored { truth, predictions, rows: numbers, folds: gather(&self.folds, entries), structure }
     }
 
-    fn renumbered(self, structure: &Structure) -> Self {
-        let (firsts, rows) = renumber(&self.rows);
-        Self { structure: structure.take(&gather(&self.rows, &firsts)), rows, ..self }
+    fn take(&self, entries: &[u32]) -> Scored<'static> {
+        self.recast(entries, self.truth.take(entries), take_rows(&self.predictions, entries))
+    }
+
+    pub(super) fn n_distinct_rows(&self) -> usize {
+        renumber(&self.rows).0.len()
     }
 
     /// AUC is taken within folds, and a row's repeats stay together.
@@ -123,7 +127,7 @@ impl<'a> Scored<'a> {
         let n_entries = self.rows.len() as f64;
         let bias = matches!(self.truth, Target::Numeric(_))
             .then(|| self.residuals().iter().map(|residual| residual / n_entries).sum());
-        let n = renumber(&self.rows).0.len() as u32;
+        let n = self.n_distinct_rows() as u32;
         Summary { n, estimates: tally.estimates(), bias, withheld: tally.too_few_blocks() }
     }
 
@@ -164,16 +168,19 @@ fn take_rows(predictions: &Predictions, rows: &[u32]) -> Predictions {
     Predictions { n_rows: rows.len(), width, values }
 }
 
-/// Where each distinct key first appears, and each entry's key numbered in that order.
-pub(super) fn renumber(keys: &[u32]) -> (Vec<u32>, Vec<u32>) {
-    let (mut numbers, mut firsts) = (FxHashMap::default(), Vec::new());
-    let number = |(entry, &key): (u32, &u32)| {
-        *numbers.entry(key).or_insert_with(|| {
+/// Where each distinct row first appears, and each entry's row numbered in that order.
+pub(super) fn renumber(rows: &[u32]) -> (Vec<u32>, Vec<u32>) {
+    let mut from_one = vec![0; rows.iter().max().map_or(0, |&last| last as usize + 1)];
+    let mut firsts = Vec::new();
+    let number = |(entry, &row): (u32, &u32)| {
+        let number = &mut from_one[row as usize];
+        if *number == 0 {
             firsts.push(entry);
-            firsts.len() as u32 - 1
-        })
+            *number = firsts.len() as u32;
+        }
+        *number - 1
     };
-    let numbered = (0..).zip(keys).map(number).collect();
+    let numbered = (0..).zip(rows).map(number).collect();
     (firsts, numbered)
 }
 

@@ -5,9 +5,11 @@ pub mod forest;
 pub mod kernel;
 pub mod linear;
 pub mod registry;
+pub mod shuffler;
 
 use serde::{Deserialize, Serialize};
 
+use self::shuffler::Shuffler;
 use crate::features::{FeatureKind, Features};
 use crate::seed::Seed;
 use crate::split::{Balance, Splits, Training};
@@ -96,6 +98,17 @@ pub trait Model {
 
     /// After this passes on a decoded model, predicting from such features cannot panic or hang.
     fn validate(&self, kinds: &[FeatureKind], width: usize) -> Result<()>;
+
+    /// A quicker way than predicting afresh after each shuffle, if the model has one. `by_column`
+    /// lists the features made from each raw column.
+    fn shuffler<'a>(
+        &'a self,
+        _features: &'a Features,
+        _by_column: &'a [Vec<usize>],
+        _context: &'a Context,
+    ) -> Result<Option<Shuffler<'a>>> {
+        Ok(None)
+    }
 
     /// Readable facts about the fit, given the names of its features.
     fn details(&self, _names: &[String]) -> Vec<Detail> {

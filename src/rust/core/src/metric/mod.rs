@@ -91,3 +91,12 @@ pub fn score(truth: &Target, predictions: &Predictions) -> Vec<f64> {
     let rows: Vec<u32> = (0..truth.n_rows() as u32).collect();
     Tally::new(&Blocks::single(truth), &rows, truth, predictions).scores()
 }
+
+/// One metric of many sets of predictions for the same outcomes.
+pub fn scorer(truth: &Target, metric: Metric) -> impl Fn(&Predictions) -> f64 + Sync {
+    let (blocks, rows) = (Blocks::single(truth), Vec::from_iter(0..truth.n_rows() as u32));
+    move |predictions| {
+        let tally = Tally::ranking_if(metric == Metric::Auc, &blocks, &rows, truth, predictions);
+        tally.scores()[metric.position()]
+    }
+}

@@ -35,6 +35,17 @@ pub(super) struct Sheet {
 impl Tally {
     /// One fold. `truth` is known, and like `predictions` has one entry for each of `rows`.
     pub fn new(blocks: &Blocks, rows: &[u32], truth: &Target, predictions: &Predictions) -> Self {
+        Self::ranking_if(true, blocks, rows, truth, predictions)
+    }
+
+    /// Ranking the rows is most of the work, and only AUC needs it.
+    pub(super) fn ranking_if(
+        ranks: bool,
+        blocks: &Blocks,
+        rows: &[u32],
+        truth: &Target,
+        predictions: &Predictions,
+    ) -> Self {
         let sheet = |partition: &Partition| {
             let (capacity, n_rows) = (partition.capacity.clone(), partition.block_of_row.len());
             let mut sheet = Sheet {
@@ -52,7 +63,9 @@ impl Tally {
                 Target::Classes { codes, labels } => {
                     sheet.sums = vec![0.0; Class::Rows.of(labels.len()) * sheet.n_blocks()];
                     sheet.add_losses(&block_of, codes, predictions);
-                    sheet.add_placements(&block_of, codes, predictions);
+                    if ranks {
+                        sheet.add_placements(&block_of, codes, predictions);
+                    }
                 }
             }
             sheet

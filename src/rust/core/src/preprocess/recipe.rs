@@ -127,6 +127,13 @@ impl Recipe {
         self.outputs.iter().map(Output::kind).collect()
     }
 
+    /// The outputs made from each column of a frame that [`Self::apply`] accepts.
+    pub fn by_column(&self, frame: &Frame) -> Vec<Vec<usize>> {
+        let mut outputs = vec![Vec::new(); frame.columns.len()];
+        self.outputs.iter().enumerate().for_each(|(at, output)| outputs[output.source].push(at));
+        outputs
+    }
+
     /// For a categorical output: its raw column, and the raw code of each of its levels.
     pub fn raw_levels(&self, output: usize) -> Option<(usize, Vec<u32>)> {
         let Output { source, rule: Rule::Category { table, .. }, .. } = &self.outputs[output]

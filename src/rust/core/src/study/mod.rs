@@ -13,6 +13,7 @@ mod job;
 mod model;
 mod plan;
 mod planner;
+mod shuffler;
 mod worker;
 
 pub use compare::Comparison;

@@ -16,6 +16,7 @@ mod scan;
 mod search;
 mod settings;
 mod shelves;
+mod shuffler;
 #[cfg(test)]
 mod tests;
 mod tree;

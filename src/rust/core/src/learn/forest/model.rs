@@ -8,6 +8,7 @@ use super::sample::{OutOfBag, Response};
 use super::tree::{Node, Tree};
 use super::vote::add_votes;
 use crate::features::{FeatureKind, Features};
+use crate::learn::shuffler::Shuffler;
 use crate::learn::{Detail, Model};
 use crate::metric::{Metric, score};
 use crate::payload::require;
@@ -67,6 +68,15 @@ impl Model for FittedForest {
         let mut sums = vec![0.0; rows.n_rows * self.response.n_sums()];
         add_votes(&self.trees, None, &rows, &self.response, &mut sums, context)?;
         Ok(self.response.average(&sums, |_| self.trees.len() as f64))
+    }
+
+    fn shuffler<'a>(
+        &'a self,
+        features: &'a Features,
+        by_column: &'a [Vec<usize>],
+        context: &'a Context,
+    ) -> Result<Option<Shuffler<'a>>> {
+        super::shuffler::shuffler(self, features, by_column, context)
     }
 
     fn validate(&self, kinds: &[FeatureKind], width: usize) -> Result<()> {

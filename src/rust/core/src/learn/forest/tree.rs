@@ -127,11 +127,17 @@ impl Tree {
             && nodes.iter().enumerate().fold(true, |sound, node| sound & node_is_sound(node))
     }
 
+    /// The vote of a leaf: each of its classes, with that class's share.
+    #[inline]
+    pub fn class_shares(&self, leaf: Node) -> impl Iterator<Item = (usize, f64)> {
+        let counts = self.class_counts.0[leaf.counts()].iter().copied().map(ClassCount::from_bytes);
+        let total = counts.clone().map(|count| f64::from(count.weight)).sum::<f64>();
+        counts.map(move |count| (count.class as usize, f64::from(count.weight) / total))
+    }
+
     /// Adds the vote of a leaf to one row's sums, one per class.
     #[inline]
     pub fn add_class_shares(&self, leaf: Node, sums: &mut [f64]) {
-        let counts = self.class_counts.0[leaf.counts()].iter().copied().map(ClassCount::from_bytes);
-        let total = counts.clone().map(|count| f64::from(count.weight)).sum::<f64>();
-        counts.for_each(|count| sums[count.class as usize] += f64::from(count.weight) / total);
+        self.class_shares(leaf).for_each(|(class, share)| sums[class] += share);
     }
 }

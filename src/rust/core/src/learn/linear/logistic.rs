@@ -11,6 +11,7 @@ use super::minimise::{Ending, newton, quasi_newton};
 use super::model::{Linear, row_blocks};
 use super::shrinkage::Shrinkage;
 use crate::features::{FeatureKind, Features};
+use crate::learn::shuffler::Shuffler;
 use crate::learn::{Detail, Learner, Lesson, Model, Outcome, Sink, wrong_task};
 use crate::payload::require;
 use crate::target::{Predictions, Target};
@@ -153,10 +154,9 @@ impl LogisticModel {
     }
 }
 
-impl Model for LogisticModel {
-    fn predict(&self, features: &Features, context: &Context) -> Result<Predictions> {
-        let log_odds = self.log_odds.predict(features, context)?;
-        let mut predictions = Predictions::zeros(features.n_rows(), self.n_classes);
+impl LogisticModel {
+    fn probabilities(&self, log_odds: &Predictions, context: &Context) -> Result<Predictions> {
+        let mut predictions = Predictions::zeros(log_odds.n_rows, self.n_classes);
         for (column, &class) in self.present[1..].iter().enumerate() {
             predictions.column_mut(class as usize).copy_from_slice(log_odds.column(column));
         }
@@ -168,6 +168,23 @@ impl Model for LogisticModel {
             context.check()
         })?;
         Ok(predictions)
+    }
+}
+
+impl Model for LogisticModel {
+    fn predict(&self, features: &Features, context: &Context) -> Result<Predictions> {
+        self.probabilities(&self.log_odds.predict(features, context)?, context)
+    }
+
+    fn shuffler<'a>(
+        &'a self,
+        features: &'a Features,
+        by_column: &'a [Vec<usize>],
+        context: &'a Context,
+    ) -> Result<Option<Shuffler<'a>>> {
+        Ok(self.log_odds.shuffler(features, by_column, context)?.map(|log_odds| -> Shuffler {
+            Box::new(move |column, order| self.probabilities(&log_odds(column, order)?, context))
+        }))
     }
 
     fn validate(&self, kinds: &[FeatureKind], width: usize) -> Result<()> {

@@ -16,6 +16,7 @@ mod model;
 mod qr;
 mod ridge;
 mod shrinkage;
+mod shuffler;
 #[cfg(test)]
 mod tests;
 

@@ -7,6 +7,7 @@ use super::algebra::{add_multiple, dot};
 use super::design::BLOCK_ROWS;
 use crate::features::{FeatureKind, Features};
 use crate::frame::all_finite;
+use crate::learn::shuffler::Shuffler;
 use crate::learn::{Detail, Model};
 use crate::payload::require;
 use crate::simd::vectorised;
@@ -67,6 +68,15 @@ impl Model for Linear {
             context.check()
         })?;
         Ok(predictions)
+    }
+
+    fn shuffler<'a>(
+        &'a self,
+        features: &'a Features,
+        by_column: &'a [Vec<usize>],
+        context: &'a Context,
+    ) -> Result<Option<Shuffler<'a>>> {
+        super::shuffler::shuffler(self, features, by_column, context)
     }
 
     fn validate(&self, kinds: &[FeatureKind], width: usize) -> Result<()> {
