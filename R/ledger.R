@@ -3,6 +3,20 @@
 ledger_format <- 1L
 process_ledger <- new.env(parent = emptyenv())
 
+.onLoad <- function(...) process_ledger$owner <- Sys.getpid()
+
+# A forked child cannot reach its parent's memory, but they share a temporary folder.
+forks_ledger <- function() file.path(tempdir(check = TRUE), "leakguard-forks.rds")
+
+# Where a new opening goes: a path, or `NULL` for this process's memory.
+ledger_to_write <- function(seal) {
+  seal$ledger %||% if (Sys.getpid() != process_ledger$owner) forks_ledger()
+}
+
+known_openings <- function(seal) {
+  c(read_ledger(seal$ledger), if (is.null(seal$ledger)) read_ledger(forks_ledger()))
+}
+
 # The path is made absolute, so that `setwd()` cannot start a new record.
 check_ledger <- function(ledger) {
   if (is.null(ledger)) {
@@ -82,11 +96,10 @@ lock_ledger <- function(path, patience = 10) {
 
 # Returns the entry of this look: the earlier one if it has been taken before, or else a new one.
 record_opening <- function(seal, table, model, look, reason) {
-  path <- seal$ledger
+  path <- ledger_to_write(seal)
   lock <- lock_ledger(path)
   on.exit(unlink(lock, recursive = TRUE))
-  openings <- read_ledger(path)
-  compared <- compare_openings(seal, table, openings)
+  compared <- compare_openings(seal, table)
   earlier <- compared$earlier
   repeated <- match(look, vapply(earlier, `[[`, "", "look"))
   if (!is.na(repeated)) {
@@ -98,12 +111,13 @@ record_opening <- function(seal, table, model, look, reason) {
     time = format(Sys.time(), "%Y-%m-%d %H:%M UTC", tz = "UTC"), look = look,
     reason = if (length(earlier)) reason, rows = compared$rows
   )
-  write_ledger(path, c(openings, list(entry)))
+  write_ledger(path, c(read_ledger(path), list(entry)))
   entry
 }
 
 # The `earlier` openings that share test rows with this seal, and its own `rows` for the ledger.
-compare_openings <- function(seal, table, openings) {
+compare_openings <- function(seal, table) {
+  openings <- known_openings(seal)
   earlier <- openings[vapply(openings, `[[`, "", "target") == seal$declaration$target]
   compared <- tryCatch(
     core(rs_compare_openings, table, pluck_all(earlier, "rows")),
@@ -116,7 +130,7 @@ was_opened <- function(seal) {
   sealed <- unseal(seal)
   tested <- seq_len(seal$n_test)
   table <- opened_table(seal, sealed, sealed$rows[tested, , drop = FALSE], sealed$idx[tested])
-  length(compare_openings(seal, table, read_ledger(seal$ledger))$earlier) > 0L
+  length(compare_openings(seal, table)$earlier) > 0L
 }
 
 refuse_second_look <- function(first) {

@@ -29,7 +29,7 @@ true_score <- function(model, new_data, metric) {
   )
 }
 
-study <- function(name, models, metric, n = 100, size = 1, repeats = 1, ...) {
+study <- function(name, models, metric, n = 100, size = 1, repeats = 1, nested = FALSE, ...) {
   if (!grepl(pattern, name)) {
     return(NULL)
   }
@@ -39,7 +39,7 @@ study <- function(name, models, metric, n = 100, size = 1, repeats = 1, ...) {
     data <- simulate(n, classes = metric != "rmse", size = size, ...)
     splits <- split_folds(data, "y", repeats = repeats, group_variable = if (size > 1) "id")
     predictors <- setdiff(names(data), c("id", "y"))
-    comparison <- suppressWarnings(cross_validate(models, data, splits, predictors, metric))
+    comparison <- suppressWarnings(cross_validate(models, data, splits, predictors, metric, nested))
     truth <- true_score(suppressWarnings(fit(comparison, data)), new_data, metric)
     found <- comparison$estimate[comparison$estimate$metric == metric, ]
     c(
@@ -61,6 +61,11 @@ guesses <- learner_custom(
 )
 ridge <- pipeline(prep_select(c(1, 3, 6, 10)), learner_ridge(c(0.1, 1, 10, 30, 100)))
 logistic <- pipeline(prep_select(c(1, 3, 6, 10)), learner_logistic(c(0.1, 1, 10, 30, 100)))
+related <- pipeline(prep_select(c(1, 2, 3, 5, 8, 12, 17, 25, 35, 50)), logistic$learner)
+fitted_on_noise <- function(name, ...) {
+  study(name, related, "accuracy", n = 60, signal = 0, p = 50, ...)
+}
+even <- function(n) sample(rep_len(c(-1, 1), n))
 skewed <- function(n) stats::rexp(n) - 1
 
 options(width = 120)
@@ -68,6 +73,10 @@ print(rbind(
   study("50 on noise", guesses, "rmse", signal = 0, p = 50),
   study("50 on noise", guesses, "accuracy", signal = 0, p = 50),
   study("50 on noise", guesses, "auc", signal = 0, p = 50),
+  fitted_on_noise("50 fitted on noise"),
+  fitted_on_noise("50 fitted, nested", nested = TRUE),
+  fitted_on_noise("50 fitted, even classes", noise = even),
+  fitted_on_noise("50 fitted, even, nested", noise = even, nested = TRUE),
   study("plain", ridge, "rmse", signal = 1),
   study("plain, skewed", ridge, "rmse", signal = 1, noise = skewed),
   study("plain, 3 repeats", ridge, "rmse", signal = 1, repeats = 3),

@@ -105,3 +105,13 @@ test_that("a ledger of format 1 still knows its rows", {
   expect_second_look(seal_of(data[100:1, ], seed = 2, ledger = path))
   expect_false(open_with(seal_of(linear_table(208), ledger = path))$second_look)
 })
+
+test_that("forked children share the record of openings with their parent", {
+  skip_on_os("windows")
+  seal <- seal_of(linear_table(960))
+  look <- function(penalty) class(tryCatch(open_with(seal, penalty), error = identity))[1L]
+  looks <- unlist(parallel::mclapply(1:4, look, mc.cores = 2, mc.preschedule = FALSE))
+  expect_identical(sort(looks), c(rep("leakguard_second_look", 3L), "leakguard_test"))
+  expect_second_look(seal)
+  expect_false(open_with(seal, which(looks == "leakguard_test"))$second_look)
+})
