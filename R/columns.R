@@ -85,10 +85,7 @@ read_labelled <- function(x, categorical = NULL) {
 
 in_byte_order <- function(text) text[core(rs_rank_text, text)$first]
 
-is_valid_text <- function(text) {
-  encoding <- Encoding(text)
-  encoding == "latin1" | (encoding != "bytes" & validEnc(text))
-}
+is_valid_text <- function(text) validEnc(text) & Encoding(text) != "bytes"
 
 utf8_labels <- function(labels, name) {
   labels <- as.character(labels)
@@ -111,4 +108,20 @@ merge_labels <- function(codes, labels, name, sorted) {
     labels <- labels[merged$first]
   }
   list(codes = codes, labels = labels)
+}
+
+# Codes a categorical column by `labels`. Any other label gets the code `unseen`.
+recode_column <- function(column, labels, unseen = NA_integer_) {
+  if (!identical(column$labels, labels)) {
+    column$values <- match(column$labels, labels, nomatch = unseen)[column$values]
+    column$labels <- labels
+  }
+  column
+}
+
+# The labels that have rows. The first rows usually show that all do.
+used_labels <- function(column, codes = column$values) {
+  is_used <- function(codes) tabulate(codes, length(column$labels)) > 0L
+  all_seen <- length(codes) > 2000L && all(is_used(.subset(codes, 1:1000)))
+  if (all_seen) column$labels else column$labels[is_used(codes)]
 }

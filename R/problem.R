@@ -42,8 +42,7 @@ canonical_labels <- function(column, known) {
   if (is.null(column$labels)) {
     return(column)
   }
-  codes <- if (is.null(known)) column$values else column$values[known]
-  used <- column$labels[tabulate(codes, length(column$labels)) > 0L]
+  used <- used_labels(column, if (is.null(known)) column$values else column$values[known])
   # Text is sorted as it is read, and the order of an ordered factor is part of its meaning.
   recode_column(column, if (column$meaning == "factor") in_byte_order(used) else used)
 }

@@ -75,7 +75,7 @@ provenance <- function(x, model) {
 
 # An R learner may rely on any package that is loaded.
 package_versions <- function(model) {
-  packages <- union("leakguard", if (!is.null(model$external)) sort(loadedNamespaces()))
+  packages <- unique(c("leakguard", if (!is.null(model$external)) sort(loadedNamespaces())))
   version_of <- function(package) as.character(getNamespaceVersion(package))
-  c(R = as.character(getRversion()), vapply(packages, version_of, ""))
+  c(R = paste0(R.version$major, ".", R.version$minor), vapply(packages, version_of, ""))
 }

@@ -8,8 +8,7 @@ read_outcomes <- function(model, data) {
     return(in_units(conform_numbers(column, list(meaning = meaning)), model$units))
   }
   if (is.null(column$labels)) column <- as_categories(column, model$labels)
-  present <- column$labels[tabulate(column$values, length(column$labels)) > 0L]
-  unseen <- setdiff(present, model$labels)
+  unseen <- setdiff(used_labels(column), model$labels)
   column$classes <- c(model$classes, unseen)
   recode_column(column, c(model$labels, unseen))
 }

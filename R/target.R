@@ -23,7 +23,7 @@ read_target <- function(data, target, positive = NULL) {
     }
     return(column)
   }
-  column$classes <- column$labels[tabulate(column$values, length(column$labels)) > 0L]
+  column$classes <- used_labels(column)
   recode_column(column, order_classes(column$classes, positive, target))
 }
 
@@ -46,15 +46,6 @@ order_classes <- function(classes, positive, target) {
   if (is.atomic(positive)) positive <- as.character(positive)
   positive <- check_choice(positive, classes)
   c(setdiff(classes, positive), positive)
-}
-
-# Codes a categorical column by `labels`. Any other label gets the code `unseen`.
-recode_column <- function(column, labels, unseen = NA_integer_) {
-  if (!identical(column$labels, labels)) {
-    column$values <- match(column$labels, labels, nomatch = unseen)[column$values]
-    column$labels <- labels
-  }
-  column
 }
 
 is_classification <- function(target_column) !is.null(target_column$labels)
