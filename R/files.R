@@ -21,15 +21,34 @@ write_atomically <- function(path, write) {
   tryCatch(attempt(), error = function(cause) FALSE, warning = function(cause) FALSE)
 }
 
-write_utf8 <- function(lines, path) writeLines(enc2utf8(lines), path, useBytes = TRUE)
+write_file <- function(path, write) {
+  if (!write_atomically(path, write)) {
+    raise(
+      "write_failed", "Could not write ", quoted(path), ". Check that its folder may be written ",
+      "to, and has room."
+    )
+  }
+}
+
+write_utf8 <- function(lines, path) {
+  lines <- enc2utf8(lines)
+  write_file(path, function(draft) writeLines(lines, draft, useBytes = TRUE))
+}
+
+# Compressing would take most of a large report's time, and measurements hardly shrink.
+write_object <- function(object, path) {
+  force(object)
+  write_file(path, function(draft) saveRDS(object, draft, compress = FALSE))
+}
 
 write_table <- function(table, path, threads = NULL) {
   is_dated <- vapply(table, function(column) is.object(column) && !is.factor(column), NA)
   table[is_dated] <- lapply(table[is_dated], as.character)
   frame <- read_frame(table, names(table))
-  file <- file(path, "wb")
-  on.exit(close(file))
-  for (piece in core(rs_csv, frame, threads = threads, cells = frame_cells(frame))) {
-    writeBin(piece, file)
-  }
+  pieces <- core(rs_csv, frame, threads = threads, cells = frame_cells(frame))
+  write_file(path, function(draft) {
+    file <- file(draft, "wb")
+    on.exit(close(file))
+    for (piece in pieces) writeBin(piece, file)
+  })
 }

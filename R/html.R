@@ -41,10 +41,12 @@ html_table <- function(table, caption) {
   is_number <- vapply(table, is.numeric, NA)
   classes <- ifelse(is_number, "number", "text")
   cells <- lapply(table, function(column) {
-    text <- if (is.numeric(column) && !is.object(column)) {
+    text <- if (!is.numeric(column) || is.object(column)) {
+      as.character(column)
+    } else if (all(column == round(column), na.rm = TRUE)) {
       format_detail(column)
     } else {
-      as.character(column)
+      format_number(column)
     }
     replace(text, is.na(column), "")
   })

@@ -131,13 +131,15 @@ print.leakguard_importance <- function(x, ..., n = 15L) {
     std_error = format_number(shown$std_error, 2L)
   )
   if (nrow(x) > n) say("... and ", counted(nrow(x) - n, "more predictor"), ".")
-  if (!is.null(attr(x, "dominant"))) {
-    say(
-      quoted(attr(x, "dominant")), " carries a near-perfect score almost alone. Confirm that ",
-      "it is known at prediction time and is not derived from the target."
-    )
-  }
+  if (!is.null(attr(x, "dominant"))) say(dominance_sentence(attr(x, "dominant")))
   invisible(x)
+}
+
+dominance_sentence <- function(predictor) {
+  paste(
+    quoted(predictor), "carries a near-perfect score almost alone. Confirm that it is known at",
+    "prediction time and is not derived from the target."
+  )
 }
 
 #' @export

@@ -8,7 +8,7 @@ report_checklist <- function(run) {
     "Duplicates do not straddle the split" = check_point_duplicates(run, found),
     "The split came before any learning" = verdict(
       "passed", "The rows were divided before anything was fitted. The record starts with the ",
-      "table as it was given, so check earlier feature code with probe_leakage()."
+      "table as it was given, so check earlier feature code with `probe_leakage()`."
     ),
     "Every learning step is inside the pipeline" = verdict(
       "passed", "All preprocessing belongs to the pipeline, and was fitted on training rows only."
@@ -100,10 +100,7 @@ check_point_test <- function(run) {
 check_point_plausible <- function(run) {
   dominant <- attr(run$importance, "dominant")
   if (!is.null(dominant)) {
-    verdict(
-      "confirm", dominant, " carries a near-perfect score almost alone. Confirm that it is known ",
-      "at prediction time and is not derived from the target."
-    )
+    verdict("confirm", dominance_sentence(dominant))
   } else if (!run$beats_baseline) {
     verdict("failed", "The model does not clearly beat the baseline.")
   } else {

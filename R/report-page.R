@@ -74,7 +74,7 @@ page_headline <- function(run) {
       element("strong", paste(capitalised(metric_name(score$metric)), format_number(score$value))),
       in_units(score$metric)
     ),
-    paragraph(describe(score)),
+    paragraph(describe(score)), paragraph(metric_meaning(score$metric)),
     if (plain$metric != score$metric) {
       paragraph(
         capitalised(metric_name(plain$metric)), " is ", format_number(plain$value),
@@ -134,7 +134,8 @@ page_task <- function(run) {
 page_findings <- function(run, most = 30L) {
   findings <- all_findings(run$audit)
   item <- function(found) {
-    left_out <- intersect(found$predictors, run$study$left_out$predictor)
+    # Leaving a column out does nothing for a split that ignores it.
+    left_out <- if (is_suspect(found)) intersect(found$predictors, run$study$left_out$predictor)
     element(
       "li", element("span", class = paste("badge", found$severity), severity_label(found)),
       element(
@@ -195,20 +196,14 @@ page_model <- function(run, figure) {
 }
 
 page_errors <- function(run, figure) {
-  diagnostics <- run$diagnostics
-  worst <- diagnostics$worst[c("row", "observed", "predicted", "residual")]
   list(
     figure("predictions", "Observed against predicted values"),
     figure("residuals", "Residuals against predicted values"),
     figure("confusion", "Confusion matrix"), figure("roc", "ROC curve"),
     figure("calibration", "Observed shares against predicted probabilities"),
-    if (!is.null(diagnostics$threshold)) {
-      html_table(
-        readable_names(diagnostics$threshold), "The decision threshold, chosen on development rows"
-      )
-    },
+    html_threshold(run$diagnostics),
     figure("subgroups", "Scores by subgroup, with intervals"),
-    html_table(readable_names(worst), "The worst misses")
+    html_misses(run$diagnostics)
   )
 }
 

@@ -1,23 +1,29 @@
 # The script that reproduces a report. A user's text enters it only through `deparse()`.
 
+stored_data_note <- "It reads the data from data.rds in that folder, which holds every row."
+
+# Otherwise a data.rds in that folder is the user's own.
+report_stored_data <- function(dir) {
+  script <- file.path(dir, "reproduce.R")
+  utils::file_test("-f", script) &&
+    paste("#", stored_data_note) %in% readLines(script, 2L, warn = FALSE)
+}
+
 # Writes the script and the files that it reads, and returns a sentence on where the data comes
 # from.
 write_script <- function(run, folder, include_data) {
   delayedAssign("data", if (is.null(run$seal)) run$study$development else whole_table(run$seal))
   packaged <- packaged_source(run$study$data_source, data)
-  if (is.null(packaged) && include_data) {
-    # Compressing would take most of the report's time, and measurements hardly shrink.
-    saveRDS(data, file.path(folder, "data.rds"), compress = FALSE)
-  }
+  if (is.null(packaged) && include_data) write_object(data, file.path(folder, "data.rds"))
   data_note <- if (!is.null(packaged)) {
     paste0("It reads the data from ", packaged, ".")
   } else if (include_data) {
-    "It reads the data from data.rds in that folder, which holds every row."
+    stored_data_note
   } else {
     "It reads the data from data.rds in that folder: put it there with saveRDS()."
   }
   steps <- if (is.null(run$study)) script_by_hand(run) else script_of_study(run)
-  if (length(steps$stored)) saveRDS(steps$stored, file.path(folder, "settings.rds"))
+  if (length(steps$stored)) write_object(steps$stored, file.path(folder, "settings.rds"))
   scores <- if (is.null(run$test)) "study$comparison$estimate" else "final$metrics"
   write_utf8(c(
     "# Reproduces the report in this script's folder.", paste("#", data_note), "library(leakguard)",

@@ -76,21 +76,15 @@ report_files <- function() {
   )
 }
 
-report_figures <- c(
-  "audit", "comparison", "weights", "coefficients", "predictions", "residuals", "confusion", "roc",
-  "calibration", "subgroups", "importance"
-)
-
 publish <- function(stage, dir, earlier) {
   files <- list.files(stage, recursive = TRUE)
+  stale <- setdiff(earlier, file.path(dir, c(files, if (!report_stored_data(dir)) "data.rds")))
   dir.create(file.path(dir, "figures"), showWarnings = FALSE, recursive = TRUE)
   for (file in files) {
     copy <- function(draft) stopifnot(file.copy(file.path(stage, file), draft))
-    if (!write_atomically(file.path(dir, file), copy)) {
-      raise("write_failed", "Could not write ", quoted(file), " in ", quoted(dir), ".")
-    }
+    write_file(file.path(dir, file), copy)
   }
-  unlink(setdiff(earlier, file.path(dir, files)), expand = FALSE)
+  unlink(stale, expand = FALSE)
 }
 
 # Everything that a report tells, whether it comes from a study, its test, or a test made by hand.
@@ -121,58 +115,4 @@ default_subgroups <- function(schema, by_importance) {
   n_levels <- lengths(pluck_all(schema, "labels"))[by_importance]
   few_levels <- utils::head(by_importance[n_levels %in% 2:10], 2L)
   c(few_levels, utils::head(by_importance[n_levels == 0L], 1L))
-}
-
-report_tables <- function(run) {
-  in_data <- function(table) `$<-`(table, "row", run$rows[table$row])
-  resamples <- if (!is.null(run$comparison)) in_data(sides_by_split(run$comparison$splits))
-  Filter(Negate(is.null), list(
-    `split-indices` = if (is.null(run$seal)) {
-      new_table(row = run$rows, set = rep("train", length(run$rows)))
-    } else {
-      as.data.frame(run$seal$split)
-    },
-    `resample-indices` = resamples,
-    `resampling-results` = run$comparison$scores,
-    `test-metrics` = run$test$metrics,
-    predictions = run$diagnostics$residuals,
-    importance = as.data.frame(run$importance),
-    subgroups = run$diagnostics$subgroups,
-    findings = as.data.frame(run$audit),
-    coefficients = run$study$coefficients$table
-  ))
-}
-
-# A row for each row of the data, and a column for each split.
-sides_by_split <- function(splits) {
-  label <- function(sides) label_rows(holdout_sets(sides), splits$n_rows)
-  sides <- lapply(if (inherits(splits, "leakguard_holdout")) list(set = splits) else splits, label)
-  new_table(row = seq_len(splits$n_rows), !!!sides)
-}
-
-# Returns the files' paths, named by figure.
-write_figures <- function(run, folder) {
-  menu <- c(
-    plot_menu(run$diagnostics), plot_menu(run$importance), plot_menu(run$audit),
-    plot_menu(run$study %||% run$model)
-  )
-  terms <- run$study$coefficients$table
-  empty <- c(
-    if (is.null(run$diagnostics$subgroups)) "subgroups",
-    if (length(run$model$predictors) == 0L) c("audit", "importance"),
-    if (all(is.na(terms$estimate) | terms$term == "(Intercept)")) "coefficients"
-  )
-  shown <- setdiff(intersect(report_figures, names(menu)), empty)
-  draw <- function(name) {
-    plot <- menu[[name]]()
-    n_names <- nlevels(plot$data$name)
-    path <- file.path(folder, paste0(name, ".png"))
-    height <- if (n_names > 0L) 1.9 + 0.19 * max(n_names, 4L) else 4.4
-    ggplot2::ggsave(
-      gsub("%", "%%", path, fixed = TRUE), plot,
-      width = 7, height = height, dpi = 150, bg = "white"
-    )
-    path
-  }
-  vapply(shown, draw, "")
 }

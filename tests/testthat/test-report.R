@@ -106,3 +106,28 @@ test_that("the checklist follows the record of the run", {
   twice <- small_study(rbind(visits(), visits())[c("dose", "age", "y")], group_copies = FALSE)
   expect_identical(checklist_of(twice)[3], "failed")
 })
+
+test_that("a new report removes the data that an earlier one stored, but never the user's own", {
+  dir <- withr::local_tempdir()
+  study <- small_study()
+  data <- file.path(dir, "data.rds")
+  republish <- function(include_data) {
+    stage <- withr::local_tempdir()
+    write_script(c(list(study = study), study[c("seal", "comparison")]), stage, include_data)
+    publish(stage, dir, Filter(file.exists, file.path(dir, report_files())))
+    file.exists(data)
+  }
+  expect_true(republish(TRUE))
+  expect_false(republish(FALSE))
+  saveRDS("mine", data)
+  expect_true(republish(FALSE))
+})
+
+test_that("a report that fails leaves the earlier one whole", {
+  dir <- withr::local_tempdir()
+  page <- file.path(dir, "report.html")
+  writeLines("earlier", page)
+  expect_error(write_report(small_study(), dir, TRUE, by = "absent"), class = "leakguard_bad_input")
+  expect_identical(readLines(page), "earlier")
+  expect_error(write_utf8("text", file.path(page, "below")), class = "leakguard_write_failed")
+})
