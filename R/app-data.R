@@ -47,7 +47,7 @@ app_serve_data <- function(app, tables, preset) {
       app_declaration_form(names(state$table), state$declaration, shiny::isolate(state$draft))
     }
   })
-  app$output$sealed <- app_render(function() app_sealed_note(state))
+  app$output$sealed <- app_render(function() list(app_sealed_note(state), app_codes_note(state)))
   app_on(app, "draft", function(key, value) {
     state$draft[[check_choice(key, c("target", "goal", "group", "time"))]] <- if (key == "goal") {
       check_choice(value, app_goals)
@@ -155,6 +155,18 @@ app_sealed_note <- function(state) {
     )
   } else {
     app_notice("warning", app_untestable)
+  }
+}
+
+# Classes that are coded 1, 2, 3 look like any other numbers.
+app_codes_note <- function(state) {
+  target <- state$declaration$target
+  values <- if (!is.null(target)) sort(unique(state$development[[target]]))
+  if (is.numeric(values) && length(values) <= 10L && !all(values %in% 0:1)) {
+    app_notice(
+      "warning", quoted(target), " is modelled as a quantity, though it holds only ",
+      listed(format_detail(values), 10L), ". If these stand for classes, spell them as words."
+    )
   }
 }
 

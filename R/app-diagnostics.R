@@ -13,7 +13,9 @@ app_serve_diagnostics <- function(app) {
   app$output$diagnostics <- app_render(function() {
     app_missing_step(state, "diagnostics", needs_model = TRUE) %||% app_diagnostics_view(state)
   })
-  app$output$misses <- app_render(function() app_misses(diagnostics()))
+  app$output$misses <- app_render(function() {
+    shiny::HTML(html_misses(diagnostics()), html_threshold(diagnostics()))
+  })
   types <- unlist(unname(app_plot_types))
   lapply(names(types), function(type) {
     draw <- function() ggplot2::autoplot(diagnostics(), type)
@@ -84,8 +86,7 @@ app_revision_row <- function(revision, promoted) {
         format_number(summary$value), " (optimistic)"
       )),
       app_hint(
-        candidate_name(app_model_labels[[summary$model]], summary$candidate), " with ",
-        listed(revision$study$predictors, most = 30L)
+        app_model_labels[[summary$model]], " with ", listed(revision$study$predictors, most = 30L)
       )
     ),
     app_button(
@@ -93,18 +94,5 @@ app_revision_row <- function(revision, promoted) {
       if (is_promoted) "success btn-sm" else "outline-primary btn-sm",
       `aria-pressed` = tolower(is_promoted)
     )
-  )
-}
-
-app_misses <- function(diagnostics) {
-  worst <- diagnostics$worst[1:4]
-  shiny::div(
-    app_table(readable_names(worst), "The worst misses"),
-    if (!is.null(diagnostics$threshold)) {
-      app_table(
-        readable_names(diagnostics$threshold[-1L]),
-        "The decision threshold, chosen on development rows"
-      )
-    }
   )
 }

@@ -48,7 +48,7 @@ app_column_notice <- function(column, name) {
       app_literal(example[1L]), ". ", ...
     )
   }
-  folded <- tolower(labels)
+  folded <- app_fold(labels)
   if (name %in% labels) {
     paste0("The header ", quoted(name), " appears again among the rows. Remove that row.")
   } else if (mostly(app_date_like)) {
@@ -67,6 +67,12 @@ app_column_notice <- function(column, name) {
       ", which count as different. Spell them alike in the file if they are the same."
     )
   }
+}
+
+# Without the differences that a reader overlooks: case, width, spaces and a closing full stop.
+app_fold <- function(labels) {
+  narrow <- chartr(intToUtf8(0xff10:0xff5a), intToUtf8(0x30:0x7a), labels)
+  gsub("[\\p{Z}\\p{Cf}]|\\.$", "", tolower(narrow), perl = TRUE)
 }
 
 app_date_like <- paste0(

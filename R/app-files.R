@@ -21,12 +21,12 @@ app_read_file <- function(path, name = path, separator = "auto", decimal = ".", 
   }
   if (file.size(path) == 0) bad_input("The file is empty.")
   read <- if (extension %in% c("xlsx", "xls")) {
-    app_read_excel(path, decimal, skip, check_count(sheet, "Sheet"))
+    app_read_excel(path, skip, check_count(sheet, "Sheet"))
   } else {
     app_read_text(path, separator, decimal, encoding, skip)
   }
   table <- app_trim_table(read$table)
-  table[] <- lapply(table, app_read_dates, dates)
+  table[] <- lapply(table, function(x) app_read_dates(app_read_numbers(x, decimal), dates))
   list(table = table, notices = c(read$notice, app_table_notices(table)))
 }
 
@@ -47,7 +47,7 @@ app_reading <- function(read, advice) {
   table
 }
 
-app_read_excel <- function(path, decimal, skip, sheet) {
+app_read_excel <- function(path, skip, sheet) {
   table <- app_reading(
     readxl::read_excel(
       path, sheet,
@@ -56,14 +56,7 @@ app_read_excel <- function(path, decimal, skip, sheet) {
     ),
     "Check \"Sheet\", and that it is an Excel workbook."
   )
-  # Numbers that the sheet holds as text become numbers, as they would in a CSV file.
-  as_numbers <- function(x) {
-    converted <- if (is.character(x)) {
-      utils::type.convert(x, as.is = TRUE, dec = decimal, numerals = "no.loss")
-    }
-    if (is.numeric(converted)) converted else x
-  }
-  list(table = new_table(!!!lapply(table, as_numbers)))
+  list(table = table)
 }
 
 app_read_text <- function(path, separator, decimal, encoding, skip) {
@@ -124,6 +117,16 @@ app_trim_table <- function(table) {
   filled <- Reduce(`|`, lapply(columns, Negate(is.na)))
   if (sum(filled) < 2L) bad_input("The file has fewer than two rows of data.")
   check_data(new_table(!!!lapply(columns, `[`, filled)), "the file")
+}
+
+# The readers leave as text a sheet's numbers that were typed as text, whole numbers above two
+# billion, and those with a typeset minus. An id too long for a number stays text.
+app_read_numbers <- function(column, decimal) {
+  numbers <- if (is.character(column)) {
+    typed <- sub("\u2212", "-", column, fixed = TRUE)
+    utils::type.convert(typed, as.is = TRUE, dec = decimal, numerals = "no.loss")
+  }
+  if (is.numeric(numbers)) numbers else column
 }
 
 app_read_dates <- function(column, format) {

@@ -17,9 +17,7 @@ app_serve_final <- function(app) {
   app_on(app, "open", function(key, value) {
     shiny::removeModal(app$session)
     if (is.null(state$final) && isTRUE(state$testable) && is.null(app_final_obstacle(state))) {
-      revision <- app_promoted(state)
-      state$final <- list(number = revision$number, test = open_test(revision$study))
-      state$unseen <- integer()
+      app_open_test(state)
     }
   })
   download <- function(id, filename, write) {
@@ -30,6 +28,20 @@ app_serve_final <- function(app) {
   download("pipeline", "pipeline.leakguard", function(file) {
     save_pipeline(app_result(state), file, overwrite = TRUE)
   })
+}
+
+# Another tab may have shown the test rows since they were sealed, or R itself opened them.
+app_open_test <- function(state) {
+  revision <- app_promoted(state)
+  test <- if (app_test_is_unseen(state)) {
+    tryCatch(open_test(revision$study), leakguard_second_look = function(cause) NULL)
+  }
+  app_mark_seen(state, state$table)
+  if (is.null(test)) {
+    state$testable <- FALSE
+  } else {
+    state$final <- list(number = revision$number, test = test)
+  }
 }
 
 app_final_obstacle <- function(state) {
@@ -87,18 +99,19 @@ app_test_view <- function(state) {
 
 app_test_result <- function(final) {
   test <- final$test
-  provisional <- test$study$provisional
+  is_provisional <- !is.null(test$study$provisional)
   shiny::tagList(
     app_notice(
-      if (test$beats_baseline) "success" else "warning",
+      if (test$beats_baseline && !is_provisional) "success" else "info",
       "Revision ", final$number, " was tested on ", counted(nrow(test$predictions), "sealed row"),
-      ". These are the scores that you may promise",
-      if (!is.null(provisional)) {
-        paste(", if", provisional$predictors, "will be known at prediction time")
-      },
-      ".", if (!test$beats_baseline) " On these rows it does not clearly beat the baseline."
+      ".", if (!is_provisional) " These are the scores that you may promise."
     ),
+    app_provisional_note(test$study),
+    if (!test$beats_baseline) {
+      app_notice("warning", "On these rows it does not clearly beat the baseline.")
+    },
     app_table(scores_table(test$metrics), "Test scores with 95% intervals"),
+    app_hint(metric_meaning(test$metric)),
     lapply(setdiff(test$metrics$note, NA), app_hint)
   )
 }
@@ -110,6 +123,7 @@ app_confirmation <- function(state) {
       "This scores revision ", app_promoted(state)$number, " on the sealed rows. ",
       "It cannot be undone, and no other revision can be tested afterwards."
     ),
+    app_provisional_note(app_promoted(state)$study),
     footer = list(shiny::modalButton("Not yet"), app_button("open", "now", "Open it", "primary"))
   )
 }

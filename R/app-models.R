@@ -78,8 +78,7 @@ app_results <- function(revision) {
   comparison <- study$comparison
   ranking <- model_ranking(comparison)
   table <- new_table(
-    Model = paste0(app_model_labels[ranking$model], " (", ranking$model, ")"), Score = ranking$mean,
-    Settings = if (any(ranking$candidate != "default")) sub("^default$", "", ranking$candidate)
+    Model = paste0(app_model_labels[ranking$model], " (", ranking$model, ")"), Score = ranking$mean
   )
   caption <- paste0(
     "Mean ", metric_name(comparison$metric), " over the resamples. ",
@@ -88,10 +87,13 @@ app_results <- function(revision) {
   shiny::tagList(
     shiny::h2(paste("Revision", revision$number)),
     shiny::uiOutput("outdated"),
-    app_hint(study$target, " from ", listed(study$predictors, most = 8L), "."),
+    app_hint(
+      "Models of ", study$target, " from ", listed(study$predictors, most = 8L), ". ",
+      metric_meaning(comparison$metric)
+    ),
     app_notice(if (comparison$beats_baseline) "info" else "warning", estimate_sentence(comparison)),
     if (revision$number > 1L) app_hint(app_optimism_note),
-    app_provisional_note(study$provisional),
+    app_provisional_note(study),
     lapply(failure_lines(comparison$failures), function(x) app_notice("warning", "Failed: ", x)),
     app_coefficients(study$coefficients),
     shiny::div(
@@ -102,11 +104,8 @@ app_results <- function(revision) {
   )
 }
 
-app_provisional_note <- function(provisional) {
-  if (!is.null(provisional)) {
-    sentence <- provisional_sentence(provisional)
-    app_notice("warning", sub("Answer in `availability`.$", "Answer it in the audit.", sentence))
-  }
+app_provisional_note <- function(study) {
+  if (!is.null(study$provisional)) app_notice("warning", provisional_sentence(study$provisional))
 }
 
 app_coefficients <- function(coefficients) {

@@ -26,7 +26,7 @@ app_page <- function(table_names) {
   )
 }
 
-app_prose <- function(...) shiny::HTML(unclass(prose(...)))
+app_prose <- function(...) shiny::HTML(unclass(prose(app_reword(paste0(...)))))
 
 app_hint <- function(...) shiny::p(class = "hint", app_prose(...))
 
@@ -109,7 +109,7 @@ app_render <- function(content) {
 
 # Titles are wrapped to the plot's width in pixels, since ggplot2 would cut them off.
 app_render_plot <- function(app, id, alt, make) {
-  explain <- function(cause) shiny::validate(conditionMessage(cause))
+  explain <- function(cause) shiny::validate(app_reword(conditionMessage(cause)))
   app$output[[id]] <- shiny::renderPlot(res = 84, alt = alt, {
     plot <- tryCatch(make(), leakguard_error = explain)
     width <- app$session$clientData[[paste0("output_", id, "_width")]] %||% 500

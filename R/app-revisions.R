@@ -52,7 +52,7 @@ app_study <- function(app, splits) {
     declaration$time,
     availability = state$availability, models = state$models,
     ruleset = audit_ruleset(state$mode, state$waivers), seed = app_seed, split = state$split,
-    splits = splits, ledger = file.path(app$folder, "ledger.rds")
+    splits = splits, ledger = state$memory_of(data)$ledger
   )
 }
 

@@ -6,9 +6,8 @@ app_state <- function(input, output, session) {
   folder <- tempfile("visit")
   dir.create(folder)
   session$onSessionEnded(function() unlink(folder, recursive = TRUE))
-  state <- shiny::reactiveValues(
-    mode = "strict", draft = list(goal = "prediction"), shelf = list(), redraws = 0L
-  )
+  state <- shiny::reactiveValues(mode = "strict", draft = list(goal = "prediction"), redraws = 0L)
+  shiny::observe(app_shelve(state))
   audit <- shiny::reactive(app_ruled_audit(state, state$predictors))
   list(
     input = input, output = output, session = session, folder = folder, state = state, audit = audit
@@ -49,36 +48,6 @@ app_column_at <- function(state, position) {
   names(state$table)[check_count(as.numeric(position), "column", max = ncol(state$table))]
 }
 
-# What follows from a declaration, and what the visitor chose. Each table keeps its own.
-app_outcomes <- c(
-  "declaration", "split", "testable", "development", "guide", "unseen", "revisions", "promoted",
-  "final", "handbook"
-)
-app_choices <- c(
-  "draft", "chosen_for", "offered", "predictors", "availability", "waivers", "models"
-)
-
-# `table` is `NULL` while there is none to read. A table that comes back finds all as it was left.
-# A new one inherits the choices, since it may be the same file read in another way.
-app_use_table <- function(state, table) {
-  if (identical(table, state$table)) {
-    return(invisible())
-  }
-  is_back <- vapply(state$shelf, function(each) identical(each$table, table), NA)
-  kept <- if (any(is_back)) state$shelf[[which(is_back)]]
-  fields <- rlang::set_names(c("table", app_outcomes, app_choices))
-  leaving <- if (!is.null(state$unseen)) list(lapply(fields, function(field) state[[field]]))
-  state$shelf <- c(state$shelf[!is_back], leaving)
-  if (!is.null(kept)) {
-    # Its test rows may have been seen meanwhile, in another reading of the same file.
-    kept$unseen <- app_unseen_rows(table, kept$unseen, state$shelf)
-    spoilt <- kept$testable && is.null(kept$final) && !all(kept$split$test_idx %in% kept$unseen)
-    if (spoilt) kept["declaration"] <- list(NULL)
-  }
-  for (field in c(app_outcomes, if (!is.null(kept)) app_choices)) state[[field]] <- kept[[field]]
-  state$table <- table
-}
-
 # Seals test rows under a declaration. Only rows that this visitor has never seen may be among them.
 app_declare <- function(state, declaration) {
   declaration <- declaration[intersect(c("target", "goal", "group", "time"), names(declaration))]
@@ -86,7 +55,7 @@ app_declare <- function(state, declaration) {
     return(invisible())
   }
   table <- state$table
-  unseen <- state$unseen %||% app_unseen_rows(table, NULL, state$shelf)
+  unseen <- app_unseen_rows(state)
   holdout <- function(test_within) {
     split_holdout(
       table, declaration$target,
@@ -104,7 +73,7 @@ app_declare <- function(state, declaration) {
   guide <- app_audit(development, declaration, candidates)
 
   app_carry_choices(state, declaration, guide)
-  state$unseen <- if (testable) setdiff(unseen, split$train_idx) else integer()
+  app_mark_seen(state, table, if (testable) setdiff(unseen, split$train_idx) else integer())
   state$declaration <- state$draft <- declaration
   state$split <- split
   state$testable <- testable

@@ -4,9 +4,12 @@
 #' answer the audit, compare models, study their errors, and open the test once. It needs the shiny,
 #' bslib, data.table, readxl, zip and MASS packages.
 #'
-#' Uploads are CSV or Excel files of up to 50 MB. Each visitor's data, choices and record of opened
-#' tests are their own, and end with their visit. The app has no login, so keep the default `host`
-#' unless a server in front of it provides one.
+#' Uploads are CSV or Excel files of up to 50 MB.
+#'
+#' On your own computer, the work on each table and the record of the rows that you have seen last
+#' as long as the R process, so neither reloading the page nor starting the app again gives a second
+#' look at the test. In a `served` app each visitor's are their own, and end with their visit. The
+#' app has no login, so keep the default `host` unless a server in front of it provides one.
 #'
 #' @param data A data frame to offer beside the built-in tables.
 #' @param example `"cars93_guardrails"` opens the audit of a model of `Price` that tries to use
@@ -14,12 +17,15 @@
 #'   link can do the same with `?example=cars93_guardrails`.
 #' @param host,port,launch.browser As in [shiny::runApp()].
 #' @param launch `FALSE` returns the app without running it, for a server's `app.R`.
+#' @param served Whether several people use the app. By default they do with `launch = FALSE`, or
+#'   with a `host` that other computers can reach. Visitors that a proxy forwards are always apart.
 #' @return Nothing once the app stops; with `launch = FALSE`, a shiny app.
 #' @examples
 #' if (interactive()) run_app(example = "cars93_guardrails")
 #' @export
 run_app <- function(data = NULL, example = NULL, host = "127.0.0.1", port = getOption("shiny.port"),
-                    launch.browser = interactive(), launch = TRUE) { # nolint: object_name_linter.
+                    launch.browser = interactive(), # nolint: object_name_linter.
+                    launch = TRUE, served = NULL) {
   for (package in c("shiny", "bslib", "data.table", "readxl", "zip", "MASS")) {
     need_package(package, "to run the app")
   }
@@ -27,18 +33,23 @@ run_app <- function(data = NULL, example = NULL, host = "127.0.0.1", port = getO
     example <- check_choice(app_example_name(example) %||% example, names(app_examples), "example")
   }
   host <- check_string(host)
+  is_local <- check_flag(launch) && host %in% c("127.0.0.1", "localhost", "::1")
+  served <- check_flag(served %||% !is_local, "served")
   if (!is.null(port)) port <- check_count(port, max = 65535)
   tables <- app_tables()
   if (!is.null(data)) tables <- c(list("Your data" = as.data.frame(check_data(data))), tables)
   app <- shiny::shinyApp(
     app_page(names(tables)),
-    function(input, output, session) app_server(input, output, session, tables, example),
+    function(input, output, session) {
+      is_visitor <- served || app_is_forwarded(session$request)
+      app_server(input, output, session, tables, example, is_visitor)
+    },
     onStart = function() {
       previous <- options(shiny.maxRequestSize = app_upload_megabytes * 2^20)
       shiny::onStop(function() options(previous))
     }
   )
-  if (!check_flag(launch)) {
+  if (!launch) {
     return(app)
   }
   shiny::runApp(app, host = host, port = port, launch.browser = launch.browser)
@@ -74,10 +85,11 @@ app_example_name <- function(text) {
   if (!is.na(found)) names(app_examples)[found]
 }
 
-app_server <- function(input, output, session, tables, example) {
+app_server <- function(input, output, session, tables, example, served) {
   app <- app_state(input, output, session)
   shiny::isolate({
     example <- app_try(app, app_linked_example(session$clientData$url_search)) %||% example
+    app$state$memory_of <- app_memories(served, app$folder, example, tables$Cars93)
     if (!is.null(example)) app_try(app, app_open_example(app, app_examples[[example]], tables))
   })
   app_serve_data(app, tables, preset = !is.null(example))

@@ -10,7 +10,8 @@ run_app(
   host = "127.0.0.1",
   port = getOption("shiny.port"),
   launch.browser = interactive(),
-  launch = TRUE
+  launch = TRUE,
+  served = NULL
 )
 }
 \arguments{
@@ -23,6 +24,9 @@ link can do the same with \code{?example=cars93_guardrails}.}
 \item{host, port, launch.browser}{As in \code{\link[shiny:runApp]{shiny::runApp()}}.}
 
 \item{launch}{\code{FALSE} returns the app without running it, for a server's \code{app.R}.}
+
+\item{served}{Whether several people use the app. By default they do with \code{launch = FALSE}, or
+with a \code{host} that other computers can reach. Visitors that a proxy forwards are always apart.}
 }
 \value{
 Nothing once the app stops; with \code{launch = FALSE}, a shiny app.
@@ -33,9 +37,12 @@ answer the audit, compare models, study their errors, and open the test once. It
 bslib, data.table, readxl, zip and MASS packages.
 }
 \details{
-Uploads are CSV or Excel files of up to 50 MB. Each visitor's data, choices and record of opened
-tests are their own, and end with their visit. The app has no login, so keep the default \code{host}
-unless a server in front of it provides one.
+Uploads are CSV or Excel files of up to 50 MB.
+
+On your own computer, the work on each table and the record of the rows that you have seen last
+as long as the R process, so neither reloading the page nor starting the app again gives a second
+look at the test. In a \code{served} app each visitor's are their own, and end with their visit. The
+app has no login, so keep the default \code{host} unless a server in front of it provides one.
 }
 \examples{
 if (interactive()) run_app(example = "cars93_guardrails")

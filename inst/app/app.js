@@ -43,7 +43,7 @@
     refusal.hidden = size <= limit;
     if (size > limit) {
       refusal.textContent = "This file has " + Math.ceil(size) + " MB, and the limit is " + limit +
-        " MB. Upload fewer rows, or pass the table to run_app() in R.";
+        " MB. Upload fewer rows or columns.";
       event.stopPropagation();
       event.preventDefault();
       document.getElementById("file").value = "";

@@ -15,13 +15,16 @@ wait_until <- function(is_ready, what, patience = 120) {
 }
 
 # Returns the app's address. It picks its own port, on its default host.
-local_app_process <- function(envir = parent.frame()) {
+local_app_process <- function(served = NULL, envir = parent.frame()) {
   address <- withr::local_tempfile(.local_envir = envir)
   log <- withr::local_tempfile(.local_envir = envir)
-  serve <- function(address) {
-    leakguard::run_app(launch.browser = function(url) writeLines(url, address))
+  serve <- function(address, served) {
+    leakguard::run_app(launch.browser = function(url) writeLines(url, address), served = served)
   }
-  process <- callr::r_bg(serve, list(address), stdout = log, stderr = "2>&1", supervise = TRUE)
+  process <- callr::r_bg(
+    serve, list(address, served),
+    stdout = log, stderr = "2>&1", supervise = TRUE
+  )
   withr::defer(envir = envir, {
     process$interrupt()
     process$wait(5000)

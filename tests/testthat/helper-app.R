@@ -7,7 +7,7 @@ skip_without_app <- function() {
 }
 
 # One visit, with no browser. `act()` does what a control would do, and `shown()` reads an output.
-local_visit <- function(data = NULL, example = NULL, envir = parent.frame()) {
+local_visit <- function(data = NULL, example = NULL, served = TRUE, envir = parent.frame()) {
   skip_without_app()
   session <- shiny::MockShinySession$new()
   withr::defer(if (!session$isClosed()) session$close(), envir)
@@ -23,7 +23,7 @@ local_visit <- function(data = NULL, example = NULL, envir = parent.frame()) {
     dates = "%Y/%m/%d", header_row = 1, sheet = 1
   )
   outputs <- new.env()
-  app <- inside(app_server(session$input, outputs, session, tables, example))
+  app <- inside(app_server(session$input, outputs, session, tables, example, served))
   # A mock session draws every output at every change, so the slow ones are left to the browser.
   for (id in grep("_plot$|misses", names(outputs), value = TRUE, invert = TRUE)) {
     inside(session$defineOutput(id, outputs[[id]], id))
@@ -58,6 +58,28 @@ local_visit <- function(data = NULL, example = NULL, envir = parent.frame()) {
       app_finding_key(Find(function(each) each$code == code, all_findings(inside(app$audit()))))
     }
   )
+}
+
+# A tab of the app on the analyst's own computer.
+local_tab <- function(data = datasets::trees, ..., envir = parent.frame()) {
+  local_visit(data, ..., served = FALSE, envir = envir)
+}
+
+fitted_tab <- function(envir = parent.frame()) {
+  tab <- local_tab(envir = envir)
+  tab$declare(target = "Volume")
+  tab$fit("ols")
+  tab
+}
+
+# An analyst who has seen nothing yet, and whose openings end with the test.
+local_analyst <- function(envir = parent.frame()) {
+  openings <- process_ledger$openings
+  process_ledger$openings <- NULL
+  withr::defer(envir = envir, {
+    process_ledger$openings <- openings
+    rm(list = ls(app_analyst), envir = app_analyst)
+  })
 }
 
 # A table whose names would break any template or page that took them for code.

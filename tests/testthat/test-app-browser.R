@@ -42,7 +42,12 @@ test_that("the guardrails example opens on the block, and the keyboard alone rea
   use("#go-final")
   use("#ask-now")
   use("#open-now")
-  expect_match(wait_for_text(page, "#final", "was tested"), "RMSE")
+  result <- wait_for_text(page, "#final", "was tested")
+  expect_match(result, "RMSE")
+
+  reloaded <- local_page(browser, guardrails)
+  click(reloaded, "a[data-value=final]")
+  expect_identical(wait_for_text(reloaded, "#final", "was tested"), result)
 })
 
 test_that("the robust example opens fitted, with the figures of all 93 cars", {
@@ -85,7 +90,7 @@ test_that("an upload goes through to a report whose script gives the app's numbe
   utils::capture.output(source(file.path(folder, "report", "reproduce.R"), rerun))
   expect_equal(rerun$data, table)
   expect_match(estimate, paste("RMSE", format_number(glance(rerun$study)$value)), fixed = TRUE)
-  rerun_scores <- lapply(scores_table(rerun$final$metrics)[-1L], format_detail)
+  rerun_scores <- lapply(scores_table(rerun$final$metrics)[-1L], format_number)
   for (row in do.call(paste, c(rerun_scores, sep = "\t"))) expect_match(scores, row, fixed = TRUE)
 
   report <- paste(readLines(fetch("#report", "report.html"), encoding = "UTF-8"), collapse = "")
@@ -95,7 +100,8 @@ test_that("an upload goes through to a report whose script gives the app's numbe
   expect_identical(predict(model, table), predict(rerun$study, table))
 })
 
-test_that("two visitors share neither choices nor the record of openings", {
+test_that("two visitors of a served app share neither choices nor the record of openings", {
+  guardrails <- paste0(local_app_process(served = TRUE), "?example=cars93_guardrails")
   pages <- list(local_page(browser, guardrails), local_page(browser, guardrails))
   open_with <- function(page, ...) {
     page$Page$bringToFront()

@@ -29,7 +29,7 @@ test_that("a file as people save it reads like the clean one", {
     paste0(clean_lines, ","), append(clean_lines, c("", "  ", ",,,"), 2L), c("", clean_lines, ""),
     paste0("\"", gsub(",", "\",\"", clean_lines), "\""), sub(",$", ",#N/A", clean_lines),
     c(as.raw(c(0xef, 0xbb, 0xbf)), encoded("UTF-8")), encoded("UTF-8", "\r\n"),
-    encoded("UTF-8", "\r")
+    encoded("UTF-8", "\r"), sub(",-5", ",\u22125", clean_lines)
   )
   for (variant in variants) expect_clean(read_content(variant))
 })
@@ -82,7 +82,15 @@ test_that("whatever would spoil a column is named", {
   expect_match(notice(sub("2.25", "about 2", clean_lines)), "\"about 2\"")
   expect_match(notice(sub("2.25", "\"1,200.5\"", clean_lines)), "\"1,200.5\"")
   expect_match(notice(sub("2.25", "Inf", clean_lines)), "infinite")
-  expect_match(notice(sub("Rome", "OSLO", clean_lines)), "\"Oslo\" and \"OSLO\"")
+  for (alike in c("OSLO", "Oslo.", "Os\u00a0lo", "\uff2fslo")) {
+    expect_match(notice(sub("Rome", alike, clean_lines)), "has \"Oslo\" and .* count as different")
+  }
+})
+
+test_that("large whole numbers are numbers, and longer ids stay apart", {
+  read <- read_content(c("gdp,id", "3000000000,12345678901234567891", "5,12345678901234567892"))
+  expect_identical(read$table$gdp, c(3e9, 5))
+  expect_identical(read$table$id, paste0("1234567890123456789", 1:2))
 })
 
 test_that("a file that holds no table is refused with the cause", {

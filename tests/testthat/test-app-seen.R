@@ -72,3 +72,25 @@ test_that("going back to an earlier reading does not bring its test back", {
   expect_match(visit$shown("sealed"), "no final test")
   expect_null(visit$errors())
 })
+
+test_that("rows that were only previewed count as seen", {
+  visit <- local_visit()
+  for (first in seq(1L, 21L, by = 5L)) visit$upload(local_csv(quakes[first:40, ]))
+  visit$upload(local_csv(quakes[1:40, ]))
+  visit$declare(target = "mag")
+  expect_gt(min(visit$get("split")$test_idx), 25L)
+})
+
+test_that("an unrelated file is not taken for a seen one by its row numbers or a category", {
+  labelled <- function(x) {
+    cbind(id = seq_len(nrow(x)), sex = sample(c("f", "m"), nrow(x), TRUE), x)
+  }
+  withr::local_seed(1)
+  first <- labelled(quakes[1:100, ])
+  for (other in list(quakes[101:180, ], iris[1:100, ])) {
+    expect_true(all(is.na(app_same_rows(labelled(other), first))))
+  }
+  expect_identical(app_same_rows(cbind(first[1L], 2 * first[3:4]), first[c(1L, 3:4)]), 1:100)
+  few_values <- expand.grid(a = 1:2, b = 1:2, copy = 1:9)[1:2]
+  expect_false(anyNA(app_same_rows(few_values[-1L, ], few_values)))
+})

@@ -4,12 +4,12 @@ test_that("the app calls exported functions, and of the internals only those tha
     "%||%", "bad_input", "check_choice", "check_count", "check_data", "check_flag", "check_string",
     "need_package",
     # Text and HTML.
-    "counted", "format_number", "html_table", "listed", "new_table", "prose", "quoted",
-    "readable_names", "shorten", "shown_note",
+    "counted", "format_detail", "format_number", "html_misses", "html_table", "html_threshold",
+    "listed", "new_table", "prose", "quoted", "shorten", "shown_note",
     # Labels, sentences and rows of results that exported functions have returned.
-    "all_findings", "candidate_name", "coefficient_columns", "coefficient_notes", "direction_note",
-    "estimate_sentence", "failure_lines", "is_suspect", "metric_name", "model_ranking",
-    "provisional_sentence", "scores_table", "severity_label"
+    "all_findings", "coefficient_columns", "coefficient_notes", "direction_note",
+    "estimate_sentence", "failure_lines", "is_suspect", "metric_meaning", "metric_name",
+    "model_ranking", "provisional_sentence", "scores_table", "severity_label"
   )
   skip_if_not_installed("codetools")
   namespace <- asNamespace("leakguard")
@@ -112,11 +112,13 @@ test_that("an error loses no choice", {
   visit$declare(target = "mpg")
   visit$act("use", visit$at("wt"), FALSE)
   visit$fit("ridge")
-  fields <- c("declaration", "split", "unseen", "predictors", "models", "revisions")
+  fields <- c("declaration", "split", "predictors", "models", "revisions")
   before <- lapply(fields, visit$get)
+  unseen <- visit$inside(app_unseen_rows(visit$app$state))
   visit$declare(group = "same")
   expect_match(visit$errors(), "group")
   expect_identical(lapply(fields, visit$get), before)
+  expect_identical(visit$inside(app_unseen_rows(visit$app$state)), unseen)
   expect_match(visit$shown("sealed"), "Apply changes")
 })
 
@@ -154,6 +156,24 @@ test_that("reading the file again keeps the choices and the test rows", {
   expect_null(visit$errors())
 })
 
+test_that("a test that an undeclared group may flatter is no promise", {
+  visit <- local_visit(data.frame(as.list(ChickWeight)))
+  visit$declare(target = "weight")
+  expect_match(visit$shown("audit"), "declare <code>Chick</code> as the group")
+  visit$fit("ols")
+  visit$act("open")
+  expect_match(visit$shown("final"), "provisional")
+  expect_false(grepl("may promise|known at prediction", visit$shown("final")))
+})
+
+test_that("a numeric target that may be classes is pointed out", {
+  visit <- local_visit(mtcars)
+  visit$declare(target = "gear")
+  expect_match(visit$shown("sealed"), "holds only 3, 4 and 5")
+  visit$declare(target = "am")
+  expect_false(grepl("holds only", visit$shown("sealed")))
+})
+
 test_that("a column that cannot be modelled does not stop the others", {
   data <- transform(mtcars, ratio = 1 / am)
   data$nested <- as.list(1:32)
@@ -166,14 +186,15 @@ test_that("a column that cannot be modelled does not stop the others", {
   expect_match(visit$shown("final"), "was tested")
 })
 
-test_that("a visit leaves no file, option or record behind", {
+test_that("a served visit leaves no file, option or record behind", {
   ledger <- process_ledger$openings
   visit <- local_visit(trees)
   visit$declare(target = "Volume")
   visit$fit("ols")
   visit$act("open")
-  expect_true(file.exists(file.path(visit$app$folder, "ledger.rds")))
+  expect_length(list.files(visit$app$folder, "^ledger"), 1L)
   expect_identical(process_ledger$openings, ledger)
+  expect_length(ls(app_analyst), 0L)
   expect_null(getOption("leakguard.progress"))
   visit$session$close()
   expect_false(dir.exists(visit$app$folder))
