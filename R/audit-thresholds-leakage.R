@@ -7,7 +7,7 @@
 #' |---|---|---|
 #' | `sample_rows` | 5000 | Rows on which rules screen, before they confirm on all rows |
 #' | `chance` | 0.001 | Risk, per rule and table, of a finding when the target is unrelated |
-#' | `proof_rows` | 50 | Fewest rows for a cut, nesting or missingness to block, not warn |
+#' | `proof_rows` | 50 | Fewest rows to block, not warn; three times as many if luck could do it |
 #' | `wrong_rows` | 0.02 | Share of informative rows that may break a proof about categories |
 #' | `stray_rows` | 0.05 | Share of informative rows that may break a monotone copy or a cut |
 #' | `name_association` | 0.95 | Association that blocks a name built on the target's |

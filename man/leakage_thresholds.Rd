@@ -12,7 +12,7 @@ commonest value or class, so that a lopsided target cannot satisfy a rule by bei
    Threshold \tab Default \tab Meaning \cr
    \code{sample_rows} \tab 5000 \tab Rows on which rules screen, before they confirm on all rows \cr
    \code{chance} \tab 0.001 \tab Risk, per rule and table, of a finding when the target is unrelated \cr
-   \code{proof_rows} \tab 50 \tab Fewest rows for a cut, nesting or missingness to block, not warn \cr
+   \code{proof_rows} \tab 50 \tab Fewest rows to block, not warn; three times as many if luck could do it \cr
    \code{wrong_rows} \tab 0.02 \tab Share of informative rows that may break a proof about categories \cr
    \code{stray_rows} \tab 0.05 \tab Share of informative rows that may break a monotone copy or a cut \cr
    \code{name_association} \tab 0.95 \tab Association that blocks a name built on the target's \cr

@@ -57,3 +57,10 @@ test_that("columns that rebuild a leaky one are questioned", {
   found <- leaks_in(transform(amounts(), s = a + b + c, y = a + b + c > 70))
   expect_identical(found$code, c(rep("rebuilt_leakage", 3L), "target_cut"))
 })
+
+test_that("taking the target's logarithm does not hide its parts", {
+  data <- amounts()
+  expect_equation(transform(data, y = log(a + b)), c("a", "b"), "exp(y) = a + b on all 400")
+  expect_equation(transform(data, y = round(log1p(a + b), 3)), c("a", "b"), "exp(y) = a + b + 1")
+  expect_equation(transform(data, y = log10(a + b + c)), c("a", "b", "c"), "10^y = a + b + c")
+})

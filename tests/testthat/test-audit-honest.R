@@ -71,3 +71,44 @@ test_that("entities that each have one class are asked about, not blocked", {
   expect_leak(data, c("a", "b"), "nested_categories", "warn", text = "`group_variable`")
   expect_leak(data.frame(y = who %in% 4:9, a = who / 8), "a", "nested_categories", "warn")
 })
+
+test_that("labels that were handed out by class are asked about, not blocked", {
+  expect_leak(CO2, "Plant", "nested_categories", "warn", "`group_variable`", target = "Type")
+  ordered <- data.frame(a = ordered(rep(1:30, 1:30)))
+  expect_leak(transform(ordered, y = a > 20), "a", "target_cut", "warn")
+  visits <- data.frame(a = rep(1:60, 4), y = 1:60 > 30)
+  expect_leak(visits, "a", "target_cut", "warn")
+  uneven <- rep(1:60, 2 + 1:60 %% 5)
+  expect_leak(data.frame(subject = uneven, y = uneven > 30), "subject", "target_cut", "warn")
+  expect_leak(data.frame(score = uneven, y = uneven > 30), "score", "target_cut")
+})
+
+test_that("the traits of entities that each have one measurement are no proof", {
+  who <- rep(1:8, 25)
+  data <- data.frame(y = round(10 * sin(who), 2), a = letters[who])
+  expect_leak(data, "a", "nested_categories", "warn")
+  expect_leak(transform(data, a = as.character(y)), "a", "target_copy")
+  expect_leak(transform(data, a = rank(y)), "a", "target_copy")
+  expect_leak(transform(data, y = who), "a", "target_copy")
+  ages <- c(23, 24, 31, 38, 44, 52, 59, 70)[who]
+  expect_leak(data.frame(a = ages, y = who %in% c(1, 4, 6)), "a", "nested_categories", "warn")
+})
+
+test_that("a small table proves less", {
+  expect_leak(transform(amounts(100L), y = a > 20), "a", "target_cut", "warn")
+  expect_leak(transform(amounts(100L), y = a > b), c("a", "b"), "target_comparison", "warn")
+  expect_leak(transform(amounts(100L), z = y > 20), "z", "target_cut")
+  withr::local_seed(3)
+  dose <- sample(100, 60, TRUE)
+  expect_leak(data.frame(dose, y = 3 * dose + rnorm(60, 0, 0.7)), "dose", "target_copy", "warn")
+})
+
+test_that("means that were taken out of fold give nothing away", {
+  withr::local_seed(1)
+  g <- sample(12, 1200, TRUE)
+  for (y in list(3 * g + rnorm(1200), rbinom(1200, 1, g / 13))) {
+    data <- data.frame(y, g = letters[g])
+    data$z <- target_encode(data, "y", "g", seed = 1)$data$g
+    expect_no_leak(data)
+  }
+})

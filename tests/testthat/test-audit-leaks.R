@@ -81,3 +81,27 @@ test_that("a sticky past value is not a copy", {
   price <- with_seed(1L, 500 + cumsum(rbinom(401L, 1L, 0.15) * round(rnorm(401L, 0, 20))))
   expect_no_leak(data.frame(price = price[-1L], price_lag1 = price[-401L]), "price")
 })
+
+test_that("a leave-one-out mean is found after smoothing, rounding and dropping rows or groups", {
+  others_mean <- function(y, g, weight = 0) {
+    (ave(y, g, FUN = sum) - y + weight * mean(y)) / (ave(y, g, FUN = length) - 1 + weight)
+  }
+  data <- transform(amounts(1000L), g = rep(letters[1:20], seq(12L, 88L, 4L)))
+  size <- match(data$g, letters)
+  for (y in list(data$y + size, as.numeric(data$y + size > 30))) {
+    data$y <- y
+    data$z <- others_mean(y, data$g)
+    expect_leak(data, "z", "target_mean_leakage", text = "Within each value of `g`")
+    expect_identical(compute_audit(data, "y", "z")$blocks[[1L]]$code, "target_mean_leakage")
+    kept <- transform(data, z = round(others_mean(y, g, 10), 3))[1:800, ]
+    expect_leak(kept, "z", "target_mean_leakage")
+    expect_leak(data[c("a", "z", "y")], "z", "target_mean_leakage", "warn", "has the mean of `y`")
+  }
+  expect_leak(transform(data, z = 1 - z), "z", "target_mean_leakage")
+})
+
+test_that("a copy in each group's own currency is found", {
+  data <- transform(amounts(), g = rep(letters[1:4], 100L))
+  data$z <- round(data$y * c(1.2, 0.8, 7, 110), 2)
+  expect_leak(data, "z", "target_copy", "warn", "Within each value of `g`")
+})

@@ -130,3 +130,11 @@ test_that("findings do not depend on the order of rows or columns, or on threads
   expect_true(all(c(copy_codes, "undeclared_group", "redundant", "target_skew") %in% first$code))
   expect_identical(ours(data[sample(nrow(data)), sample(ncol(data))], 2L), first)
 })
+
+test_that("near copies are found in whichever region of a long table they lie", {
+  data <- noise_table(10000L, 6L)
+  for (side in c(-1, 1)) {
+    oversampled <- rbind(data, jittered(data[side * data$x1 > 1, ]))
+    expect_equal(row_findings(oversampled, copy_codes)$code, "near_duplicates")
+  }
+})

@@ -60,3 +60,12 @@ test_that("a class that training lacks is named, and bad input is refused", {
   refused("no column in common", rows, iris)
   refused("`x1` is missing in `test`", rows, transform(rows, x1 = NA), "y", "x1")
 })
+
+test_that("a long split is screened for near copies, and then they are all counted", {
+  long <- noise_table(160000L, 6L)
+  train <- long[1:150000, ]
+  test <- long[-(1:150000), ]
+  expect_length(split_codes(train, test, "y"), 0L)
+  audit <- audit_split(train, rbind(test, jittered(train[1:500, ], 1e-4)), "y")
+  expect_match(audit$warnings[[1L]]$message, "^(49|50|51)\\d of 10,500 test rows")
+})

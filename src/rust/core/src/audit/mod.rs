@@ -1,26 +1,30 @@
 //! Looks for leakage and other hazards in a table, and states the evidence.
 //!
-//! Rules screen on a [`Sample`] that does not depend on the order of rows or columns, and confirm
+//! Rules screen on a sample that does not depend on the order of rows or columns, and confirm
 //! on all rows. [`leakage`] holds the rules about predictors that give the target away, and
 //! [`table`] those about the split, the target and the data.
 
-pub mod availability;
-pub mod finding;
+mod availability;
+mod cell;
+mod finding;
 pub mod leakage;
-pub mod profile;
-pub mod ruleset;
-pub mod sample;
+mod names;
+mod partition;
+mod profile;
+mod ruleset;
+mod sample;
 pub mod table;
-pub mod wording;
+mod vocabulary;
+mod wording;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
 pub use availability::{Availability, Goal};
 pub use finding::{Finding, Severity, Topic};
-pub use profile::Profile;
-pub use ruleset::{Policy, Ruleset};
-pub use sample::Sample;
+use profile::Profile;
+pub use ruleset::Ruleset;
+use sample::Sample;
 
 use crate::frame::{Column, Frame};
 use crate::{Context, Result};
@@ -45,7 +49,7 @@ pub struct Input<'a> {
 }
 
 /// The input, with the summaries that rules share.
-pub struct Survey<'a> {
+struct Survey<'a> {
     pub input: &'a Input<'a>,
     /// The rows whose target is known, ascending.
     pub known_rows: Vec<u32>,

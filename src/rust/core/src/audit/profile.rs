@@ -94,6 +94,11 @@ pub fn tally(codes: &[u32], size: usize) -> Vec<u32> {
     counts
 }
 
+/// The code with the most rows; the last, if several have as many.
+pub fn commonest(counts: &[u32]) -> Option<usize> {
+    (0..counts.len()).max_by_key(|&code| counts[code])
+}
+
 /// Some rows of a column, with its distinct values numbered from 0 in ascending order.
 #[derive(Clone, Debug)]
 pub struct Ranks {

@@ -90,7 +90,7 @@ pub fn value(column: &Column, row: usize) -> String {
 }
 
 /// The Gregorian date of a count of days since 1970.
-pub fn date(days: f64) -> String {
+fn date(days: f64) -> String {
     const DAYS_IN_400_YEARS: f64 = 146_097.0;
     let cycles = (days / DAYS_IN_400_YEARS).floor();
     let mut day = days.floor().rem_euclid(DAYS_IN_400_YEARS) as u32;

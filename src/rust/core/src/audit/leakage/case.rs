@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use super::Thresholds;
-use super::names::Name;
 use super::pair::{Outcome, Pair};
-use crate::audit::profile::Ranks;
+use crate::audit::names::Name;
+use crate::audit::profile::{Ranks, commonest};
 use crate::audit::{Availability, Input, Sample, Survey};
 use crate::frame::{Column, Values};
 
@@ -100,8 +100,7 @@ impl<'a> Case<'a> {
 /// mostly one value has the other values as its rare class.
 pub fn screening_rows(survey: &Survey) -> Vec<u32> {
     let Survey { input, known_rows, sample, row_hashes, target_profile, .. } = survey;
-    let counts = target_profile.ranks.counts();
-    let commonest = (0..counts.len()).max_by_key(|&code| counts[code]).map(|code| code as u32);
+    let commonest = commonest(&target_profile.ranks.counts()).map(|code| code as u32);
     let usual = target_profile.ranks.codes.iter().position(|&code| Some(code) == commonest);
     let (Some(usual), true) = (usual, sample.rows.len() < known_rows.len()) else {
         return sample.rows.clone();

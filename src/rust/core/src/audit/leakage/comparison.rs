@@ -3,7 +3,7 @@
 
 use super::association::Association;
 use super::case::Case;
-use super::column::{Suspect, cut, giveaway};
+use super::column::{Suspect, cut, design, giveaway};
 use super::pair::{Outcome, Pair};
 use super::trace::{Kind, Trace};
 use crate::frame::{Column, Meaning, Values};
@@ -147,35 +147,30 @@ fn confirm(
             let sides = ["equals", "differs from"]
                 .map(|verb| format!("`{}` {verb} `{}`", case.name(first), case.name(second)));
             let equal = (pair.x.n_levels() == 2).then(|| pair.level(1))?;
+            let totals = &pair.target_counts;
             return giveaway::judge(
                 pair,
                 thresholds,
                 Kind::Comparison,
                 equal,
-                &pair.target_counts,
+                totals,
                 &sides,
                 true,
             );
         }
-        let association = Association::new(pair);
-        let suspect = Suspect {
-            pair,
-            association,
-            thresholds,
-            is_time: false,
-            named_identifier: false,
-            is_identifier: false,
-        };
+        let suspect = Suspect::nameless(pair, Association::new(pair), thresholds);
         // So many results are tried that, in a small table, an honest one may pass for a cut. A cut
         // exactly where one column overtakes the other is no such accident.
         let trace = cut::find(&suspect)?;
         let ample = pair.n_present() >= 10 * thresholds.proof_rows;
         let natural = symbol == "-" && changes_class_at_zero(pair);
-        let sound = trace.proof
-            && (ample
-                || natural
-                || trace.flawless && pair.n_present() >= 3 * thresholds.proof_rows);
-        sound.then_some(Trace { kind: Kind::Comparison, proof: ample || natural, ..trace })
+        let small = design::is_small(pair.n_present(), thresholds);
+        let sound = trace.proof && (ample || natural || trace.flawless && !small);
+        sound.then_some(Trace {
+            kind: Kind::Comparison,
+            proof: ample || natural && !small,
+            ..trace
+        })
     };
     let examine_in = |rows: &[u32]| examine(&Pair::new(&column, &Outcome::new(target, rows)));
     Ok(examine_in(case.sampled.rows).and_then(|_| examine_in(&case.survey.known_rows)))

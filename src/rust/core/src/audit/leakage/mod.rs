@@ -12,7 +12,6 @@ mod comparison;
 mod declared;
 mod equation;
 mod hints;
-pub mod names;
 mod pair;
 mod ranking;
 mod trace;
@@ -21,7 +20,7 @@ mod verdicts;
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use association::{Association, Method};
+use association::Association;
 use case::{Case, screening_rows};
 pub use ranking::Ranking;
 use trace::{Kind, Trace};
@@ -61,7 +60,7 @@ pub struct Thresholds {
 }
 
 /// The findings, and each predictor's association with the target.
-pub fn examine(
+pub(super) fn examine(
     survey: &Survey,
     ruleset: &Ruleset,
     context: &Context,
@@ -98,20 +97,16 @@ pub fn examine(
     pool.retain(|index| !traces.iter().any(|(other, trace)| other == index && gives_target(trace)));
     let compared = search_jointly(case, pool, &mut verdicts, context)?;
 
-    hints.iter().for_each(|(index, trace)| verdicts.single(*index, trace));
-    for index in verdicts.open(&order).into_iter().take(MOST_SEARCHES) {
-        let association = associations[index];
-        if association.method == Method::Spearman
-            && association.value >= 0.5
-            && !case.is_past_target(index)
-        {
-            context.check()?;
-            column::within::trace(case, index, association)
-                .inspect(|trace| verdicts.single(index, trace));
-        }
+    let within = column::within::traces(case, &verdicts.open(&order), context)?;
+    let (proofs, later): (Vec<_>, Vec<_>) = within.iter().partition(|(_, trace)| trace.proof);
+    for (index, trace) in [proofs, hints, later].concat() {
+        verdicts.single(*index, trace);
     }
-    let decisive =
-        |trace: &Trace| trace.proof && matches!(trace.kind, Kind::Cut | Kind::SpecialValue);
+    let small = column::design::is_small(survey.known_rows.len(), case.thresholds);
+    let decisive = |trace: &Trace| match trace.kind {
+        Kind::Cut => trace.proof || (small && trace.flawless),
+        kind => trace.proof && kind == Kind::SpecialValue,
+    };
     let leaks = traces.iter().filter(|(_, trace)| decisive(trace)).map(|(index, _)| *index);
     for leak in leaks.chain(compared).take(MOST_SEARCHES) {
         if let Some(found) = equation::rebuilding(case, leak, &verdicts.open(&order), context)? {

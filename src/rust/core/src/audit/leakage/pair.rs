@@ -1,6 +1,6 @@
 //! One predictor against the target, as sorted codes that no order of rows can change.
 
-use crate::audit::profile::Ranks;
+use crate::audit::profile::{Ranks, commonest};
 use crate::audit::wording;
 use crate::frame::{Column, MISSING, Meaning, Values};
 
@@ -142,8 +142,7 @@ impl<'a> Pair<'a> {
 
     /// The target level with the most rows where the predictor is present, and their count.
     pub fn commonest_target(&self) -> (usize, usize) {
-        let counts = self.target_counts.iter().map(|&count| count as usize);
-        counts.enumerate().max_by_key(|&(_, count)| count).unwrap_or((0, 0))
+        commonest(&self.target_counts).map_or((0, 0), |at| (at, self.target_counts[at] as usize))
     }
 
     /// The ascending target codes at one level of the predictor.

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use rayon::prelude::*;
 
-use super::{Table, Thresholds, identifier, key_at};
-use crate::audit::leakage::names::Name;
+use super::{Table, Thresholds, identifier};
+use crate::audit::cell::key_at;
+use crate::audit::names::Name;
 use crate::audit::{Finding, Profile, Severity, Survey, Topic, wording};
 use crate::frame::{Column, Values};
 use crate::{Context, Result};

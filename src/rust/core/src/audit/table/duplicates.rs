@@ -1,6 +1,7 @@
 //! Exact copies of rows, as the splits find them.
 
-use super::{Table, key_at};
+use super::Table;
+use crate::audit::cell::key_at;
 use crate::audit::{Finding, Severity, Topic, wording};
 use crate::frame::{Column, Frame};
 use crate::split::copies::{self, Copies};

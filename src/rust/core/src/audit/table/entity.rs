@@ -8,11 +8,12 @@
 use rayon::prelude::*;
 
 use super::columns::{Described, Role};
-use super::levels::{Levels, Likeness, is_constant_within};
-use super::{Table, key_at, undeclared_time, vocabulary};
+use super::{Table, undeclared_time};
+use crate::audit::cell::key_at;
+use crate::audit::partition::{Likeness, Partition, is_constant_within};
 use crate::audit::profile::Ranks;
 use crate::audit::sample::mix;
-use crate::audit::{Finding, Severity, Topic, wording};
+use crate::audit::{Finding, Severity, Topic, vocabulary, wording};
 use crate::frame::Meaning;
 use crate::{Context, Result};
 
@@ -29,7 +30,7 @@ const LEVELS_READ: f64 = 60.0;
 
 struct Candidate<'a> {
     it: &'a Described<'a>,
-    levels: Levels,
+    levels: Partition,
     /// The share of all levels that `levels` holds.
     share_read: f64,
     likeness: Likeness,
@@ -109,7 +110,7 @@ fn candidate<'a>(table: &Table, it: &'a Described<'a>, alpha: f64) -> Option<Can
     let bare_number = it.is_numeric() && !named;
     let (mut rows, mut share_read) = (survey.sample.rows.clone(), 1.0);
     if rows.len() < survey.known_rows.len() {
-        let sampled = Levels::new(&rows, ranks);
+        let sampled = Partition::new(&rows, ranks);
         if bare_number && sampled.share_repeated() > 0.2 && sampled.likeness(target).chance > 0.01 {
             return None;
         }
@@ -122,7 +123,7 @@ fn candidate<'a>(table: &Table, it: &'a Described<'a>, alpha: f64) -> Option<Can
     }
     // Copies of rows would make any detailed column look like an entity.
     rows.dedup_by_key(|row| survey.row_hashes[*row as usize]);
-    let levels = Levels::new(&rows, &Ranks::new(it.column, &rows));
+    let levels = Partition::new(&rows, &Ranks::new(it.column, &rows));
     if levels.share_repeated() < if named { 0.05 } else { 0.3 } || levels.is_mostly_one() {
         return None;
     }

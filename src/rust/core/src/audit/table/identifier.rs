@@ -3,9 +3,9 @@
 //! Measured whole numbers that lie close together also collide: about one tie is due for every two
 //! pairs of consecutive values. Numbers that were handed out have the pairs but no ties.
 
+use super::Thresholds;
 use super::columns::Described;
-use super::{Thresholds, vocabulary};
-use crate::audit::Input;
+use crate::audit::{Input, vocabulary};
 use crate::frame::{Meaning, Values};
 
 pub const FEWEST_ROWS: usize = 8;

@@ -9,9 +9,10 @@ use faer::linalg::solvers::SolveLstsq;
 use faer::{Accum, Mat, Par};
 use rayon::prelude::*;
 
+use super::Table;
 use super::columns::Described;
-use super::{Table, key_at, number_at, vocabulary};
-use crate::audit::{Availability, Finding, Severity, Topic, wording};
+use crate::audit::cell::{key_at, number_at};
+use crate::audit::{Availability, Finding, Severity, Topic, vocabulary, wording};
 use crate::frame::Column;
 use crate::{Context, Result};
 

@@ -4,23 +4,22 @@ mod columns;
 mod duplicates;
 mod entity;
 mod identifier;
-mod levels;
 mod look_ahead;
 mod near;
+mod neighbours;
 mod redundant;
 mod sides;
 mod space;
 mod target;
 mod timeline;
 mod undeclared_time;
-mod vocabulary;
 
 use rayon::prelude::*;
 use serde::Deserialize;
 
+use super::cell::key_at;
 use super::sample::mix;
 use super::{Finding, Severity, Survey, Topic};
-use crate::frame::{Column, MISSING, Values};
 use crate::median::median_by;
 use crate::{Context, Result};
 use columns::Described;
@@ -82,7 +81,7 @@ impl<'a> Table<'a> {
     }
 }
 
-pub fn findings(
+pub(super) fn findings(
     survey: &Survey,
     thresholds: &Thresholds,
     context: &Context,
@@ -111,7 +110,7 @@ pub fn findings(
 }
 
 /// Drops leakage findings about a predictor that an `earlier` finding blocks.
-pub fn not_yet_blocked(mut found: Vec<Finding>, earlier: &[Finding]) -> Vec<Finding> {
+pub(super) fn not_yet_blocked(mut found: Vec<Finding>, earlier: &[Finding]) -> Vec<Finding> {
     let blocks = earlier.iter().filter(|it| it.severity == Severity::Block);
     let blocked: Vec<&String> = blocks.flat_map(|it| &it.predictors).collect();
     found.retain(|it| {
@@ -120,32 +119,8 @@ pub fn not_yet_blocked(mut found: Vec<Finding>, earlier: &[Finding]) -> Vec<Find
     found
 }
 
-/// A cell as a number: a category gives its code, and a missing value `NaN`.
-#[inline]
-fn number_at(column: &Column, row: u32) -> f64 {
-    match &column.values {
-        Values::Numbers(values) => values[row as usize],
-        Values::Categories { codes, .. } if codes[row as usize] == MISSING => f64::NAN,
-        Values::Categories { codes, .. } => f64::from(codes[row as usize]),
-    }
-}
-
-/// A cell as bits that are equal exactly when the values are.
-#[inline]
-fn key_at(column: &Column, row: u32) -> u64 {
-    let value = number_at(column, row);
-    if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() }
-}
-
 fn median(values: &[f64]) -> f64 {
     median_by(values, |value| value)
-}
-
-/// The correlation of each value with the next; `NaN` if the values are constant.
-fn serial_correlation(values: &[f64]) -> f64 {
-    let mean = values.iter().sum::<f64>() / values.len() as f64;
-    let products: f64 = values.windows(2).map(|pair| (pair[0] - mean) * (pair[1] - mean)).sum();
-    products / values.iter().map(|value| (value - mean).powi(2)).sum::<f64>()
 }
 
 /// The chance of `count` or more events where `expected` are due (Poisson).

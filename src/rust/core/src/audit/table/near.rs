@@ -4,12 +4,15 @@
 //! its `k`th with a chance of at most `(k - 1) r^m`. `m` is estimated from farther neighbours, so
 //! correlated columns raise no alarm.
 
-use super::space::{NEIGHBOURS, Neighbour, Space};
+use super::neighbours::{NEIGHBOURS, Neighbour};
+use super::space::Space;
 use super::{Table, chance_of_at_least};
 use crate::audit::{Finding, Severity, Topic, wording};
 use crate::{Context, Result};
 
 const CELL_ROWS: usize = 3000;
+/// A larger table is examined in the cells of this many rows, drawn evenly from all.
+const ANCHORS: usize = 12;
 const QUERIES: usize = 600;
 /// How unlikely a single row's closeness must be for the row to count.
 const PER_ROW_CHANCES: [f64; 2] = [0.001, 0.01];
@@ -29,7 +32,7 @@ pub fn too_close(space: &Space, mut found: Vec<Neighbour>, among: Among) -> Vec<
     let (thresholds, n) = (space.table.thresholds, found.len());
     let growth = found.iter().map(|it| it.growth).sum::<f64>() / n as f64;
     // Twice as many neighbours lie within 2^(1/m) times the distance. A lower `m` is cautious.
-    let dimensions = 0.8 * (2f64.ln() / growth).min(space.n_columns() as f64);
+    let dimensions = 0.8 * (2f64.ln() / growth).min(space.axes.len() as f64);
     let per_event = 1 + usize::from(among == Among::OneAnother);
     let enough = n as f64 * if among == Among::OtherRowsInPart { 0.5 } else { 1.0 };
     // A few very close rows convince, and so do many that are less close.
@@ -53,12 +56,20 @@ pub fn finding(table: &Table, context: &Context) -> Result<Option<Finding>> {
     let Some(space) = Space::new(table).filter(|_| survey.input.time.is_none()) else {
         return Ok(None);
     };
-    let mut rows = space.cells(survey.known_rows.clone(), CELL_ROWS, false).concat();
-    // Exact copies have their own finding.
-    let mut seen = rustc_hash::FxHashSet::default();
-    let mut contents = table.contents(&rows, |it| it.is_usable()).into_iter();
-    rows.retain(|_| seen.insert(contents.next()));
-    let found = space.neighbours(&rows[..rows.len().min(QUERIES)], &rows, context)?;
+    let sample = &survey.sample.rows;
+    let anchors: Vec<u32> =
+        sample.iter().copied().step_by(sample.len().div_ceil(ANCHORS)).collect();
+    let cells = space.cells(survey.known_rows.clone(), CELL_ROWS, Some(&anchors));
+    let (mut found, queries) = (Vec::new(), QUERIES / cells.len());
+    for mut rows in cells {
+        // Exact copies have their own finding.
+        if space.has_ties(&rows) {
+            let mut seen = rustc_hash::FxHashSet::default();
+            let mut contents = table.contents(&rows, |it| it.is_usable()).into_iter();
+            rows.retain(|_| seen.insert(contents.next()));
+        }
+        found.extend(space.neighbours(&rows[..rows.len().min(queries)], &rows, context)?);
+    }
     let n_examined = found.len();
     let close = too_close(&space, found, Among::OneAnother);
     let message = format!(
@@ -67,7 +78,7 @@ pub fn finding(table: &Table, context: &Context) -> Result<Option<Finding>> {
          but seen. If they share a source, name it in `group_variable`; otherwise keep one of \
          each.",
         wording::percent(close.len() as f64 / n_examined as f64),
-        space.n_columns()
+        space.axes.len()
     );
     let title = "Near copies of rows";
     let found = Finding::new(Severity::Warn, Topic::Split, "near_duplicates", title, message);

@@ -13,6 +13,7 @@ use super::columns::Described;
 use crate::audit::sample::mix;
 use crate::audit::{Finding, Severity, Topic, wording};
 use crate::frame::{MISSING, Meaning};
+use crate::simd::vectorised;
 use crate::{Context, Result};
 
 const SKETCH: usize = 32;
@@ -79,12 +80,17 @@ fn correlated(columns: &[&Described], least: f64, context: &Context) -> Result<V
     let partner = |index: usize| {
         context.check()?;
         let mut close: Vec<(f32, usize)> = Vec::new();
-        for (other, sketch) in sketches[..index].iter().enumerate() {
-            let likeness = dot(sketch, &sketches[index]).abs();
-            if likeness >= screen {
-                close.push((-likeness, other));
-            }
-        }
+        vectorised(
+            #[inline(always)]
+            || {
+                for (other, sketch) in sketches[..index].iter().enumerate() {
+                    let likeness = dot(sketch, &sketches[index]).abs();
+                    if likeness >= screen {
+                        close.push((-likeness, other));
+                    }
+                }
+            },
+        );
         close.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut tried = close.into_iter().take(PAIRS_CONFIRMED).map(|(_, other)| other);
         Ok(tried.find(|&other| spearman(columns[index], columns[other]).abs() >= least - 1e-12))
@@ -104,13 +110,13 @@ fn sketch(it: &Described) -> [f32; SKETCH] {
     sums.map(|sum| (sum / length) as f32)
 }
 
-#[inline]
+#[inline(always)]
 fn dot(a: &[f32; SKETCH], b: &[f32; SKETCH]) -> f32 {
     let mut lanes = [0.0; 8];
     for (a, b) in a.chunks_exact(8).zip(b.chunks_exact(8)) {
         (0..8).for_each(|lane| lanes[lane] += a[lane] * b[lane]);
     }
-    lanes.iter().sum()
+    (0..4).map(|lane| lanes[lane] + lanes[lane + 4]).sum()
 }
 
 fn spearman(a: &Described, b: &Described) -> f64 {

@@ -5,8 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::columns::Role;
 use super::near::{Among, too_close};
-use super::space::{Neighbour, Space};
-use super::{Table, duplicates, entity, key_at, number_at, undeclared_time};
+use super::neighbours::Neighbour;
+use super::space::Space;
+use super::{Table, duplicates, entity, undeclared_time};
+use crate::audit::cell::{key_at, number_at};
 use crate::audit::profile::Ranks;
 use crate::audit::sample::mix;
 use crate::audit::{Finding, Input, Ruleset, Severity, Survey, Topic, wording};
@@ -127,7 +129,7 @@ impl Sides<'_> {
         let Some(space) = Space::new(self.table) else { return Ok(None) };
         let most_rows =
             if self.n_rows as usize > ONE_CELL_ROWS { CELL_ROWS } else { ONE_CELL_ROWS };
-        let cells = space.cells((0..self.n_rows).collect(), most_rows, true);
+        let cells = space.cells((0..self.n_rows).collect(), most_rows, None);
         let close_in_every = |step: usize, among| -> Result<_> {
             let found =
                 cells.par_iter().step_by(step).map(|cell| self.across(&space, cell, context));
@@ -145,7 +147,7 @@ impl Sides<'_> {
                 "{} are far closer to a training row, over {} numeric columns, than chance allows, \
                  such as {}. If they share a source, split by it; otherwise keep one of each.",
                 self.test_rows(close.len()),
-                space.n_columns(),
+                space.axes.len(),
                 self.example(pair)
             );
             finding(Severity::Warn, "near_duplicates", "Near copies on both sides", message)

@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::{Table, key_at, median, number_at};
+use super::{Table, median};
+use crate::audit::cell::{key_at, number_at};
 use crate::audit::{Finding, Input, Severity, Topic, wording};
 use crate::frame::{Column, Meaning, Values};
 

@@ -1,10 +1,11 @@
 //! Signs of time in a table that will be split at random.
 
+use super::Table;
 use super::columns::{Described, Role};
-use super::levels::Levels;
-use super::{Table, number_at, serial_correlation, vocabulary};
+use crate::audit::cell::number_at;
+use crate::audit::partition::{Partition, serial_correlation};
 use crate::audit::profile::Ranks;
-use crate::audit::{Finding, Severity, Topic, wording};
+use crate::audit::{Finding, Severity, Topic, vocabulary, wording};
 use crate::frame::{Column, MISSING, Meaning, Values};
 
 /// Row order is judged on this many rows from the top.
@@ -83,7 +84,7 @@ fn severity(table: &Table, it: &Described) -> Option<Severity> {
         return None;
     }
     let survey = table.survey;
-    let levels = Levels::new(&survey.sample.rows, ranks);
+    let levels = Partition::new(&survey.sample.rows, ranks);
     // A clock ticks evenly and for long, unlike a duration or an hour of the day.
     let span = profile.max - profile.min + 1.0;
     let filled = profile.whole && span <= 1.5 * ranks.n_distinct.max(it.n_present()) as f64;
@@ -100,7 +101,7 @@ fn severity(table: &Table, it: &Described) -> Option<Severity> {
     };
     let eras = ranks.codes.iter().map(era);
     let likeness =
-        Levels::new(&survey.sample.rows, &Ranks::of(eras)).likeness(&survey.input.target);
+        Partition::new(&survey.sample.rows, &Ranks::of(eras)).likeness(&survey.input.target);
     let drifts = likeness.chance < table.thresholds.table_alpha;
     Some(if drifts && clock { Severity::Warn } else { Severity::Info })
 }

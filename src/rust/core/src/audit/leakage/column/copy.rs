@@ -19,7 +19,10 @@ pub fn equal_numbers(suspect: &Suspect) -> Option<Trace> {
     // Two columns that are both mostly zero agree without either being a copy.
     let (usual, n_usual) = pair.commonest_target();
     let n = pair.n_present();
-    let matches = |at: usize| x.number(pair.level_at(at)) == y.number(pair.present()[at] as usize);
+    let matches = |at: usize| {
+        let level = if x.n_levels() == n { at } else { pair.level_at(at) };
+        x.number(level) == y.number(pair.present()[at] as usize)
+    };
     if 2 * n_usual < n && !(0..n).step_by(n.div_ceil(GLANCE)).any(matches) {
         return None;
     }

@@ -3,7 +3,7 @@
 //! Nature separates groups too, but leaves a valley between them. A cut goes through the crowd.
 
 use super::chain::Chain;
-use super::{FEW_LEVELS, Suspect, monotone, thinning};
+use super::{FEW_LEVELS, Suspect, design, monotone, thinning};
 use crate::audit::leakage::trace::{Kind, Trace};
 use crate::audit::wording;
 
@@ -92,9 +92,13 @@ pub fn trace(suspect: &Suspect, chain: &Chain) -> Option<Trace> {
         shown.join(", ")
     );
     let ample = points.len() >= thresholds.proof_rows && 5 * informative >= thresholds.proof_rows;
+    // Ordered labels have no distances, so nothing shows whether a valley parts them.
+    let entities = !sides[fine].is_numeric()
+        || design::repeats_measurements(sides[fine])
+        || (fine == 0 && design::labels_entities(suspect));
     Some(Trace {
         kind: Kind::Cut,
-        proof: crowded && crowded_within(SURE_THINNING) && ample && !suspect.is_time,
+        proof: crowded && crowded_within(SURE_THINNING) && ample && !entities && !suspect.is_time,
         flawless: chain.strays == 0,
         surprise: chain.surprise,
         evidence,

@@ -5,7 +5,7 @@ use super::{FEW_LEVELS, Suspect};
 use crate::audit::leakage::pair::Pair;
 use crate::audit::leakage::trace::{Kind, Trace};
 use crate::audit::leakage::{Thresholds, chance};
-use crate::audit::profile::tally;
+use crate::audit::profile::{commonest, tally};
 use crate::audit::wording::{count, percent};
 
 const BLANKS: &[&str] = &["", "?", "-", ".", "na", "n/a", "nan", "null", "unknown", "missing"];
@@ -40,7 +40,7 @@ fn special_level(pair: &Pair) -> Option<usize> {
     if x.n_levels() < FEWEST_VALUES - if x.is_numeric() { 0 } else { 2 } {
         return None;
     }
-    let level = (0..x.n_levels()).max_by_key(|&level| x.counts[level])?;
+    let level = commonest(&x.counts)?;
     if !x.is_numeric() {
         let blank = |&level: &usize| BLANKS.contains(&x.text(level).trim().to_lowercase().as_str());
         let common =

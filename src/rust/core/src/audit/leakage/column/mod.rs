@@ -3,9 +3,11 @@
 mod chain;
 mod copy;
 pub mod cut;
+pub mod design;
 pub mod giveaway;
 mod group_mean;
 mod identifier;
+pub mod leave_one_out;
 mod monotone;
 mod nesting;
 mod settled;
@@ -18,6 +20,7 @@ use super::association::Association;
 use super::case::Case;
 use super::pair::Pair;
 use super::trace::Trace;
+use crate::audit::vocabulary;
 use crate::frame::{Column, Meaning};
 use chain::Chain;
 
@@ -38,8 +41,29 @@ pub struct Suspect<'a> {
     /// Whether it tells the time, so that following a trend is only natural.
     pub is_time: bool,
     pub named_identifier: bool,
+    /// Whether its name or type says that its numbers only label things, such as patients.
+    pub is_label: bool,
     /// Whether it numbers the rows, and may do so in an order that the outcome decided.
     pub is_identifier: bool,
+}
+
+impl<'a> Suspect<'a> {
+    /// A column of which nothing is known but its values.
+    pub fn nameless(
+        pair: &'a Pair<'a>,
+        association: Association,
+        thresholds: &'a Thresholds,
+    ) -> Self {
+        Self {
+            pair,
+            association,
+            thresholds,
+            is_time: false,
+            named_identifier: false,
+            is_label: false,
+            is_identifier: false,
+        }
+    }
 }
 
 /// The predictor's association in the sample, and whether it needs a look at all rows.
@@ -69,6 +93,13 @@ pub fn confirm(case: &Case, index: usize) -> Option<Trace> {
     in_digits.into_iter().chain(examine(&pair)).min_by_key(|trace| !trace.proof)
 }
 
+fn tells_time(case: &Case, index: usize, pair: &Pair) -> bool {
+    case.names[index].tells_time()
+        || matches!(pair.x.column.meaning, Meaning::Date | Meaning::DateTime)
+        || identifier::holds_years(pair)
+        || text::holds_dates(pair.x.column)
+}
+
 fn strongest(
     case: &Case,
     index: usize,
@@ -77,23 +108,34 @@ fn strongest(
     screening: bool,
 ) -> Option<Trace> {
     let name = &case.names[index];
-    let is_time = name.tells_time()
-        || matches!(pair.x.column.meaning, Meaning::Date | Meaning::DateTime)
-        || identifier::holds_years(pair)
-        || text::holds_dates(pair.x.column);
+    let is_time = tells_time(case, index, pair);
     let named_identifier = name.names_identifier();
+    let is_label = vocabulary::names_entity(name)
+        || (pair.x.is_numeric() && text::holds_codes(&case.columns()[index]));
     let partial = screening && !case.sample_is_whole();
     let is_identifier = !is_time && identifier::numbers_rows(pair, named_identifier, partial);
     let thresholds = case.thresholds;
-    let suspect =
-        Suspect { pair, association, thresholds, is_time, named_identifier, is_identifier };
+    let suspect = Suspect {
+        pair,
+        association,
+        thresholds,
+        is_time,
+        named_identifier,
+        is_label,
+        is_identifier,
+    };
     let chain = Chain::find(&suspect);
     let cut = |chain: &Chain| cut::trace(&suspect, chain).filter(|_| !is_identifier);
+    // Two classes that overlap a little often fail to in a small table.
+    let lucky =
+        !pair.y.ordered && pair.y.n_levels() == 2 && design::is_small(pair.n_present(), thresholds);
+    let threshold =
+        chain.as_ref().and_then(cut).map(|cut| Trace { proof: cut.proof && !lucky, ..cut });
     let traces = [
         copy::equal_numbers(&suspect),
         chain.as_ref().and_then(|chain| monotone::formula(&suspect, chain)),
         nesting::trace(&suspect),
-        chain.as_ref().and_then(cut).or_else(|| cut(&Chain::band(&suspect)?)),
+        threshold.or_else(|| cut(&Chain::band(&suspect)?)),
         giveaway::trace(&suspect),
         group_mean::trace(&suspect),
         identifier::trace(case, &suspect),

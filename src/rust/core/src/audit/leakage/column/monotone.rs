@@ -3,7 +3,7 @@
 //! Two running totals do that too. What proves derivation is a smooth curve, or a rank.
 
 use super::chain::{Chain, steps};
-use super::{LEAST_FILL, Suspect};
+use super::{LEAST_FILL, Suspect, design};
 use crate::audit::leakage::trace::{Kind, Trace};
 use crate::audit::wording;
 
@@ -15,7 +15,10 @@ const RANKED_ROWS: f64 = 5.0;
 
 pub fn formula(suspect: &Suspect, chain: &Chain) -> Option<Trace> {
     let curve = curve(suspect, chain)?;
-    if (0..2).any(|coarse| huddles(suspect, chain, coarse)) {
+    // Where values tie, noise can hide within the ties unless there are rows enough to show it.
+    let tied = 10 * curve.len() < 9 * chain.n_places(0).max(chain.n_places(1));
+    let doubtful = tied && design::is_small(chain.n_rows(), suspect.thresholds);
+    if doubtful || (0..2).any(|coarse| huddles(suspect, chain, coarse)) {
         return None;
     }
     let (smooth, ranked) = (is_smooth(chain, &curve), is_rank(suspect, chain));

@@ -1,14 +1,10 @@
 //! Categories that each belong to one class: a recoding of the target, or a subdivision of it.
 
+use super::design::{self, FEWEST_ENTITIES, ROWS_PER_LEVEL};
 use super::{FEW_LEVELS, Suspect};
 use crate::audit::leakage::chance;
 use crate::audit::leakage::trace::{Kind, Trace};
 use crate::audit::wording;
-
-/// With fewer rows to a level, the column labels rows or entities, not kinds of outcome.
-const ROWS_PER_LEVEL: usize = 3;
-/// Fewer levels than this may have equal rows by the design of the classes.
-const ENTITIES: usize = 10;
 
 pub fn trace(suspect: &Suspect) -> Option<Trace> {
     let Suspect { pair, thresholds, .. } = suspect;
@@ -45,14 +41,11 @@ pub fn trace(suspect: &Suspect) -> Option<Trace> {
     let recoded = reached.len() == levels;
     // Ranges of a quantity are the cut rule's to judge, since it can tell a valley from a cut.
     let ranges = homes.chunk_by(|a, b| a.1 == b.1).count() == reached.len();
-    let (least, most) = (*x.counts.iter().min()? as usize, *x.counts.iter().max()? as usize);
+    let least = *x.counts.iter().min()? as usize;
     if x.is_numeric() && ranges && !recoded && (wrong > 0 || least < ROWS_PER_LEVEL) {
         return None;
     }
-    // A measurement that repeats, or many values with the same number of rows, marks entities.
-    let measured = x.is_numeric()
-        && (levels >= ENTITIES || (0..levels).any(|level| x.number(level).fract() != 0.0));
-    let entities = !recoded && (measured || (levels >= ENTITIES && most <= least + 1));
+    let entities = marks_entities(suspect, &homes, recoded);
     let surprise = chance::of_table(homes.iter().copied())
         - chance::ln_choose(n, wrong)
         - if recoded {
@@ -67,7 +60,7 @@ pub fn trace(suspect: &Suspect) -> Option<Trace> {
     });
     let examples = examples.collect::<Vec<_>>().join(", ");
     let (name, target, rows) = (x.name(), y.name(), wording::rows(n - wrong, n));
-    let evidence = if recoded {
+    let evidence = if recoded && !entities {
         format!("`{name}` is `{target}` recoded, on {rows}: {examples}.")
     } else {
         format!(
@@ -78,10 +71,27 @@ pub fn trace(suspect: &Suspect) -> Option<Trace> {
     };
     let ample = n >= thresholds.proof_rows || recoded;
     Some(Trace {
-        kind: if recoded { Kind::Copy } else { Kind::Nesting },
+        kind: if recoded && !entities { Kind::Copy } else { Kind::Nesting },
         proof: few && ample && !entities && error <= thresholds.wrong_rows && !suspect.is_time,
         flawless: wrong == 0,
         surprise,
         evidence,
     })
+}
+
+/// `homes` has each level of the predictor in turn, with its usual level of the target.
+fn marks_entities(suspect: &Suspect, homes: &[(usize, usize, usize)], recoded: bool) -> bool {
+    let (x, y) = (&suspect.pair.x, suspect.pair.y);
+    // Any trait of a few entities recodes their one measurement, but only a copy keeps its order.
+    let targets = || homes.iter().map(|home| home.1);
+    let copied = || match x.is_numeric() {
+        true => targets().is_sorted() || targets().rev().is_sorted(),
+        false => homes.iter().all(|home| x.text(home.0).trim() == y.label(home.1)),
+    };
+    if design::repeats_measurements(y) && !copied() {
+        return true;
+    }
+    let fractional = || (0..x.n_levels()).any(|level| x.number(level).fract() != 0.0);
+    let measured = x.is_numeric() && (x.n_levels() >= FEWEST_ENTITIES || fractional());
+    !recoded && (measured || design::repeats_measurements(x) || design::labels_entities(suspect))
 }

@@ -2,6 +2,7 @@
 
 use super::FEW_LEVELS;
 use crate::audit::leakage::pair::Pair;
+use crate::audit::profile::commonest;
 use crate::audit::wording::listed;
 
 /// Some levels of the target.
@@ -43,13 +44,10 @@ impl Settled {
     }
 }
 
-fn commonest(counts: &[u32]) -> usize {
-    (0..counts.len()).max_by_key(|&level| counts[level]).unwrap_or(0)
-}
-
 /// The side's commonest class, and all the classes that lie mostly on that side.
 pub fn classes(counts: &[u32], totals: &[u32]) -> Vec<Settled> {
-    let mut outcomes = vec![Settled { levels: Set::Any(vec![commonest(counts)]), one_way: true }];
+    let mut outcomes =
+        vec![Settled { levels: Set::Any(Vec::from_iter(commonest(counts))), one_way: true }];
     let mostly: Vec<usize> =
         (0..counts.len()).filter(|&class| 2 * counts[class] > totals[class]).collect();
     if mostly.len() > 1 && totals.len() <= FEW_LEVELS {
@@ -62,7 +60,7 @@ pub fn classes(counts: &[u32], totals: &[u32]) -> Vec<Settled> {
 /// With `open_tails`, also a tail that holds the whole side and other rows too.
 pub fn ranges(counts: &[u32], totals: &[u32], open_tails: bool) -> Vec<Settled> {
     let size = counts.iter().sum::<u32>() as usize;
-    let usual = commonest(totals);
+    let usual = commonest(totals).unwrap_or(0);
     let n: u32 = totals.iter().sum();
     let mut outcomes = Vec::new();
     if 10 * totals[usual] >= n {

@@ -2,6 +2,7 @@
 
 use super::FEW_LEVELS;
 use crate::audit::leakage::pair::Pair;
+use crate::audit::vocabulary::is_date;
 use crate::frame::{Column, Meaning, Values};
 
 /// The numbers in labels such as "12.5" or "ID007", if all differ in nothing else.
@@ -24,15 +25,17 @@ pub fn as_numbers(pair: &Pair) -> Option<Column<'static>> {
         .ok()
 }
 
-/// Whether the labels start as "2024-01" or "1/31/2024" do.
+/// Whether digits in the labels only number them, as in a factor or in "P017".
+pub fn holds_codes(column: &Column) -> bool {
+    let Values::Categories { labels, .. } = &column.values else { return false };
+    column.meaning != Meaning::Text
+        || labels.iter().all(|label| label.starts_with(char::is_alphabetic))
+}
+
+/// Whether a few labels from the middle are dates.
 pub fn holds_dates(column: &Column) -> bool {
     let Values::Categories { labels, .. } = &column.values else { return false };
-    let is_date = |label: &String| {
-        let digits = |part: &str| part.bytes().take_while(u8::is_ascii_digit).count();
-        let lengths: Vec<usize> = label.splitn(3, ['-', '/']).map(digits).collect();
-        matches!(lengths[..], [4, 2] | [4, 1..=2, 1..=2] | [1..=2, 1..=2, 2 | 4])
-    };
-    labels.len() > 2 && labels[labels.len() / 2..].iter().take(5).all(is_date)
+    labels.len() > 2 && labels[labels.len() / 2..].iter().take(5).all(|label| is_date(label))
 }
 
 /// Labels such as "2024-01-31" as days from a fixed date, if all but blank ones are dates.

@@ -1,50 +1,133 @@
-//! A predictor made from the target one group at a time, such as a rank within each year.
+//! A predictor made from the target one group at a time: a rank within each year, a price in each
+//! country's currency, or a mean of the group's other rows.
+//!
+//! Within a group, such a predictor moves only with the target or only against it. A few pairs of
+//! rows are enough to clear nearly every column.
+
+use std::borrow::Cow;
 
 use super::chain::{Point, longest, steps};
-use crate::audit::leakage::association::Association;
+use super::leave_one_out;
+use crate::audit::cell::number_at;
 use crate::audit::leakage::case::Case;
 use crate::audit::leakage::chance;
 use crate::audit::leakage::trace::{Kind, Trace};
+use crate::audit::partition::Partition;
 use crate::audit::profile::Ranks;
 use crate::audit::wording;
-use crate::frame::{Column, MISSING};
+use crate::frame::{Column, MISSING, Values};
+use crate::{Context, Result};
 
-const MOST_GROUPINGS: usize = 30;
+const MOST_GROUPINGS: usize = 60;
+/// Fewer pairs of rows that share a group could convince of nothing.
+const FEWEST_PAIRS: usize = 10;
 
-pub fn trace(case: &Case, index: usize, association: Association) -> Option<Trace> {
+struct Grouping<'a> {
+    column: &'a Column<'a>,
+    /// Over the sample.
+    groups: Cow<'a, Ranks>,
+    /// Rows that share a group, and the change in the target from the first to the second.
+    pairs: Vec<([u32; 2], f64)>,
+}
+
+/// The traces among the `open` predictors.
+pub fn traces(case: &Case, open: &[usize], context: &Context) -> Result<Vec<(usize, Trace)>> {
+    let levels = &case.sampled.levels;
+    if !levels.ordered && levels.n_levels() != 2 {
+        return Ok(Vec::new());
+    }
+    let groupings = groupings(case);
+    let tries = 2 * (groupings.len() + 1) * case.columns().len();
+    let convinces = |trace: &Trace| case.convinces(trace.surprise, tries);
+    let mut found = Vec::new();
+    for &index in open {
+        context.check()?;
+        let Values::Numbers(values) = &case.columns()[index].values else { continue };
+        let varied = case.survey.profiles[index].ranks.n_distinct >= leave_one_out::FEWEST_VALUES;
+        if !varied || case.is_past_target(index) {
+            continue;
+        }
+        let within = |grouping: &Grouping| {
+            let falling = direction(values, &grouping.pairs, levels.ordered)?;
+            let mean = leave_one_out::within(case, index, grouping.column, falling);
+            mean.filter(convinces)
+                .or_else(|| order(case, index, grouping, falling).filter(convinces))
+        };
+        let alone = || leave_one_out::alone(case, index).filter(convinces);
+        found.extend(groupings.iter().find_map(within).or_else(alone).map(|trace| (index, trace)));
+    }
+    Ok(found)
+}
+
+/// Columns of any role whose values repeat: categories first, then those with the fewest values.
+fn groupings<'a>(case: &Case<'a>) -> Vec<Grouping<'a>> {
+    let (input, rows) = (case.survey.input, &case.survey.sample.rows);
+    let fractional = |column: &Column| {
+        rows.iter().take(20).any(|&row| number_at(column, row).fract().abs() > 0.0)
+    };
+    let ranked = |column| (column, Cow::Owned(Ranks::new(column, rows)));
+    let others = input.others.iter().filter(|other| !fractional(other));
+    let unprofiled = input.group.iter().chain(&input.time).chain(others).map(ranked);
+    let ranks = case.survey.profiles.iter().map(|profile| Cow::Borrowed(&profile.ranks));
+    let mut all: Vec<_> = case.columns().iter().zip(ranks).chain(unprofiled).collect();
+    all.retain(|(column, groups)| {
+        let repeats = groups.n_distinct >= 2 && groups.n_distinct + FEWEST_PAIRS <= rows.len();
+        repeats && (groups.n_distinct <= rows.len() / 10 || !fractional(column))
+    });
+    let is_numeric = |column: &Column| matches!(column.values, Values::Numbers(_));
+    all.sort_by_key(|(column, groups)| (is_numeric(column), groups.n_distinct, &column.name));
+    let change = |[a, b]: [u32; 2]| number_at(case.target(), b) - number_at(case.target(), a);
+    let grouping = |(column, groups): (_, Cow<'a, Ranks>)| {
+        let pairs = Partition::new(rows, &groups).pairs();
+        Grouping {
+            column,
+            groups,
+            pairs: pairs.into_iter().map(|two| (two, change(two))).collect(),
+        }
+    };
+    all.into_iter().take(MOST_GROUPINGS).map(grouping).collect()
+}
+
+/// Whether `values` fall as the target rises, if the pairs hardly ever disagree on that. Rows of
+/// one class have to agree in their value.
+fn direction(values: &[f64], pairs: &[([u32; 2], f64)], numeric: bool) -> Option<bool> {
+    let (mut with, mut against, mut unexplained) = (0, 0, 0);
+    for (seen, &([a, b], target)) in pairs.iter().enumerate() {
+        let own = values[b as usize] - values[a as usize];
+        with += usize::from(own * target.signum() > 0.0 && target != 0.0);
+        against += usize::from(own * target.signum() < 0.0 && target != 0.0);
+        unexplained += usize::from(!numeric && target == 0.0 && own.abs() > 0.0);
+        if with.min(against) + unexplained > 2 + seen / 20 {
+            return None;
+        }
+    }
+    (with.max(against) > 3 * with.min(against)).then_some(against > with)
+}
+
+fn order(case: &Case, index: usize, grouping: &Grouping, falling: bool) -> Option<Trace> {
     let survey = case.survey;
     let (x, y) = (&survey.profiles[index].ranks, &survey.target_profile.ranks);
-    let fewest = case.thresholds.monotone_values;
-    if !case.sampled.levels.ordered || x.n_distinct < fewest || case.names[index].tells_time() {
+    let room = x.codes.len() / case.thresholds.monotone_values;
+    if !case.sampled.levels.ordered || grouping.groups.n_distinct > room {
         return None;
     }
-    let declared = survey.input.group.iter().chain(&survey.input.time);
-    let declared: Vec<_> =
-        declared.map(|column| (column, Ranks::new(column, &survey.sample.rows))).collect();
-    let profiled = case.columns().iter().zip(survey.profiles.iter().map(|profile| &profile.ranks));
-    let mut groupings: Vec<(&Column, &Ranks)> =
-        profiled.chain(declared.iter().map(|(column, ranks)| (*column, ranks))).collect();
-    groupings.retain(|(_, groups)| (2..=x.codes.len() / fewest).contains(&groups.n_distinct));
-    groupings.sort_by_key(|(column, groups)| (groups.n_distinct, &column.name));
-    let holds = |x: &Ranks, y: &Ranks, groups: &Ranks| {
-        ordered_within(case, x, y, groups, association.falling)
-    };
-    groupings.into_iter().take(MOST_GROUPINGS).find_map(|(grouping, groups)| {
-        holds(x, y, groups)?;
-        let all = |column| Ranks::new(column, &survey.known_rows);
-        let (kept, n, surprise) =
-            holds(&all(&case.columns()[index]), &all(case.target()), &all(grouping))?;
-        let evidence = format!(
-            "Within each value of `{}`, `{}` is in the same order as `{}`, on {}, as a rank or a \
-             rescaling within groups would be.",
-            grouping.name,
-            case.name(index),
-            case.target().name,
-            wording::rows(kept, n)
-        );
-        let tries = MOST_GROUPINGS * case.columns().len();
-        case.convinces(surprise, tries).then(|| Trace::hint(Kind::Copy, surprise, evidence))
-    })
+    ordered_within(case, x, y, &grouping.groups, falling)?;
+    if super::tells_time(case, index, &case.sampled_pair(index)) {
+        return None;
+    }
+    let columns = [&case.columns()[index], case.target(), grouping.column];
+    let [x, y, groups] = columns.map(|column| Ranks::new(column, &survey.known_rows));
+    let (kept, n, surprise) = ordered_within(case, &x, &y, &groups, falling)?;
+    let evidence = format!(
+        "Within each value of `{}`, `{}` is in the {} `{}`, on {}, as a rank or a \
+         rescaling within groups would be.",
+        grouping.column.name,
+        case.name(index),
+        if falling { "reverse order of" } else { "same order as" },
+        case.target().name,
+        wording::rows(kept, n)
+    );
+    Some(Trace::hint(Kind::Copy, surprise, evidence))
 }
 
 /// The rows in order, the rows tried and the surprise, if nearly all are in order.

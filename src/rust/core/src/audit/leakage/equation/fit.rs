@@ -7,6 +7,7 @@ use faer::{Accum, Mat, MatRef, Par, Side};
 use super::Table;
 use super::model::{Model, Term};
 use super::scale::{centre_and_spread, leverage_weight, quantile, rough_centre_and_spread};
+use super::sheet::Sheet;
 use crate::audit::profile::greater;
 
 const MOST_ROWS: usize = 600;
@@ -39,11 +40,12 @@ impl Fit {
     ) -> Option<Self> {
         let sources = &table.sources;
         let (wanted, rows) = complete(table, response, wanted);
+        let sheet = Sheet::new(sources, &rows, &wanted);
         let mut design = Mat::full(rows.len(), wanted.len() + 2, 1.0);
         let (mut terms, mut scales, mut farthest) = (Vec::new(), Vec::new(), vec![1.0; rows.len()]);
         for (place, &term) in wanted.iter().chain([&response]).enumerate() {
             let column = design.col_as_slice_mut(terms.len() + 1);
-            term.fill(sources, &rows, column);
+            sheet.fill(term, column);
             // The response's spread is the unit of the misfit, so it has to be the real one.
             let (centre, spread) = match place == wanted.len() {
                 true => centre_and_spread(column.iter().copied()),
@@ -185,9 +187,7 @@ fn factor(gram: MatRef<f64>) -> Option<Llt<f64>> {
 /// The terms that can be kept, and the rows in which all of them are present.
 fn complete(table: &Table, response: Term, wanted: &[Term]) -> (Vec<Term>, Vec<u32>) {
     let keep = |rows: &[u32], term: Term| -> Vec<u32> {
-        let mut rows = rows.to_vec();
-        rows.retain(|&row| term.is_defined(&table.sources, row));
-        rows
+        rows.iter().copied().filter(|&row| term.is_defined(&table.sources, row)).collect()
     };
     let mut best = (Vec::new(), Vec::new());
     // Most tables have enough complete rows among the first few.
@@ -195,10 +195,12 @@ fn complete(table: &Table, response: Term, wanted: &[Term]) -> (Vec<Term>, Vec<u
         let (mut terms, mut rows) =
             (Vec::new(), keep(&table.rows[..reach.min(table.rows.len())], response));
         for &term in wanted {
-            let left = keep(&rows, term);
-            if left.len() >= 2 * terms.len() + 8 && !terms.contains(&term) {
+            let gaps = term.count_gaps(&table.sources, &rows);
+            if rows.len() - gaps >= 2 * terms.len() + 8 && !terms.contains(&term) {
                 terms.push(term);
-                rows = left;
+                if gaps > 0 {
+                    rows = keep(&rows, term);
+                }
             }
         }
         rows.truncate(MOST_ROWS);

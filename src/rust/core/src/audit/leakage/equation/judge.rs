@@ -1,4 +1,4 @@
-//! Decides whether a fitted equation is exact, to the precision of the data, and tidies it.
+//! Decides whether a fitted equation is exact, to the precision of the data.
 //!
 //! A close fit is not enough. The residuals have to be what rounding alone would leave, and that
 //! rounding has to be small beside the spread of the response.
@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::Table;
 use super::model::Model;
 use super::scale::{centre_and_spread, quantile};
+use super::tidy::tidy;
 use crate::audit::leakage::chance;
 use crate::audit::leakage::column::LEAST_FILL;
 
@@ -113,7 +114,7 @@ impl Equation {
         rows.par_chunks(1 << 14).map(count).reduce(|| (0, 0), |a, b| (a.0 + b.0, a.1 + b.1))
     }
 
-    fn with(&self, model: Model) -> Self {
+    pub fn with(&self, model: Model) -> Self {
         Self { model, ..self.clone() }
     }
 }
@@ -165,9 +166,16 @@ pub fn judge(table: &Table, model: &Model, choices: usize) -> Option<Equation> {
         (blur <= allowed_blur(table, &equation, rows.len()) && !noise)
             .then(|| (held(&equation), blur, equation))
     });
-    let tidied: Vec<_> = tidied.collect();
-    let most = tidied.iter().map(|(held, ..)| *held).fold(0.0, f64::max);
-    let (held, blur, equation) = tidied.into_iter().find(|(held, ..)| *held >= 0.99 * most)?;
+    // The least rounding that holds about as often as any. Once one holds everywhere, stop.
+    let (mut tried, mut most) = (Vec::new(), 0.0);
+    for found in tidied {
+        most = found.0.max(most);
+        tried.push(found);
+        if most == rows.len() as f64 {
+            break;
+        }
+    }
+    let (held, blur, equation) = tried.into_iter().find(|(held, ..)| *held >= 0.99 * most)?;
 
     let k = equation.model.terms.len() as f64;
     let by_chance = tie_chance(rows.iter().map(|&row| table.sources[0].values[row as usize]))
@@ -207,58 +215,4 @@ fn allowed_blur(table: &Table, equation: &Equation, n_rows: usize) -> f64 {
         _ => 1.0,
     };
     factor * table.thresholds.equation_precision
-}
-
-/// The equation with the roundest numbers and the fewest terms that holds about as often.
-fn tidy(table: &Table, rough: Equation, rows: &[u32], needed: f64) -> Option<Equation> {
-    let held = |equation: &Equation| equation.count(table, rows).0 as f64;
-    let recentred =
-        |terms| rough.with(Model { terms, ..rough.model.clone() }.centred(&table.sources, rows));
-    let enough = (0.995 * held(&rough) - 1.0).max(needed);
-    let rounder = [0.04, 0.004, 4e-4, 1e-5, 1e-8].into_iter().map(|within| {
-        recentred(
-            rough.model.terms.iter().map(|&(term, by)| (term, roundest(by, within))).collect(),
-        )
-    });
-    let mut equation = rounder.chain([rough.clone()]).find(|equation| held(equation) >= enough)?;
-    // A term that matters in one or two rows has only been fitted to their errors.
-    for place in (0..equation.model.terms.len()).rev() {
-        let mut terms = equation.model.terms.clone();
-        terms.remove(place);
-        let shorter = recentred(terms);
-        if held(&shorter) >= (held(&equation) - 2.0).max(needed) {
-            equation = shorter;
-        }
-    }
-    let (enough, constant) = ((0.995 * held(&equation)).max(needed), equation.model.constant);
-    let round = |within| match equation.model.is_product() {
-        true => roundest(constant.exp(), within).ln(),
-        false => roundest(constant, within),
-    };
-    let constants = [0.0].into_iter().chain([0.1, 0.01, 1e-3, 1e-5].map(round));
-    let mut rounder =
-        constants.map(|constant| equation.with(Model { constant, ..equation.model.clone() }));
-    let best = rounder.find(|equation| held(equation) >= enough).unwrap_or(equation.clone());
-    (!best.model.terms.is_empty()).then_some(best)
-}
-
-/// The number with the fewest digits, itself or in its reciprocal, within a relative distance.
-fn roundest(value: f64, within: f64) -> f64 {
-    let to_digits =
-        |value: f64, digits: usize| format!("{value:.digits$e}").parse().unwrap_or(value);
-    let mut rounder =
-        (0..10).flat_map(|digits| [to_digits(value, digits), 1.0 / to_digits(1.0 / value, digits)]);
-    rounder.find(|round: &f64| (round - value).abs() <= within * value.abs()).unwrap_or(value)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::roundest;
-
-    #[test]
-    fn coefficients_round_to_what_a_person_would_write() {
-        assert_eq!(roundest(-0.9987, 0.04), -1.0);
-        assert_eq!(roundest(0.333_31, 0.004), 1.0 / 3.0);
-        assert_eq!(roundest(1.800_001, 1e-5), 1.8);
-    }
 }

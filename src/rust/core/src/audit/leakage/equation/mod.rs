@@ -8,9 +8,11 @@ mod probe;
 mod remainder;
 mod scale;
 mod search;
+mod sheet;
 mod sieve;
 mod source;
 mod text;
+mod tidy;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -22,7 +24,7 @@ use super::case::Case;
 use super::column::SHORT_SCALE;
 use super::column::text::as_days;
 use super::trace::{Kind, Trace};
-use crate::audit::profile::Ranks;
+use crate::audit::profile::{Ranks, commonest};
 use crate::audit::wording;
 use crate::frame::{Column, MISSING, Values};
 use crate::{Context, Result};
@@ -189,7 +191,7 @@ fn informative_rows(case: &Case, column: &Column) -> (Vec<u32>, Option<f64>) {
     rows.retain(|&row| !column.is_missing(row as usize));
     let ranks = Ranks::new(column, &rows);
     let counts = ranks.counts();
-    let usual = (0..counts.len()).max_by_key(|&code| counts[code]);
+    let usual = commonest(&counts);
     let Some(usual) = usual.filter(|&code| 5 * counts[code] as usize > rows.len()) else {
         return (rows, None);
     };

@@ -1,5 +1,7 @@
 //! Equations that are linear in simple functions of the columns.
 
+use std::f64::consts::LN_10;
+
 use super::scale::quantile;
 use super::source::Source;
 
@@ -17,6 +19,9 @@ pub enum Term {
     /// `ln |1 + x / scale|`, for a rate that is added or, with a negative scale, taken off.
     Markup(usize, i8),
     Inverse(usize),
+    /// `e^x` and `10^x`, which undo the logarithm that a target was given.
+    Exp(usize),
+    Exp10(usize),
     Product(usize, usize),
     Ratio(usize, usize),
 }
@@ -29,6 +34,8 @@ impl Term {
             | Self::Clock(a)
             | Self::Log(a)
             | Self::Markup(a, _)
+            | Self::Exp(a)
+            | Self::Exp10(a)
             | Self::Inverse(a) => [a, a],
         }
     }
@@ -41,51 +48,59 @@ impl Term {
         matches!(self, Self::Log(_) | Self::Markup(..))
     }
 
-    /// The value, or for a factor what its logarithm is taken of.
+    /// The value, or for a factor what its logarithm is taken of, given those of its sources.
     #[inline(always)]
-    fn argument(self, sources: &[Source], row: u32) -> f64 {
-        let [a, b] = self.sources();
-        let (a, b) = (sources[a].values[row as usize], sources[b].values[row as usize]);
+    fn argument(self, a: f64, b: f64) -> f64 {
         match self {
             Self::Plain(_) => a,
             Self::Clock(_) => a - 40.0 * (a / 100.0).floor(),
             Self::Log(_) => a.abs(),
             Self::Markup(_, scale) => (1.0 + a / f64::from(scale)).abs(),
             Self::Inverse(_) => 1.0 / a,
+            Self::Exp(_) => a.exp(),
+            Self::Exp10(_) => (LN_10 * a).exp(),
             Self::Product(..) => a * b,
             Self::Ratio(..) => a / b,
         }
     }
 
     #[inline(always)]
-    pub fn is_defined(self, sources: &[Source], row: u32) -> bool {
-        let argument = self.argument(sources, row);
-        if self.is_factor() { argument > 0.0 } else { argument.abs() < LARGEST }
-    }
-
-    /// `NaN` where it is not defined.
-    #[inline(always)]
-    pub fn value(self, sources: &[Source], row: u32) -> f64 {
-        let argument = self.argument(sources, row);
-        let value = if self.is_factor() { argument.ln() } else { argument };
+    fn of(self, a: f64, b: f64) -> f64 {
+        let value = if self.is_factor() { self.argument(a, b).ln() } else { self.argument(a, b) };
         if value.abs() < LARGEST { value } else { f64::NAN }
     }
 
-    /// Writes the value in each of `rows`.
-    pub fn fill(self, sources: &[Source], rows: &[u32], values: &mut [f64]) {
-        #[inline(always)]
-        fn each(term: Term, sources: &[Source], rows: &[u32], values: &mut [f64]) {
-            for (value, &row) in values.iter_mut().zip(rows) {
-                *value = term.value(sources, row);
-            }
-        }
-        // The commonest kinds get a loop of their own, which need not ask the kind in every row.
+    /// `NaN` where it is missing or undefined.
+    #[inline]
+    pub fn value(self, sources: &[Source], row: u32) -> f64 {
+        let [a, b] = self.sources();
+        self.of(sources[a].values[row as usize], sources[b].values[row as usize])
+    }
+
+    /// Whether it has a value, which is quicker to tell than the value.
+    #[inline(always)]
+    pub fn is_defined(self, sources: &[Source], row: u32) -> bool {
+        let [a, b] = self.sources();
+        let argument =
+            self.argument(sources[a].values[row as usize], sources[b].values[row as usize]);
+        if self.is_factor() { argument > 0.0 } else { argument.abs() < LARGEST }
+    }
+
+    pub fn count_gaps(self, sources: &[Source], rows: &[u32]) -> usize {
+        rows.iter().filter(|&&row| !self.is_defined(sources, row)).count()
+    }
+
+    /// Writes its `values`, given those of its sources in the same rows.
+    #[inline(always)]
+    pub fn combine(self, [a, b]: [&[f64]; 2], values: &mut [f64]) {
+        let cells = values.iter_mut().zip(a.iter().zip(b));
+        // A loop for one kind of term can use vector instructions.
         match self {
-            Self::Plain(a) => each(Self::Plain(a), sources, rows, values),
-            Self::Log(a) => each(Self::Log(a), sources, rows, values),
-            Self::Product(a, b) => each(Self::Product(a, b), sources, rows, values),
-            Self::Ratio(a, b) => each(Self::Ratio(a, b), sources, rows, values),
-            _ => each(self, sources, rows, values),
+            Self::Product(..) => {
+                cells.for_each(|(to, (&a, &b))| *to = Self::Product(0, 0).of(a, b))
+            }
+            Self::Ratio(..) => cells.for_each(|(to, (&a, &b))| *to = Self::Ratio(0, 0).of(a, b)),
+            _ => cells.for_each(|(to, (&a, &b))| *to = self.of(a, b)),
         }
     }
 
@@ -107,6 +122,8 @@ impl Term {
             Self::Log(_) => da / a.abs(),
             Self::Markup(_, scale) => da / (a + f64::from(scale)).abs(),
             Self::Inverse(_) => da / (a * a),
+            Self::Exp(_) => da * a.exp(),
+            Self::Exp10(_) => da * LN_10 * (LN_10 * a).exp(),
             Self::Product(..) => da * b.abs() + db * a.abs(),
             Self::Ratio(..) => (da + db * (a / b).abs()) / b.abs(),
         }

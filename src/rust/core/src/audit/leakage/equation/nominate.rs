@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::Table;
 use super::model::{Model, Term};
 use super::scale::{leverage_weight, quantile, rough_centre_and_spread};
+use super::sheet::Sheet;
 use crate::audit::profile::greater;
 use crate::simd::vectorised;
 
@@ -42,10 +43,11 @@ impl<'a> Dictionary<'a> {
             return None;
         }
         let mut values = vec![0.0; n_rows * (terms.len() + 1)];
+        let sheet = Sheet::new(sources, &rows, terms);
         let blocks = values.par_chunks_mut(BLOCK * n_rows).enumerate().map(|(block, values)| {
             let mut farthest = vec![0.0; n_rows];
             for (column, place) in values.chunks_mut(n_rows).zip(block * BLOCK..) {
-                terms.get(place).unwrap_or(&response).fill(sources, &rows, column);
+                sheet.fill(*terms.get(place).unwrap_or(&response), column);
                 standardise(column, &mut farthest);
             }
             farthest
@@ -151,11 +153,13 @@ impl<'a> Dictionary<'a> {
             let mut best = [Vec::new(), Vec::new()];
             for b in from..to {
                 let (mut together, mut closest) = ((0.0, b, b), [(0.0, b, b); PARTNERS]);
+                let mut most_added = 0.0;
                 for (a, &r) in between.col_as_slice(b - from)[..b].iter().enumerate() {
-                    let (ra, rb) = (alone[a], alone[b]);
-                    let explained = (ra * ra + rb * rb - 2.0 * ra * rb * r) / (1.0 - r * r + 1e-12);
-                    if explained > together.0 {
-                        together = (explained, a, b);
+                    // Together they explain `rb² + added / room` of the response.
+                    let (added, room) = ((alone[a] - alone[b] * r).powi(2), 1.0 - r * r + 1e-12);
+                    if added > most_added * room {
+                        most_added = added / room;
+                        together = (alone[b].powi(2) + most_added, a, b);
                     }
                     if r * r > closest[0].0 {
                         closest[0] = (r * r, a, b);

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::Table;
 use super::model::{Model, Term};
+use super::sheet::Sheet;
 use super::sieve::{Sieve, VOTERS};
 use crate::simd::vectorised;
 
@@ -33,7 +34,8 @@ struct Poll<'a> {
     response: Term,
     terms: &'a [Term],
     /// The two rows of each voter in turn.
-    rows: Vec<u32>,
+    rows: &'a [u32],
+    sheet: Sheet<'a>,
     /// For each term and last the response. Most terms never pass the sieve, and never need theirs.
     changes: Vec<OnceLock<Box<Changes>>>,
 }
@@ -46,9 +48,10 @@ pub fn candidates(table: &Table, response: Term, terms: &[Term]) -> Vec<Model> {
     // Rows pair off where there are enough, and otherwise each is also paired with the next.
     let pairs = rows.windows(2).step_by(2).chain(rows.windows(2).skip(1).step_by(2));
     let differ = |two: &&[u32]| response.value(sources, two[0]) != response.value(sources, two[1]);
-    let voters = pairs.filter(differ).take(VOTERS).flatten().copied().collect();
+    let voters: Vec<u32> = pairs.filter(differ).take(VOTERS).flatten().copied().collect();
     let changes = vec![OnceLock::new(); terms.len() + 1];
-    let poll = Poll { table, response, terms, rows: voters, changes };
+    let sheet = Sheet::new(sources, &voters, terms);
+    let poll = Poll { table, response, terms, rows: &voters, sheet, changes };
     let sieve = Sieve::new(&poll.change(response), terms.iter().map(|&term| poll.change(term)));
 
     let firsts = (0..terms.len()).into_par_iter().with_min_len(256);
@@ -69,7 +72,7 @@ impl Poll<'_> {
     /// `NaN` where there is no voter.
     fn change(&self, term: Term) -> [f64; VOTERS] {
         let mut values = [f64::NAN; 2 * VOTERS];
-        term.fill(&self.table.sources, &self.rows, &mut values);
+        self.sheet.fill(term, &mut values);
         std::array::from_fn(|voter| values[2 * voter] - values[2 * voter + 1])
     }
 

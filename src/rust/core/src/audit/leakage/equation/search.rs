@@ -13,8 +13,10 @@ use crate::{Context, Result};
 const MOST_AT_ONCE: usize = 120;
 /// Products and ratios are formed among this many columns.
 const MOST_TO_COMBINE: usize = 20;
+/// No logarithm of a real amount is larger.
+const LARGEST_LOG: f64 = 40.0;
 const MOST_STAND_INS: usize = 5;
-pub const FAMILIES: usize = 6;
+pub const FAMILIES: usize = 8;
 
 /// The equation with the fewest columns, then any in which another column can replace a member.
 pub fn equations(table: &Table, context: &Context) -> Result<Vec<Equation>> {
@@ -47,6 +49,15 @@ pub fn equations(table: &Table, context: &Context) -> Result<Vec<Equation>> {
         return Ok(found);
     }
 
+    let target = &table.sources[0];
+    let may_be_logged = !target.whole && target.least.abs().max(target.greatest) < LARGEST_LOG;
+    for response in [Term::Exp(0), Term::Exp10(0)].into_iter().filter(|_| may_be_logged) {
+        let search = Search { table, context, response, terms: &sums, leads: Vec::new() };
+        if let Some(found) = search.probed() {
+            return Ok(vec![found]);
+        }
+    }
+
     let mut chosen: Vec<usize> = Vec::new();
     let leads = search.leads.iter().flat_map(|term| term.sources());
     for column in leads.chain(table.by_strength.iter().copied()) {
@@ -59,7 +70,7 @@ pub fn equations(table: &Table, context: &Context) -> Result<Vec<Equation>> {
     let pairs = || chosen.iter().flat_map(|&a| chosen.iter().map(move |&b| (a, b)));
     let ratios = || pairs().filter(|(a, b)| a != b).map(|(a, b)| Term::Ratio(a, b));
     let products = pairs().filter(|(a, b)| a <= b).map(|(a, b)| Term::Product(a, b));
-    let mixed: [(Term, Vec<Term>); FAMILIES - 2] = [
+    let mixed: [(Term, Vec<Term>); 4] = [
         (Term::Plain(0), each(Term::Plain).chain(each(Term::Log)).collect()),
         (Term::Log(0), each(Term::Plain).chain(each(Term::Log)).collect()),
         (Term::Plain(0), each(Term::Plain).chain(products).chain(ratios()).collect()),
@@ -94,12 +105,9 @@ impl Search<'_> {
             self.terms.len() <= MOST_AT_ONCE.min(self.table.rows.len().saturating_sub(8) / 2);
         if found.is_none() && at_once {
             // Columns with many gaps come last, where they cannot crowd out the others.
-            let gaps = |term: &Term| {
-                let rows = self.table.rows.iter().take(200);
-                rows.filter(|&&row| !term.is_defined(&self.table.sources, row)).count()
-            };
+            let rows = &self.table.rows[..self.table.rows.len().min(200)];
             let mut terms = self.terms.to_vec();
-            terms.sort_by_cached_key(gaps);
+            terms.sort_by_cached_key(|term| term.count_gaps(&self.table.sources, rows));
             found = self.solve(&terms, None).0;
         }
         if found.as_ref().is_none_or(|found| length(found) > (false, 2, 2)) {

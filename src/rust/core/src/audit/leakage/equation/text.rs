@@ -1,4 +1,4 @@
-//! An equation as a person would write it.
+//! An equation in words and symbols.
 
 use super::model::{Model, Term};
 use super::source::Source;
@@ -75,6 +75,8 @@ fn term_text(term: Term, sources: &[Source]) -> String {
         Term::Clock(_) => format!("minutes({a})"),
         Term::Log(_) | Term::Markup(..) => format!("log({})", factor(term, sources)),
         Term::Inverse(_) => format!("1 / {a}"),
+        Term::Exp(_) => format!("exp({a})"),
+        Term::Exp10(_) => format!("10^{a}"),
         Term::Product(..) => format!("{a} * {b}"),
         Term::Ratio(..) => format!("{a} / {b}"),
     }

@@ -2,14 +2,14 @@
 
 use statrs::distribution::{ContinuousCDF, FisherSnedecor};
 
-use super::{key_at, number_at, serial_correlation};
-use crate::audit::profile::Ranks;
+use super::cell::{key_at, number_at};
+use super::profile::Ranks;
 use crate::frame::{Column, MISSING, Values};
 
 /// Enough pairs of rows to tell whether a column is constant within levels.
 const PAIRS_READ: usize = 400;
 
-pub struct Levels {
+pub struct Partition {
     /// Rows of equal value are adjacent, in the order in which they were given.
     rows: Vec<u32>,
     /// Where each level ends in `rows`. Levels are in ascending order of value.
@@ -27,7 +27,7 @@ pub struct Likeness {
     pub smoothness: f64,
 }
 
-impl Levels {
+impl Partition {
     /// `ranks` has one code per element of `rows`. Rows with a missing value are dropped.
     pub fn new(rows: &[u32], ranks: &Ranks) -> Self {
         let mut ends = vec![0; ranks.n_distinct];
@@ -56,7 +56,7 @@ impl Levels {
         [0].iter().chain(&self.ends).zip(&self.ends).map(|(&start, &end)| start..end)
     }
 
-    fn each(&self) -> impl Iterator<Item = &[u32]> {
+    pub fn each(&self) -> impl Iterator<Item = &[u32]> {
         self.spans().map(|span| &self.rows[span])
     }
 
@@ -153,4 +153,11 @@ pub fn is_constant_within(pairs: &[[u32; 2]], column: &Column, agreement: f64) -
         }
     }
     f64::from(compared) * (1.0 - agreement) >= (10 + 8 * differing) as f64
+}
+
+/// The correlation of each value with the next; `NaN` if the values are constant.
+pub fn serial_correlation(values: &[f64]) -> f64 {
+    let mean = values.iter().sum::<f64>() / values.len() as f64;
+    let products: f64 = values.windows(2).map(|pair| (pair[0] - mean) * (pair[1] - mean)).sum();
+    products / values.iter().map(|value| (value - mean).powi(2)).sum::<f64>()
 }

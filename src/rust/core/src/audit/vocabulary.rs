@@ -1,7 +1,7 @@
 //! What English column names and labels suggest. A name never decides alone: each rule also needs
 //! the pattern in the values.
 
-use crate::audit::leakage::names::Name;
+use super::names::Name;
 
 #[rustfmt::skip]
 const KEYS: &[&str] = &[

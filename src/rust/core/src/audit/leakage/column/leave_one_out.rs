@@ -1,0 +1,144 @@
+//! A predictor that is the mean of the target over the other rows of a group.
+//!
+//! `x = (sum - y) / (size - 1)` leaves the row's own target out, and so gives it away: within a
+//! group, `x` falls exactly as `y` rises. That survives smoothing, rounding and dropping rows.
+
+use crate::audit::cell::number_at;
+use crate::audit::leakage::association::Association;
+use crate::audit::leakage::case::Case;
+use crate::audit::leakage::chance;
+use crate::audit::leakage::pair::Pair;
+use crate::audit::leakage::trace::{Kind, Trace};
+use crate::audit::partition::Partition;
+use crate::audit::profile::Ranks;
+use crate::audit::wording;
+use crate::frame::Column;
+
+/// Two classes in four groups give this many.
+pub const FEWEST_VALUES: usize = 8;
+const ADVICE: &str = "`target_encode()` makes such means safely.";
+
+/// The target as the number that was averaged. With classes, that is 1 for the second, or for the
+/// first if `flipped`.
+fn averaged<'a>(case: &'a Case, flipped: bool) -> impl Fn(u32) -> f64 + 'a {
+    let first = case.survey.target_profile.level_counts.iter().position(|&count| count > 0);
+    move |row| match (first, number_at(case.target(), row)) {
+        (Some(first), code) => f64::from((code == first as f64) == flipped),
+        (None, value) => value,
+    }
+}
+
+/// Whether the predictor lies within the target's range and has its mean, as any group mean does.
+fn could_average(case: &Case, index: usize, flipped: bool) -> bool {
+    let (own, target) = (&case.survey.profiles[index], &case.survey.target_profile);
+    let (low, high) =
+        if case.sampled.levels.ordered { (target.min, target.max) } else { (0.0, 1.0) };
+    let rounding = 0.01 * (high - low);
+    if own.min < low - rounding || own.max > high + rounding {
+        return false;
+    }
+    let (column, target) = (&case.columns()[index], averaged(case, flipped));
+    let misses = case.survey.sample.rows.iter().map(|&row| target(row) - number_at(column, row));
+    let add = |(n, sum, squares), miss: f64| (n + 1.0, sum + miss, squares + miss * miss);
+    let (n, sum, squares) = misses.filter(|miss| !miss.is_nan()).fold((0.0, 0.0, 0.0), add);
+    (sum / n).abs() <= (squares / n).sqrt() * (0.02 + 2.0 / f64::sqrt(n))
+}
+
+/// The trace within the values of `grouping`, where the predictor is known to be `falling` or not.
+pub fn within(case: &Case, index: usize, grouping: &Column, falling: bool) -> Option<Trace> {
+    if (!falling && case.sampled.levels.ordered) || !could_average(case, index, !falling) {
+        return None;
+    }
+    let (column, target) = (&case.columns()[index], averaged(case, !falling));
+    let mut rows = case.survey.known_rows.clone();
+    rows.retain(|&row| !column.is_missing(row as usize));
+    let groups = Partition::new(&rows, &Ranks::new(grouping, &rows));
+    let (mut steps, mut wrong, mut sloped, mut gentle, mut surprise) = (0, 0, 0, 0, 0.0);
+    for rows in groups.each() {
+        let mut points: Vec<[f64; 2]> =
+            rows.iter().map(|&row| [target(row), number_at(column, row)]).collect();
+        points.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]).then(b[1].total_cmp(&a[1])));
+        let breaks = |two: &&[[f64; 2]]| {
+            two[1][1] > two[0][1] || (two[1][0] == two[0][0] && two[1][1] != two[0][1])
+        };
+        wrong += points.windows(2).filter(breaks).count();
+        let (first, last) = (points[0], points[points.len() - 1]);
+        let (rise, fall) = (last[0] - first[0], first[1] - last[1]);
+        if rise > 0.0 && fall > 0.0 {
+            sloped += 1;
+            gentle += usize::from(fall * (points.len() - 1) as f64 <= 1.25 * rise);
+            // The orders of the predictor's values within the group, of which this is one.
+            let ties =
+                points.chunk_by(|a, b| a[1] == b[1]).map(|run| chance::ln_factorial(run.len()));
+            surprise += chance::ln_factorial(points.len()) - ties.sum::<f64>();
+            steps += points.len() - points.chunk_by(|a, b| a[1] == b[1]).map(<[_]>::len).max()?;
+        }
+    }
+    if sloped < 2 || wrong as f64 > case.thresholds.wrong_rows * steps as f64 {
+        return None;
+    }
+    let evidence = format!(
+        "Within each value of `{}`, `{}` gives away `{}`, on {}: it moves against it, as the mean of \
+         the group's other rows does. {ADVICE}",
+        grouping.name,
+        column.name,
+        case.target().name,
+        wording::rows(groups.n_rows() - wrong, groups.n_rows())
+    );
+    Some(Trace {
+        kind: Kind::GroupMean,
+        // Only a mean moves by as little as one row's share.
+        proof: 5 * gentle >= 4 * sloped,
+        flawless: wrong == 0,
+        surprise: surprise - wrong as f64 * (groups.n_rows() as f64).ln(),
+        evidence,
+    })
+}
+
+/// The trace that is left when the column of groups is gone.
+pub fn alone(case: &Case, index: usize) -> Option<Trace> {
+    let numeric = case.sampled.levels.ordered;
+    if !(could_average(case, index, false) || !numeric && could_average(case, index, true)) {
+        return None;
+    }
+    let examine = if numeric { falls_between_neighbours } else { settles_classes };
+    examine(&case.sampled_pair(index))?;
+    let (surprise, seen) = examine(&Pair::new(&case.columns()[index], case.everything()))?;
+    let evidence = format!(
+        "`{}` has the mean of `{}`, and {seen}, as with a mean of the other rows in some group. \
+         {ADVICE}",
+        case.name(index),
+        case.target().name
+    );
+    Some(Trace::hint(Kind::GroupMean, surprise, evidence))
+}
+
+/// Rows that are neighbours in the predictor tend to share a group. Under any smooth relation with
+/// noise, the target would fall between half of them.
+fn falls_between_neighbours(pair: &Pair) -> Option<(f64, String)> {
+    // Rows that share a value but not a target were encoded by whole folds, as is safe.
+    let settled = pair.levels().filter(|targets| targets[0] == targets[targets.len() - 1]);
+    let targets: Vec<u32> = settled.map(|targets| targets[0]).collect();
+    let count =
+        |order| targets.windows(2).filter(|two| two[1].cmp(&two[0]) == order).count() as f64;
+    let (falls, rises) = (count(std::cmp::Ordering::Less), count(std::cmp::Ordering::Greater));
+    let share = falls / (falls + rises);
+    let overall = Association::new(pair);
+    let seen = || format!("the target falls at {} of its steps upwards", wording::percent(share));
+    // The falls in a random order are close to normal, with a variance of a twelfth per step.
+    (share >= 0.6 && !(overall.falling && overall.value > 0.5))
+        .then(|| (5.0 * (falls + rises) * (share - 0.5).powi(2), seen()))
+}
+
+/// Rows that share an honest rate `p` differ in class with a chance of `2 p (1 - p)`.
+fn settles_classes(pair: &Pair) -> Option<(f64, String)> {
+    let (mut mixed, mut due) = (0.0, 0.0);
+    for (level, classes) in pair.levels().enumerate() {
+        let (rate, size) = (pair.x.number(level), classes.len() as f64);
+        let first = classes.partition_point(|&class| class == 0) as f64;
+        mixed += first * (size - first) / size;
+        due += (size - 1.0) * rate * (1.0 - rate);
+    }
+    let seen = "rows that share a value nearly always share their class";
+    (mixed < 0.25 * due).then(|| (2.0 * (due.sqrt() - mixed.sqrt()).powi(2), seen.into()))
+}
