@@ -19,6 +19,8 @@ app_memories <- function(served, folder, example, example_table) {
   }
 }
 
+app_is_served <- function(launch, host) !launch || !host %in% c("127.0.0.1", "localhost", "::1")
+
 # A proxy on this computer makes any visitor look local, but says that it is forwarding.
 app_is_forwarded <- function(request) {
   any(c("HTTP_FORWARDED", "HTTP_X_FORWARDED_FOR", "HTTP_X_REAL_IP") %in% names(request))

@@ -33,8 +33,8 @@ run_app <- function(data = NULL, example = NULL, host = "127.0.0.1", port = getO
     example <- check_choice(app_example_name(example) %||% example, names(app_examples), "example")
   }
   host <- check_string(host)
-  is_local <- check_flag(launch) && host %in% c("127.0.0.1", "localhost", "::1")
-  served <- check_flag(served %||% !is_local, "served")
+  launch <- check_flag(launch)
+  served <- check_flag(served %||% app_is_served(launch, host), "served")
   if (!is.null(port)) port <- check_count(port, max = 65535)
   tables <- app_tables()
   if (!is.null(data)) tables <- c(list("Your data" = as.data.frame(check_data(data))), tables)

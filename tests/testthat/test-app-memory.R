@@ -56,9 +56,21 @@ test_that("one prepared example does not spend the test of the other", {
 
 test_that("only an app that runs on this computer alone remembers its visitors", {
   skip_without_app()
-  served <- function(...) environment(run_app(...)$serverFuncSource())$served
-  expect_true(served(launch = FALSE))
-  expect_false(served(launch = FALSE, served = FALSE))
-  expect_true(app_is_forwarded(list2env(list(HTTP_X_FORWARDED_FOR = "elsewhere"))))
-  expect_false(app_is_forwarded(list2env(list(HTTP_HOST = "here"))))
+  expect_false(app_is_served(TRUE, "127.0.0.1"))
+  expect_true(app_is_served(FALSE, "127.0.0.1"))
+  expect_true(app_is_served(TRUE, "0.0.0.0"))
+  n_memories <- function(served, ...) {
+    local_analyst()
+    mock <- shiny::MockShinySession$new()
+    withr::defer(mock$close())
+    session <- list(onSessionEnded = mock$onSessionEnded, request = list2env(list(...)))
+    serve <- run_app(launch = FALSE, served = served)$serverFuncSource()
+    shiny::withReactiveDomain(mock, shiny::isolate({
+      serve(mock$input, new.env(), session)$state$memory_of(trees)
+    }))
+    length(app_analyst)
+  }
+  expect_identical(n_memories(NULL), 0L)
+  expect_identical(n_memories(FALSE, HTTP_X_FORWARDED_FOR = "elsewhere"), 0L)
+  expect_identical(n_memories(FALSE), 1L)
 })

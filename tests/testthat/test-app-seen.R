@@ -9,6 +9,7 @@ test_that("no change of declaration moves a seen row into the test", {
     do.call(visit$declare, change)
     expect_true(visit$get("testable"))
     expect_length(intersect(visit$get("split")$test_idx, seen), 0L)
+    expect_identical(nrow(visit$get("development")), length(visit$get("split")$train_idx))
     seen <- union(seen, visit$get("split")$train_idx)
   }
   visit$declare(goal = "explanation_confirmation")
@@ -65,6 +66,7 @@ test_that("going back to an earlier reading does not bring its test back", {
   visit$upload(local_csv(transform(trees, Height = Height / 3)))
   visit$declare(goal = "explanation_confirmation")
   visit$upload(first)
+  expect_false(grepl("Sealed", visit$shown("sealed")))
   visit$act("open")
   visit$declare()
   visit$act("open")

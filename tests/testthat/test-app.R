@@ -43,6 +43,8 @@ test_that("a block stops the way forward until it is waived with a reason", {
   key <- visit$finding("target_adjacent_leakage")
   visit$fit("ols")
   visit$act("waive", key, "  ")
+  visit$act("accept", key)
+  expect_null(visit$get("waivers"))
   expect_length(visit$errors(), 2L)
   expect_length(visit$get("revisions"), 0L)
   expect_false(grepl("fit-now", visit$shown("models")))

@@ -57,6 +57,8 @@ test_that("the threshold is the best on development rows, and is only applied to
   expect_equal(table$sensitivity[2], rates(result$predictions, table$threshold[2])[["yes"]])
   expect_lt(diagnose(comparison, cost_ratio = 20)$threshold$threshold, table$threshold[1])
   expect_null(diagnose(result)$threshold)
+  other_target <- replace(comparison, "target", "x1")
+  expect_error(diagnose(result, comparison = other_target), "another target")
   on_all_rows <- compare_on(data, learner_logistic())
   expect_error(diagnose(result, comparison = on_all_rows), "has seen the test")
 })
@@ -85,4 +87,11 @@ test_that("a study's rows are numbered as in its data", {
   found <- diagnose(guided_model(data, "y", models = "ols", seed = 1))
   expect_identical(found$residuals$observed, data$y[found$residuals$row])
   expect_identical(found$worst$x1, data$x1[found$worst$row])
+})
+
+test_that("calibration has no intervals without the groups that they rest on", {
+  data <- transform(binary_table(406), ward = seq_along(y) %% 25L)
+  comparison <- compare_on(data, learner_logistic(), group_variable = "ward")
+  expect_true(all(is.na(diagnose(comparison)$calibration$lower)))
+  expect_false(anyNA(diagnose(comparison, data = data)$calibration$lower))
 })

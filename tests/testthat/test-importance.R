@@ -47,6 +47,7 @@ test_that("bad arguments are named", {
   bad("`y`", model, data[1:2])
   bad("`metric`", model, data, metric = "rmse")
   bad("undefined", model, data[data$y == "no", ], metric = "auc")
+  bad("its own rows", open_with(seal_of(data)), data)
   bad("`repeats`", model, data, repeats = 0)
   bad("two held-out rows", model, data[1, ])
 })

@@ -198,6 +198,7 @@ test_that("bad input is named", {
   for (split in splits) {
     expect_error(leaks(identity, split = split), "`split`", class = "leakguard_bad_input")
   }
+  expect_error(leaks(identity, homes[120:1, ], held), "`y`", class = "leakguard_bad_input")
   expect_error(expect_no_leakage(identity, homes, "y", spilt = 1), class = "leakguard_bad_input")
 })
 
@@ -229,4 +230,17 @@ test_that("a data.table's key does not outlive a change of its column", {
     if (identical(data.table::key(d), "shop") && is.unsorted(d$shop)) -d$size else d$size
   }
   expect_length(leaks(trusting, data), 0L)
+})
+
+test_that("a time limit stops the probe, and is not taken for a failure of the function", {
+  slow <- function(d) {
+    if (!identical(d$size, homes$size)) stop(gettext("reached elapsed time limit", domain = "R"))
+    d$size
+  }
+  expect_error(leaks(slow), class = "simpleError")
+})
+
+test_that("rows that cannot be told apart once they change are never compared", {
+  shrinking <- function(d) d$x[d$size <= max(homes$size)]
+  expect_length(leaks(shrinking), 0L)
 })

@@ -53,6 +53,10 @@ test_that("a test's report holds the page, tables, figures and a script that rep
   expect_identical(again$data, table)
   expect_identical(again$final$metrics, final$metrics)
   expect_identical(again$study$task_description$unit, hostile)
+  expect_false(is.null(again$study$seal$ledger))
+  table$y[study$split$test_idx[1L]] <- 100
+  saveRDS(table, file.path(dir, "data.rds"))
+  expect_error(rerun(dir), "reported")
 })
 
 test_that("a study's report shows no sealed row, and replaces an earlier one only if asked", {
@@ -130,4 +134,36 @@ test_that("a report that fails leaves the earlier one whole", {
   expect_error(write_report(small_study(), dir, TRUE, by = "absent"), class = "leakguard_bad_input")
   expect_identical(readLines(page), "earlier")
   expect_error(write_utf8("text", file.path(page, "below")), class = "leakguard_write_failed")
+})
+
+test_that("the headline and the checklist warn of whatever may flatter the score", {
+  headline <- function(x) page_headline(read_run(x, NULL, NULL))
+  weak <- small_study(predictors = "age")
+  expect_match(headline(weak), "does not clearly beat")
+  open_test(weak)
+  other <- fit(learner_ols(), weak$development, "y", "dose")
+  expect_match(headline(open_test(weak$seal, other, reason = "curious")), "second look.*curious")
+  chicks <- guided_model(ChickWeight, "weight", models = "ols", seed = 1, ledger = tempfile())
+  expect_match(headline(chicks), "provisional")
+
+  table <- transform(linear_table(701), copy = 2 * y)
+  seal <- seal_of(table)
+  leaky <- open_test(seal, fit(learner_ridge(1), seal$development, "y"))
+  expect_identical(checklist_of(leaky)[1L], "failed")
+})
+
+test_that("a script names a package's data only while it is unchanged", {
+  expect_identical(packaged_source("trees", trees), "datasets::trees")
+  expect_null(packaged_source("trees", transform(trees, Height = Height / 3)))
+  expect_null(packaged_source("trees; stop()", trees))
+})
+
+test_that("a folder's name is no pattern for the files to remove", {
+  skip_on_os("windows")
+  dirs <- file.path(withr::local_tempdir(), c("run?", "run2"))
+  stale <- file.path(dirs, "findings.csv")
+  for (dir in dirs) dir.create(dir)
+  file.create(stale)
+  publish(withr::local_tempdir(), dirs[1L], stale[1L])
+  expect_identical(file.exists(stale), c(FALSE, TRUE))
 })
