@@ -1,18 +1,3 @@
-noisy_table <- function(n, p, seed = 1) {
-  withr::with_seed(seed, {
-    x <- matrix(rnorm(n * p), n) %*% diag(runif(p, 0.1, 10), p) + 5
-    data.frame(x, y = x[, 1] / sd(x[, 1]) + rnorm(n))
-  })
-}
-
-predictors_of <- function(data) as.matrix(data[setdiff(names(data), "y")])
-
-population_sd <- function(x) sqrt(colMeans(scale(x, scale = FALSE)^2))
-
-coefficients_of <- function(learner, data, target = "y", ...) {
-  fit(learner, data, target = target, seed = 1, ...)$details$coefficients
-}
-
 test_that("least squares agrees with lm, to nine digits on longley", {
   expected <- coef(lm(Employed ~ ., longley))
   ratio <- coefficients_of(learner_ols(), longley, "Employed")[names(expected)] / expected
@@ -110,15 +95,9 @@ test_that("a logistic fit that starts from a sample ends where glm does", {
 test_that("penalised logistic regression is at the minimum of its stated objective", {
   # Rows, columns and classes, for Newton's and the quasi-Newton method, long and wide.
   for (size in list(c(600, 4, 2), c(600, 4, 3), c(40, 300, 2), c(400, 30, 12), c(90, 200, 6))) {
-    data <- noisy_table(size[1], size[2])
-    data$y <- cut(rank(data$y), size[3], labels = letters[seq_len(size[3])])
+    data <- noisy_classes(size[1], size[2], size[3])
     expect_silent(model <- fit(learner_logistic(penalty = 2), data, "y"))
-    x <- predictors_of(data)
-    b <- cbind(0, as.matrix(model$details$coefficients)[colnames(x), ] * population_sd(x))
-    if (size[3] > 2) b <- b - rowMeans(b)
-    errors <- model.matrix(~ y - 1, data) - predict(model, data, type = "prob")
-    pull <- crossprod(scale(x, scale = population_sd(x)), errors)
-    expect_lt(max(abs((pull - 2 * b)[, -1]), abs(colSums(errors))), 1e-3)
+    expect_lt(logistic_slope(model, data, 2), 1e-3)
   }
 })
 

@@ -1,15 +1,16 @@
 //! What a running computation shares with its caller: a stop flag, progress and warnings.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-use crate::{Error, Result, Warning};
+use crate::{Error, Result, Warning, memory};
 
 #[derive(Debug, Default)]
 pub struct Context {
     stopped: AtomicBool,
     done: AtomicU64,
     total: AtomicU64,
+    jobs_at_once: AtomicUsize,
     warnings: Mutex<Vec<Warning>>,
 }
 
@@ -22,6 +23,21 @@ impl Context {
 
     pub fn stop(&self) {
         self.stopped.store(true, Relaxed);
+    }
+
+    /// Announces that this many jobs will run side by side.
+    pub fn expect_jobs_at_once(&self, jobs: usize) {
+        self.jobs_at_once.store(jobs, Relaxed);
+    }
+
+    /// [`memory::afford`], for what each of the jobs that run side by side may need.
+    pub fn afford(&self, bytes: usize, what: &str) -> Result<()> {
+        // Small amounts are not worth asking for, and large ones leave room for them.
+        const SMALL: usize = 8 << 20;
+        match bytes.saturating_mul(self.jobs_at_once.load(Relaxed).max(1)) {
+            ..SMALL => Ok(()),
+            total => memory::afford(total.saturating_add(8 * SMALL), what),
+        }
     }
 
     /// Announces further units of work for the progress bar.

@@ -4,10 +4,12 @@
 //! in postcard. postcard stores neither field nor variant names, so reordering either in a stored
 //! type needs a new format and a migration.
 
+use postcard::ser_flavors::Size;
 use serde::de::{DeserializeOwned, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::memory::afford;
 use crate::{Error, Result, fail};
 
 pub const FORMAT: u32 = 1;
@@ -20,8 +22,13 @@ pub struct Payload(pub Vec<u8>);
 
 impl Payload {
     pub fn pack(value: &impl Serialize) -> Result<Self> {
-        let bytes = postcard::to_extend(value, vec![0; HEADER]);
-        Ok(Self::stamp(bytes.map_err(|cause| Error::Internal(cause.to_string()))?))
+        let fault = |cause: postcard::Error| Error::Internal(cause.to_string());
+        let size = postcard::serialize_with_flavor(value, Size::default()).map_err(fault)?;
+        // R takes a copy.
+        afford(2 * size, "Storing the result")?;
+        let mut bytes = vec![0; HEADER + size];
+        postcard::to_slice(value, &mut bytes[HEADER..]).map_err(fault)?;
+        Ok(Self::stamp(bytes))
     }
 
     /// Wraps bytes that are not postcard's, such as an R object.
@@ -40,6 +47,7 @@ impl Payload {
 }
 
 pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    afford(2 * bytes.len(), "Reading the stored model")?;
     postcard::from_bytes(checked_body(bytes)?).map_err(|_| damaged())
 }
 

@@ -6,3 +6,9 @@
 pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
     pulp::Arch::new().dispatch(work)
 }
+
+/// Whether `mul_add` is one instruction within [`vectorised`]. Otherwise it is very slow.
+#[inline(always)]
+pub fn can_fuse() -> bool {
+    !matches!(pulp::Arch::new(), pulp::Arch::Scalar)
+}

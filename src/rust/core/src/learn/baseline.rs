@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::blocks::afford_predictions;
 use super::{Learner, Lesson, Model, Outcome};
 use crate::features::{FeatureKind, Features};
 use crate::frame::all_finite;
@@ -44,7 +45,8 @@ impl Learner for Baseline {
 }
 
 impl Model for Constant {
-    fn predict(&self, features: &Features, _: &Context) -> Result<Predictions> {
+    fn predict(&self, features: &Features, context: &Context) -> Result<Predictions> {
+        afford_predictions(features.n_rows(), self.0.len(), context)?;
         Ok(self.repeated(features.n_rows()))
     }
 

@@ -1,11 +1,14 @@
 //! Learners: a specification is a [`Learner`], and what it learns is a [`Model`].
 
 pub mod baseline;
+mod blocks;
 pub mod forest;
 pub mod kernel;
 pub mod linear;
+mod real;
 pub mod registry;
 pub mod shuffler;
+mod strips;
 
 use serde::{Deserialize, Serialize};
 

@@ -40,6 +40,7 @@ impl Study<'_> {
             Ok(results)
         };
         let threads = 0..rayon::current_num_threads().min(jobs.len());
+        context.expect_jobs_at_once(threads.len());
         let shares: Result<Vec<Results>> = threads.into_par_iter().map(work).collect();
         let mut results = Results::default();
         shares?.into_iter().for_each(|share| results.absorb(share));

@@ -100,6 +100,13 @@ pub struct Grower {
 }
 
 impl Grower {
+    /// An upper estimate for a full tree: per row, its draws, lanes and buds in vectors that may have
+    /// doubled, the harvested tree, and the shelves of keys.
+    pub fn peak_bytes(rows: &Keyed) -> usize {
+        let shelved_keys = if rows.factors.is_empty() { 1 } else { 2 };
+        rows.n_rows * (220 + 2 * shelved_keys * rows.n_columns)
+    }
+
     pub fn new(soil: &Soil) -> Self {
         let rows = &soil.rows;
         Self {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::packed::Packed;
 use crate::features::{FeatureKind, Features};
+use crate::learn::real::{from_ordered_bits, ordered_bits};
 use crate::{Context, Result};
 
 pub const MAX_KEYS: usize = 1 << 16;
@@ -26,7 +27,7 @@ impl Scale {
                 FeatureKind::Categorical { levels } => {
                     Self::Levels { levels, is_ordered: features.is_ordered(feature) }
                 }
-                _ => Self::Cuts(cuts(features.column(feature))),
+                _ => Self::Cuts(cuts(features.column(feature), context)?),
             })
         };
         (0..features.n_features()).into_par_iter().map(scale).collect()
@@ -42,18 +43,27 @@ impl Scale {
 }
 
 /// A cut in every gap between distinct values, or in evenly spaced gaps if there are too many.
-fn cuts(values: Vec<f64>) -> Packed<8> {
-    // Flipping the magnitude of negative numbers makes doubles sort as integers, and undoes itself.
-    let flip = |bits: i64| bits ^ ((bits >> 63) & i64::MAX);
+fn cuts(values: Vec<f64>, context: &Context) -> Result<Packed<8>> {
     // Adding zero turns -0 into 0.
-    let mut sorted: Vec<i64> =
-        values.into_iter().map(|value| flip((value + 0.0).to_bits() as i64)).collect();
-    sorted.sort_unstable();
+    let mut sorted: Vec<i64> = values.into_iter().map(|value| ordered_bits(value + 0.0)).collect();
+    sort(&mut sorted, context)?;
     sorted.dedup();
-    let value = |index: usize| f64::from_bits(flip(sorted[index]) as u64);
+    let value = |index: usize| from_ordered_bits(sorted[index]);
     let n_keys = sorted.len().min(MAX_KEYS);
     let above = (1..n_keys).map(|key| (key as u64 * sorted.len() as u64 / n_keys as u64) as usize);
-    Packed(above.map(|index| between(value(index - 1), value(index)).to_le_bytes()).collect())
+    Ok(Packed(above.map(|index| between(value(index - 1), value(index)).to_le_bytes()).collect()))
+}
+
+/// Halves a long column until each part is quick to sort, so that an interrupt is seen.
+fn sort(values: &mut [i64], context: &Context) -> Result<()> {
+    context.check()?;
+    if values.len() <= 1 << 22 {
+        values.sort_unstable();
+        return Ok(());
+    }
+    let (lower, _, upper) = values.select_nth_unstable(values.len() / 2);
+    sort(lower, context)?;
+    sort(upper, context)
 }
 
 /// The midpoint, without overflow, and never rounded up to `high`.
@@ -125,6 +135,8 @@ impl Keyed {
     pub fn new(scales: &[Scale], features: &Features, context: &Context) -> Result<Self> {
         let (n_rows, (factors, n_columns)) = (features.n_rows(), Factor::all(scales));
         let block_rows = ((1 << 20) / n_columns).clamp(64, 1 << 15);
+        // Two bytes a key, and four for the code of a factor.
+        context.afford(n_rows * (2 * n_columns + 4 * factors.len()), "The forest")?;
         let mut keys = vec![0; n_rows * n_columns];
         keys.par_chunks_mut(block_rows * n_columns).enumerate().try_for_each(
             |(index, block)| {

@@ -23,7 +23,7 @@ mod tree;
 mod vote;
 
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 
@@ -42,6 +42,10 @@ use crate::{Context, Result};
 impl Learner for Forest {
     type Model = FittedForest;
 
+    fn check_rows(&self, n_rows: usize) -> Result<()> {
+        self.check_times_trees(n_rows, "rows")
+    }
+
     fn fit(&self, lesson: &Lesson, context: &Context) -> Result<Outcome<FittedForest>> {
         let Plan { trees, mtry, limits } = self.plan(lesson)?;
         context.expect_work(trees);
@@ -51,9 +55,14 @@ impl Learner for Forest {
             Detail::number("mtry", mtry as f64),
             Detail::number("min_node_size", limits.min_node_size.into()),
         ];
+        let (n_rows, measured) = (lesson.features.n_rows(), OnceLock::new());
         let keep = |grower: &Grower, out_of_bag| {
             context.finish_work(1);
-            (grower.harvest(limits), out_of_bag)
+            let tree = grower.harvest(limits);
+            // Only growing a tree tells its size. Storing the forest takes two more copies.
+            let bytes = trees * (3 * tree.n_bytes() + n_rows / 8);
+            measured.get_or_init(|| context.afford(bytes, "The forest")).clone()?;
+            Ok((tree, out_of_bag))
         };
         let (trees, out_of_bag): (Vec<Tree>, Vec<OutOfBag>) =
             nursery.grow(0..trees, mtry, limits, keep, context)?.into_iter().unzip();
@@ -124,10 +133,12 @@ impl Nursery {
         numbers: Range<usize>,
         mtry: usize,
         limits: Limits,
-        keep: impl Fn(&Grower, OutOfBag) -> T + Sync,
+        keep: impl Fn(&Grower, OutOfBag) -> Result<T> + Sync,
         context: &Context,
     ) -> Result<Vec<T>> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let missing = rayon::current_num_threads().min(numbers.len()).saturating_sub(idle().len());
+        context.afford(missing * Grower::peak_bytes(&self.soil.rows), "The forest")?;
         let grow_one = |number| {
             context.check()?;
             let spare = idle().pop();
@@ -136,7 +147,7 @@ impl Nursery {
             let out_of_bag = grower.grow(&self.soil, mtry, limits, seed, context)?;
             let kept = keep(&grower, out_of_bag);
             idle().push(grower);
-            Ok(kept)
+            kept
         };
         numbers.into_par_iter().with_max_len(1).map(grow_one).collect()
     }
@@ -150,8 +161,13 @@ impl Nursery {
         context: &Context,
     ) -> Result<()> {
         let response = &self.soil.response;
+        let most_trees = family.iter().map(|(_, plan)| plan.trees).max().unwrap_or(0);
         let batch = ((1 << 20) / (self.soil.rows.n_rows * family.len()))
             .max(4 * rayon::current_num_threads());
+        // Each candidate has its sums, and trees of at most two nodes or counts per row.
+        let n_values = held_out.n_rows * (response.n_sums() + 1)
+            + 2 * batch.min(most_trees) * self.soil.rows.n_rows;
+        context.afford((family.len() + 2) * n_values * size_of::<f64>(), "The forest")?;
         let sums = vec![0.0; held_out.n_rows * response.n_sums()];
         let mut unfinished: Vec<_> =
             family.iter().map(|&(position, plan)| (position, plan, sums.clone())).collect();
@@ -160,8 +176,8 @@ impl Nursery {
             let plans = || unfinished.iter().map(|(_, plan, _)| plan);
             let end = plans().map(|plan| plan.trees).fold(start + batch, usize::min);
             let limits = plans().map(|plan| plan.limits).fold(first.limits, Limits::loosest);
-            let keep = |grower: &Grower, _| -> Vec<Tree> {
-                plans().map(|plan| grower.harvest(plan.limits)).collect()
+            let keep = |grower: &Grower, _| -> Result<Vec<Tree>> {
+                Ok(plans().map(|plan| grower.harvest(plan.limits)).collect())
             };
             let mut forests = vec![Vec::new(); unfinished.len()];
             for versions in self.grow(start..end, first.mtry, limits, keep, context)? {

@@ -8,6 +8,7 @@ use super::sample::{OutOfBag, Response};
 use super::tree::{Node, Tree};
 use super::vote::add_votes;
 use crate::features::{FeatureKind, Features};
+use crate::learn::blocks::afford_predictions;
 use crate::learn::shuffler::Shuffler;
 use crate::learn::{Detail, Model};
 use crate::metric::{Metric, score};
@@ -65,6 +66,7 @@ impl FittedForest {
 impl Model for FittedForest {
     fn predict(&self, features: &Features, context: &Context) -> Result<Predictions> {
         let rows = Keyed::new(&self.scales, features, context)?;
+        afford_predictions(rows.n_rows, self.response.n_sums().max(2), context)?;
         let mut sums = vec![0.0; rows.n_rows * self.response.n_sums()];
         add_votes(&self.trees, None, &rows, &self.response, &mut sums, context)?;
         Ok(self.response.average(&sums, |_| self.trees.len() as f64))
@@ -105,6 +107,8 @@ pub fn out_of_bag_details(
     context: &Context,
 ) -> Result<Vec<Detail>> {
     let n_sums = response.n_sums();
+    // The sums and those of the scored rows, then their averages, and the work of scoring.
+    afford_predictions(rows.n_rows, 2 * n_sums + 4, context)?;
     let mut sums = vec![0.0; rows.n_rows * n_sums];
     add_votes(trees, Some(out_of_bag), rows, response, &mut sums, context)?;
     let n_votes = OutOfBag::count(out_of_bag, rows.n_rows);

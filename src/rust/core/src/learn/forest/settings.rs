@@ -9,7 +9,7 @@ use crate::learn::Lesson;
 use crate::{Result, fail};
 
 /// The most trees times rows. At the default node size such a forest takes about 2.7 GB.
-const MAX_TREE_ROWS: u64 = 500_000_000;
+const MAX_TREE_ROWS: usize = 500_000_000;
 
 /// A factor can take two columns of keys.
 const MAX_FEATURES: usize = MAX_COLUMNS / 2;
@@ -64,9 +64,9 @@ impl Forest {
     }
 
     fn check_size(&self, lesson: &Lesson) -> Result<()> {
-        let (features, trees) = (lesson.features, u64::from(self.trees));
+        let features = lesson.features;
         let (n_rows, n_features) = (features.n_rows(), features.n_features());
-        if n_rows == 0 || n_features == 0 || trees == 0 {
+        if n_rows == 0 || n_features == 0 || self.trees == 0 {
             fail!(
                 BadInput,
                 "`learner_forest()` needs at least one row, one predictor and one tree."
@@ -80,25 +80,22 @@ impl Forest {
             );
         }
         let levels = (0..n_features).map(|feature| match features.kind(feature) {
-            FeatureKind::Categorical { levels } => u64::from(levels),
+            FeatureKind::Categorical { levels } => levels as usize,
             _ => 0,
         });
         // Every tree stores a key per level, as well as its nodes.
-        let (size, what) = (n_rows as u64, "rows").max((levels.sum(), "factor levels"));
-        if trees.saturating_mul(size) > MAX_TREE_ROWS {
+        self.check_times_trees(levels.sum(), "factor levels")?;
+        self.check_times_trees(n_rows, "rows")
+    }
+
+    pub(super) fn check_times_trees(&self, size: usize, what: &str) -> Result<()> {
+        let most = MAX_TREE_ROWS / size.max(1);
+        if self.trees as usize > most {
             fail!(
                 TooLarge,
-                "A forest of {trees} trees on {size} {what} is past the limit of 500 million for \
-                 trees times {what}. Set `trees` to {} or fewer.",
-                MAX_TREE_ROWS / size
-            );
-        }
-        let n_classes = lesson.target().width();
-        if n_rows as u64 * n_classes as u64 > MAX_TREE_ROWS {
-            fail!(
-                TooLarge,
-                "A forest for {n_classes} classes on {n_rows} rows is past the limit of 500 \
-                 million for classes times rows. Merge the rare classes."
+                "A forest of {} trees on {size} {what} is past the limit of 500 million for trees \
+                 times {what}. Set `trees` to {most} or fewer.",
+                self.trees
             );
         }
         Ok(())

@@ -13,7 +13,8 @@ use crate::{Context, Result};
 
 /// With fewer columns most paths ask for any one of them, and predicting afresh is quicker.
 const FEWEST_COLUMNS: usize = 32;
-/// Remembering a tree's vote on a row takes about 40 bytes.
+/// What remembering a tree's vote on a row takes.
+const BYTES_PER_VOTE: usize = 40;
 const MOST_VOTES: usize = 10_000_000;
 
 /// The first split on some raw column along a path.
@@ -121,6 +122,8 @@ pub fn shuffler<'a>(
     if by_column.len() < FEWEST_COLUMNS || trees.len() * n_rows > MOST_VOTES {
         return Ok(None);
     }
+    context
+        .afford(BYTES_PER_VOTE * trees.len() * n_rows, "Following the rows through the trees")?;
     let router = Router::new(Keyed::new(scales, features, context)?, by_column);
     let paths =
         trees.par_iter().map(|tree| context.check().map(|()| router.paths(tree, by_column.len())));

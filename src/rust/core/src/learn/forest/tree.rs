@@ -103,6 +103,11 @@ pub struct Tree {
 }
 
 impl Tree {
+    pub fn n_bytes(&self) -> usize {
+        let Self { nodes, class_counts, level_keys } = self;
+        size_of::<Self>() + 8 * (nodes.0.len() + class_counts.0.len()) + 2 * level_keys.0.len()
+    }
+
     /// Whether every walk from the root ends in a leaf that can be read.
     pub fn is_sound(&self, n_columns: usize, n_level_keys: usize, classes: Option<usize>) -> bool {
         let (nodes, counts) = (&self.nodes.0, &self.class_counts.0);

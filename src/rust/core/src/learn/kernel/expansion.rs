@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::points::{Panels, Points};
-use super::real::{Aligned, Real, add_multiple};
-use crate::target::Predictions;
+use crate::learn::real::{Aligned, Real, add_multiple};
 use crate::{Context, Result};
 
 /// Adds `weight * k(centre, x)` to one of several sums.
@@ -50,10 +48,10 @@ impl<T: Real> Expansion<T> {
     ) -> Result<()> {
         let mut kernel = Aligned::filled(T::default(), BLOCK);
         for tile in points.tiles(rows.clone()) {
-            context.check()?;
             let kernel = &mut kernel[..tile.len()];
             let within = tile.start - rows.start..tile.end.min(rows.end) - rows.start;
             for terms in self.terms.chunk_by(|a, b| a.centre == b.centre) {
+                context.check()?;
                 points.radial(self.centres.get(terms[0].centre as usize), tile.start, kernel);
                 for term in terms {
                     let column = &mut sums[term.output as usize * rows.len()..];
@@ -78,27 +76,3 @@ impl<T: Real> Expansion<T> {
 
 /// The rows of one task: the largest tile.
 pub const BLOCK: usize = 256;
-
-/// Gathers `predict(rows)`, which has `width` columns, over blocks of rows in parallel.
-pub fn predict_blocks(
-    n_rows: usize,
-    width: usize,
-    block: usize,
-    context: &Context,
-    predict: impl Fn(Range<usize>) -> Result<Vec<f64>> + Sync,
-) -> Result<Predictions> {
-    let mut predictions = Predictions::zeros(n_rows, width);
-    let mut blocks: Vec<Vec<&mut [f64]>> = (0..n_rows.div_ceil(block)).map(|_| vec![]).collect();
-    for column in predictions.values.chunks_mut(n_rows.max(1)) {
-        blocks.iter_mut().zip(column.chunks_mut(block)).for_each(|(to, part)| to.push(part));
-    }
-    blocks.into_par_iter().with_max_len(4).enumerate().try_for_each(|(index, columns)| {
-        context.check()?;
-        let rows = index * block..n_rows.min((index + 1) * block);
-        let values = predict(rows.clone())?;
-        let pairs = columns.into_iter().zip(values.chunks(rows.len()));
-        pairs.for_each(|(to, from)| to.copy_from_slice(from));
-        Ok(())
-    })?;
-    Ok(predictions)
-}

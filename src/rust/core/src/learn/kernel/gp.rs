@@ -7,20 +7,21 @@ use faer::Mat;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::cholesky::Covariance;
-use super::expansion::{BLOCK, Expansion, Term, predict_blocks};
+use super::covariance::Covariance;
+use super::expansion::{BLOCK, Expansion, Term};
 use super::meter::Meter;
 use super::points::Points;
 use super::space::{Scale, Space};
 use super::{Setting, check_rows, check_size, group_by, report};
 use crate::features::{FeatureKind, Features};
+use crate::learn::blocks::predict_blocks;
 use crate::learn::{Detail, Learner, Lesson, Model, Outcome, Sink, wrong_task};
 use crate::payload::require;
 use crate::target::{Predictions, Target};
 use crate::{Context, Result};
 
 /// The factor then takes 400 MB.
-pub const MAX_ROWS: usize = 10_000;
+const MAX_ROWS: usize = 10_000;
 
 /// Up to here candidates run side by side on copies of one kernel matrix. Beyond, they take turns.
 const SHARED_ROWS: usize = 1500;
@@ -101,6 +102,16 @@ impl Problem {
     }
 }
 
+/// Refuses a lesson that is too large, with `at_once` candidates being fitted side by side.
+fn space_of(lesson: &Lesson, at_once: usize, context: &Context) -> Result<Space> {
+    check_size("learner_gp", lesson.features, MAX_ROWS)?;
+    let (n, width) = (lesson.features.n_rows(), lesson.features.n_features());
+    // The points in both layouts and in the model, and half a kernel matrix with any copy.
+    let n_values = 3 * n * width + n * n / 2 + n.min(SHARED_ROWS).pow(2);
+    context.afford(at_once * n_values * size_of::<f64>(), "The Gaussian process")?;
+    Space::of(lesson.features, context)
+}
+
 impl Learner for Gp {
     type Model = GpModel;
 
@@ -109,8 +120,7 @@ impl Learner for Gp {
     }
 
     fn fit(&self, lesson: &Lesson, context: &Context) -> Result<Outcome<GpModel>> {
-        check_size("learner_gp", lesson.features, MAX_ROWS)?;
-        let space = Space::of(lesson.features, context)?;
+        let space = space_of(lesson, 1, context)?;
         let problem = Problem::new(self, &space, lesson)?;
         let weights = problem.weights(self, None, &Meter::new(context))?;
         let explained: f64 = weights.iter().zip(&problem.target).map(|(w, y)| w * y).sum();
@@ -133,9 +143,9 @@ impl Learner for Gp {
         sink: &Sink,
         context: &Context,
     ) -> Result<()> {
-        check_size("learner_gp", lesson.features, MAX_ROWS)?;
-        let (space, meter) = (Space::of(lesson.features, context)?, Meter::silent(context));
         let is_small = lesson.features.n_rows() <= SHARED_ROWS;
+        let at_once = if is_small { rayon::current_num_threads().min(candidates.len()) } else { 1 };
+        let (space, meter) = (space_of(lesson, at_once, context)?, Meter::silent(context));
         let together = if is_small { 1 } else { usize::MAX };
         let predict_group = |group: &[usize]| {
             let problem = Problem::new(candidates[group[0]], &space, lesson)?;

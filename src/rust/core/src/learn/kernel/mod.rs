@@ -1,11 +1,10 @@
 //! Kernel learners: support vector machines and Gaussian process regression.
 
-mod cholesky;
+mod covariance;
 mod expansion;
 pub mod gp;
 mod meter;
 mod points;
-pub(super) mod real;
 mod space;
 pub mod svm;
 #[cfg(test)]
@@ -52,7 +51,6 @@ fn check_rows(learner: &str, n_rows: usize, max_rows: usize) -> Result<()> {
     Ok(())
 }
 
-/// Comes before any allocation, because a failed one would abort R.
 fn check_size(learner: &str, features: &Features, max_rows: usize) -> Result<()> {
     let (n_rows, n_features) = (features.n_rows(), features.n_features());
     check_rows(learner, n_rows, max_rows)?;

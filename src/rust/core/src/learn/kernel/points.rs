@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use pulp::Arch;
 use serde::{Deserialize, Serialize};
 
-use super::real::{Aligned, Real};
+use crate::learn::real::{Aligned, Real};
+use crate::simd::{can_fuse, vectorised};
 
 /// The points in one panel.
 pub const LANES: usize = 32;
@@ -74,14 +74,14 @@ impl<T: Real> Panels<T> {
 
     /// `2^-|x - centre|²` for the points `x` from `start` on, in whole panels.
     pub fn radial(&self, centre: &[T], start: usize, out: &mut [T]) {
-        match Arch::new() {
-            Arch::Scalar => self.radial_with::<false>(centre, start, out),
-            #[allow(unreachable_patterns)]
-            arch => arch.dispatch(
-                #[inline(always)]
-                || self.radial_with::<true>(centre, start, out),
-            ),
-        }
+        let fused = can_fuse();
+        vectorised(
+            #[inline(always)]
+            || match fused {
+                true => self.radial_with::<true>(centre, start, out),
+                false => self.radial_with::<false>(centre, start, out),
+            },
+        );
     }
 
     #[inline(always)]
@@ -92,7 +92,7 @@ impl<T: Real> Panels<T> {
 
     /// `x · centre` for the points `x` from `start` on, in whole panels.
     pub fn dot(&self, centre: &[T], start: usize, out: &mut [T]) {
-        Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || self.fold(centre, start, out, |sum, x, c| x.times_plus::<false>(c, sum)),
         );
@@ -115,7 +115,7 @@ impl<T: Real> Panels<T> {
     /// Adds `x · weights` to `sums` for the points `x` from `start` on, in double precision.
     pub fn add_linear(&self, weights: &[f64], start: usize, sums: &mut [f64]) {
         let (values, size) = (&self.values[start * self.width..], LANES * self.width);
-        Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || {
                 for (panel, sums) in sums.chunks_mut(LANES).enumerate() {

@@ -5,17 +5,18 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::points::Points;
-use super::real::Real;
 use crate::features::Features;
 use crate::frame::all_finite;
+use crate::learn::real::Real;
+use crate::median::median_by;
 use crate::{Context, Result, fail};
 
 /// `(x - origin) * stretch` for the features that vary in training, so that a constant one has no
 /// effect whatever it holds later. The origin is the median, which keeps rounding errors small.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Space {
-    pub features: Vec<u32>,
-    pub origin: Vec<f64>,
+    features: Vec<u32>,
+    origin: Vec<f64>,
     /// The root of the summed variances: `sqrt(p)` for `p` standardised features.
     pub spread: f64,
     stretch: f64,
@@ -26,12 +27,11 @@ impl Space {
         let mut space = Self { features: vec![], origin: vec![], spread: 0.0, stretch: 1.0 };
         for feature in 0..training.n_features() {
             context.check()?;
-            let mut values = training.column(feature);
+            let values = training.column(feature);
             if values.iter().any(|&value| value != values[0]) {
                 space.spread = space.spread.hypot(Scale::of(&values).unit);
                 space.features.push(feature as u32);
-                let middle = values.len() / 2;
-                space.origin.push(*values.select_nth_unstable_by(middle, f64::total_cmp).1);
+                space.origin.push(median_by(&values, |value| value));
             }
         }
         if space.features.is_empty() {

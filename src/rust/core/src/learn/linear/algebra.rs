@@ -1,10 +1,15 @@
 //! The few vector and matrix operations that the linear models share.
 
-use faer::linalg::matmul::triangular::{self, BlockStructure};
-use faer::linalg::solvers::Llt;
-use faer::{Accum, Mat, MatMut, MatRef, Par, Side};
+use faer::{Mat, MatMut, MatRef};
+use rayon::prelude::*;
 
-use crate::{Result, fail};
+use crate::learn::strips::{add_product, strips_of};
+use crate::{Context, Result};
+
+/// Asks for the memory of `count` square matrices.
+pub fn afford_squares(count: usize, side: usize, context: &Context) -> Result<()> {
+    context.afford(count * side * side * size_of::<f64>(), "The linear model")
+}
 
 /// Sums in fixed lanes, so that it vectorises and gives the same bits on any processor.
 #[inline(always)]
@@ -38,13 +43,20 @@ pub fn matrix_mut(values: &mut [f64], n_rows: usize) -> MatMut<'_, f64> {
 
 /// Adds `left' right`, which is symmetric, to the lower triangle of `sum`.
 pub fn add_cross_product(sum: MatMut<f64>, left: MatRef<f64>, right: MatRef<f64>) {
-    let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-    triangular::matmul(sum, lower, Accum::Add, left.transpose(), full, right, full, 1.0, Par::Seq);
+    let add = |strip| add_product(strip, 1.0, left.transpose(), right.transpose());
+    // A small product is over before another thread could take part of it.
+    if sum.nrows() <= 256 { add(sum) } else { strips_of(sum).into_par_iter().for_each(add) }
 }
 
-/// The symmetric matrix that has this lower triangle.
-pub fn mirrored(lower: MatRef<f64>) -> Mat<f64> {
-    Mat::from_fn(lower.nrows(), lower.nrows(), |i, j| lower[(i.max(j), i.min(j))])
+/// Copies the lower triangle of a square matrix onto the upper one.
+pub fn mirror(mut square: MatMut<f64>) {
+    // In bands, so that both sides of the diagonal stay in the cache.
+    const BAND: usize = 32;
+    for first in (0..square.nrows()).step_by(BAND) {
+        for j in first..square.nrows() {
+            (first..j.min(first + BAND)).for_each(|i| square[(i, j)] = square[(j, i)]);
+        }
+    }
 }
 
 /// The sum of `v' M v` over the columns `v` of `vectors`.
@@ -53,71 +65,4 @@ pub fn quadratic_form(symmetric: &Mat<f64>, vectors: &[f64]) -> f64 {
         vector.iter().enumerate().map(|(j, v)| v * dot(symmetric.col_as_slice(j), vector)).sum()
     };
     vectors.chunks(symmetric.nrows().max(1)).map(of_column).sum()
-}
-
-/// The factor `L` of a positive definite `A = L L'`. Only the lower triangle of `A` is read.
-pub struct Cholesky(Llt<f64>);
-
-impl Cholesky {
-    pub fn new(symmetric: MatRef<f64>) -> Option<Self> {
-        symmetric.llt(Side::Lower).ok().map(Self)
-    }
-
-    /// Where rounding has made the matrix indefinite, raises its diagonal by as little as will do.
-    pub fn damped(symmetric: MatRef<f64>) -> Result<Self> {
-        if let Some(factor) = Self::new(symmetric) {
-            return Ok(factor);
-        }
-        let mut raised = symmetric.to_owned();
-        let floor = 1e-6 * symmetric.diagonal().column_vector().norm_max() + 1e-100;
-        for damping in [1e-14, 1e-12, 1e-10, 1e-8] {
-            for j in 0..raised.nrows() {
-                raised[(j, j)] += damping * (floor + symmetric[(j, j)]);
-            }
-            if let Some(factor) = Self::new(raised.as_ref()) {
-                return Ok(factor);
-            }
-        }
-        fail!(FitFailed, "The linear fit broke down. Rescale predictors that have extreme values.")
-    }
-
-    pub fn lower(&self) -> MatRef<'_, f64> {
-        self.0.L()
-    }
-
-    /// Replaces each column `b` of `values` by `A⁻¹ b`.
-    pub fn solve(&self, values: &mut [f64]) {
-        self.lower().solve_lower_triangular_in_place(matrix_mut(values, self.lower().nrows()));
-        solve_transposed(self.lower(), values);
-    }
-
-    /// A matrix `S` with `S S' = A⁻¹`, column by column.
-    pub fn inverse_root(&self) -> Vec<f64> {
-        let side = self.lower().nrows();
-        let mut root = vec![0.0; side * side];
-        root.iter_mut().step_by(side + 1).for_each(|diagonal| *diagonal = 1.0);
-        solve_transposed(self.lower(), &mut root);
-        root
-    }
-
-    /// Whether a solution keeps about ten digits, when the entries of `A` have rounding errors in
-    /// proportion to those of `source`. Inverse iteration estimates the least eigenvalue of `A`,
-    /// scaled by the diagonal of `source`.
-    pub fn is_accurate(&self, source: &Mat<f64>) -> bool {
-        const LEAST_EIGENVALUE: f64 = 1e-5;
-        let norms: Vec<f64> = (0..source.nrows()).map(|j| source[(j, j)].sqrt()).collect();
-        let mut probe: Vec<f64> = (1..=norms.len()).map(|j| ((j * j) as f64).sin()).collect();
-        for _ in 0..4 {
-            let length = dot(&probe, &probe).sqrt();
-            probe.iter_mut().zip(&norms).for_each(|(value, norm)| *value *= norm / length);
-            self.solve(&mut probe);
-            probe.iter_mut().zip(&norms).for_each(|(value, norm)| *value *= norm);
-        }
-        dot(&probe, &probe).sqrt() * LEAST_EIGENVALUE < 1.0
-    }
-}
-
-/// Replaces each column `b` of `values` by the solution of `lower' x = b`.
-pub fn solve_transposed(lower: MatRef<f64>, values: &mut [f64]) {
-    lower.transpose().solve_upper_triangular_in_place(matrix_mut(values, lower.nrows()));
 }

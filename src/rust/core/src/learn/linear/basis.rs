@@ -3,10 +3,13 @@
 use faer::Mat;
 
 use super::MAX_FEATURES;
-use super::algebra::Cholesky;
-use super::design::{Design, Moments, Response};
+use super::algebra::afford_squares;
+use super::aliases::unaliased_columns;
+use super::cholesky::Cholesky;
+use super::design::{Design, Moments};
 use super::model::Linear;
 use super::qr::independent_columns;
+use super::rescaling::Response;
 use crate::features::FeatureKind;
 use crate::{Context, Result, Warning, fail};
 
@@ -49,16 +52,11 @@ impl<'a> Basis<'a> {
         let first = design.first_term();
         let varies = |&j: &usize| j < first || (candidate[j - first] && moments.gram[(j, j)] > 0.0);
         let columns: Vec<usize> = (0..design.width()).filter(varies).collect();
-        keep_columns(&mut design, &mut moments, &columns);
+        moments = keep_columns(&mut design, &moments, &columns);
 
-        let tolerances = tolerances(&design, &moments.gram);
-        let quick = Cholesky::new(moments.gram.as_ref()).filter(|factor| {
-            let mut pivots = factor.lower().diagonal().column_vector().iter().zip(&tolerances);
-            pivots.all(|(pivot, least)| pivot > least) && factor.is_accurate(&moments.gram)
-        });
-        let factor = match quick {
+        let factor = match plain_factor(&design, &moments.gram, context)? {
             Some(factor) => factor,
-            None => orthogonalise(&mut design, &mut moments, response, &tolerances, context)?,
+            None => drop_aliased(&mut design, &mut moments, response, context)?,
         };
         design.terms.iter().for_each(|term| candidate[term.feature] = false);
         let aliased = (0..n_features).filter(|&feature| candidate[feature]).collect();
@@ -66,16 +64,21 @@ impl<'a> Basis<'a> {
     }
 
     /// The coefficients of the design for the response that the basis was made with.
-    pub fn least_squares(&self) -> Vec<f64> {
+    pub fn least_squares(&self, context: &Context) -> Result<Vec<f64>> {
         let mut coefficients = self.moments.cross.clone();
-        self.factor.solve(&mut coefficients);
-        coefficients
+        self.factor.solve(&mut coefficients, context)?;
+        Ok(coefficients)
     }
 
     /// As [`Design::model`], with the effects of each factor's levels averaging zero over the
     /// training rows. An unseen level, which is all zeros, thus gets the average effect.
-    pub fn model(&self, coefficients: &[f64], n_outputs: usize) -> Linear {
-        let mut model = self.design.model(coefficients, n_outputs);
+    pub fn model(
+        &self,
+        coefficients: &[f64],
+        n_outputs: usize,
+        context: &Context,
+    ) -> Result<Linear> {
+        let mut model = self.design.model(coefficients, n_outputs, context)?;
         for set in &self.complete_sets {
             let outside = 1.0 - set.iter().map(|&(j, _)| model.centres[j]).sum::<f64>();
             for output in &mut model.outputs {
@@ -84,7 +87,7 @@ impl<'a> Basis<'a> {
                 output.level += average * outside;
             }
         }
-        model
+        Ok(model)
     }
 
     pub fn aliased(&self) -> &[usize] {
@@ -111,32 +114,49 @@ impl<'a> Basis<'a> {
     }
 }
 
-/// Drops the aliased columns, and whitens the rest so that their Gram matrix can be trusted.
-fn orthogonalise(
+/// The factor of a Gram matrix that can be trusted to have no aliased column.
+fn plain_factor(design: &Design, gram: &Mat<f64>, context: &Context) -> Result<Option<Cholesky>> {
+    Ok(Cholesky::accurate(gram.as_ref(), gram, context)?.filter(|factor| {
+        let pivots = factor.lower().diagonal().column_vector().iter();
+        pivots.zip(tolerances(design, gram)).all(|(&pivot, least)| pivot > least)
+    }))
+}
+
+/// Drops the aliased columns, and whitens the rest unless their Gram matrix can be trusted.
+fn drop_aliased(
     design: &mut Design,
     moments: &mut Moments,
     response: Option<&Response>,
-    tolerances: &[f64],
     context: &Context,
 ) -> Result<Cholesky> {
+    afford_squares(3, design.width(), context)?;
+    let tolerances = tolerances(design, &moments.gram);
+    if let Some(columns) = unaliased_columns(design, &moments.gram, &tolerances, context)? {
+        let mut fewer = design.clone();
+        let theirs = keep_columns(&mut fewer, moments, &columns);
+        if let Some(factor) = plain_factor(&fewer, &theirs.gram, context)? {
+            (*design, *moments) = (fewer, theirs);
+            return Ok(factor);
+        }
+    }
     let norms: Vec<f64> = (0..design.width()).map(|j| moments.gram[(j, j)].sqrt()).collect();
-    let (columns, lower) = independent_columns(design, &norms, tolerances, context)?;
-    keep_columns(design, moments, &columns);
-    let quick = Cholesky::new(moments.gram.as_ref());
-    if let Some(factor) = quick.filter(|factor| factor.is_accurate(&moments.gram)) {
+    let (columns, lower) = independent_columns(design, &norms, &tolerances, context)?;
+    *moments = keep_columns(design, moments, &columns);
+    if let Some(factor) = Cholesky::accurate(moments.gram.as_ref(), &moments.gram, context)? {
         return Ok(factor);
     }
     // Dividing by the first pivot leaves the intercept's column as it is.
     design.whitening = Some(&lower / lower[(0, 0)]);
     *moments = design.moments(response, context)?;
-    Cholesky::damped(moments.gram.as_ref())
+    Cholesky::damped(moments.gram.as_ref(), context)
 }
 
-fn keep_columns(design: &mut Design, moments: &mut Moments, columns: &[usize]) {
+/// Returns the moments of the columns that are kept.
+fn keep_columns(design: &mut Design, moments: &Moments, columns: &[usize]) -> Moments {
     let (first, width) = (design.first_term(), columns.len());
     design.terms = columns[first..].iter().map(|&j| design.terms[j - first]).collect();
-    moments.gram = Mat::from_fn(width, width, |i, j| moments.gram[(columns[i], columns[j])]);
-    moments.cross = columns.iter().map(|&j| moments.cross[j]).collect();
+    let gram = Mat::from_fn(width, width, |i, j| moments.gram[(columns[i], columns[j])]);
+    Moments { gram, cross: columns.iter().map(|&j| moments.cross[j]).collect() }
 }
 
 /// The least norm that each column must keep once earlier columns are projected out.

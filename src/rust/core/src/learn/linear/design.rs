@@ -1,45 +1,22 @@
 //! The design matrix, read a block of rows at a time.
 
-use faer::{Mat, MatRef};
+use faer::{Mat, MatMut, MatRef};
 use rayon::prelude::*;
 
-use super::algebra::{add_cross_product, add_multiple, dot, matrix, matrix_mut};
-use super::algebra::{mirrored, solve_transposed};
+use super::algebra::{add_cross_product, add_multiple, dot, matrix, matrix_mut, mirror};
+use super::cholesky::solve_transposed;
 use super::model::Linear;
+use super::rescaling::{Rescaling, Response};
 use crate::features::Features;
 use crate::frame::all_finite;
 use crate::simd::vectorised;
 use crate::{Context, Result, fail};
 
+/// A sample visits one block in this many.
+const THINNING: usize = 12;
+
 /// The most rows in a block. Not a power of two, or its columns would compete for cache lines.
 pub const BLOCK_ROWS: usize = 2040;
-
-/// `(x - shift) * factor`. A shift near the centre saves the digits that a cross-product would
-/// lose, and a factor near the reciprocal of the spread keeps squares within range.
-#[derive(Clone, Copy, Debug)]
-pub struct Rescaling {
-    pub shift: f64,
-    pub factor: f64,
-}
-
-impl Rescaling {
-    /// From a few rows, to save a pass. The shift is a value of the column and the factor a power
-    /// of two, so a constant becomes exactly zero and scaling adds no rounding.
-    pub fn guess(n_rows: usize, centre: bool, value_at: impl Fn(usize) -> f64) -> Self {
-        let size = n_rows.min(63);
-        let mut sample: Vec<f64> = (0..size).map(|i| value_at(i * n_rows / size)).collect();
-        let median = *sample.select_nth_unstable_by(size / 2, f64::total_cmp).1;
-        let shift = if centre { median } else { 0.0 };
-        let spread = sample.iter().fold(0.0, |most, value| (value - shift).abs().max(most));
-        let size = [spread, shift.abs()].into_iter().find(|size| size.is_normal()).unwrap_or(1.0);
-        Self { shift, factor: 2f64.powi(-(size.log2() as i32).clamp(-1000, 1000)) }
-    }
-
-    #[inline(always)]
-    pub fn apply(self, value: f64) -> f64 {
-        (value - self.shift) * self.factor
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Term {
@@ -93,7 +70,7 @@ impl Block {
     }
 
     /// Adds `X' diag(weights) X` to the lower triangle of `sum`.
-    pub fn add_weighted_gram(&mut self, weights: &[f64], sum: faer::MatMut<f64>) {
+    pub fn add_weighted_gram(&mut self, weights: &[f64], sum: MatMut<f64>) {
         self.spare.resize(self.values.len(), 0.0);
         vectorised(
             #[inline(always)]
@@ -149,6 +126,19 @@ impl<'a> Design<'a> {
         (45_000 / self.width().max(1) / 16 * 16 + 8).clamp(248, BLOCK_ROWS)
     }
 
+    /// The same design with sums over a part of the rows, if that has at least `least_rows`.
+    pub fn sample(&self, least_rows: usize) -> Option<Self> {
+        let has_enough = self.n_rows() >= THINNING * least_rows.max(3 * self.block_rows());
+        has_enough.then(|| Self { thinning: THINNING, ..self.clone() })
+    }
+
+    /// The share of the rows that sums visit.
+    pub fn share_visited(&self) -> f64 {
+        let (n_rows, block_rows) = (self.n_rows(), self.block_rows());
+        let starts = (0..n_rows).step_by(block_rows * self.thinning);
+        starts.map(|start| block_rows.min(n_rows - start)).sum::<usize>() as f64 / n_rows as f64
+    }
+
     pub fn read(&self, start: usize, block: &mut Block) {
         let n_rows = self.block_rows().min(self.n_rows() - start);
         (block.start, block.n_rows) = (start, n_rows);
@@ -181,8 +171,10 @@ impl<'a> Design<'a> {
         fold: impl Fn(&mut Block, &mut [f64]) -> Result<()> + Sync,
     ) -> Result<Vec<Vec<f64>>> {
         let n_blocks = self.n_rows().div_ceil(self.block_rows());
-        let budget = (self.n_rows() * self.width() / 2).max(1 << 20);
+        let budget = (self.n_rows() * self.width() / 2).clamp(1 << 20, 1 << 26);
         let n_runs = 1 << (budget / length.max(1)).min(n_blocks).clamp(1, 32).ilog2();
+        // Callers make up to two more things of the same length from the total.
+        context.afford((n_runs + 2) * length * size_of::<f64>(), "The linear model")?;
         let fold_run = |block: &mut Block, run: usize| {
             let mut folded = vec![0.0; length];
             let indices = run * n_blocks / n_runs..(run + 1) * n_blocks / n_runs;
@@ -229,7 +221,7 @@ impl<'a> Design<'a> {
             fail!(FitFailed, "Some values are too extreme to square. Rescale or remove them.");
         }
         let (cross, gram) = sums.split_at(width);
-        Ok(Moments { gram: mirrored(matrix(gram, width)), cross: cross.to_vec() })
+        Ok(Moments { gram: symmetric(matrix(gram, width), context)?, cross: cross.to_vec() })
     }
 
     /// `X' diag(weights) X`.
@@ -238,14 +230,19 @@ impl<'a> Design<'a> {
         let sums = self.sum_blocks(width * width, context, |block, sums| {
             block.add_weighted_gram(&weights[block.rows()], matrix_mut(sums, width));
         })?;
-        Ok(mirrored(matrix(&sums, width)))
+        symmetric(matrix(&sums, width), context)
     }
 
     /// The model of the features that has these coefficients, one column of them per output.
-    pub fn model(&self, coefficients: &[f64], n_outputs: usize) -> Linear {
+    pub fn model(
+        &self,
+        coefficients: &[f64],
+        n_outputs: usize,
+        context: &Context,
+    ) -> Result<Linear> {
         let mut coefficients = coefficients.to_vec();
         if let Some(lower) = &self.whitening {
-            solve_transposed(lower.as_ref(), &mut coefficients);
+            solve_transposed(lower.as_ref(), &mut coefficients, context)?;
         }
         let mut model = Linear::zero(self.features.n_features(), n_outputs);
         self.terms.iter().for_each(|term| model.centres[term.feature] = term.rescaling.shift);
@@ -257,34 +254,14 @@ impl<'a> Design<'a> {
                 output.slopes[term.feature] = coefficient * term.rescaling.factor;
             }
         }
-        model
+        Ok(model)
     }
 }
 
-/// A numeric target, rescaled as the columns of a design are.
-pub struct Response<'a> {
-    pub values: &'a [f64],
-    pub rescaling: Rescaling,
-}
-
-impl<'a> Response<'a> {
-    pub fn new(values: &'a [f64], design: &Design) -> Self {
-        Self { values, rescaling: Rescaling::guess(values.len(), design.intercept, |i| values[i]) }
-    }
-
-    pub fn read(&self, design: &Design, start: usize, out: &mut [f64]) {
-        let rescaling = self.rescaling;
-        out.iter_mut().zip(&self.values[start..]).for_each(|(to, &y)| *to = rescaling.apply(y));
-        design.scale_rows(start, out);
-    }
-
-    /// Takes a model of the rescaled response back to the target's units.
-    pub fn restore(&self, mut model: Linear) -> Linear {
-        let Rescaling { shift, factor } = self.rescaling;
-        for output in &mut model.outputs {
-            output.level = output.level / factor + shift;
-            output.slopes.iter_mut().for_each(|slope| *slope /= factor);
-        }
-        model
-    }
+fn symmetric(lower: MatRef<f64>, context: &Context) -> Result<Mat<f64>> {
+    context.check()?;
+    let mut square = lower.to_owned();
+    context.check()?;
+    mirror(square.as_mut());
+    Ok(square)
 }

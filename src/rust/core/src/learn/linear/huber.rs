@@ -7,12 +7,13 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::algebra::quadratic_form;
-use super::algebra::{Cholesky, add_cross_product, add_multiple, dot, matrix, matrix_mut};
+use super::algebra::{add_cross_product, add_multiple, dot, matrix, matrix_mut, quadratic_form};
 use super::basis::Basis;
-use super::design::{BLOCK_ROWS, Block, Design, Response};
+use super::cholesky::Cholesky;
+use super::design::{BLOCK_ROWS, Block, Design};
 use super::model::Linear;
 use super::numeric_target;
+use super::rescaling::Response;
 use crate::features::{FeatureKind, Features};
 use crate::learn::{Detail, Learner, Lesson, Model, Outcome};
 use crate::median::median_by;
@@ -54,7 +55,7 @@ impl HuberSettings {
         weights: &mut [f64],
         context: &Context,
     ) -> Result<Reweighted> {
-        let coefficients = basis.least_squares();
+        let coefficients = basis.least_squares(context)?;
         let noise = rounding_noise(basis, response, &coefficients);
         let mut fit = Reweighted { coefficients, scale: 0.0, iterations: 0, converged: false };
         write_residuals(&basis.design, response, &fit.coefficients, residuals, context)?;
@@ -157,14 +158,12 @@ fn weighted_step(
         add_removed_weight(block, weights, removed);
     })?;
     let remaining = gram - matrix(&step[width..], width);
-    step.truncate(width);
-    match Cholesky::new(remaining.as_ref()).filter(|factor| factor.is_accurate(gram)) {
-        Some(factor) => factor.solve(&mut step),
-        None => {
-            let direct = design.weighted_gram(weights, context)?;
-            Cholesky::damped(direct.as_ref())?.solve(&mut step);
-        }
-    }
+    step = step[..width].to_vec();
+    let factor = match Cholesky::accurate(remaining.as_ref(), gram, context)? {
+        Some(factor) => factor,
+        None => Cholesky::damped(design.weighted_gram(weights, context)?.as_ref(), context)?,
+    };
+    factor.solve(&mut step, context)?;
     Ok(step)
 }
 
@@ -214,7 +213,7 @@ impl Learner for Huber {
         let settings = HuberSettings::default();
         let fit = settings.reweight(&basis, &response, &mut residuals, &mut weights, context)?;
         let value = HuberModel {
-            linear: response.restore(basis.model(&fit.coefficients, 1)),
+            linear: response.restore(basis.model(&fit.coefficients, 1, context)?),
             scale: fit.scale / response.rescaling.factor,
             share_downweighted: weights.iter().filter(|&&w| w < 1.0).count() as f64 / n_rows as f64,
         };

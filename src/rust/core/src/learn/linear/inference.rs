@@ -1,21 +1,22 @@
 //! Coefficients with their covariance, for reading rather than predicting.
-//!
-//! With clusters, the covariance is the sandwich `c B⁻¹ (Σ u u') B⁻¹`, where `B` is the curvature of
-//! the loss, `u` a cluster's summed gradient, and `c = G / (G - 1) × (n - 1) / (n - p)` for `G`
-//! clusters. Intervals then have `G - 1` degrees of freedom.
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::algebra::{Cholesky, add_cross_product, dot, matrix, matrix_mut, mirrored};
 use super::basis::Basis;
-use super::design::{Block, Design, Response};
+use super::cholesky::Cholesky;
+use super::design::Design;
 use super::huber::{HuberSettings, write_residuals};
 use super::likelihood::{Classes, Objective};
 use super::logistic::maximise_likelihood;
 use super::minimise::Ending;
+use super::rescaling::Response;
+use super::sandwich::{count_clusters, sandwich};
 use crate::features::Features;
 use crate::{Context, Result, fail};
+
+/// Rows in one task of a pass over the residuals.
+const CHUNK: usize = 1 << 14;
 
 pub struct Regression<'a> {
     pub features: &'a Features<'a>,
@@ -50,10 +51,10 @@ impl<'a> Regression<'a> {
         let mut residuals = vec![0.0; target.len()];
         let roots = self.row_scale();
         let (basis, response) = self.basis(roots.as_deref(), target, context)?;
-        let coefficients = basis.least_squares();
+        let coefficients = basis.least_squares(context)?;
         write_residuals(&basis.design, &response, &coefficients, &mut residuals, context)?;
         let root = self.numeric_root(&basis, &residuals, f64::INFINITY, context)?;
-        Ok(self.numeric_estimates(&basis, &response, &coefficients, root))
+        self.numeric_estimates(&basis, &response, &coefficients, root, context)
     }
 
     /// Also writes each row's residual and robustness weight.
@@ -76,7 +77,8 @@ impl<'a> Regression<'a> {
         }
         let unit = response.rescaling.factor.recip();
         residuals.par_chunks_mut(CHUNK).for_each(|part| part.iter_mut().for_each(|r| *r *= unit));
-        let estimates = self.numeric_estimates(&basis, &response, &fit.coefficients, root);
+        let estimates =
+            self.numeric_estimates(&basis, &response, &fit.coefficients, root, context)?;
         let (iterations, converged) = (fit.iterations, fit.converged);
         Ok(RobustEstimates { estimates, scale: fit.scale * unit, iterations, converged })
     }
@@ -96,10 +98,10 @@ impl<'a> Regression<'a> {
         basis.warnings().into_iter().chain(ending.warning()).for_each(|found| context.warn(found));
         let objective = Objective { design: &basis.design, classes: &classes, ridge: Vec::new() };
         let hessian = objective.evaluate(&coefficients, true, context)?.hessian;
-        let bread = hessian.and_then(|hessian| Cholesky::new(hessian.as_ref()));
+        let bread = hessian.map_or(Ok(None), |hessian| Cholesky::new(hessian.as_ref(), context))?;
         let root = match (bread.filter(|_| ending == Ending::Converged), self.clusters) {
             (None, _) => vec![f64::NAN; coefficients.len()],
-            (Some(bread), None) => bread.inverse_root(),
+            (Some(bread), None) => bread.inverse_root(context)?,
             (Some(bread), Some(clusters)) => {
                 sandwich(&basis, &bread, clusters, context, |block| {
                     let (mut probabilities, _) = objective.probabilities(block, &coefficients);
@@ -107,8 +109,9 @@ impl<'a> Regression<'a> {
                 })?
             }
         };
-        let coefficients = basis.design.model(&coefficients, classes.n_free()).coefficients();
-        Ok(self.estimates(&basis, coefficients, &root, f64::INFINITY))
+        let coefficients =
+            basis.design.model(&coefficients, classes.n_free(), context)?.coefficients();
+        self.estimates(&basis, coefficients, &root, f64::INFINITY, context)
     }
 
     fn row_scale(&self) -> Option<Vec<f64>> {
@@ -158,14 +161,15 @@ impl<'a> Regression<'a> {
         let Some(clusters) = self.clusters else {
             let correction = 1.0 + p * (1.0 - inside) / (inside * (n - 1.0));
             let deviation = (squares / (n - p)).sqrt() * correction / inside;
-            return Ok(basis.factor.inverse_root().iter().map(|value| value * deviation).collect());
+            let root = basis.factor.inverse_root(context)?;
+            return Ok(root.into_iter().map(|value| value * deviation).collect());
         };
         let slopes: Vec<f64> = residuals.iter().map(is_inside).collect();
-        let observed = Cholesky::new(basis.design.weighted_gram(&slopes, context)?.as_ref());
+        let observed = basis.design.weighted_gram(&slopes, context)?;
         // A level whose rows are all outliers has no curvature, so the average stands in for it.
-        let bread = match observed.filter(|factor| factor.is_accurate(&basis.moments.gram)) {
+        let bread = match Cholesky::accurate(observed.as_ref(), &basis.moments.gram, context)? {
             Some(factor) => factor,
-            None => Cholesky::damped((&basis.moments.gram * inside).as_ref())?,
+            None => Cholesky::damped((&basis.moments.gram * inside).as_ref(), context)?,
         };
         sandwich(basis, &bread, clusters, context, |block| {
             residuals[block.rows()].iter().map(pull).collect()
@@ -178,11 +182,13 @@ impl<'a> Regression<'a> {
         response: &Response,
         coefficients: &[f64],
         mut root: Vec<f64>,
-    ) -> Estimates {
+        context: &Context,
+    ) -> Result<Estimates> {
         root.iter_mut().for_each(|value| *value /= response.rescaling.factor);
-        let coefficients = response.restore(basis.design.model(coefficients, 1)).coefficients();
+        let coefficients =
+            response.restore(basis.design.model(coefficients, 1, context)?).coefficients();
         let residual_degrees = basis.design.n_rows() - basis.design.width();
-        self.estimates(basis, coefficients, &root, residual_degrees as f64)
+        self.estimates(basis, coefficients, &root, residual_degrees as f64, context)
     }
 
     /// `root` is for the columns of the basis, and `coefficients` already for the features.
@@ -192,71 +198,24 @@ impl<'a> Regression<'a> {
         mut coefficients: Vec<f64>,
         root: &[f64],
         degrees_of_freedom: f64,
-    ) -> Estimates {
+        context: &Context,
+    ) -> Result<Estimates> {
         let stride = self.features.n_features() + 1;
+        let n_columns = root.len() / basis.design.width();
+        // The root is copied on its way to the features, and then to R.
+        context.afford(4 * n_columns * stride * size_of::<f64>(), "The table of covariances")?;
         for outcome in coefficients.chunks_mut(stride) {
             basis.aliased().iter().for_each(|&feature| outcome[feature + 1] = f64::NAN);
         }
-        let root = basis.design.model(root, root.len() / basis.design.width()).coefficients();
+        let root = basis.design.model(root, n_columns, context)?.coefficients();
+        context.check()?;
         let skipped = usize::from(!self.intercept);
         let shown = |all: &[f64]| all.chunks(stride).flat_map(|c| &c[skipped..]).copied().collect();
-        let between_clusters = self.clusters.map(|clusters| count(clusters) as f64 - 1.0);
-        Estimates {
+        let between_clusters = self.clusters.map(|clusters| count_clusters(clusters) as f64 - 1.0);
+        Ok(Estimates {
             coefficients: shown(&coefficients),
             covariance_root: shown(&root),
             degrees_of_freedom: between_clusters.unwrap_or(degrees_of_freedom),
-        }
+        })
     }
-}
-
-const CHUNK: usize = 1 << 14;
-
-fn count(clusters: &[u32]) -> usize {
-    clusters.iter().max().map_or(0, |&highest| highest as usize + 1)
-}
-
-/// A root of the cluster-robust covariance. A row's gradient is its values times each of its
-/// `pulls`, which come column by column for a block.
-fn sandwich(
-    basis: &Basis,
-    bread: &Cholesky,
-    clusters: &[u32],
-    context: &Context,
-    pulls: impl Fn(&Block) -> Vec<f64>,
-) -> Result<Vec<f64>> {
-    let (design, size, n_clusters) = (&basis.design, bread.lower().nrows(), count(clusters));
-    let mut gradients = vec![0.0; size * n_clusters];
-    let mut block = Block::default();
-    for start in (0..design.n_rows()).step_by(design.block_rows()) {
-        context.check()?;
-        design.read(start, &mut block);
-        let pulls = pulls(&block);
-        let columns = || block.values.chunks(block.n_rows);
-        let pairs = pulls.chunks(block.n_rows).flat_map(|pulls| columns().map(move |x| (pulls, x)));
-        for (j, (pulls, column)) in pairs.enumerate() {
-            for ((pull, x), &cluster) in pulls.iter().zip(column).zip(&clusters[start..]) {
-                gradients[cluster as usize * size + j] += pull * x;
-            }
-        }
-    }
-    let (n, g) = (design.n_rows() as f64, n_clusters as f64);
-    let adjustment = (g / (g - 1.0) * (n - 1.0) / (n - size as f64)).sqrt();
-    if n_clusters > size {
-        gradients = square_root_of_products(&gradients, size)?;
-    }
-    bread.solve(&mut gradients);
-    Ok(gradients.iter().map(|value| value * adjustment).collect())
-}
-
-/// A square `L` with `L L' = U U'`, for the `size` rows of `U`.
-fn square_root_of_products(vectors: &[f64], size: usize) -> Result<Vec<f64>> {
-    let mut products = vec![0.0; size * size];
-    if dot(vectors, vectors) == 0.0 {
-        return Ok(products);
-    }
-    let by_cluster = matrix(vectors, size).transpose();
-    add_cross_product(matrix_mut(&mut products, size), by_cluster, by_cluster);
-    let factor = Cholesky::damped(mirrored(matrix(&products, size)).as_ref())?;
-    matrix_mut(&mut products, size).copy_from(factor.lower());
-    Ok(products)
 }

@@ -3,24 +3,23 @@
 //! The first class scores zero. Each other class has a column of coefficients, and its score is
 //! their product with the row. Probabilities are proportional to the exponentials of the scores.
 
-use std::f64::consts::LOG2_E;
+use std::borrow::Cow;
 
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, Par};
 
-use super::algebra::{add_multiple, dot, matrix, matrix_mut};
+use super::algebra::{matrix, matrix_mut, mirror};
 use super::design::{BLOCK_ROWS, Block, Design};
-use crate::learn::kernel::real::Real;
+use super::softmax::softmax;
 use crate::simd::vectorised;
 use crate::{Context, Result};
 
 /// The classes that have rows, numbered from zero.
 pub struct Classes<'a> {
-    codes: &'a [u32],
+    of_row: Cow<'a, [u32]>,
     /// The target's code for each class that has rows.
     pub present: Vec<u32>,
-    pub counts: Vec<usize>,
-    position_of_code: Vec<usize>,
+    counts: Vec<usize>,
 }
 
 impl<'a> Classes<'a> {
@@ -28,9 +27,11 @@ impl<'a> Classes<'a> {
         let mut counts = vec![0; n_labels];
         codes.iter().for_each(|&code| counts[code as usize] += 1);
         let present: Vec<u32> = (0..n_labels as u32).filter(|&c| counts[c as usize] > 0).collect();
-        let position_of_code = (0..n_labels as u32).map(|c| present.partition_point(|&p| p < c));
+        let position = |code: &u32| present.partition_point(|other| other < code) as u32;
+        let has_all = present.len() == n_labels;
+        let of_row = if has_all { codes.into() } else { codes.iter().map(position).collect() };
         counts.retain(|&count| count > 0);
-        Self { codes, counts, position_of_code: position_of_code.collect(), present }
+        Self { of_row, present, counts }
     }
 
     /// The number of columns of coefficients.
@@ -38,9 +39,17 @@ impl<'a> Classes<'a> {
         self.present.len() - 1
     }
 
-    #[inline]
-    pub fn of_row(&self, row: usize) -> usize {
-        self.position_of_code[self.codes[row] as usize]
+    /// The loss of the fit that has only intercepts.
+    pub fn starting_loss(&self) -> f64 {
+        let n_rows = self.of_row.len() as f64;
+        self.counts.iter().map(|&count| count as f64 * (n_rows / count as f64).ln()).sum()
+    }
+
+    /// Where each row's own class lies in a block's table of one column per class.
+    fn places(&self, block: &Block) -> impl Iterator<Item = usize> {
+        let rows = self.of_row[block.rows()].iter().enumerate();
+        let n_rows = block.n_rows;
+        rows.map(move |(row, &class)| class as usize * n_rows + row)
     }
 }
 
@@ -61,6 +70,13 @@ pub struct Evaluation {
 }
 
 impl Objective<'_> {
+    /// The same on a [`Design::sample`], with its share of the penalty.
+    pub fn on_sample<'s>(&'s self, design: &'s Design) -> Objective<'s> {
+        let share = design.share_visited();
+        let ridge = self.ridge.iter().map(|ridge| ridge * share).collect();
+        Objective { design, classes: self.classes, ridge }
+    }
+
     /// The fit that has only intercepts.
     pub fn start(&self) -> Vec<f64> {
         let (width, counts) = (self.design.width(), &self.classes.counts);
@@ -93,12 +109,14 @@ impl Objective<'_> {
         })?;
         context.check()?;
         let hessian = with_hessian.then(|| {
+            let mut hessian = matrix(&sums[1 + size..], size).to_owned();
             // Each square of the matrix is symmetric, and only its lower triangle was summed.
-            let summed = matrix(&sums[1 + size..], size);
-            Mat::from_fn(size, size, |i, j| {
-                let (row, column) = (i % width, j % width);
-                summed[(i - row + row.max(column), j - column + row.min(column))]
-            })
+            for row in (0..size).step_by(width) {
+                for column in (0..row).step_by(width) {
+                    mirror(hessian.as_mut().submatrix_mut(row, column, width, width));
+                }
+            }
+            hessian
         });
         let mut found = Evaluation { loss: sums[0], gradient: sums[1..=size].to_vec(), hessian };
         self.add_penalty(coefficients, &mut found);
@@ -111,17 +129,14 @@ impl Objective<'_> {
         let mut scores = vec![0.0; n_rows * self.classes.present.len()];
         let (free, by_class) = (&mut scores[n_rows..], matrix(coefficients, self.design.width()));
         matmul(matrix_mut(free, n_rows), Accum::Replace, block.matrix(), by_class, 1.0, Par::Seq);
-        let own = |i: usize| scores[self.classes.of_row(block.start + i) * n_rows + i];
-        let observed: f64 = (0..n_rows).map(own).sum();
-        let loss = softmax(&mut scores.chunks_mut(n_rows).collect::<Vec<_>>()) - observed;
+        let observed: f64 = self.classes.places(block).map(|place| scores[place]).sum();
+        let loss = softmax(&mut scores, n_rows) - observed;
         (scores, loss)
     }
 
     /// Probability less outcome, for each class but the first.
     pub fn errors<'p>(&self, block: &Block, probabilities: &'p mut [f64]) -> &'p [f64] {
-        for (i, row) in block.rows().enumerate() {
-            probabilities[self.classes.of_row(row) * block.n_rows + i] -= 1.0;
-        }
+        self.classes.places(block).for_each(|place| probabilities[place] -= 1.0);
         &probabilities[block.n_rows..]
     }
 
@@ -151,7 +166,11 @@ fn add_hessian(block: &mut Block, probabilities: &[f64], hessian: &mut [f64], co
     for (a, own) in by_class.iter().enumerate().take_while(|_| context.check().is_ok()) {
         for (b, other) in by_class[..=a].iter().enumerate() {
             let same = f64::from(a == b);
-            weights.iter_mut().zip(*own).zip(*other).for_each(|((w, p), q)| *w = p * (same - q));
+            let rows = weights.iter_mut().zip(*own).zip(*other);
+            vectorised(
+                #[inline(always)]
+                || rows.for_each(|((w, p), q)| *w = p * (same - q)),
+            );
             let whole = matrix_mut(hessian, width * by_class.len());
             block.add_weighted_gram(
                 &weights,
@@ -159,36 +178,4 @@ fn add_hessian(block: &mut Block, probabilities: &[f64], hessian: &mut [f64], co
             );
         }
     }
-}
-
-/// Turns one column of scores per class, of at most [`BLOCK_ROWS`] rows, into probabilities.
-/// Returns the sum over rows of `log Σ exp(score)`.
-pub fn softmax(scores: &mut [&mut [f64]]) -> f64 {
-    let (mut highest, mut totals) = ([f64::MIN; BLOCK_ROWS], [0.0; BLOCK_ROWS]);
-    let n_rows = scores[0].len();
-    vectorised(
-        #[inline(always)]
-        || {
-            for column in scores.iter_mut() {
-                // An overflowed score must not become `NaN` when the highest is subtracted.
-                column
-                    .iter_mut()
-                    .for_each(|x| *x = if *x > -1e300 { x.min(1e300) } else { -1e300 });
-                highest.iter_mut().zip(&**column).for_each(|(most, x)| *most = x.max(*most));
-            }
-            for column in scores.iter_mut() {
-                column
-                    .iter_mut()
-                    .zip(&highest)
-                    .for_each(|(x, most)| *x = ((most - *x) * LOG2_E).halvings::<false>());
-                add_multiple(&mut totals, 1.0, column);
-            }
-            for column in scores.iter_mut() {
-                column.iter_mut().zip(&totals).for_each(|(x, total)| *x /= total);
-            }
-        },
-    );
-    // A total lies between one and the number of classes, so one logarithm serves many rows.
-    let logs = totals[..n_rows].chunks(24).map(|totals| totals.iter().product::<f64>().ln());
-    logs.sum::<f64>() + dot(&highest[..n_rows], &[1.0; BLOCK_ROWS][..n_rows])
 }

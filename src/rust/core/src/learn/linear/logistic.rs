@@ -1,24 +1,25 @@
 //! Logistic regression, binary and multinomial.
 
-use rayon::prelude::*;
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::MAX_FEATURES;
 use super::basis::Basis;
-use super::design::Design;
-use super::likelihood::{Classes, Objective, softmax};
-use super::minimise::{Ending, newton, quasi_newton};
-use super::model::{Linear, row_blocks};
+use super::design::{BLOCK_ROWS, Design};
+use super::likelihood::{Classes, Objective};
+use super::minimise::{Ending, minimise};
+use super::model::Linear;
 use super::shrinkage::Shrinkage;
+use super::softmax::softmax;
 use crate::features::{FeatureKind, Features};
+use crate::learn::blocks::predict_blocks;
 use crate::learn::shuffler::Shuffler;
 use crate::learn::{Detail, Learner, Lesson, Model, Outcome, Sink, wrong_task};
 use crate::payload::require;
 use crate::target::{Predictions, Target};
 use crate::{Context, Result, fail};
 
-/// With a penalty and more coefficients than this, forming the Hessian costs more than it saves.
-const NEWTON_COEFFICIENTS: usize = 300;
 /// The quasi-Newton history of so many coefficients takes 320 MB.
 const MAX_COEFFICIENTS: usize = 1_000_000;
 
@@ -61,7 +62,7 @@ pub fn maximise_likelihood(
         );
     }
     let objective = Objective { design: &basis.design, classes, ridge: Vec::new() };
-    newton(&objective, &basis.moments.gram, context)
+    minimise(&objective, &basis.moments.gram, context)
 }
 
 impl Logistic {
@@ -85,15 +86,9 @@ impl Logistic {
         let penalty = self.penalty.min(1e100) * doubling;
         let ridge = problem.costs.iter().map(|cost| penalty * cost).collect();
         let objective = Objective { design: &problem.design, classes, ridge };
-        let (coefficients, ending) =
-            if problem.costs.len() * classes.n_free() <= NEWTON_COEFFICIENTS {
-                newton(&objective, &problem.moments.gram, context)?
-            } else {
-                let curvature = problem.factor(0.5 / classes.present.len() as f64, penalty)?;
-                quasi_newton(&objective, &curvature, context)?
-            };
-        let value =
-            LogisticModel::new(problem.model(&coefficients, classes.n_free()), lesson, classes);
+        let (coefficients, ending) = minimise(&objective, &problem.moments.gram, context)?;
+        let log_odds = problem.model(&coefficients, classes.n_free(), context)?;
+        let value = LogisticModel::new(log_odds, lesson, classes);
         Ok(Outcome { value, warnings: ending.warning().into_iter().collect() })
     }
 }
@@ -114,8 +109,8 @@ impl Learner for Logistic {
         }
         let basis = Basis::new(Design::new(features, true)?, None, context)?;
         let (coefficients, ending) = maximise_likelihood(&basis, &classes, context)?;
-        let value =
-            LogisticModel::new(basis.model(&coefficients, classes.n_free()), lesson, &classes);
+        let log_odds = basis.model(&coefficients, classes.n_free(), context)?;
+        let value = LogisticModel::new(log_odds, lesson, &classes);
         Ok(Outcome {
             value,
             warnings: basis.warnings().into_iter().chain(ending.warning()).collect(),
@@ -152,28 +147,37 @@ impl LogisticModel {
     fn new(log_odds: Linear, lesson: &Lesson, classes: &Classes) -> Self {
         Self { log_odds, present: classes.present.clone(), n_classes: lesson.target().width() }
     }
-}
 
-impl LogisticModel {
-    fn probabilities(&self, log_odds: &Predictions, context: &Context) -> Result<Predictions> {
-        let mut predictions = Predictions::zeros(log_odds.n_rows, self.n_classes);
-        for (column, &class) in self.present[1..].iter().enumerate() {
-            predictions.column_mut(class as usize).copy_from_slice(log_odds.column(column));
-        }
-        let blocks = row_blocks(&mut predictions).into_par_iter();
-        blocks.try_for_each(|columns| {
-            let present =
-                columns.into_iter().zip(0..).filter(|(_, c)| self.present.binary_search(c).is_ok());
-            softmax(&mut present.map(|(column, _)| column).collect::<Vec<_>>());
-            context.check()
-        })?;
-        Ok(predictions)
+    /// `log_odds` writes a column per later class for a block of rows.
+    fn probabilities(
+        &self,
+        n_rows: usize,
+        context: &Context,
+        log_odds: impl Fn(Range<usize>, &mut [f64]) -> Result<()> + Sync,
+    ) -> Result<Predictions> {
+        predict_blocks(n_rows, self.n_classes, BLOCK_ROWS, context, |rows| {
+            let n = rows.len();
+            let mut table = vec![0.0; n * self.n_classes];
+            let scores = &mut table[..n * self.present.len()];
+            log_odds(rows, &mut scores[n..])?;
+            softmax(scores, n);
+            // Columns move right to make room for the classes that had no rows.
+            for (column, &class) in self.present.iter().enumerate().rev() {
+                if class as usize > column {
+                    table.copy_within(column * n..(column + 1) * n, class as usize * n);
+                    table[column * n..][..n].fill(0.0);
+                }
+            }
+            Ok(table)
+        })
     }
 }
 
 impl Model for LogisticModel {
     fn predict(&self, features: &Features, context: &Context) -> Result<Predictions> {
-        self.probabilities(&self.log_odds.predict(features, context)?, context)
+        self.probabilities(features.n_rows(), context, |rows, scores| {
+            self.log_odds.evaluate(features, rows, scores, context)
+        })
     }
 
     fn shuffler<'a>(
@@ -183,7 +187,15 @@ impl Model for LogisticModel {
         context: &'a Context,
     ) -> Result<Option<Shuffler<'a>>> {
         Ok(self.log_odds.shuffler(features, by_column, context)?.map(|log_odds| -> Shuffler {
-            Box::new(move |column, order| self.probabilities(&log_odds(column, order)?, context))
+            Box::new(move |column, order| {
+                let shuffled = log_odds(column, order)?;
+                self.probabilities(shuffled.n_rows, context, |rows, scores| {
+                    for (class, scores) in scores.chunks_mut(rows.len()).enumerate() {
+                        scores.copy_from_slice(&shuffled.column(class)[rows.clone()]);
+                    }
+                    Ok(())
+                })
+            })
         }))
     }
 

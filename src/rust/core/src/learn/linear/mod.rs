@@ -4,8 +4,10 @@
 //! whole. Unpenalised fits work in a [`basis`] of independent, well-conditioned columns; penalised
 //! ones on standardised columns ([`shrinkage`]).
 
-pub(crate) mod algebra;
+mod algebra;
+mod aliases;
 mod basis;
+mod cholesky;
 mod design;
 mod huber;
 pub mod inference;
@@ -13,10 +15,15 @@ mod likelihood;
 mod logistic;
 mod minimise;
 mod model;
+mod newton;
 mod qr;
+mod quasi_newton;
+mod rescaling;
 mod ridge;
+mod sandwich;
 mod shrinkage;
 mod shuffler;
+mod softmax;
 #[cfg(test)]
 mod tests;
 
@@ -29,7 +36,7 @@ use crate::Result;
 use crate::target::Target;
 
 /// The side of the largest matrix that a fit factorises. One such matrix takes 200 MB.
-pub const MAX_FEATURES: usize = 5_000;
+const MAX_FEATURES: usize = 5_000;
 
 fn numeric_target<'a>(lesson: &'a Lesson, learner: &str) -> Result<&'a [f64]> {
     match lesson.target() {

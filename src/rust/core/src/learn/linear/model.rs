@@ -1,16 +1,18 @@
 //! A fitted linear function, and its predictions.
 
-use rayon::prelude::*;
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
-use super::algebra::{add_multiple, dot};
+use super::algebra::dot;
 use super::design::BLOCK_ROWS;
 use crate::features::{FeatureKind, Features};
 use crate::frame::all_finite;
+use crate::learn::blocks::predict_blocks;
+use crate::learn::real::add_multiple;
 use crate::learn::shuffler::Shuffler;
 use crate::learn::{Detail, Model};
 use crate::payload::require;
-use crate::simd::vectorised;
 use crate::target::Predictions;
 use crate::{Context, Result};
 
@@ -42,32 +44,37 @@ impl Linear {
             .flat_map(|o| std::iter::once(intercept(o)).chain(o.slopes.iter().copied()))
             .collect()
     }
+
+    /// Writes a column per output, for at most [`BLOCK_ROWS`] rows. It is not a matrix product,
+    /// whose rounding would depend on a row's place in the block.
+    pub fn evaluate(
+        &self,
+        features: &Features,
+        rows: Range<usize>,
+        sums: &mut [f64],
+        context: &Context,
+    ) -> Result<()> {
+        let n = rows.len();
+        let column = &mut [0.0; BLOCK_ROWS][..n];
+        sums.chunks_mut(n).zip(&self.outputs).for_each(|(sum, output)| sum.fill(output.level));
+        for (feature, &centre) in self.centres.iter().enumerate() {
+            context.check()?;
+            features.read_mapped(feature, rows.start, column, move |x| x - centre);
+            for (sum, output) in sums.chunks_mut(n).zip(&self.outputs) {
+                add_multiple(sum, output.slopes[feature], column);
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Model for Linear {
     fn predict(&self, features: &Features, context: &Context) -> Result<Predictions> {
-        let n_rows = features.n_rows();
-        let mut predictions = Predictions::zeros(n_rows, self.outputs.len());
-        let blocks = row_blocks(&mut predictions);
-        // Not a matrix product, whose rounding would depend on a row's place in the block.
-        blocks.into_par_iter().enumerate().try_for_each(|(index, mut sums)| {
-            let start = index * BLOCK_ROWS;
-            let column = &mut [0.0; BLOCK_ROWS][..BLOCK_ROWS.min(n_rows - start)];
-            sums.iter_mut().zip(&self.outputs).for_each(|(sum, output)| sum.fill(output.level));
-            for (feature, &centre) in self.centres.iter().enumerate() {
-                features.read_mapped(feature, start, column, move |x| x - centre);
-                vectorised(
-                    #[inline(always)]
-                    || {
-                        for (sum, output) in sums.iter_mut().zip(&self.outputs) {
-                            add_multiple(sum, output.slopes[feature], column);
-                        }
-                    },
-                );
-            }
-            context.check()
-        })?;
-        Ok(predictions)
+        let width = self.outputs.len();
+        predict_blocks(features.n_rows(), width, BLOCK_ROWS, context, |rows| {
+            let mut sums = vec![0.0; rows.len() * width];
+            self.evaluate(features, rows, &mut sums, context).map(|()| sums)
+        })
     }
 
     fn shuffler<'a>(
@@ -91,14 +98,4 @@ impl Model for Linear {
         let labels = std::iter::once("(Intercept)".into()).chain(names.iter().cloned()).collect();
         vec![Detail { name: "coefficients".into(), labels, values: self.coefficients() }]
     }
-}
-
-/// For each block of rows, its part of every column.
-pub fn row_blocks(predictions: &mut Predictions) -> Vec<Vec<&mut [f64]>> {
-    let mut blocks: Vec<Vec<&mut [f64]>> = Vec::new();
-    blocks.resize_with(predictions.n_rows.div_ceil(BLOCK_ROWS), Vec::new);
-    for column in predictions.values.chunks_mut(predictions.n_rows.max(1)) {
-        blocks.iter_mut().zip(column.chunks_mut(BLOCK_ROWS)).for_each(|(to, part)| to.push(part));
-    }
-    blocks
 }

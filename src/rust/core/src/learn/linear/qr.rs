@@ -28,8 +28,11 @@ pub fn independent_columns(
     })?;
     let mut triangle = runs.swap_remove(0);
     for run in runs {
-        let mut rows: Vec<f64> =
-            (0..run.len()).map(|i| run[i % width * width + i / width]).collect();
+        let mut rows = vec![0.0; run.len()];
+        for (j, column) in rows.chunks_mut(width).enumerate() {
+            context.check()?;
+            (0..=j).for_each(|i| column[i] = run[i * width + j]);
+        }
         absorb(&mut triangle, &mut rows, norms, context)?;
     }
     let mut kept = Vec::new();

@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::basis::Basis;
-use super::design::{Design, Response};
+use super::cholesky::Cholesky;
+use super::design::Design;
 use super::model::Linear;
 use super::numeric_target;
+use super::rescaling::Response;
 use super::shrinkage::Shrinkage;
 use crate::features::Features;
 use crate::learn::{Learner, Lesson, Model, Outcome, Sink};
@@ -30,16 +32,20 @@ impl Learner for Ols {
         let design = Design::new(lesson.features, true)?;
         let response = Response::new(numeric_target(lesson, "learner_ols")?, &design);
         let basis = Basis::new(design, Some(&response), context)?;
-        let value = response.restore(basis.model(&basis.least_squares(), 1));
+        let value = response.restore(basis.model(&basis.least_squares(context)?, 1, context)?);
         Ok(Outcome { value, warnings: basis.warnings() })
     }
 }
 
 impl Ridge {
-    fn solve(&self, problem: &Shrinkage) -> Result<Linear> {
+    fn solve(&self, problem: &Shrinkage, context: &Context) -> Result<Linear> {
         let mut coefficients = problem.moments.cross.clone();
-        problem.factor(1.0, self.penalty)?.solve(&mut coefficients);
-        let model = problem.model(&coefficients, 1);
+        let mut penalised = problem.moments.gram.clone();
+        for (j, cost) in problem.costs.iter().enumerate() {
+            penalised[(j, j)] += (self.penalty * cost).min(f64::MAX / 4.0);
+        }
+        Cholesky::damped(penalised.as_ref(), context)?.solve(&mut coefficients, context)?;
+        let model = problem.model(&coefficients, 1, context)?;
         Ok(problem.response.iter().fold(model, |model, response| response.restore(model)))
     }
 }
@@ -52,8 +58,10 @@ impl Learner for Ridge {
         if self.penalty == 0.0 {
             return Ols {}.fit(lesson, context);
         }
-        Shrinkage::with(lesson.features, Some(target), context, |problem| self.solve(problem))
-            .map(Outcome::quiet)
+        Shrinkage::with(lesson.features, Some(target), context, |problem| {
+            self.solve(problem, context)
+        })
+        .map(Outcome::quiet)
     }
 
     /// One pass over the training rows serves every penalty, and one over the held-out rows serves
@@ -79,8 +87,7 @@ impl Learner for Ridge {
             for batch in penalised.chunks(held_out.n_features().max(1)) {
                 let mut together = Linear::zero(0, 0);
                 for &position in batch {
-                    context.check()?;
-                    let model = candidates[position].solve(problem)?;
+                    let model = candidates[position].solve(problem, context)?;
                     together.centres = model.centres;
                     together.outputs.extend(model.outputs);
                 }

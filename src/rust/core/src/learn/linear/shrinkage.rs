@@ -7,9 +7,11 @@
 use faer::Mat;
 
 use super::MAX_FEATURES;
-use super::algebra::{Cholesky, add_cross_product, dot, matrix, solve_transposed};
-use super::design::{Design, Moments, Rescaling, Response};
+use super::algebra::{add_cross_product, afford_squares, dot, matrix};
+use super::cholesky::{Cholesky, solve_transposed};
+use super::design::{Design, Moments};
 use super::model::Linear;
+use super::rescaling::{Rescaling, Response};
 use crate::features::{FeatureKind, Features};
 use crate::{Context, Result, fail};
 
@@ -56,19 +58,15 @@ impl Shrinkage<'_> {
         work(&Shrinkage { design, response, moments, costs, span: span.as_ref() })
     }
 
-    /// The factor of `curvature X'X + penalty diag(costs)`.
-    pub fn factor(&self, curvature: f64, penalty: f64) -> Result<Cholesky> {
-        let mut penalised = &self.moments.gram * curvature;
-        for (j, cost) in self.costs.iter().enumerate() {
-            penalised[(j, j)] += (penalty * cost).min(f64::MAX / 4.0);
-        }
-        Cholesky::damped(penalised.as_ref())
-    }
-
     /// As [`Design::model`], for the features first given.
-    pub fn model(&self, coefficients: &[f64], n_outputs: usize) -> Linear {
-        let model = self.design.model(coefficients, n_outputs);
-        self.span.map(|span| span.expand(&model)).unwrap_or(model)
+    pub fn model(
+        &self,
+        coefficients: &[f64],
+        n_outputs: usize,
+        context: &Context,
+    ) -> Result<Linear> {
+        let model = self.design.model(coefficients, n_outputs, context)?;
+        self.span.map(|span| span.expand(&model, context)).unwrap_or(Ok(model))
     }
 }
 
@@ -83,6 +81,7 @@ impl<'a> RowSpan<'a> {
     fn new(original: &'a Features<'a>, context: &Context) -> Result<Self> {
         const BATCH: usize = 128;
         let (n_rows, n_features) = (original.n_rows(), original.n_features());
+        afford_squares(2, n_rows, context)?;
         let mut products = Mat::zeros(n_rows, n_rows);
         let mut standardising = Vec::with_capacity(n_features);
         let mut batch = Vec::new();
@@ -98,7 +97,7 @@ impl<'a> RowSpan<'a> {
         }
         // Centred rows sum to zero, so `Z Z'` is singular by a margin that only rounding decides.
         (0..n_rows).for_each(|row| products[(row, row)] += 1e-14 * n_features as f64);
-        let lower = Cholesky::damped(products.as_ref())?.lower().to_owned();
+        let lower = Cholesky::damped(products.as_ref(), context)?.into_lower();
         Ok(Self { original, standardising, lower })
     }
 
@@ -107,7 +106,7 @@ impl<'a> RowSpan<'a> {
         Features::from_columns(self.lower.nrows(), (0..self.lower.ncols()).map(column))
     }
 
-    fn expand(&self, reduced: &Linear) -> Linear {
+    fn expand(&self, reduced: &Linear, context: &Context) -> Result<Linear> {
         let n_rows = self.lower.nrows();
         let mut model = Linear::zero(self.standardising.len(), reduced.outputs.len());
         let mut by_row = Vec::new();
@@ -115,16 +114,17 @@ impl<'a> RowSpan<'a> {
             output.level = from.level - dot(&from.slopes, &reduced.centres);
             by_row.extend(&from.slopes);
         }
-        solve_transposed(self.lower.as_ref(), &mut by_row);
+        solve_transposed(self.lower.as_ref(), &mut by_row, context)?;
         let mut column = vec![0.0; n_rows];
         for (feature, &rescaling) in self.standardising.iter().enumerate() {
+            context.check()?;
             self.original.read_mapped(feature, 0, &mut column, move |x| rescaling.apply(x));
             model.centres[feature] = rescaling.shift;
             for (output, by_row) in model.outputs.iter_mut().zip(by_row.chunks(n_rows)) {
                 output.slopes[feature] = dot(&column, by_row) * rescaling.factor;
             }
         }
-        model
+        Ok(model)
     }
 }
 

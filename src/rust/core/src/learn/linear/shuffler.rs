@@ -4,6 +4,7 @@ use super::algebra::add_multiple;
 use super::model::Linear;
 use crate::features::Features;
 use crate::frame::all_finite;
+use crate::learn::blocks::afford_predictions;
 use crate::learn::shuffler::{ExactSums, Shuffler};
 use crate::target::Predictions;
 use crate::{Context, Result};
@@ -27,6 +28,8 @@ pub fn shuffler<'a>(
         }
         term.values
     };
+    // The intact sums, and for each thread a copy of them and a term.
+    afford_predictions(n_rows, width * (1 + 2 * rayon::current_num_threads()), context)?;
     let mut intact = ExactSums::zeros(n_rows * width);
     intact.add(0, model.outputs.iter().flat_map(|o| std::iter::repeat_n(o.level, n_rows)));
     for column in 0..by_column.len() {

@@ -15,7 +15,7 @@ use crate::frame::gather;
 use crate::learn::kernel::expansion::Term;
 use crate::learn::kernel::meter::Meter;
 use crate::learn::kernel::points::LANES;
-use crate::learn::kernel::real::Aligned;
+use crate::learn::real::Aligned;
 
 /// A part of the problem is solved until the gap is this share of what it was. Going further
 /// would be undone by the rows outside it.

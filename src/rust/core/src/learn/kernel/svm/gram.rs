@@ -5,9 +5,10 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::Kernel;
+use super::smo::MAX_SIZE;
 use crate::learn::kernel::expansion::{BLOCK, Expansion, Term};
 use crate::learn::kernel::points::{LANES, Panels, Points};
-use crate::learn::kernel::real::{Aligned, add_multiple};
+use crate::learn::real::{Aligned, add_multiple};
 use crate::{Context, Result};
 
 pub struct Gram {
@@ -18,11 +19,21 @@ pub struct Gram {
     cache: Vec<OnceLock<Aligned<f32>>>,
 }
 
+/// The most rows whose kernel is kept: 16 MB, or 144 MB where many features make a value dear.
+fn cached_rows(width: usize) -> usize {
+    if width < 48 { 2048 } else { 6000 }
+}
+
 impl Gram {
+    /// The most memory that a problem takes: its points in three layouts, a cache and a working
+    /// set, and as much again for the ever smaller parts that it is narrowed to.
+    pub fn peak_bytes(n_rows: usize, width: usize) -> usize {
+        let squares = n_rows.min(cached_rows(width)).pow(2) + n_rows.min(MAX_SIZE).pow(2);
+        2 * (3 * n_rows * width + squares) * size_of::<f32>()
+    }
+
     pub fn new(kernel: Kernel, points: Points<f32>) -> Self {
-        // At most 16 MB, or 144 MB where many features make a value dear.
-        let cached_rows = if points.width < 48 { 2048 } else { 6000 };
-        let is_cached = kernel == Kernel::Rbf && points.len <= cached_rows;
+        let is_cached = kernel == Kernel::Rbf && points.len <= cached_rows(points.width);
         let cache = (0..if is_cached { points.len } else { 0 }).map(|_| OnceLock::new()).collect();
         Self { kernel, panels: points.panels(), points, cache }
     }

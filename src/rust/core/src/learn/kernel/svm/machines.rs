@@ -34,11 +34,14 @@ impl Machines {
         kernel: Kernel,
         points: &Points<f32>,
         solutions: impl Iterator<Item = &'a Solution> + Clone,
-    ) -> Self {
+        context: &Context,
+    ) -> Result<Self> {
         let biases = solutions.clone().map(|solution| solution.bias).collect();
         let form = match kernel {
             Kernel::Linear => {
-                Form::Linear(solutions.map(|each| linear_weights(points, &each.terms)).collect())
+                let weights =
+                    |each: &Solution| context.check().map(|()| linear_weights(points, &each.terms));
+                Form::Linear(solutions.map(weights).collect::<Result<_>>()?)
             }
             Kernel::Rbf => {
                 let terms = solutions.zip(0..).flat_map(|(solution, output)| {
@@ -47,7 +50,7 @@ impl Machines {
                 Form::Radial(Expansion::new(points, terms.collect()))
             }
         };
-        Self { form, biases }
+        Ok(Self { form, biases })
     }
 
     /// One column per machine.
@@ -58,8 +61,10 @@ impl Machines {
         match &self.form {
             Form::Radial(expansion) => expansion.add_to(&panels, 0..n, &mut sums, context)?,
             Form::Linear(machines) => {
-                let columns = machines.iter().zip(sums.chunks_mut(n.max(1)));
-                columns.for_each(|(weights, sums)| panels.add_linear(weights, 0, sums));
+                for (weights, sums) in machines.iter().zip(sums.chunks_mut(n.max(1))) {
+                    context.check()?;
+                    panels.add_linear(weights, 0, sums);
+                }
             }
         }
         Ok(sums)

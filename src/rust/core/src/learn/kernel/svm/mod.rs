@@ -13,10 +13,12 @@ mod train;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use self::gram::Gram;
 use self::machines::Machines;
 use self::model::Committee;
 pub use self::model::SvmModel;
 use self::train::{Trained, Trainer};
+use super::expansion::Term;
 use super::meter::Meter;
 use super::space::Space;
 use super::{Setting, check_rows, check_size, group_by, report};
@@ -25,8 +27,8 @@ use crate::learn::{Learner, Lesson, Outcome, Sink};
 use crate::{Context, Result, fail};
 
 /// Memory grows with the rows, but time with their square or faster.
-pub const MAX_ROWS: usize = 100_000;
-pub const MAX_CLASSES: usize = 100;
+const MAX_ROWS: usize = 100_000;
+const MAX_CLASSES: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -57,6 +59,19 @@ impl Svm {
     }
 }
 
+/// Refuses a lesson that is too large for so many candidates.
+fn space_of(lesson: &Lesson, n_candidates: usize, context: &Context) -> Result<Space> {
+    check_size("learner_svm", lesson.features, MAX_ROWS)?;
+    let (n_rows, width) = (lesson.features.n_rows(), lesson.features.n_features());
+    let (threads, n_classes) = (rayon::current_num_threads(), lesson.target().width());
+    let at_once = if n_classes > 1 { threads } else { threads.min(n_candidates) };
+    // A row can support a machine against each other class. Terms are gathered and sorted.
+    let n_terms = 4 * n_rows * (n_classes.clamp(2, MAX_CLASSES) - 1) * n_candidates;
+    let bytes = at_once * Gram::peak_bytes(n_rows, width) + n_terms * size_of::<Term>();
+    context.afford(bytes, "The support vector machine")?;
+    Space::of(lesson.features, context)
+}
+
 /// Trains candidates that share a kernel.
 fn train(
     candidates: &[&Svm],
@@ -74,7 +89,8 @@ fn train(
     };
     let points = space.locate(lesson.features, 0..lesson.features.n_rows());
     let trained = Trainer { candidates, points: &points, lesson, meter }.train()?;
-    let machines = Machines::new(kernel, &points, trained.iter().flat_map(|each| &each.solutions));
+    let solutions = trained.iter().flat_map(|each| &each.solutions);
+    let machines = Machines::new(kernel, &points, solutions, meter.context())?;
     let links = trained.iter().map(|each| each.link.clone()).collect();
     Ok((Committee { space, machines, links }, trained))
 }
@@ -87,8 +103,7 @@ impl Learner for Svm {
     }
 
     fn fit(&self, lesson: &Lesson, context: &Context) -> Result<Outcome<SvmModel>> {
-        check_size("learner_svm", lesson.features, MAX_ROWS)?;
-        let space = Space::of(lesson.features, context)?;
+        let space = space_of(lesson, 1, context)?;
         let (committee, mut trained) = train(&[self], &space, lesson, &Meter::new(context))?;
         let Trained { solutions, warnings, .. } = trained.remove(0);
         let mut is_support = vec![false; lesson.features.n_rows()];
@@ -112,8 +127,7 @@ impl Learner for Svm {
         sink: &Sink,
         context: &Context,
     ) -> Result<()> {
-        check_size("learner_svm", lesson.features, MAX_ROWS)?;
-        let space = Space::of(lesson.features, context)?;
+        let space = space_of(lesson, candidates.len(), context)?;
         let predict_group = |group: &[usize]| {
             let members: Vec<&Self> = group.iter().map(|&member| candidates[member]).collect();
             let (committee, trained) = train(&members, &space, lesson, &Meter::silent(context))?;

@@ -1,12 +1,9 @@
 //! From decision values to class probabilities.
 
-use faer::linalg::triangular_solve::{
-    solve_lower_triangular_in_place, solve_upper_triangular_in_place,
-};
-use faer::{Mat, Par};
+use faer::Mat;
 use serde::{Deserialize, Serialize};
 
-use crate::learn::kernel::cholesky::factorise_block;
+use crate::learn::strips::factorise_square;
 
 /// No pair of classes is ever decided with more certainty than this.
 const LEAST_CHANCE: f64 = 1e-7;
@@ -110,9 +107,9 @@ impl Coupling {
             system[(b, b)] += (1.0 - later) * (1.0 - later);
             system[(b, a)] -= later * (1.0 - later);
         }
-        if factorise_block(system.as_mut()) {
-            solve_lower_triangular_in_place(system.as_ref(), shares.as_mut(), Par::Seq);
-            solve_upper_triangular_in_place(system.transpose(), shares.as_mut(), Par::Seq);
+        if factorise_square(system.as_mut()) {
+            system.solve_lower_triangular_in_place(shares.as_mut());
+            system.transpose().solve_upper_triangular_in_place(shares.as_mut());
         }
         let shares = shares.col_as_slice_mut(0);
         shares.iter_mut().for_each(|share| *share = share.max(f64::EPSILON));

@@ -1,5 +1,7 @@
 //! The optimality conditions of the dual problem, and the rows that violate them most.
 
+use crate::learn::real::ordered_bits;
+
 /// One row's `β`.
 #[derive(Clone, Copy, Debug)]
 pub struct Weight {
@@ -79,7 +81,7 @@ impl Slopes {
             rows.iter().for_each(|&row| slopes[row as usize] = f64::INFINITY);
             let open = rows_where(slopes.len(), |row| slopes[row].is_finite());
             let mut ranked: Vec<_> =
-                open.iter().map(|&row| (rank(slopes[row as usize]), row)).collect();
+                open.iter().map(|&row| (ordered_bits(slopes[row as usize]), row)).collect();
             let count = (size - rows.len()) / sides_left;
             if count < ranked.len() {
                 ranked.select_nth_unstable(count);
@@ -91,12 +93,6 @@ impl Slopes {
         }
         rows
     }
-}
-
-/// An integer that sorts as `value` does.
-fn rank(value: f64) -> i64 {
-    let bits = value.to_bits() as i64;
-    bits ^ ((bits >> 63) & i64::MAX)
 }
 
 /// Written without a branch, which would be taken at random.

@@ -7,7 +7,7 @@
 use super::dual::Dual;
 use super::slopes::Weight;
 use crate::learn::kernel::points::LANES;
-use crate::learn::kernel::real::Aligned;
+use crate::learn::real::Aligned;
 use crate::simd::vectorised;
 
 pub const MAX_SIZE: usize = 1024;

@@ -11,7 +11,8 @@ use super::slopes::Weight;
 use super::{MAX_CLASSES, Svm};
 use crate::frame::gather;
 use crate::learn::Lesson;
-use crate::learn::kernel::expansion::{BLOCK, Term, predict_blocks};
+use crate::learn::blocks::predict_blocks;
+use crate::learn::kernel::expansion::{BLOCK, Term};
 use crate::learn::kernel::meter::Meter;
 use crate::learn::kernel::points::Points;
 use crate::learn::kernel::space::Scale;
@@ -179,7 +180,8 @@ impl Pair<'_, '_> {
             let sides = self.is_later(&train);
             (sides.contains(&true) && sides.contains(&false) && !test.is_empty()).then(|| {
                 let solutions = self.separate(&train)?;
-                let machines = Machines::new(candidates[0].kernel, points, solutions.iter());
+                let machines =
+                    Machines::new(candidates[0].kernel, points, solutions.iter(), meter.context())?;
                 let decide = |rows: std::ops::Range<usize>| {
                     machines.decide(&points.take(&test[rows]), meter.context())
                 };
@@ -193,8 +195,8 @@ impl Pair<'_, '_> {
         let fit = |candidate| {
             let columns: Vec<&[f64]> =
                 decisions.iter().map(|fold| fold.column(candidate)).collect();
-            Sigmoid::fit(&columns.concat(), &is_later)
+            meter.context().check().map(|()| Sigmoid::fit(&columns.concat(), &is_later))
         };
-        Ok((0..candidates.len()).map(fit).collect())
+        (0..candidates.len()).map(fit).collect()
     }
 }
