@@ -26,8 +26,9 @@ audit_split <- function(train, test, target = NULL, group_variable = NULL,
   check_data(train)
   check_data(test)
   target <- check_column(target, train, optional = TRUE)
-  group <- check_column(group_variable, train, optional = TRUE)
-  time <- check_column(time_index_variable, train, optional = TRUE)
+  roles <- declare_roles(train, target, group_variable, time_index_variable)
+  group <- if (roles$known_groups) group_variable else roles$group_variable
+  time <- roles$time_index_variable
   if (!is.null(group)) check_on_both_sides(group, train, test, "group_variable")
   if (!is.null(time)) check_on_both_sides(time, train, test, "time_index_variable")
   shared <- intersect(names(train), names(test))

@@ -89,8 +89,9 @@ audit_input <- function(data, target, predictors, row_order_meaningful = FALSE,
                         availability = NULL, group_variable = NULL) {
   check_data(data)
   target <- check_column(target, data)
-  group <- check_column(group_variable, data, optional = TRUE)
-  time <- check_column(time_index_variable, data, optional = TRUE)
+  roles <- declare_roles(data, target, group_variable, time_index_variable)
+  group <- roles$group_variable
+  time <- roles$time_index_variable
   unclaimed <- setdiff(names(data), c(target, group, time))
   predictors <- if (is.null(predictors)) unclaimed else check_columns(predictors, data)
   if (target %in% predictors) {

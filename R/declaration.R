@@ -19,7 +19,7 @@ declare <- function(data, target, group_variable = NULL, time_index_variable = N
     gap = 0,
     group_copies = check_flag(group_copies)
   )
-  declaration <- inherit_declaration(declaration, attr(data, "leakguard_declaration", TRUE), data)
+  declaration <- inherit_declaration(declaration, carried_declaration(data), data)
   check_roles(declaration)
   time <- declaration$time_index_variable
   if (!is.null(time)) {
@@ -38,6 +38,18 @@ declare <- function(data, target, group_variable = NULL, time_index_variable = N
 }
 
 tying_roles <- c("group_variable", "time_index_variable", "coordinates")
+
+carried_declaration <- function(data) attr(data, "leakguard_declaration", exact = TRUE)
+
+# The group and time alone, for the audits, which judge those columns instead of relying on them.
+declare_roles <- function(data, target, group_variable, time_index_variable) {
+  roles <- list(
+    target = target, known_groups = FALSE,
+    group_variable = check_column(group_variable, data, optional = TRUE),
+    time_index_variable = check_column(time_index_variable, data, optional = TRUE)
+  )
+  inherit_declaration(roles, carried_declaration(data), data)
+}
 
 # Fills in what the caller left out from the `known` declaration of a seal's rows or of an rset.
 inherit_declaration <- function(declaration, known, data) {

@@ -72,9 +72,11 @@ probe_leakage <- function(fn, data, target, split = NULL, time_index_variable = 
 probe_design <- function(data, target, split, time, group, wants_split, seed) {
   declared <- if (inherits(split, "leakguard_holdout")) split_declaration(split)
   if (!is.null(declared)) check_split_data(split, data)
-  time <- time %||% declared$time_index_variable
-  group <- group %||% declared$group_variable
-  declaration <- declare(data, target, group_variable = group, time_index_variable = time)
+  declaration <- declare(
+    data, target, group %||% declared$group_variable, time %||% declared$time_index_variable
+  )
+  time <- declaration$time_index_variable
+  group <- declaration$group_variable
   drawn <- is.null(split) && (is.null(time) || wants_split)
   if (drawn) split <- make_holdout(data, declaration, 0.75, seed)
   sides <- if (is.null(split)) list(held = seq_len(nrow(data))) else split_sides(split, nrow(data))

@@ -122,6 +122,24 @@ test_that("splits and fits of the development rows obey the seal's declaration",
   expect_null(attr(seal_of(data)$development, "leakguard_declaration"))
 })
 
+test_that("the audits and the probe obey the seal's declaration too", {
+  data <- transform(linear_table(951, 200L), patient_id = rep(1:40, 5), day = rep(1:50, each = 4))
+  codes <- function(audit) as.data.frame(audit)$code
+  halves <- function(rows) audit_split(rows[c(TRUE, FALSE), ], rows[c(FALSE, TRUE), ], "y")
+  grouped <- seal_of(data, group_variable = "patient_id")$development
+  expect_true("undeclared_group" %in% codes(compute_audit(data, "y")))
+  expect_false("undeclared_group" %in% codes(compute_audit(grouped, "y")))
+  expect_true("shared_groups" %in% codes(audit_split(grouped[1:80, ], grouped[-(1:80), ], "y")))
+
+  dated <- seal_of(data, time_index_variable = "day")$development
+  expect_true("time_overlap" %in% codes(halves(dated)))
+  next_value <- function(rows) c(rows$x1[-1L], 0)
+  expect_identical(
+    probe_leakage(next_value, dated, "y", seed = 1),
+    probe_leakage(next_value, data[row.names(dated), ], "y", time_index_variable = "day", seed = 1)
+  )
+})
+
 test_that("a data.table of development rows can still be changed in place", {
   skip_if_not_installed("data.table")
   data <- data.table::as.data.table(transform(linear_table(951), g = rep(1:20, 5)))
