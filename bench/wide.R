@@ -16,9 +16,8 @@ calls <- source("bench/wide/calls.R")$value
 patterns <- c(commandArgs(trailingOnly = TRUE), "", "")
 calls <- calls[grepl(patterns[1L], names(calls))]
 shapes <- shapes[grepl(patterns[2L], names(shapes))]
-for (package in c("rsample", "recipes", "ranger", "ggplot2", "dplyr", "glmnet")) loadNamespace(
-  package
-)
+peers <- c("rsample", "recipes", "ranger", "ggplot2", "dplyr", "glmnet", "e1071", "kernlab")
+for (package in peers) loadNamespace(package)
 grDevices::pdf(NULL)
 
 run_once <- function(fn, input, limit) {

@@ -1,3 +1,6 @@
+# Otherwise callr takes the signals of forked children, and R waits for them as it exits.
+Sys.setenv(PROCESSX_NOTIFY_OLD_SIGCHLD = "true")
+
 library(testthat)
 library(leakguard)
 

@@ -40,6 +40,25 @@ cross_fit <- function(table) {
   encoded
 }
 
+by_steps <- function(table) {
+  recipe <- recipes::recipe(y ~ ., table) |>
+    recipes::step_impute_median(recipes::all_numeric_predictors()) |>
+    recipes::step_normalize(recipes::all_numeric_predictors()) |>
+    recipes::step_dummy(recipes::all_nominal_predictors(), one_hot = TRUE)
+  recipes::prep(recipe)
+}
+
+every_constructor <- function() {
+  steps <- list(prep_impute(), prep_target_encode(), prep_one_hot(), prep_scale(), prep_select())
+  linear <- list(learner_ols(), learner_ridge(), learner_huber())
+  stack <- do.call(learner_stack, c(linear, list(learner_forest(), learner_svm(), learner_gp())))
+  list(
+    do.call(pipeline, c(steps, list(stack))), learner_logistic(), learner_baseline(),
+    audit_ruleset(mode = "warn"), gmb_env$availability_class_label("available"),
+    predictor_availability_action("available")
+  )
+}
+
 few_levels <- function(table) length(unique(table$k)) < 100L
 
 # nolint start: object_usage_linter.
@@ -78,6 +97,7 @@ list(
     "`duplicated()`", duplicated(as.data.frame(table))
   ),
   "`probe_leakage()`" = timed(probe_leakage(function(data) data$x1, table, "y", seed = 1)),
+  "`expect_no_leakage()`" = timed(expect_no_leakage(function(data) data$x1, first, "y")),
   "`leakage_cost()`" = timed(
     leakage_cost(table, "y", availability = c(x1 = "post_outcome"), model = linear, seed = 1)
   ),
@@ -88,10 +108,37 @@ list(
     huber_regression(y ~ ., table), "MASS", MASS::rlm(y ~ ., table),
     suits = numeric && few_levels(table) && ncol(table) < nrow(table)
   ),
+  "`huber_weight_summary()`" = timed(
+    huber_weight_summary(huber),
+    suits = numeric && few_levels(table) && ncol(table) < nrow(table)
+  ),
+  "Every constructor and label" = timed(every_constructor(), suits = nrow(table) == 100L),
+  "`fit()`, three steps" = timed(
+    fit(pipeline(prep_impute(), prep_scale(), prep_one_hot(), learner_baseline()), table, "y"),
+    "recipes", by_steps(table),
+    suits = few_levels(table)
+  ),
   "`fit()`, linear" = timed(fit(linear, table, "y", seed = 1), "recipes, glmnet", by_recipe(table)),
   "`fit()`, 20 trees" = timed(
     fit(learner_forest(20), table, "y", seed = 1), "ranger",
     ranger::ranger(y ~ ., complete, 20, probability = !numeric, verbose = FALSE)
+  ),
+  "`fit()`, SVM" = timed(
+    fit(learner_svm(1, 1 / ncol(first)), first, "y", seed = 1), "e1071",
+    e1071::svm(y ~ ., first_complete, probability = !numeric)
+  ),
+  "`fit()`, GP" = timed(
+    fit(learner_gp(3, 1), first, "y", seed = 1), "kernlab",
+    kernlab::gausspr(y ~ ., first_complete, kpar = list(sigma = 1 / 18)),
+    suits = numeric
+  ),
+  "`fit()`, stack" = timed(
+    fit(learner_stack(linear, learner_forest(20)), first, "y", seed = 1),
+    suits = numeric
+  ),
+  "`fit()`, R learner" = timed(
+    fit(learner_custom(function(x, y) mean(y), function(m, x) rep(m, nrow(x))), table, "y"),
+    suits = numeric
   ),
   "`predict()`, linear" = timed(predict(model, table)),
   "`predict()`, linear, one row" = timed(predict(model, table[1L, ])),
@@ -99,6 +146,8 @@ list(
     predict(forest, table[1L, ]), "ranger", predict(ranger, complete[1L, ]),
     suits = nrow(table) <= 1e5
   ),
+  "`augment()`, linear" = timed(augment(model, table)),
+  "`guided_candidates()`" = timed(guided_candidates(table, "y")),
   "`cross_validate()`, linear" = timed(cross_validate(linear, table, folds, seed = 1)),
   "`guided_model()`, linear" = timed(guided_model(table, "y", models = list(linear), seed = 1)),
   "`seal_test()`" = timed(seal_test(table, holdout)),
@@ -106,6 +155,7 @@ list(
   "`diagnose()`" = timed(diagnose(study, by = "k")),
   "`permutation_importance()`" = timed(permutation_importance(model, table, seed = 1)),
   "`print()`, study" = timed(capture.output(print(study))),
+  "`tidy()`, `glance()`, study" = timed(list(tidy(study), glance(study))),
   "`plot()`, study" = timed(plot(study, if (numeric) "residuals" else "roc")),
   "`save_pipeline()`, 20 trees" = timed(
     save_pipeline(forest, path, overwrite = TRUE), "ranger",
@@ -116,6 +166,7 @@ list(
     load_pipeline(saved), "ranger", readRDS(ranger_saved),
     suits = nrow(table) <= 1e5
   ),
-  "`write_report()`" = timed(write_report(study, tempfile()))
+  "`write_report()`" = timed(write_report(study, tempfile())),
+  "`run_app()`, before a visit" = timed(run_app(table, launch = FALSE))
 )
 # nolint end

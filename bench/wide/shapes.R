@@ -22,6 +22,9 @@ new_input <- function(n, p = 10L, column = rnorm, levels = 8L, classes = 0L, as 
   later("study", guided_model(table, "y", models = list(linear), seed = 1, ledger = tempfile()))
   later("saved", save_pipeline(forest, tempfile()))
   later("complete", as.data.frame(lapply(table, function(x) replace(x, is.na(x), 0))))
+  later("first", utils::head(table, 2000L))
+  later("first_complete", utils::type.convert(utils::head(complete, 2000L), as.is = FALSE))
+  later("huber", huber_regression(y ~ ., table))
   later("ranger", ranger::ranger(y ~ ., complete, 20, probability = !numeric, verbose = FALSE))
   later("ranger_saved", paste0(path, "r", saveRDS(ranger, paste0(path, "r"), compress = FALSE)))
   # nolint end

@@ -22,6 +22,7 @@ pub struct Sieve {
 impl Sieve {
     pub const RESPONSE: Marks = [WHOLE; VOTERS];
 
+    /// The response changes for every voter, or that voter would have no scale.
     pub fn new(response: &[f64; VOTERS], terms: impl Iterator<Item = [f64; VOTERS]>) -> Self {
         // Adding this rounds a number, and leaves its low bits at the end of the mantissa.
         const ROUNDER: f64 = (3u64 << 51) as f64;
@@ -76,7 +77,7 @@ mod tests {
         let wave = |term: usize| -> [f64; VOTERS] {
             std::array::from_fn(|voter| 1e4 * ((term * VOTERS + voter).pow(2) as f64).sin())
         };
-        for seed in 0..200 {
+        for seed in 1..=200 {
             let (response, a, b) = (wave(seed).map(|x| x / 1e3), wave(seed + 1), wave(seed + 2));
             let miss = if seed % 2 == 0 { 0.9001 } else { 1.0999 };
             let last = std::array::from_fn(|voter| a[voter] - b[voter] - miss * response[voter]);
