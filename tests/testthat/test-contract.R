@@ -132,3 +132,13 @@ test_that("a candidate scores the same alone as among others", {
     expect_identical(alone$value[alone$model == name], together$value[together$model == name])
   }
 })
+
+test_that("a level that only held-out rows have gets no column in training", {
+  table <- data.frame(k = c("new", rep(c("a", "b"), 10)), y = sin(1:21))
+  log <- new.env()
+  spy <- pipeline(prep_one_hot(), spy_learner(log))
+  cross_validate(spy, table, split_folds(table, "y", k = 3, seed = 1), seed = 1)
+  widths <- vapply(log$calls, function(call) c(ncol(call$x), sum(colSums(call$x) > 0)), integer(2))
+  expect_identical(widths[1L, ], widths[2L, ])
+  expect_true(2L %in% widths)
+})

@@ -101,3 +101,9 @@ test_that("a winner picked with sealed rows in view is refused, though refitted 
   expect_error(open_test(seal, peeked), "chosen", class = "leakguard_seal_broken")
   expect_false(open_test(seal, winner(split))$second_look)
 })
+
+test_that("a factor with codes past its levels is refused", {
+  data <- data.frame(y = 1:4 + 0.5)
+  data$k <- structure(c(1L, 2L, 3L, 1L), levels = c("a", "b"), class = "factor")
+  expect_error(fit(learner_ols(), data, "y"), "without a level", class = "leakguard_bad_input")
+})

@@ -115,3 +115,9 @@ test_that("forked children share the record of openings with their parent", {
   expect_second_look(seal)
   expect_false(open_with(seal, which(looks == "leakguard_test"))$second_look)
 })
+
+test_that("rows too alike to be told by their values are known by their position", {
+  data <- discrete_table(963)
+  open_with(seal_of(data))
+  expect_second_look(seal_of(data, seed = 2))
+})

@@ -107,3 +107,18 @@ test_that("a perfect balanced accuracy has about the interval of a perfect accur
   expect_identical(metrics$value[1:2], c(1, 1))
   expect_equal(metrics$lower[2], metrics$lower[1], tolerance = 0.02)
 })
+
+test_that("errors that drift together in time widen the interval", {
+  data <- transform(linear_table(960, 1000L), day = 1:1000)
+  data$y <- data$y + 3 * sin(data$day / 25)^3
+  split <- split_holdout(data, "y", time_index_variable = "day")
+  width <- function(table, split) {
+    seal <- seal_test(table, split, tempfile())
+    rmse <- metric_of(open_with(seal), "rmse")
+    rmse$upper - rmse$lower
+  }
+  scrambled <- data
+  scrambled[split$test_idx, 1:3] <- data[withr::with_seed(1, sample(split$test_idx)), 1:3]
+  in_no_order <- width(scrambled, split_holdout(scrambled, "y", time_index_variable = "day"))
+  expect_gt(width(data, split), 1.5 * in_no_order)
+})

@@ -147,3 +147,12 @@ test_that("a data.table of development rows can still be changed in place", {
   expect_silent(data.table::set(development, j = "z", value = 1))
   expect_named(development, c(names(data), "z"))
 })
+
+test_that("another table may equal sealed rows by chance, where rows are seldom equal", {
+  coarse <- function(seed, n) {
+    data <- round(linear_table(seed, n), 1L)
+    transform(data, y = factor(y > 0))
+  }
+  seal <- seal_of(coarse(961, 1000L))
+  expect_s3_class(open_test(seal, fit_on(coarse(962, 500L))), "leakguard_test")
+})

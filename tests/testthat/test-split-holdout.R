@@ -123,3 +123,15 @@ test_that("the grouped helper takes any number of classes", {
   expect_identical(as.vector(table(data$y[split$test_idx])), rep(6L, 5))
   expect_split_refused(split_grouped_classification_indices(data, "y"), "`group_variable`")
 })
+
+test_that("with groups and time, no group is in two of three parts", {
+  data <- data.frame(y = sin(1:600), g = rep(1:60, each = 10), day = rep(1:60, each = 10) + 0:9)
+  split <- split_holdout(
+    data, "y",
+    train_fraction = 0.5, validation_fraction = 0.25, group_variable = "g",
+    time_index_variable = "day", seed = 1
+  )
+  parts <- lapply(split[c("train_idx", "validation_idx", "test_idx")], function(i) unique(data$g[i]))
+  expect_true(all(lengths(parts) > 0L))
+  expect_identical(anyDuplicated(unlist(parts)), 0L)
+})

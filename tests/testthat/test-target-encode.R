@@ -81,3 +81,12 @@ test_that("fold labels that divide a group are refused", {
     class = "leakguard_bad_input"
   )
 })
+
+test_that("under time, fold labels may not overlap, and a row with no target sees no future", {
+  data <- data.frame(k = c("a", "b"), y = c(1:9, NA, 11:20) + 0.5, day = 1:20)
+  encode <- function(...) {
+    suppressMessages(target_encode(data, "y", "k", time_index_variable = "day", seed = 1, ...))
+  }
+  expect_identical(is.na(encode()$data$k[10:11]), c(TRUE, FALSE))
+  expect_error(encode(folds = rep(1:2, 10)), "overlap in time", class = "leakguard_bad_input")
+})
