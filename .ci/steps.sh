@@ -23,10 +23,17 @@ step_conda() {
   conda_environment oldest-rust "rust=$oldest_rust"
 }
 
-step_rustfmt() { cargo fmt --all --check; }
+step_rustfmt() {
+  cargo fmt --all --check
+  cargo fmt --manifest-path fuzz/Cargo.toml --check
+}
 
 step_clippy() {
-  CARGO_TARGET_DIR=$cache/clippy cargo clippy --quiet --locked --workspace --all-targets -- -D warnings
+  export CARGO_TARGET_DIR=$cache/clippy
+  cargo clippy --quiet --locked --workspace --all-targets -- -D warnings
+  # With the same versions, the fuzzer's crate reuses what has just been checked.
+  cp Cargo.lock fuzz
+  cargo clippy --quiet --manifest-path fuzz/Cargo.toml --no-default-features -- -D warnings
 }
 
 step_lintr() {

@@ -1,0 +1,49 @@
+//! Decodes any bytes as a stored model, and predicts from whatever is accepted.
+
+#![no_main]
+
+use std::sync::LazyLock;
+
+use leakguard_core::frame::{Column, Frame, MISSING, Meaning, all_finite};
+use leakguard_core::payload::Payload;
+use leakguard_core::study::{FittedModel, Output};
+use leakguard_core::{Context, Error};
+
+/// The predictors of `tools/write-fuzz-seeds.R`, with gaps, an extreme value and an unseen level.
+static FRAME: LazyLock<Frame> = LazyLock::new(|| {
+    let numbers = |values: [f64; 4]| Column::numeric("x", Meaning::Number, values.to_vec());
+    let categories = |codes: [u32; 4]| {
+        Column::categorical("k", Meaning::Factor, codes.to_vec(), vec![String::new(); 4])
+    };
+    let columns = [
+        numbers([0.5, -1.0, f64::NAN, 2.0]),
+        numbers([0.0, 3.0, -0.2, 1e300]),
+        categories([0, 1, 2, MISSING]),
+        categories([3, 0, MISSING, 1]),
+    ];
+    Frame::new(4, columns.map(Result::unwrap).into()).unwrap()
+});
+
+fn stay_on_this_thread() {
+    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap();
+}
+
+fn accepted<T>(result: Result<T, Error>) -> Option<T> {
+    result.inspect_err(|error| assert!(!matches!(error, Error::Internal(_)), "{error}")).ok()
+}
+
+libfuzzer_sys::fuzz_target!(init: stay_on_this_thread(), |body: &[u8]| {
+    predict_from(body);
+});
+
+fn predict_from(body: &[u8]) {
+    // Wrapping adds a valid checksum, which would otherwise turn nearly every input away.
+    let Some(model) = accepted(FittedModel::open(&Payload::wrap(body).0)) else { return };
+    accepted(model.external_inputs(&FRAME));
+    for output in [Output::Prediction, Output::StdDev, Output::Decision] {
+        if let Some(found) = accepted(model.output(output, &FRAME, vec![], &Context::default())) {
+            assert_eq!(found.values.len(), FRAME.n_rows * found.width);
+            assert!(all_finite(&found.values));
+        }
+    }
+}
