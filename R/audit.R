@@ -77,7 +77,7 @@ target_adjacent_leakage_predictors <- function(data, target, predictors = NULL,
 
 run_audit <- function(entry_point, input, ruleset, threads, ...) {
   # The search for equations makes a column cost more than its cells.
-  cells <- (input$predictors$n_rows + 100) * length(c(input$predictors$columns, input$others))
+  cells <- (input$predictors$n_rows + 1000) * length(c(input$predictors$columns, input$others))
   core(
     entry_point, input, ..., check_ruleset(ruleset),
     threads = threads, progress = "Auditing", cells = cells
@@ -92,7 +92,7 @@ audit_input <- function(data, target, predictors, row_order_meaningful = FALSE,
   roles <- declare_roles(data, target, group_variable, time_index_variable)
   group <- roles$group_variable
   time <- roles$time_index_variable
-  unclaimed <- setdiff(names(data), c(target, group, time))
+  unclaimed <- default_predictors(data, roles)
   predictors <- if (is.null(predictors)) unclaimed else check_columns(predictors, data)
   if (target %in% predictors) {
     bad_input("`predictors` includes the target, ", quoted(target), ". Leave it out.")
@@ -106,7 +106,7 @@ audit_input <- function(data, target, predictors, row_order_meaningful = FALSE,
     target = read_target(data, target),
     group = read_group_column(data, group),
     time = read(time),
-    others = lapply(setdiff(unclaimed, predictors), read_if_possible),
+    others = lapply(unclaimed[!unclaimed %in% predictors], read_if_possible),
     row_order_meaningful = check_flag(row_order_meaningful),
     seasonal_period = check_count(seasonal_period),
     goal = check_goal(goal),

@@ -11,7 +11,7 @@ frame_cells <- function(frame) as.double(frame$n_rows) * length(frame$columns)
 # Returns `name`, `meaning`, `values`, and for categories the `labels` that the values index. Those
 # of text are `sorted`, or else as they first appear.
 read_column <- function(x, name, sorted = TRUE) {
-  if (is.object(x) || is.array(x)) x <- plain_vector(x, name)
+  if (is.array(x) || (is.object(x) && !is.factor(x))) x <- plain_vector(x, name)
   meaning <- switch(typeof(x),
     double = ,
     integer = if (is.object(x)) class_meaning(x) else "number",

@@ -21,11 +21,8 @@ when_incomplete <- function(action, threads) {
 is_complete <- function(frame, threads) {
   columns <- unclass(frame)
   doubles <- vapply(columns, is.double, NA)
-  finite <- if (nrow(frame) * length(columns) < 1e4) {
-    all(is.finite(unlist(columns[doubles], use.names = FALSE)))
-  } else {
-    core(rs_all_finite, columns[doubles], threads = threads)
-  }
+  cells <- sum(lengths(columns)) / 50
+  finite <- core(rs_all_finite, columns[doubles], threads = threads, cells = cells)
   finite && !anyNA(columns[!doubles], recursive = TRUE)
 }
 

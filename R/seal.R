@@ -44,7 +44,10 @@ seal_test <- function(data, split, ledger = NULL) {
   sealed <- list(
     rows = data[withheld, , drop = FALSE], idx = withheld,
     names = row_names[withheld], development_names = row_names[development],
-    fingerprint = core(rs_table_fingerprint, identifying, threads = NULL)
+    fingerprint = core(
+      rs_table_fingerprint, identifying,
+      threads = NULL, cells = frame_cells(identifying)
+    )
   )
   seal <- list(
     development = with_declaration(data[development, , drop = FALSE], declaration),

@@ -85,7 +85,10 @@ make_holdout <- function(data, declaration, train_fraction = 0.8, seed = NULL,
     order <- order(length(unique(groups)), input$record$seed)
   }
   settings <- c(input$settings, list(scheme = fractions))
-  parts <- core(rs_holdout, input$target, input$structure, settings, order, threads = threads)
+  parts <- core(
+    rs_holdout, input$target, input$structure, settings, order,
+    threads = threads, cells = split_cells(input, 5)
+  )
   if (!is.null(test_within)) parts <- restrict_test(parts, test_within, input)
   structure(c(parts, input$record), class = "leakguard_holdout")
 }

@@ -61,7 +61,7 @@ may_repeat <- function(data, columns, threads) {
   first <- .subset(data, columns[seq_len(min(length(columns), 24L))])
   plain <- names(first)[vapply(first, function(x) is.double(x) && is.null(attributes(x)), NA)]
   numbers <- read_frame(data, plain[seq_len(min(length(plain), 6L))])
-  core(rs_may_repeat, numbers, threads = threads, cells = numbers$n_rows)
+  core(rs_may_repeat, numbers, threads = threads, cells = numbers$n_rows / 50)
 }
 
 # `bad` marks the rows, and is only evaluated for the message.
@@ -82,7 +82,7 @@ group_vector <- function(data, name, role = "group") {
   if (!typeof(x) %in% c("logical", "integer", "double", "character")) unreadable_column(x, name)
   codes <- if (inherits(x, "integer64")) core(rs_intern, x)$codes else x
   if (is.factor(x) && anyNA(levels(x))) codes <- levels(x)[x]
-  if (anyNA(unclass(codes))) refuse_rows(name, role, "missing", is.na(codes))
+  if (core(rs_count_missing, codes) > 0L) refuse_rows(name, role, "missing", is.na(codes))
   x
 }
 

@@ -22,10 +22,13 @@ grDevices::pdf(NULL)
 
 run_once <- function(fn, input, limit) {
   start <- unclass(Sys.time())
-  on.exit(setTimeLimit())
-  setTimeLimit(elapsed = limit, transient = TRUE)
-  stopped <- function(cause) if (unclass(Sys.time()) - start < limit) stop(cause)
-  tryCatch(suppressMessages(suppressWarnings(fn(input))), error = stopped)
+  limited <- function() {
+    on.exit(setTimeLimit())
+    setTimeLimit(elapsed = limit, transient = TRUE)
+    suppressMessages(suppressWarnings(fn(input)))
+  }
+  stopped <- function(cause) if (!grepl("time limit", conditionMessage(cause))) stop(cause)
+  tryCatch(limited(), error = stopped)
   unclass(Sys.time()) - start
 }
 

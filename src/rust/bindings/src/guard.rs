@@ -11,6 +11,7 @@ use leakguard_core::{Context, Error, Result, Warning};
 use serde::Serialize;
 
 use crate::from_r::from_r;
+use crate::pool::Pool;
 use crate::raw::field;
 use crate::to_r::to_r;
 
@@ -24,22 +25,16 @@ pub struct Call {
 }
 
 impl Call {
-    /// Runs core code on a pool of its own, while R's thread watches for interrupts. rayon's global
-    /// pool would hang in a forked child, so parallel core code runs only here.
+    /// Runs core code on a [`Pool`], while R's thread watches for interrupts. rayon's global pool
+    /// would hang in a forked child, so parallel core code runs only here.
     pub fn compute<T: Send>(&self, work: impl FnOnce(&Context) -> Result<T> + Send) -> Result<T> {
         if from_r(field(&self.control, "brief"))? {
             return self.compute_briefly(work);
         }
-        let threads = from_r(field(&self.control, "threads"))?;
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        let pool = pool.map_err(|cause| {
-            Error::TooLarge(format!(
-                "Could not start {threads} threads ({cause}). Lower `threads`."
-            ))
-        })?;
+        let pool = Pool::of(from_r(field(&self.control, "threads"))?)?;
         let context = Context::default();
         let (sender, receiver) = channel();
-        let result = pool.in_place_scope(|scope| {
+        let result = pool.threads.in_place_scope(|scope| {
             let context = &context;
             scope.spawn(move |_| drop(sender.send(catch_panic(|| work(context)))));
             loop {
@@ -50,11 +45,12 @@ impl Call {
                 }
             }
         });
+        pool.keep();
         self.warnings.borrow_mut().extend(context.into_warnings());
         if self.interrupted.get() { Err(Error::Interrupted) } else { result }
     }
 
-    /// For work of a few milliseconds at most, where starting threads would be much of the cost. It
+    /// For work of some milliseconds, where waking other threads would be much of the cost. It
     /// runs on R's thread and cannot be interrupted. That thread stays the only member of a pool
     /// that starts no others, so the global pool is never touched and forking stays safe.
     fn compute_briefly<T>(&self, work: impl FnOnce(&Context) -> Result<T>) -> Result<T> {

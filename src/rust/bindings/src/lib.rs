@@ -5,6 +5,7 @@ mod columns;
 mod from_r;
 mod guard;
 mod memory;
+mod pool;
 mod raw;
 mod to_r;
 

@@ -111,7 +111,10 @@ fn rs_count_missing(control: Robj, vector: Robj) -> Robj {
             Some(Atomic::Integers(values) | Atomic::Logicals(values)) => {
                 values.iter().filter(|&&value| value == NA_INTEGER).count()
             }
-            _ => fail!(BadInput, "Expected a vector of numbers or codes."),
+            Some(Atomic::Strings(texts)) => {
+                texts.iter().filter(|&&text| raw::is_na_string(text)).count()
+            }
+            _ => fail!(BadInput, "Expected a vector of numbers, text or categories."),
         };
         Ok((count as i32).into())
     })

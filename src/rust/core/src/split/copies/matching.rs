@@ -189,17 +189,17 @@ impl Candidates {
 /// Every position whose hash occurs twice, and about a tenth of the others. Two bits per slot stay
 /// in the cache where a hash table would not.
 fn sift(length: usize, hash: impl Fn(usize) -> u64) -> Vec<u32> {
-    let slots = (length * 8).next_power_of_two().max(32);
-    let place = |index: usize| {
-        let slot = hash(index) as usize & (slots - 1);
-        (slot / 32, slot % 32 * 2)
-    };
-    let mut marks = vec![0_u64; slots / 32];
-    for (word, bit) in (0..length).map(place) {
+    let last_slot = u32::try_from((length * 8).next_power_of_two().max(32) - 1).unwrap_or(u32::MAX);
+    // The list of each position's slot turns into that of the positions to keep.
+    let mut kept: Vec<u32> = (0..length).map(|index| hash(index) as u32 & last_slot).collect();
+    let place = |slot: u32| (slot as usize / 32, slot % 32 * 2);
+    let mut marks = vec![0_u64; last_slot as usize / 32 + 1];
+    for (word, bit) in kept.iter().copied().map(place) {
         marks[word] |= ((marks[word] & (1 << bit)) << 1) | (1 << bit);
     }
-    let (mut kept, mut count) = (vec![0; length + 1], 0);
-    for (index, (word, bit)) in (0..length).map(place).enumerate() {
+    let mut count = 0;
+    for index in 0..length {
+        let (word, bit) = place(kept[index]);
         kept[count] = index as u32;
         count += (marks[word] >> (bit + 1)) as usize & 1;
     }

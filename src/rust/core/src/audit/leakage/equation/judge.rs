@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::Table;
 use super::model::Model;
 use super::scale::{centre_and_spread, quantile};
-use super::tidy::tidy;
+use super::tidy::{roundings, tidy};
 use crate::audit::leakage::chance;
 use crate::audit::leakage::column::LEAST_FILL;
 
@@ -153,10 +153,11 @@ pub fn judge(table: &Table, model: &Model, choices: usize) -> Option<Equation> {
     let counts = whole > 1 && whole == members.len() && !table.sources[0].whole;
     kinds.extend((!counts).then_some(Rounded::Everything));
     let kinds = kinds.into_iter().filter(|&kind| kind == Rounded::Nothing || !table.exact_only);
+    let roundings = roundings(table, model, &rows);
     let tidied = kinds.filter_map(|rounded| {
         let rough = Equation::new(model.clone(), rounded, spread);
         // Tidy coefficients can be exact where fitted ones were not.
-        let equation = tidy(table, rough, &rows, needed)?;
+        let equation = tidy(table, rough, &roundings, &rows, needed)?;
         let blur = quantile(rows.iter().map(|&row| equation.tolerance(table, row)), 0.5) / spread;
         let coarse = 4.0 * blur > table.thresholds.equation_precision;
         let curved = !model.is_sum() && !model.is_product();

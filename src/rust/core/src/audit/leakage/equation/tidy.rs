@@ -4,24 +4,32 @@ use super::Table;
 use super::judge::Equation;
 use super::model::Model;
 
+/// The model with ever less rounded coefficients, and last as it is.
+pub fn roundings(table: &Table, model: &Model, rows: &[u32]) -> Vec<Model> {
+    let rounder = [0.04, 0.004, 4e-4, 1e-5, 1e-8].into_iter().flat_map(|within| {
+        let terms = model.terms.iter().map(|&(term, by)| (term, roundest(by, within))).collect();
+        let centred = Model { terms, ..*model }.centred(&table.sources, rows);
+        // The median residual can miss the true constant by more than the smallest rows allow.
+        let constant = round_constant(model, centred.constant, within);
+        [centred.clone(), Model { constant, ..centred }]
+    });
+    rounder.chain([model.clone()]).collect()
+}
+
 /// The equation with the roundest numbers and the fewest terms that holds about as often.
-pub fn tidy(table: &Table, rough: Equation, rows: &[u32], needed: f64) -> Option<Equation> {
+pub fn tidy(
+    table: &Table,
+    rough: Equation,
+    roundings: &[Model],
+    rows: &[u32],
+    needed: f64,
+) -> Option<Equation> {
     let held = |equation: &Equation| equation.count(table, rows).0 as f64;
     let recentred =
-        |terms| rough.with(Model { terms, ..rough.model.clone() }.centred(&table.sources, rows));
+        |terms| rough.with(Model { terms, ..rough.model }.centred(&table.sources, rows));
     let enough = (0.995 * held(&rough) - 1.0).max(needed);
-    let round = |constant: f64, within| match rough.model.is_product() {
-        true => roundest(constant.exp(), within).ln(),
-        false => roundest(constant, within),
-    };
-    let rounder = [0.04, 0.004, 4e-4, 1e-5, 1e-8].into_iter().flat_map(|within| {
-        let terms = rough.model.terms.iter().map(|&(term, by)| (term, roundest(by, within)));
-        let centred = recentred(terms.collect());
-        // The median residual can miss the true constant by more than the smallest rows allow.
-        let constant = round(centred.model.constant, within);
-        [centred.clone(), centred.with(Model { constant, ..centred.model.clone() })]
-    });
-    let mut equation = rounder.chain([rough.clone()]).find(|equation| held(equation) >= enough)?;
+    let mut rounder = roundings.iter().map(|model| rough.with(model.clone()));
+    let mut equation = rounder.find(|equation| held(equation) >= enough)?;
     // A term that matters in one or two rows has only been fitted to their errors.
     for place in (0..equation.model.terms.len()).rev() {
         let mut terms = equation.model.terms.clone();
@@ -32,11 +40,19 @@ pub fn tidy(table: &Table, rough: Equation, rows: &[u32], needed: f64) -> Option
         }
     }
     let (enough, constant) = ((0.995 * held(&equation)).max(needed), equation.model.constant);
-    let constants = [0.0].into_iter().chain([0.1, 0.01, 1e-3, 1e-5].map(|by| round(constant, by)));
+    let round = |within| round_constant(&rough.model, constant, within);
+    let constants = [0.0].into_iter().chain([0.1, 0.01, 1e-3, 1e-5].map(round));
     let mut rounder =
         constants.map(|constant| equation.with(Model { constant, ..equation.model.clone() }));
     let best = rounder.find(|equation| held(equation) >= enough).unwrap_or(equation.clone());
     (!best.model.terms.is_empty()).then_some(best)
+}
+
+fn round_constant(model: &Model, constant: f64, within: f64) -> f64 {
+    match model.is_product() {
+        true => roundest(constant.exp(), within).ln(),
+        false => roundest(constant, within),
+    }
 }
 
 /// The number with the fewest digits, itself or in its reciprocal, within a relative distance.
