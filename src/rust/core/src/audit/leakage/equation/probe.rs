@@ -49,7 +49,7 @@ pub fn candidates(table: &Table, response: Term, terms: &[Term]) -> Vec<Model> {
     let pairs = rows.windows(2).step_by(2).chain(rows.windows(2).skip(1).step_by(2));
     let differ = |two: &&[u32]| response.value(sources, two[0]) != response.value(sources, two[1]);
     let voters: Vec<u32> = pairs.filter(differ).take(VOTERS).flatten().copied().collect();
-    let changes = vec![OnceLock::new(); terms.len() + 1];
+    let changes = (0..=terms.len()).map(|_| OnceLock::new()).collect();
     let sheet = Sheet::new(sources, &voters, terms);
     let poll = Poll { table, response, terms, rows: &voters, sheet, changes };
     let sieve = Sieve::new(&poll.change(response), terms.iter().map(|&term| poll.change(term)));

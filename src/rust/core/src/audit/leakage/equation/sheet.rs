@@ -18,7 +18,7 @@ impl<'a> Sheet<'a> {
     pub fn new(sources: &'a [Source<'a>], rows: &'a [u32], terms: &[Term]) -> Self {
         let paired = terms.iter().filter(|term| term.sources()[0] != term.sources()[1]);
         let needed = paired.flat_map(|term| term.sources()).max().map_or(0, |last| last + 1);
-        Self { sources, rows, kept: vec![OnceLock::new(); needed] }
+        Self { sources, rows, kept: (0..needed).map(|_| OnceLock::new()).collect() }
     }
 
     /// Writes the term's value in each row.
