@@ -34,9 +34,13 @@ with_switches <- function(code, owner) {
 }
 
 methods <- getNamespaceInfo(package, "S3methods")
-for (name in ls(package, pattern = c(commandArgs(trailingOnly = TRUE), "")[1L])) {
-  fn <- package[[name]]
-  if (!rlang::is_closure(fn) || identical(changed <- with_switches(body(fn), name), body(fn))) next
+pattern <- c(commandArgs(trailingOnly = TRUE), "")[1L]
+functions <- Filter(rlang::is_closure, mget(ls(package, pattern = pattern), package))
+for (name in names(functions)) {
+  fn <- functions[[name]]
+  # One function may serve as several methods.
+  owner <- names(functions)[Position(function(other) identical(other, fn), functions)]
+  if (identical(changed <- with_switches(body(fn), owner), body(fn))) next
   body(fn) <- changed
   rlang::env_binding_unlock(package, name)
   assign(name, fn, package)

@@ -112,3 +112,10 @@ test_that("a workbook reads like the CSV file, whichever sheet and row it starts
   expect_clean(app_read_file(path, sheet = 3, header_row = 3, decimal = ",", dates = "%d/%m/%Y"))
   expect_refusal(app_read_file(path, sheet = 4), "Sheet")
 })
+
+test_that("one mark cannot do two jobs, and blank cells are no rows", {
+  expect_refusals(
+    app_read_file(local_csv(trees), separator = ",", decimal = ",") ~ "must differ",
+    app_trim_table(data.frame(a = c("x", " "), b = c(1, NA))) ~ "fewer than two rows"
+  )
+})

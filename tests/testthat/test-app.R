@@ -211,3 +211,15 @@ test_that("the candidates say which models suit the goal and the size", {
   expect_identical(predicting$model[!predicting$default], "stack")
   expect_match(predicting$reason[!predicting$default], "too few rows")
 })
+
+test_that("a step that lacks a choice says which", {
+  visit <- local_visit(trees)
+  visit$act("declare")
+  visit$declare(target = "Volume")
+  visit$fit(character())
+  visit$inside(visit$app$state$predictors <- character())
+  visit$fit("ols")
+  lacking <- c("Choose the target", "at least one model", "at least one predictor")
+  for (at in 1:3) expect_match(visit$errors()[at], lacking[at])
+  expect_length(visit$get("revisions"), 0L)
+})

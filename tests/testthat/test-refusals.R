@@ -135,3 +135,46 @@ test_that("a file that cannot be written is an error, and the test stays sealed"
     class = "leakguard_bad_ledger"
   )
 })
+
+test_that("a faulty ruleset or declaration of availability is named", {
+  auditing <- function(availability) compute_audit(cars, "dist", availability = availability)
+  expect_refusals(
+    audit_ruleset("strict", NULL, 0.9) ~ "once and by name",
+    auditing("available") ~ "name each column once",
+    auditing(c(speed = "available", speed = "post_outcome")) ~ "name each column once",
+    availability_class_label(1) ~ "a character vector",
+    predictor_availability_action(rep("available", 3), rep("prediction", 2)) ~ "one for each",
+    leakage_cost(cars, "dist", model = list(learner_ols(), learner_huber())) ~ "one pipeline"
+  )
+})
+
+test_that("rows or columns that a fitted model cannot use are named", {
+  robust <- huber_regression(dist ~ speed, cars)
+  seal <- seal_of(linear_table(970))
+  study <- guided_model(linear_table(971), "y", models = "ols", seed = 1)
+  one_group <- transform(linear_table(972), g = rep(1:10, 10))
+  one_group$x2[one_group$g > 1] <- NA
+  expect_refusals(
+    predict(fit(learner_ols(), cars, "dist"), cars["dist"]) ~ "lacks the predictor `speed`",
+    open_test(seal, fit_on(transform(seal$development, x3 = x1^2))) ~ "`x3`, which the sealed",
+    huber_regression(dist ~ speed, cars, na.action = 1) ~ "`na.action` must be a function",
+    predict(robust, 1:3) ~ "`newdata` must be a data frame",
+    augment(robust, cars[1:9, ]) ~ "lacks rows",
+    diagnose(study, data = cars) ~ "holds its own rows",
+    diagnose(study, comparison = study$comparison) ~ "`comparison`",
+    read_clusters(one_group, declare(one_group, "y", "g"), one_group$g == 1) ~ "all of one group"
+  )
+})
+
+test_that("a result with nothing to plot says why", {
+  data <- linear_table(973)
+  comparison <- cross_validate(learner_ols(), data, split_folds(data, "y", seed = 1), seed = 1)
+  expect_refusals(
+    plot(fit(learner_baseline(), data, "y")) ~ "no weights, tuning or coefficients",
+    plot(audit_split(data[1:50, ], data[51:100, ], "y")) ~ "ranks no predictors",
+    plot_coefficients(tidy(huber_regression(y ~ 1, data)), "y") ~ "only an intercept",
+    plot(leakage_cost(data, "y", model = learner_ols(), seed = 1)) ~ "No finding was priced",
+    plot(diagnose(comparison), "subgroups") ~ "`by`",
+    plot_tuning(comparison$summary, "rmse") ~ "No tuned candidate"
+  )
+})
