@@ -219,7 +219,7 @@ test_that("a step that lacks a choice says which", {
   visit$fit(character())
   visit$inside(visit$app$state$predictors <- character())
   visit$fit("ols")
-  lacking <- c("Choose the target", "at least one model", "at least one predictor")
+  lacking <- c("Choose the target", "Tick at least one model", "at least one predictor")
   for (at in 1:3) expect_match(visit$errors()[at], lacking[at])
   expect_length(visit$get("revisions"), 0L)
 })
