@@ -27,7 +27,8 @@ run_once <- function(fn, input, limit) {
     setTimeLimit(elapsed = limit, transient = TRUE)
     suppressMessages(suppressWarnings(fn(input)))
   }
-  stopped <- function(cause) if (!grepl("time limit", conditionMessage(cause))) stop(cause)
+  # Peers word the end of their time in different ways, and R's clock may run a little ahead.
+  stopped <- function(cause) if (unclass(Sys.time()) - start < 0.99 * limit) stop(cause)
   tryCatch(limited(), error = stopped)
   unclass(Sys.time()) - start
 }
