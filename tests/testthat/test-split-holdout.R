@@ -131,7 +131,8 @@ test_that("with groups and time, no group is in two of three parts", {
     train_fraction = 0.5, validation_fraction = 0.25, group_variable = "g",
     time_index_variable = "day", seed = 1
   )
-  parts <- lapply(split[c("train_idx", "validation_idx", "test_idx")], function(i) unique(data$g[i]))
+  sides <- split[c("train_idx", "validation_idx", "test_idx")]
+  parts <- lapply(sides, function(rows) unique(data$g[rows]))
   expect_true(all(lengths(parts) > 0L))
   expect_identical(anyDuplicated(unlist(parts)), 0L)
 })
