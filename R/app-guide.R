@@ -1,9 +1,5 @@
 # Step 1, continued: the ranked guide to the predictors.
 
-app_statuses <- c(
-  "available", "available_with_delay", "retrospective_only", "post_outcome", "target_adjacent"
-)
-
 app_serve_guide <- function(app) {
   state <- app$state
   # A tick or a menu already shows its own change, so only other changes redraw the guide.
@@ -29,7 +25,7 @@ app_serve_guide <- function(app) {
     choose(if (identical(key, "all")) union(state$predictors, state$offered) else character())
   })
   app_on(app, "availability", function(key, value) {
-    status <- if (nzchar(value)) check_choice(value, app_statuses)
+    status <- if (nzchar(value)) check_choice(value, availability_statuses)
     app_set_availability(state, app_column_at(state, key), status)
   })
 }
@@ -42,7 +38,8 @@ app_guide <- function(state, most = 300L) {
   shown <- utils::head(ranking, most)
   unusable <- app_unusable_columns(state$table)
   statuses <- rlang::set_names(
-    c("", app_statuses), c("Availability not stated", availability_class_label(app_statuses))
+    c("", availability_statuses),
+    c("Availability not stated", availability_class_label(availability_statuses))
   )
   rows <- Map(app_guide_row, shown$predictor, abs(shown$association), list(state), list(statuses))
   shiny::tagList(

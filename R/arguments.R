@@ -33,6 +33,10 @@ check_number <- function(x, arg = deparse1(substitute(x)), min = -Inf, max = Inf
   as.double(x)
 }
 
+check_positive <- function(x, arg) check_number(x, arg, min = 0, open = TRUE)
+
+check_non_negative <- function(x, arg) check_number(x, arg, min = 0)
+
 check_flag <- function(x, arg = deparse1(substitute(x))) {
   if (!rlang::is_bool(x)) bad_argument(arg, "`TRUE` or `FALSE`", x)
   as.vector(x)

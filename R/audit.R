@@ -92,21 +92,16 @@ audit_input <- function(data, target, predictors, row_order_meaningful = FALSE,
   roles <- declare_roles(data, target, group_variable, time_index_variable)
   group <- roles$group_variable
   time <- roles$time_index_variable
-  unclaimed <- default_predictors(data, roles)
-  predictors <- if (is.null(predictors)) unclaimed else check_columns(predictors, data)
-  if (target %in% predictors) {
-    bad_input("`predictors` includes the target, ", quoted(target), ". Leave it out.")
-  }
-  read <- function(name) if (!is.null(name)) read_column(.subset2(data, name), name)
-  read_if_possible <- function(name) tryCatch(read(name), leakguard_bad_input = function(e) NULL)
+  predictors <- choose_predictors(data, roles, predictors)
+  others <- setdiff(default_predictors(data, roles), predictors)
   frame <- read_frame(data, predictors)
   list(
     predictors = frame,
     numeric_text = enc2utf8(predictors[vapply(frame$columns, is_numeric_text, NA)]),
     target = read_target(data, target),
     group = read_group_column(data, group),
-    time = read(time),
-    others = lapply(unclaimed[!unclaimed %in% predictors], read_if_possible),
+    time = if (!is.null(time)) read_column(.subset2(data, time), time),
+    others = readable_columns(data, others),
     row_order_meaningful = check_flag(row_order_meaningful),
     seasonal_period = check_count(seasonal_period),
     goal = check_goal(goal),

@@ -42,8 +42,6 @@ core_steps <- function(pipeline, schema) {
   added_steps[[key]] <- added_steps[[key]] %||% state()
 }
 
-pluck_all <- function(items, name) lapply(items, `[[`, name)
-
 grid_points <- function(pipeline) {
   parts <- c(pipeline$steps, list(pipeline$learner))
   grids <- pluck_all(parts, "grid")

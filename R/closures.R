@@ -83,7 +83,7 @@ outside_values <- function(needed, scopes) {
     }
     for (name in union(intersect(names(needed), bound), methods)) {
       # An argument that was never given has a binding but no value.
-      value <- tryCatch(list(get(name, scope)), error = function(cause) NULL)
+      value <- on_failure(list(get(name, scope)))
       wanted <- is.function(value[[1L]]) || "any" %in% needed[names(needed) == name]
       if (length(value) && wanted) values[name] <- value
     }

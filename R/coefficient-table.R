@@ -7,36 +7,48 @@ coefficient_table <- function(data, declaration, predictors, threads = NULL, pos
   rows <- setdiff(seq_len(nrow(data)), na_rows(frame))
   check_design(attr(frame, "terms"), frame)
   design <- design_columns(attr(frame, "terms"), frame, treatment_contrasts(frame))
-  design$clusters <- read_clusters(data, declaration, rows)
-  terms <- design_names(design)
   target$values <- target$values[rows]
-  huber <- NULL
   if (is_classification(target)) {
     target <- recode_column(target, target$labels[sort(unique(target$values))])
-    others <- target$labels[-1L]
-    if (length(others) > 1L) terms <- paste0(rep(others, each = length(terms)), ":", terms)
   }
-  classical <- core(rs_classical_regression, design, target, threads = threads)
-  classical <- name_estimates(classical, terms)
-  table <- interval_table(if (is_classification(target)) "logistic" else "ols", classical)
-  if (!is_classification(target)) {
-    # Least squares has already named the same aliased columns.
-    huber <- suppressWarnings(explanatory_huber(frame, design, threads), "leakguard_aliased")
-    robust <- c(huber[c("coefficients", "covariance_root")], degrees_of_freedom = huber$df.residual)
-    table <- rbind(table, interval_table("huber", robust))
+  clusterings <- read_clusterings(data, declaration, rows)
+  estimate <- function(clusters) {
+    estimate_coefficients(frame, c(design, list(clusters = clusters)), target, threads)
+  }
+  found <- estimate(if (length(clusterings)) clusterings[[1L]])
+  if (length(clusterings) > 1L) {
+    again <- suppressWarnings(estimate(clusterings[[2L]]), "leakguard_warning")$table
+    wider <- which(again$upper > found$table$upper)
+    found$table[wider, ] <- again[wider, ]
   }
   structure(
     list(
-      table = table, clustered = !is.null(design$clusters),
-      n_clusters = if (!is.null(design$clusters)) max(design$clusters) + 1L,
+      table = found$table, n_clusters = vapply(clusterings, max, 0L) + 1L,
       n_rows = length(rows), n_incomplete = nrow(data) - length(rows),
-      weight_summary = if (!is.null(huber)) huber_weight_summary(huber), huber = huber,
-      target = declaration$target, classes = target$labels,
+      weight_summary = if (!is.null(found$huber)) huber_weight_summary(found$huber),
+      huber = found$huber, target = declaration$target, classes = target$labels,
       group_variable = declaration$group_variable,
       time_index_variable = declaration$time_index_variable
     ),
     class = "leakguard_coefficients"
   )
+}
+
+# Returns the `table`, and for a numeric target the `huber` fit.
+estimate_coefficients <- function(frame, design, target, threads) {
+  terms <- design_names(design)
+  others <- target$labels[-1L]
+  if (length(others) > 1L) terms <- paste0(rep(others, each = length(terms)), ":", terms)
+  classical <- core(rs_classical_regression, design, target, threads = threads)
+  classical <- name_estimates(classical, terms)
+  if (is_classification(target)) {
+    return(list(table = interval_table("logistic", classical)))
+  }
+  # Least squares has already named the same aliased columns.
+  huber <- suppressWarnings(explanatory_huber(frame, design, threads), "leakguard_aliased")
+  robust <- c(huber[c("coefficients", "covariance_root")], degrees_of_freedom = huber$df.residual)
+  table <- rbind(interval_table("ols", classical), interval_table("huber", robust))
+  list(table = table, huber = huber)
 }
 
 # The complete rows as a model frame, with each column read as the rest of the package reads it.
@@ -74,20 +86,25 @@ treatment_contrasts <- function(frame) {
   if (length(coded)) lapply(coded, function(x) "contr.treatment")
 }
 
-# Codes from zero for the declared groups or blocks of space among `rows`, or `NULL` without any.
-read_clusters <- function(data, declaration, rows) {
-  groups <- read_structure(data, declaration)$groups[rows]
-  if (is.null(groups)) {
-    return(NULL)
+# Codes from zero among `rows`, for those of `group` and `time` that are declared. Blocks of space
+# are groups, and errors that persist in time mostly stay within a stretch of it.
+read_clusterings <- function(data, declaration, rows) {
+  structure <- read_structure(data, declaration)
+  times <- structure$times[rows]
+  units <- list(
+    group = structure$groups[rows], time = if (!is.null(times)) core(rs_stretches_of_time, times)
+  )
+  number <- function(codes, unit) {
+    if (all(codes == codes[1L])) {
+      bad_input(
+        "The complete rows are all of one ", unit, ", so there is no variation between ", unit,
+        "s to base intervals on. Add rows, or leave out the columns with missing values."
+      )
+    }
+    match(codes, unique(codes)) - 1L
   }
-  clusters <- match(groups, unique(groups)) - 1L
-  if (max(clusters) == 0L) {
-    bad_input(
-      "The complete rows are all of one group, so there is no variation between groups to base ",
-      "intervals on. Add groups, or leave out `group_variable`."
-    )
-  }
-  clusters
+  units <- units[lengths(units) > 0L]
+  Map(number, units, names(units))
 }
 
 explanatory_huber <- function(frame, design, threads) {
@@ -143,18 +160,23 @@ coefficient_notes <- function(x, most) {
   c(
     if (n_terms > most) paste0("`as.data.frame()` has all ", counted(n_terms, "term"), "."),
     if (!is.null(weights)) paste("Huber:", describe_downweighting(weights$downweighted, weights$n)),
-    if (x$clustered) {
-      paste0(
-        "The intervals are cluster-robust, over ", counted(x$n_clusters, "group"),
-        if (!is.null(x$group_variable)) paste0(" of ", quoted(x$group_variable)), ".",
-        if (x$n_clusters < 30L) " With so few groups they tend to be too narrow."
-      )
-    } else if (!is.null(x$time_index_variable)) {
-      "The intervals assume independent rows. Errors that persist in time make them too narrow."
-    },
+    if (length(x$n_clusters)) cluster_note(x),
     if (all(is.na(x$table$lower))) {
       "There are no intervals, because the predictors fit the rows or separate the classes exactly."
     }
+  )
+}
+
+cluster_note <- function(x) {
+  of <- function(column) if (!is.null(column)) paste(" of", quoted(column))
+  counts <- x$n_clusters[c("group", "time")]
+  units <- c(
+    paste0(counted(counts[1L], "group"), of(x$group_variable)),
+    paste0(counted(counts[2L], "stretch", "stretches"), of(x$time_index_variable))
+  )[!is.na(counts)]
+  paste0(
+    "The intervals are cluster-robust, over ", paste(units, collapse = " or "),
+    if (length(units) > 1L) ", whichever is wider", "."
   )
 }
 

@@ -6,6 +6,13 @@ read_frame <- function(data, columns) {
   list(n_rows = nrow(data), columns = .mapply(read_column, list(values, columns), NULL))
 }
 
+# For uses that can do without the columns that no model could read.
+readable_columns <- function(data, columns) {
+  read <- function(x, name) tryCatch(read_column(x, name), leakguard_bad_input = function(e) NULL)
+  read <- .mapply(read, list(.subset(data, columns), columns), NULL)
+  read[lengths(read) > 0L]
+}
+
 frame_cells <- function(frame) as.double(frame$n_rows) * length(frame$columns)
 
 # Returns `name`, `meaning`, `values`, and for categories the `labels` that the values index. Those

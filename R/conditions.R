@@ -30,3 +30,14 @@ need_package <- function(package, purpose) {
     )
   }
 }
+
+# A time limit is the user's wish to stop, and never the fault of the code that met it.
+is_time_limit <- function(error) {
+  limits <- paste0("reached ", c("elapsed", "CPU", "session elapsed", "session CPU"), " time limit")
+  any(vapply(gettext(limits, domain = "R"), grepl, NA, conditionMessage(error)[1L], fixed = TRUE))
+}
+
+# The value of `code`, or that of `instead(error)` if it fails.
+on_failure <- function(code, instead = function(cause) NULL) {
+  tryCatch(code, error = function(cause) if (is_time_limit(cause)) stop(cause) else instead(cause))
+}

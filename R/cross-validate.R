@@ -47,8 +47,11 @@ cross_validate <- function(models, data, splits, predictors = NULL, metric = NUL
   splits <- usable_splits(splits, data, target, group_variable, time_index_variable, predictors)
   declaration <- split_declaration(splits)
   predictors <- predictors %||% declaration$predictors
-  hidden <- without_test_rows(data, splits, choose_predictors(data, declaration, predictors))
+  shown <- rows_for_choosing(splits)
+  used <- c(declaration$target, choose_predictors(data, declaration, predictors))
+  hidden <- if (is.null(shown)) data else blank_other_rows(data, shown, used)
   problem <- new_problem(hidden, declaration, predictors, positive, metric, threads)
+  problem$n_missing <- splits$n_missing
   goal <- list(compare = list(nested = check_flag(nested)))
   seed <- resolve_seed(seed)
   problem <- with_target_units(problem, data)
@@ -56,7 +59,7 @@ cross_validate <- function(models, data, splits, predictors = NULL, metric = NUL
   comparison <- new_comparison(run$answer, run$candidates, problem, splits)
   comparison[c("nested", "inner_folds", "seed")] <- list(nested, inner_folds, seed)
   if (n_rivals(comparison) > 1L) {
-    seen <- if (inherits(splits, "leakguard_holdout")) data[-splits$test_idx, ] else data
+    seen <- if (is.null(shown)) data else data[shown, , drop = FALSE]
     comparison$chosen_on <- training_record(seen, problem, threads)
   }
   warn_of_run(run$answer$warnings, comparison$failures)
@@ -84,30 +87,20 @@ usable_splits <- function(splits, data, target, group_variable, time_index_varia
   check_same_declaration(splits, list(
     target = target, group_variable = group_variable, time_index_variable = time_index_variable
   ))
+  check_keeps_carried(splits, data)
   splits
 }
 
-# `made` is a split, a seal or a study.
-check_same_declaration <- function(made, given) {
-  declaration <- made$declaration
-  for (arg in names(given)) {
-    if (!is.null(given[[arg]]) && !identical(given[[arg]], declaration[[arg]])) {
-      bad_input(
-        "`", arg, "` differs from what the rows were split with. Leave it out, or split again."
-      )
-    }
-  }
+# `NULL` for all. A holdout's test rows, and those that it set aside to protect them, take no part.
+rows_for_choosing <- function(splits) {
+  if (inherits(splits, "leakguard_holdout")) development_of(splits)
 }
 
-# The test rows of a three-way holdout take no part, and must not travel to a worker.
-without_test_rows <- function(data, splits, predictors) {
-  if (!inherits(splits, "leakguard_holdout")) {
-    return(data)
-  }
-  hidden <- c(split_declaration(splits)$target, predictors)
-  shown <- replace(seq_len(nrow(data)), splits$test_idx, NA)
+# Rows that take no part must not travel to a worker.
+blank_other_rows <- function(data, rows, names) {
+  shown <- replace(rep(NA_integer_, nrow(data)), rows, rows)
   columns <- as.list(data)
-  columns[hidden] <- lapply(hidden, function(name) {
+  columns[names] <- lapply(names, function(name) {
     column <- columns[[name]]
     (if (is.object(column) || is.array(column)) plain_vector(column, name) else column)[shown]
   })

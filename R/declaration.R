@@ -72,9 +72,38 @@ inherit_declaration <- function(declaration, known, data) {
   declaration
 }
 
+# `made` is a split, a seal or a study.
+check_same_declaration <- function(made, given) {
+  declaration <- made$declaration
+  for (arg in names(given)) {
+    if (!is.null(given[[arg]]) && !identical(given[[arg]], declaration[[arg]])) {
+      bad_input(
+        "`", arg, "` differs from what the rows were split with. Leave it out, or split again."
+      )
+    }
+  }
+}
+
+# Picking columns drops what a seal's rows carry, and splits made that way would ignore it.
+check_keeps_carried <- function(splits, data) {
+  made <- splits$declaration
+  dropped <- inherited_roles(made, inherit_declaration(made, carried_declaration(data), data))
+  if (length(dropped)) {
+    bad_input(
+      "`data` carries the ", listed(quoted(dropped)), " of its seal, which the splits ignore. ",
+      "Make them on these rows as they are, with all their columns."
+    )
+  }
+}
+
+inherited_roles <- function(before, after) {
+  tying_roles[lengths(after[tying_roles]) > lengths(before[tying_roles])]
+}
+
 # A name without quotes fails as R looks for an object of that name.
 declared_column <- function(x, data, arg, optional = TRUE) {
   name <- withCallingHandlers(x, error = function(error) {
+    if (is_time_limit(error)) stop(error)
     bad_input(
       "`", arg, "` must be a column name in quotes, but reading it failed: ",
       conditionMessage(error), ".",

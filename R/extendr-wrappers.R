@@ -41,6 +41,7 @@ rs_may_repeat <- function(control, doubles) .Call(wrap__rs_may_repeat, control, 
 rs_join_copies <- function(control, predictors, structure) .Call(wrap__rs_join_copies, control, predictors, structure)
 rs_first_look_alikes <- function(control, labels) .Call(wrap__rs_first_look_alikes, control, labels)
 rs_spatial_groups <- function(control, x, y, size, structure) .Call(wrap__rs_spatial_groups, control, x, y, size, structure)
+rs_stretches_of_time <- function(control, times) .Call(wrap__rs_stretches_of_time, control, times)
 rs_fingerprint <- function(control, column) .Call(wrap__rs_fingerprint, control, column)
 rs_advance <- function(control, dataset, setup, results, work_here) .Call(wrap__rs_advance, control, dataset, setup, results, work_here)
 rs_run_jobs <- function(control, dataset, setup, jobs) .Call(wrap__rs_run_jobs, control, dataset, setup, jobs)

@@ -28,7 +28,7 @@ run_external_job <- function(work, job) {
   )
 }
 
-# Collects a learner's error and warnings. A time limit is the user's, not the learner's fault.
+# Collects a learner's error and warnings.
 attempt_learner <- function(work) {
   state <- new.env(parent = emptyenv())
   text_of <- function(condition) {
@@ -38,14 +38,9 @@ attempt_learner <- function(work) {
     state$warnings <- c(state$warnings, text_of(warning))
     tryInvokeRestart("muffleWarning")
   }
-  fail <- function(error) if (is_time_limit(error)) stop(error) else list(error = text_of(error))
-  output <- tryCatch(withCallingHandlers(work, warning = note), error = fail)
+  fail <- function(error) list(error = text_of(error))
+  output <- on_failure(withCallingHandlers(work, warning = note), fail)
   c(output, list(warnings = unique(state$warnings)))
-}
-
-is_time_limit <- function(error) {
-  limits <- paste0("reached ", c("elapsed", "CPU", "session elapsed", "session CPU"), " time limit")
-  any(vapply(gettext(limits, domain = "R"), grepl, NA, conditionMessage(error)[1L], fixed = TRUE))
 }
 
 fit_external <- function(learner, x, y, folds) {
@@ -126,9 +121,7 @@ predict_external <- function(fitted, columns, n_rows, labels) {
   answer <- if (n_rows == 0L) {
     matrix(0, 0L, max(length(fitted$classes), 1L))
   } else if (anyNA(pluck_all(columns, "values"), recursive = TRUE)) {
-    tryCatch(
-      ask(NULL), error = function(e) if (is_time_limit(e)) stop(e) else ask(fitted$commonest)
-    )
+    on_failure(ask(NULL), function(cause) ask(fitted$commonest))
   } else {
     ask(NULL)
   }

@@ -18,7 +18,7 @@ write_atomically <- function(path, write) {
     write(draft)
     file.rename(draft, path)
   }
-  tryCatch(attempt(), error = function(cause) FALSE, warning = function(cause) FALSE)
+  isTRUE(on_failure(tryCatch(attempt(), warning = function(cause) FALSE)))
 }
 
 write_file <- function(path, write) {

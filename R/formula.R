@@ -3,8 +3,7 @@
 # R's own errors in evaluating a formula, as errors about the argument that caused them.
 with_formula_errors <- function(code, what) {
   withCallingHandlers(code, error = function(cause) {
-    is_time_limit <- grepl("time limit", conditionMessage(cause), fixed = TRUE)
-    if (!inherits(cause, "leakguard_error") && !is_time_limit) {
+    if (!inherits(cause, "leakguard_error") && !is_time_limit(cause)) {
       bad_input("Could not evaluate ", what, ": ", conditionMessage(cause))
     }
   })
@@ -132,7 +131,7 @@ lean_environment <- function(terms, data_names, n_rows) {
   while (!identical(local, top) && !identical(local, emptyenv())) {
     for (name in intersect(wanted, names(local))) {
       # An argument that was never supplied has a name but no value.
-      value <- tryCatch(local[[name]], error = function(cause) NULL)
+      value <- on_failure(local[[name]])
       if (!is.null(value) && NROW(value) < n_rows) lean[[name]] <- value
     }
     wanted <- setdiff(wanted, names(lean))

@@ -12,12 +12,14 @@
 #'
 #' @inheritSection guided_candidates Default models
 #' @param goal `"prediction"`, or `"explanation_confirmation"`, which seals nothing by default,
-#'   compares only linear models, and reports their coefficients with intervals.
+#'   compares only linear models, and reports their coefficients with intervals. Under a group or a
+#'   time, those come from leaving out each group, or each stretch of time, in turn.
 #' @param models `NULL` for the default models, some of their names, or a named list of pipelines.
 #' @param train_fraction The share of rows for development: 0.8 for prediction, 1 for explanation.
 #' @param k The number of folds. It is lowered if there are too few groups or times.
 #' @param split A ready [split_holdout()] of `data`, so that several studies share their test rows.
-#' @param splits Ready splits of the development rows, in place of `k` folds.
+#' @param splits Ready splits of the development rows, in place of `k` folds. The study takes over
+#'   the declaration of either, and refuses one that differs.
 #' @param unit,prediction_time,use The task in your own words, for [write_report()]: what one row
 #'   is, when the prediction is made, and what it is for.
 #' @inheritParams fit.leakguard_pipeline
@@ -45,11 +47,11 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
   k <- check_count(k, min = 2)
   description <- task_description(unit, prediction_time, use)
   declaration <- declare(data, target, group_variable, time_index_variable, predictors, ...)
-  if (!is.null(split)) declaration <- adopt_declaration(split, data, declaration)
+  declaration <- adopt_declaration(declaration, split, splits, data, ...names())
 
   split <- split %||% guided_holdout(data, declaration, goal, train_fraction, seed)
   seal <- if (!is.null(split)) seal_test(data, split, ledger)
-  development <- if (is.null(seal)) data else seal$development
+  development <- seal$development %||% with_declaration(data, declaration)
   screened <- screen_predictors(development, declaration, predictors, settings)
 
   problem <- new_problem(development, declaration, screened$predictors, positive, metric, threads)
@@ -58,9 +60,7 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
   candidates <- lapply(lineup$models, without_columns, screened$left_out$predictor)
   comparison <- without_fold_warnings(cross_validate(
     candidates, development, splits, screened$predictors, metric,
-    target = target, group_variable = declaration$group_variable,
-    time_index_variable = declaration$time_index_variable,
-    positive = positive, seed = seed, threads = threads
+    target = target, positive = positive, seed = seed, threads = threads
   ))
   settings["models"] <- list(if (is.character(models) || is.null(models)) models else lineup$models)
   study <- list(
@@ -95,12 +95,26 @@ task_description <- function(unit, prediction_time, use) {
   Map(function(text, arg) if (!is.null(text)) check_string(text, arg), stated, names(stated))
 }
 
-# A ready split carries the declaration. Whatever was declared beside it has to agree.
-adopt_declaration <- function(split, data, declaration) {
-  check_class(split, "leakguard_holdout", "`split_holdout()`")
-  check_split_data(split, data)
-  check_same_declaration(split, declaration[c("target", "group_variable", "time_index_variable")])
-  split_declaration(split)
+# Ready splits carry a declaration. They have to agree with each other, and with whatever was
+# declared beside them; `stated` names the further settings that were.
+adopt_declaration <- function(declaration, split, splits, data, stated) {
+  check_against <- function(made, declaration) {
+    parts <- c("target", tying_roles, if (declaration$gap > 0) "gap", stated)
+    check_same_declaration(made, declaration[parts])
+    made$declaration
+  }
+  if (!is.null(split)) {
+    check_split_data(check_class(split, "leakguard_holdout", "`split_holdout()`"), data)
+    declaration <- check_against(split, declaration)
+  }
+  completed <- declaration
+  if (inherits(splits, "rset")) {
+    completed <- complete_declaration(declaration, splits, data)
+  } else if (!is.null(splits)) {
+    check_against(check_split(splits), declaration)
+    completed <- inherit_declaration(declaration, splits$declaration, data)
+  }
+  if (is.null(split)) completed else check_against(split, completed)
 }
 
 guided_holdout <- function(data, declaration, goal, train_fraction, seed) {

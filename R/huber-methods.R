@@ -93,7 +93,6 @@ vcov.leakguard_huber <- function(object, ...) tcrossprod(object$covariance_root)
 #' @export
 nobs.leakguard_huber <- function(object, ...) length(object$w) - sum(object$weights == 0)
 
-#' @importFrom stats sigma nobs
 #' @export
 sigma.leakguard_huber <- function(object, ...) object$s
 
@@ -135,7 +134,7 @@ confint.leakguard_huber <- function(object, parm = NULL, level = 0.95, ...) {
   margin <- margin_of_error(standard_errors(object$covariance_root), object$df.residual, level)
   bounds <- cbind(object$coefficients - margin, object$coefficients + margin)
   colnames(bounds) <- paste(format(50 * (1 + c(-level, level)), trim = TRUE, digits = 3L), "%")
-  chosen <- tryCatch(bounds[parm %||% TRUE, , drop = FALSE], error = function(cause) NULL)
+  chosen <- on_failure(bounds[parm %||% TRUE, , drop = FALSE])
   chosen %||% bad_argument("parm", "names or positions of coefficients", parm)
 }
 

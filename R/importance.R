@@ -143,7 +143,7 @@ dominance_sentence <- function(predictor) {
 }
 
 #' @export
-as.data.frame.leakguard_importance <- function(x, ...) new_table(!!!unclass(x))
+as.data.frame.leakguard_importance <- function(x, ...) plain_table(x)
 
 #' @export
 tidy.leakguard_importance <- function(x, ...) as.data.frame(x)

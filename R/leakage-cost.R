@@ -135,6 +135,8 @@ iso_dates <- function(text, column) {
 }
 
 score_setup <- function(setup, run) {
+  # A leak is priced by ignoring what a seal's rows carry.
+  attr(setup$data, "leakguard_declaration") <- NULL
   # Where `k` folds are possible, they are those of `split_folds()`, so a price can be checked.
   splits <- tryCatch(
     make_folds(setup$data, setup$declaration, run$k, seed = run$seed, threads = run$threads),
@@ -205,4 +207,4 @@ print.leakguard_cost <- function(x, ...) {
 }
 
 #' @export
-tidy.leakguard_cost <- function(x, ...) new_table(!!!as.list(x)[names(x)])
+tidy.leakguard_cost <- function(x, ...) plain_table(x)

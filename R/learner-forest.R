@@ -16,9 +16,9 @@
 #'
 #' @section Out-of-bag scores:
 #' `model$details$out_of_bag` scores each training row by the trees that did not draw it. It is
-#' withheld (`NULL`) when groups, time or copied rows tie rows together, because those trees have
-#' seen the row's relatives. It judges the forest alone: it is optimistic after tuning, or after a
-#' step that reads the target, such as [prep_select()]. [cross_validate()] has neither weakness.
+#' withheld (`NULL`) wherever it would flatter: when groups, time or copied rows tie rows together,
+#' after tuning, and after [prep_select()] or [prep_target_encode()], which read every row's target.
+#' [cross_validate()] gives a score in those cases too.
 #'
 #' @section Limits:
 #' Trees times rows may be at most 500 million, which makes a model of about 2.7 GB. A predictor

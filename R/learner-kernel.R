@@ -61,9 +61,9 @@ learner_svm <- function(cost = NULL, gamma = NULL, epsilon = 0.1, kernel = c("rb
   costs <- if (radial) c(1, 8, 64) else c(0.1, 1)
   gammas <- if (radial) relative_grid(c(0.1, 0.3, 1), "/p") else list(none = list(absolute = 1))
   new_kernel_learner("svm", "support vector machine", scale, list(
-    cost = as_grid(cost %||% costs, check_kernel_positive, "cost"),
-    gamma = absolute_grid(gamma, check_kernel_positive, "gamma") %||% gammas,
-    epsilon = as_grid(epsilon, check_kernel_size),
+    cost = as_grid(cost %||% costs, check_positive, "cost"),
+    gamma = absolute_grid(gamma, check_positive, "gamma") %||% gammas,
+    epsilon = as_grid(epsilon, check_non_negative),
     kernel = kernels
   ))
 }
@@ -109,9 +109,9 @@ learner_svm <- function(cost = NULL, gamma = NULL, epsilon = 0.1, kernel = c("rb
 #' @export
 learner_gp <- function(lengthscale = NULL, noise = NULL, scale = TRUE) {
   grid <- list(
-    lengthscale = absolute_grid(lengthscale, check_kernel_positive, "lengthscale") %||%
+    lengthscale = absolute_grid(lengthscale, check_positive, "lengthscale") %||%
       relative_grid(c(0.5, 1, 2, 4), "*sqrt(p)"),
-    noise = absolute_grid(noise, check_kernel_size, "noise") %||%
+    noise = absolute_grid(noise, check_non_negative, "noise") %||%
       relative_grid(c(0.001, 0.01, 0.1, 1), "*signal")
   )
   new_kernel_learner("gp", "Gaussian process", scale, grid, tasks = "regression")
@@ -122,10 +122,6 @@ new_kernel_learner <- function(kind, label, scale, grid, ...) {
   grid$scale <- as_grid(scale, check_flag)
   new_learner(kind, label, grid, needs = c("one_hot", if (scale) "scale"), ...)
 }
-
-check_kernel_positive <- function(x, arg) check_number(x, arg, min = 0, open = TRUE)
-
-check_kernel_size <- function(x, arg) check_number(x, arg, min = 0)
 
 # The values that the user gave, if any.
 absolute_grid <- function(values, check, arg) {

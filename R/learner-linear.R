@@ -54,7 +54,7 @@ learner_ols <- function() new_learner("ols", "ols", tasks = "regression", needs 
 #' @rdname learner_ols
 #' @export
 learner_ridge <- function(penalty = c(0.01, 0.1, 1, 3, 10, 30, 100, 300, 1000, 10000)) {
-  grid <- list(penalty = as_grid(penalty, check_penalty))
+  grid <- list(penalty = as_grid(penalty, check_non_negative))
   new_learner("ridge", "ridge", grid, tasks = "regression", needs = c("one_hot", "own_scale"))
 }
 
@@ -65,8 +65,6 @@ learner_huber <- function() new_learner("huber", "huber", tasks = "regression", 
 #' @rdname learner_ols
 #' @export
 learner_logistic <- function(penalty = 0) {
-  grid <- list(penalty = as_grid(penalty, check_penalty))
+  grid <- list(penalty = as_grid(penalty, check_non_negative))
   new_learner("logistic", "logistic", grid, "classification", needs = c("one_hot", "own_scale"))
 }
-
-check_penalty <- function(value, arg) check_number(value, arg, min = 0)

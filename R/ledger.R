@@ -46,7 +46,7 @@ read_ledger <- function(path) {
   if (!isTRUE(file.size(path) > 0)) {
     return(list())
   }
-  stored <- tryCatch(readRDS(path), error = function(error) NULL, warning = function(warning) NULL)
+  stored <- on_failure(tryCatch(readRDS(path), warning = function(cause) NULL))
   if (!is.list(stored) || !is_number(stored[["leakguard_ledger"]])) damaged_ledger(path)
   if (stored$leakguard_ledger > ledger_format) {
     bad_ledger(path, "has format ", stored$leakguard_ledger, ", which is newer. Update leakguard.")

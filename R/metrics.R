@@ -19,3 +19,21 @@ metric_name <- function(metric) {
 }
 
 lower_is_better <- function(metric) metric %in% c("rmse", "mae", "log_loss", "brier")
+
+direction_note <- function(metric) {
+  if (lower_is_better(metric)) "Lower is better." else "Higher is better."
+}
+
+metric_meaning <- function(metric) {
+  meanings <- c(
+    rmse = "the size of a typical error, with large errors counting more. Lower is better.",
+    mae = "the mean size of an error. Lower is better.",
+    r2 = "the share of the target's variation that is predicted. The best is 1.",
+    log_loss = "how little probability the true class gets. Lower is better, and 0 is perfect.",
+    accuracy = "the share of rows whose class is predicted correctly.",
+    balanced_accuracy = "the share predicted correctly, with each class counting the same.",
+    auc = "how often a row of a class ranks above a row of another. Guessing scores 0.5.",
+    brier = "the squared error of the probabilities. Lower is better."
+  )
+  paste(capitalised(metric_name(metric)), "is", meanings[[metric]])
+}

@@ -28,8 +28,6 @@ check_holds_model <- function(x) {
   check_class(x, c("leakguard_model", "leakguard_study", "leakguard_test"), made_by)
 }
 
-format_detail <- function(x) ifelse(x == round(x) & abs(x) < 1e9, format_count(x), format_number(x))
-
 say_missing_targets <- function(n_missing) {
   if (n_missing > 0L) say("Left out: ", counted(n_missing, "row"), " with a missing target.")
 }

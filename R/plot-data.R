@@ -37,10 +37,7 @@ plot_split <- function(x, most_rows = 400L) {
     list(Holdout = holdout_sets(x))
   } else {
     shown <- utils::head(names(x), most_plotted_names)
-    lapply(
-      rlang::set_names(shown),
-      function(at) rlang::set_names(x[[at]][c("train_idx", "test_idx")], c("train", "test"))
-    )
+    lapply(rlang::set_names(shown), function(at) holdout_sets(x[[at]]))
   }
   sets <- lapply(sides, label_rows, x$n_rows)
   # Splits keep no times, but the sides of all the splits together put the rows in time order.

@@ -30,10 +30,6 @@ huber_menu <- function(fit) {
   )
 }
 
-direction_note <- function(metric) {
-  if (lower_is_better(metric)) "Lower is better." else "Higher is better."
-}
-
 plot_comparison <- function(comparison) {
   ranking <- model_ranking(comparison)
   shown <- utils::head(ranking, most_plotted_names)

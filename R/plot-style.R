@@ -27,21 +27,10 @@ plot_theme <- local({
   }
 })
 
-# Long names often differ only at the end, so the middle goes.
-shorten <- function(text, width = 34L) {
-  text <- gsub("[[:cntrl:]]", " ", as.character(text))
-  ends <- paste0(substr(text, 1L, width - 13L), "...", substring(text, nchar(text) - 9L))
-  ifelse(nchar(text) > width, ends, text)
-}
-
 # A factor for an axis that reads from the top, in the order of first appearance.
 from_top <- function(names, width = 34L) {
   distinct <- rev(unique(names))
   factor(match(names, distinct), seq_along(distinct), make.unique(shorten(distinct, width), " #"))
-}
-
-shown_note <- function(n_shown, n_all, noun) {
-  if (n_shown < n_all) paste0(" Showing ", format_count(n_shown), " of ", counted(n_all, noun), ".")
 }
 
 # Evenly spread rows, and the hundred where `size` is greatest.
@@ -69,5 +58,3 @@ interval_layers <- function(...) {
     ggplot2::geom_point(size = 2.2, na.rm = TRUE, ...)
   )
 }
-
-capitalised <- function(text) paste0(toupper(substr(text, 1L, 1L)), substring(text, 2L))

@@ -85,4 +85,4 @@ print.leakguard_probe <- function(x, ...) {
 }
 
 #' @export
-tidy.leakguard_probe <- function(x, ...) new_table(!!!as.list(x)[names(x)])
+tidy.leakguard_probe <- function(x, ...) plain_table(x)

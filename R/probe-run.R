@@ -11,7 +11,7 @@ new_probe <- function(build, data, design) {
   probe$inputs <- setdiff(names(data), c(design$target, design$time))
   probe$once <- rep(1, nrow(data))
   probe$leaks <- probe$bases <- list()
-  first <- tryCatch(run_build(probe, data, 1L, quiet = FALSE), error = function(cause) {
+  first <- on_failure(run_build(probe, data, 1L, quiet = FALSE), function(cause) {
     raise("probe_failed", "`fn` fails on `data` as it is: ", conditionMessage(cause))
   })
   probe$tracer <- choose_tracer(probe, data, first)
@@ -49,10 +49,7 @@ run_build <- function(probe, data, replicate, quiet = TRUE) {
 
 # `NULL` if the function fails.
 try_output <- function(probe, data, replicate) {
-  tryCatch(read_output(probe, data, replicate), error = function(cause) {
-    # A time limit is the user's wish to stop, not a failure of `fn`.
-    limits <- gettext(c("reached elapsed time limit", "reached CPU time limit"), domain = "R")
-    if (conditionMessage(cause) %in% limits) stop(cause)
+  on_failure(read_output(probe, data, replicate), function(cause) {
     probe$last_failure <- conditionMessage(cause)
     NULL
   })

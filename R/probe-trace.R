@@ -17,7 +17,7 @@ choose_tracer <- function(probe, data, value) {
       !all(is.na(rows)) && all(vapply(steady, same_values, NA, columns, marked))
   }
   for (tracer in marking_tracers(nrow(data))) {
-    if (tryCatch(harmless(tracer), error = function(cause) FALSE)) {
+    if (isTRUE(on_failure(harmless(tracer)))) {
       return(tracer)
     }
   }

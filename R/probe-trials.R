@@ -84,8 +84,6 @@ in_random_half <- function(units) {
   replace(logical(max(0L, units)), draw(distinct, length(distinct) %/% 2L), TRUE)[units]
 }
 
-plain_columns <- function(data) Filter(function(x) is.atomic(x) && is.null(dim(x)), as.list(data))
-
 probe_own_target <- function(probe) {
   with_target <- function(rows) rows[!is.na(probe$data$given[[probe$target]][rows])]
   for (found in own_target_moves(probe, with_target(probe$held))) {

@@ -86,7 +86,7 @@ probe_design <- function(data, target, split, time, group, wants_split, seed) {
     split = if (inherits(split, "rsplit")) sides$indices else split,
     unaware = drawn && !wants_split,
     times = if (!is.null(time)) rank_of(read_times(data, time)),
-    groups = if (!is.null(group)) match(data[[group]], data[[group]])
+    groups = if (!is.null(group)) read_groups(data, group)
   )
 }
 

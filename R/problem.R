@@ -33,7 +33,7 @@ choose_predictors <- function(data, declaration, predictors) {
   }
   predictors <- check_columns(predictors, data)
   if (declaration$target %in% predictors) {
-    bad_input("`predictors` includes the target, ", quoted(declaration$target), ". Remove it.")
+    bad_input("`predictors` includes the target, ", quoted(declaration$target), ". Leave it out.")
   }
   predictors
 }

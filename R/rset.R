@@ -75,7 +75,7 @@ complete_declaration <- function(declaration, rset, data) {
     time_index_variable = attr(rset, "index", exact = TRUE)
   )
   completed <- inherit_declaration(declaration, known, data)
-  for (role in tying_roles[lengths(completed[tying_roles]) > lengths(declaration[tying_roles])]) {
+  for (role in inherited_roles(declaration, completed)) {
     raise_message(
       "rset_declaration", "The rset was split by ", listed(quoted(completed[[role]])),
       ", so that is taken as `", role, "`."

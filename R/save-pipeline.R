@@ -32,11 +32,7 @@ save_pipeline <- function(x, path, overwrite = FALSE) {
   model <- if (inherits(x, "leakguard_model")) x else x$model
   model$saved <- model$saved %||% provenance(x, model)
   bytes <- core(rs_pack_bytes, serialize(model, NULL, version = 3L))
-  if (!write_atomically(path, function(draft) writeBin(bytes, draft))) {
-    raise(
-      "write_failed", "Could not write ", quoted(path), ". Check the folder's space and rights."
-    )
-  }
+  write_file(path, function(draft) writeBin(bytes, draft))
   invisible(path)
 }
 
@@ -53,7 +49,7 @@ load_pipeline <- function(path) {
       raise("bad_payload", "Could not open ", quoted(path), ". ", conditionMessage(cause))
     }
   )
-  model <- tryCatch(unserialize(bytes), error = function(cause) NULL)
+  model <- on_failure(unserialize(bytes))
   if (!inherits(model, "leakguard_model")) {
     raise("bad_payload", quoted(path), " was not written by `save_pipeline()`.")
   }

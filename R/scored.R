@@ -73,7 +73,3 @@ estimates_table <- function(summaries) {
     value = number("value"), lower = number("lower"), upper = number("upper"), note = note
   )
 }
-
-format_interval <- function(lower, upper) {
-  ifelse(is.na(lower), "withheld", paste(format_number(lower), "to", format_number(upper)))
-}

@@ -37,7 +37,7 @@ seal_test <- function(data, split, ledger = NULL) {
   check_class(if (!missing(split)) split, "leakguard_holdout", "`split_holdout()`", "split")
   check_split_data(split, data)
   declaration <- split_declaration(split)
-  development <- sort(c(split$train_idx, split$validation_idx))
+  development <- development_of(split)
   withheld <- c(split$test_idx, seq_len(nrow(data))[-c(development, split$test_idx)])
   row_names <- stored_row_names(data) %||% seq_len(nrow(data))
   identifying <- identifying_frame(data, declaration$target)
@@ -69,7 +69,7 @@ with_declaration <- function(data, declaration) {
 
 # The test rows, followed by those that the split put on neither side.
 unseal <- function(seal) {
-  sealed <- tryCatch(unserialize(seal$sealed), error = function(error) NULL)
+  sealed <- on_failure(unserialize(seal$sealed))
   if (!is.list(sealed) || !is.data.frame(sealed$rows) || !is.data.frame(seal$development)) {
     raise("bad_payload", "The seal is damaged. Make it again with `seal_test()`.")
   }
@@ -78,15 +78,8 @@ unseal <- function(seal) {
 
 # The target and the first other columns that can be read, by which a ledger knows a table again.
 identifying_frame <- function(data, target, columns = names(data), most = 48L) {
-  read <- function(name) {
-    column <- tryCatch(
-      read_column(.subset2(data, name), name),
-      leakguard_bad_input = function(error) NULL
-    )
-    if (!any(is.infinite(column$values))) column
-  }
-  columns <- lapply(utils::head(union(target, columns), most), read)
-  list(n_rows = nrow(data), columns = Filter(Negate(is.null), columns))
+  columns <- readable_columns(data, utils::head(union(target, columns), most))
+  list(n_rows = nrow(data), columns = Filter(function(x) !any(is.infinite(x$values)), columns))
 }
 
 check_model_is_blind <- function(seal, sealed, training, threads) {

@@ -35,15 +35,6 @@ print.leakguard_splits <- function(x, ...) {
   invisible(x)
 }
 
-# Named columns of text, the first aligned left and the others right.
-say_table <- function(...) {
-  columns <- Filter(Negate(is.null), list(...))
-  sides <- c("left", rep("right", length(columns) - 1L))
-  pad <- function(name, text, side) format(c(name, text), justify = side)
-  padded <- Map(pad, names(columns), columns, sides)
-  writeLines(paste0("  ", do.call(paste, c(unname(padded), sep = "  "))))
-}
-
 # One sentence for each rule that the split obeys, and for each reason that rows are left out.
 split_rules <- function(x) {
   cost <- unique(range(x$n_cost))

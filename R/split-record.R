@@ -85,6 +85,8 @@ core_splits <- function(x) {
   core(rs_listed_splits, x$n_rows, list(validation_sides(x)))$rounds
 }
 
+development_of <- function(holdout) sort(c(holdout$train_idx, holdout$validation_idx))
+
 validation_sides <- function(holdout) {
   if (length(holdout$validation_idx) == 0L) {
     bad_input(

@@ -49,11 +49,7 @@ copy_frame <- function(data, declaration, threads = NULL) {
   lone <- if (length(wanted) == 1L) .subset2(data, wanted)
   hopeless <- !declaration$group_copies || is.factor(lone) || is.character(lone) ||
     !may_repeat(data, wanted, threads)
-  read <- function(x, name) {
-    tryCatch(read_column(x, name), leakguard_bad_input = function(error) NULL)
-  }
-  columns <- if (!hopeless) .mapply(read, list(.subset(data, wanted), wanted), NULL)
-  list(n_rows = nrow(data), columns = columns[lengths(columns) > 0L])
+  list(n_rows = nrow(data), columns = if (hopeless) list() else readable_columns(data, wanted))
 }
 
 # Two measurements nearly always settle it, and the first few columns usually hold two.

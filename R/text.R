@@ -35,10 +35,30 @@ say_bullets <- function(items) for (item in items) say("- ", item, exdent = 2L)
 
 say_heading <- function(title) writeLines(c("", cli::style_bold(title)))
 
-# A data frame from columns of equal length, without `data.frame()`'s cost or name mangling.
-new_table <- function(...) {
-  columns <- rlang::list2(...)
-  columns <- columns[!vapply(columns, is.null, NA)]
-  n_rows <- if (length(columns)) length(columns[[1L]]) else 0L
-  structure(columns, class = "data.frame", row.names = .set_row_names(n_rows))
+# Named columns of text, the first aligned left and the others right.
+say_table <- function(...) {
+  columns <- Filter(Negate(is.null), list(...))
+  sides <- c("left", rep("right", length(columns) - 1L))
+  pad <- function(name, text, side) format(c(name, text), justify = side)
+  padded <- Map(pad, names(columns), columns, sides)
+  writeLines(paste0("  ", do.call(paste, c(unname(padded), sep = "  "))))
+}
+
+# Long names often differ only at the end, so the middle goes.
+shorten <- function(text, width = 34L) {
+  text <- gsub("[[:cntrl:]]", " ", as.character(text))
+  ends <- paste0(substr(text, 1L, width - 13L), "...", substring(text, nchar(text) - 9L))
+  ifelse(nchar(text) > width, ends, text)
+}
+
+shown_note <- function(n_shown, n_all, noun) {
+  if (n_shown < n_all) paste0(" Showing ", format_count(n_shown), " of ", counted(n_all, noun), ".")
+}
+
+capitalised <- function(text) paste0(toupper(substr(text, 1L, 1L)), substring(text, 2L))
+
+format_detail <- function(x) ifelse(x == round(x) & abs(x) < 1e9, format_count(x), format_number(x))
+
+format_interval <- function(lower, upper) {
+  ifelse(is.na(lower), "withheld", paste(format_number(lower), "to", format_number(upper)))
 }

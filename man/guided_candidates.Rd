@@ -16,7 +16,8 @@ predicted and scored in its own units.}
 \item{predictors}{Column names. \code{NULL} takes all but the target, group and time columns.}
 
 \item{goal}{\code{"prediction"}, or \code{"explanation_confirmation"}, which seals nothing by default,
-compares only linear models, and reports their coefficients with intervals.}
+compares only linear models, and reports their coefficients with intervals. Under a group or a
+time, those come from leaving out each group, or each stretch of time, in turn.}
 }
 \value{
 A data frame of \code{model}, whether it is used by \code{default}, and if not the \code{reason}.

@@ -39,7 +39,8 @@ predicted and scored in its own units.}
 \item{predictors}{Column names. \code{NULL} takes all but the target, group and time columns.}
 
 \item{goal}{\code{"prediction"}, or \code{"explanation_confirmation"}, which seals nothing by default,
-compares only linear models, and reports their coefficients with intervals.}
+compares only linear models, and reports their coefficients with intervals. Under a group or a
+time, those come from leaving out each group, or each stretch of time, in turn.}
 
 \item{group_variable}{The column that names the entity, such as a patient, whose rows must stay
 on one side of every split.}
@@ -67,7 +68,8 @@ and tests on the future.}
 
 \item{split}{A ready \code{\link[=split_holdout]{split_holdout()}} of \code{data}, so that several studies share their test rows.}
 
-\item{splits}{Ready splits of the development rows, in place of \code{k} folds.}
+\item{splits}{Ready splits of the development rows, in place of \code{k} folds. The study takes over
+the declaration of either, and refuses one that differs.}
 
 \item{ledger}{The path of a file to record openings in. The first opening creates it.}
 

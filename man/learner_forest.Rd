@@ -50,9 +50,9 @@ the average over the training rows' levels.
 \section{Out-of-bag scores}{
 
 \code{model$details$out_of_bag} scores each training row by the trees that did not draw it. It is
-withheld (\code{NULL}) when groups, time or copied rows tie rows together, because those trees have
-seen the row's relatives. It judges the forest alone: it is optimistic after tuning, or after a
-step that reads the target, such as \code{\link[=prep_select]{prep_select()}}. \code{\link[=cross_validate]{cross_validate()}} has neither weakness.
+withheld (\code{NULL}) wherever it would flatter: when groups, time or copied rows tie rows together,
+after tuning, and after \code{\link[=prep_select]{prep_select()}} or \code{\link[=prep_target_encode]{prep_target_encode()}}, which read every row's target.
+\code{\link[=cross_validate]{cross_validate()}} gives a score in those cases too.
 }
 
 \section{Limits}{

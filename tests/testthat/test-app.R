@@ -7,9 +7,9 @@ test_that("the app calls exported functions, and of the internals only those tha
     "counted", "format_detail", "format_number", "html_misses", "html_table", "html_threshold",
     "listed", "new_table", "prose", "quoted", "shorten", "shown_note",
     # Labels, sentences and rows of results that exported functions have returned.
-    "all_findings", "coefficient_columns", "coefficient_notes", "direction_note",
-    "estimate_sentence", "failure_lines", "is_suspect", "metric_meaning", "metric_name",
-    "model_ranking", "provisional_sentence", "scores_table", "severity_label"
+    "all_findings", "availability_statuses", "coefficient_columns", "coefficient_notes",
+    "direction_note", "estimate_sentence", "failure_lines", "is_suspect", "metric_meaning",
+    "metric_name", "model_ranking", "provisional_sentence", "scores_table", "severity_label"
   )
   skip_if_not_installed("codetools")
   namespace <- asNamespace("leakguard")

@@ -125,6 +125,26 @@ test_that("a three-way holdout scores its validation rows and never shows its te
   expect_equal(log$calls[[1]]$x$id, split$train_idx)
 })
 
+test_that("rows that a holdout sets aside are neither counted as missing nor held against it", {
+  table <- cbind(linear_table(901), day = 1:100)
+  table$y[3L] <- NA
+  split <- split_holdout(table, "y", 0.6, 0.2, time_index_variable = "day", gap = 4, seed = 1)
+  comparison <- cross_validate(learner_ridge(c(1, 10)), table, split, seed = 1)
+  expect_identical(comparison$n_missing, 1L)
+  expect_identical(comparison$n_rows, length(c(split$train_idx, split$validation_idx)))
+  seal <- seal_test(table, split, tempfile())
+  expect_s3_class(open_test(seal, fit(comparison, seal$development)), "leakguard_test")
+})
+
+test_that("splits that ignore the declaration of a seal's rows are refused", {
+  split <- split_holdout(visits(), "y", group_variable = "person", seed = 1)
+  rows <- seal_test(visits(), split)$development
+  compare <- function(splits) cross_validate(learner_ols(), rows, splits, "dose", seed = 1)
+  expect_s3_class(compare(split_folds(rows, "y", seed = 1)), "leakguard_comparison")
+  ungrouped <- split_folds(rows[c("y", "dose")], "y", seed = 1)
+  expect_error(compare(ungrouped), "`group_variable` of its seal", class = "leakguard_bad_input")
+})
+
 test_that("missing targets are left out and counted", {
   splits <- split_folds(airquality, "Ozone", seed = 1)
   comparison <- cross_validate(learner_ols(), airquality, splits, seed = 1)

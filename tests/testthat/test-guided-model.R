@@ -28,6 +28,28 @@ test_that("nothing in a study depends on the sealed rows' predictors", {
   expect_identical(again$model$payload, study$model$payload)
 })
 
+test_that("ready splits lend a study their declaration, and cannot drop a part of it", {
+  table <- cbind(linear_table(902), day = 1:100, shop = rep(1:20, 5))
+  study <- function(...) guided_model(table, "y", "x1", models = "ols", seed = 1, ...)
+  expect_refused <- function(arg, ...) {
+    expect_error(study(...), paste0("`", arg, "` differs"), class = "leakguard_bad_input")
+  }
+  holdout <- function(...) split_holdout(table, "y", seed = 1, ...)
+  folds <- function(rows, ...) split_folds(table[rows, ], "y", seed = 1, ...)
+  place <- c("x2", "day")
+  expect_refused("coordinates", split = holdout(), coordinates = place)
+  expect_refused("coordinates", splits = folds(TRUE), coordinates = place, goal = "explanation")
+  by_place <- holdout(coordinates = place)
+  expect_refused("block_size", split = by_place, coordinates = place, block_size = 9)
+  by_day <- holdout(time_index_variable = "day")
+  expect_refused("gap", split = by_day, time_index_variable = "day", gap = 5)
+  by_shop <- folds(holdout()$train_idx, group_variable = "shop")
+  expect_refused("group_variable", split = holdout(), splits = by_shop)
+
+  explained <- study(splits = folds(TRUE, group_variable = "shop"), goal = "explanation")
+  expect_identical(explained$coefficients$n_clusters, c(group = 20L))
+})
+
 test_that("a named predictor that is blocked stops the study until it is waived", {
   run <- function(...) {
     guided_model(MASS::Cars93, "Price", c("Horsepower", "Max.Price"), models = "ols", seed = 1, ...)

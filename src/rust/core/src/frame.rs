@@ -171,3 +171,10 @@ pub fn all_finite(values: &[f64]) -> bool {
             || exponents.fold(0, u32::max),
         )
 }
+
+/// How often each code below `size` occurs.
+pub fn tally(codes: &[u32], size: usize) -> Vec<u32> {
+    let mut counts = vec![0; size];
+    codes.iter().filter(|&&code| code != MISSING).for_each(|&code| counts[code as usize] += 1);
+    counts
+}

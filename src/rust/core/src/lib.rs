@@ -1,6 +1,8 @@
 //! The statistics and rules of leakguard. Nothing here knows of R.
 
 pub mod audit;
+pub mod bits;
+mod buckets;
 pub mod context;
 pub mod csv;
 pub mod diagnose;
@@ -19,6 +21,8 @@ mod simd;
 pub mod split;
 pub mod study;
 pub mod target;
+mod vector;
+mod wording;
 
 pub use context::Context;
 pub use error::{Error, Result, Warning};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::frame::{Column, MISSING, Values, gather};
+use crate::frame::{Column, MISSING, Values, all_finite, gather};
 
 #[derive(Clone, Debug)]
 pub enum Target<'a> {
@@ -52,6 +52,13 @@ impl Target<'_> {
         match self {
             Self::Numeric(values) => values[row].is_nan(),
             Self::Classes { codes, .. } => codes[row] == MISSING,
+        }
+    }
+
+    pub fn has_missing(&self) -> bool {
+        match self {
+            Self::Numeric(values) => !all_finite(values),
+            Self::Classes { codes, .. } => codes.contains(&MISSING),
         }
     }
 

@@ -2,12 +2,15 @@
 
 use extendr_api::prelude::*;
 use leakguard_core::Result;
+use leakguard_core::bits::number_key;
+use leakguard_core::metric::stretches_of_time;
 use leakguard_core::split::{copies, fingerprint, groups};
 
 use crate::columns;
 use crate::from_r::from_r;
 use crate::guard::guard;
 use crate::raw::{self, Atomic, field};
+use crate::to_r::to_r;
 
 pub fn one_based(rows: &[u32]) -> Robj {
     rows.iter().map(|&row| row as i32 + 1).collect_robj()
@@ -57,6 +60,11 @@ fn rs_spatial_groups(control: Robj, x: Robj, y: Robj, size: Robj, structure: Rob
     })
 }
 
+#[extendr]
+fn rs_stretches_of_time(control: Robj, times: Robj) -> Robj {
+    guard(control, |_| to_r(&stretches_of_time(raw::doubles(&times)?)))
+}
+
 // Numbers are digested in place, and an integer64 column by its exact bits.
 #[extendr]
 fn rs_fingerprint(control: Robj, column: Robj) -> Robj {
@@ -66,9 +74,9 @@ fn rs_fingerprint(control: Robj, column: Robj) -> Robj {
             Some(Atomic::Doubles(bits)) if values.is_integer64() => {
                 fingerprint::digest(bits, f64::to_bits)
             }
-            Some(Atomic::Doubles(values)) => fingerprint::digest(values, fingerprint::number_key),
+            Some(Atomic::Doubles(values)) => fingerprint::digest(values, number_key),
             Some(Atomic::Integers(values) | Atomic::Logicals(values)) => {
-                fingerprint::digest(values, |value| fingerprint::number_key(raw::widen(value)))
+                fingerprint::digest(values, |value| number_key(raw::widen(value)))
             }
             _ => fingerprint::of_column(&columns::column(&column)?),
         };
@@ -82,5 +90,6 @@ extendr_module! {
     fn rs_join_copies;
     fn rs_first_look_alikes;
     fn rs_spatial_groups;
+    fn rs_stretches_of_time;
     fn rs_fingerprint;
 }

@@ -1,5 +1,6 @@
 //! One cell of any kind of column.
 
+use crate::bits::number_key;
 use crate::frame::{Column, MISSING, Values};
 
 /// A cell as a number: a category gives its code, and a missing value `NaN`.
@@ -15,6 +16,5 @@ pub fn number_at(column: &Column, row: u32) -> f64 {
 /// A cell as bits that are equal exactly when the values are.
 #[inline]
 pub fn key_at(column: &Column, row: u32) -> u64 {
-    let value = number_at(column, row);
-    if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() }
+    number_key(number_at(column, row))
 }

@@ -15,7 +15,6 @@ mod ruleset;
 mod sample;
 pub mod table;
 mod vocabulary;
-mod wording;
 
 use rayon::prelude::*;
 use serde::Serialize;

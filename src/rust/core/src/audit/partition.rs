@@ -4,17 +4,14 @@ use statrs::distribution::{ContinuousCDF, FisherSnedecor};
 
 use super::cell::{key_at, number_at};
 use super::profile::Ranks;
-use crate::frame::{Column, MISSING, Values};
+use crate::buckets::Buckets;
+use crate::frame::{Column, Values};
 
 /// Enough pairs of rows to tell whether a column is constant within levels.
 const PAIRS_READ: usize = 400;
 
-pub struct Partition {
-    /// Rows of equal value are adjacent, in the order in which they were given.
-    rows: Vec<u32>,
-    /// Where each level ends in `rows`. Levels are in ascending order of value.
-    ends: Vec<usize>,
-}
+/// Levels are in ascending order of value, and their rows in the order in which they were given.
+pub struct Partition(Buckets<u32>);
 
 /// How alike the targets of a level are.
 #[derive(Clone, Copy, Debug)]
@@ -30,34 +27,19 @@ pub struct Likeness {
 impl Partition {
     /// `ranks` has one code per element of `rows`. Rows with a missing value are dropped.
     pub fn new(rows: &[u32], ranks: &Ranks) -> Self {
-        let mut ends = vec![0; ranks.n_distinct];
-        let mut passed = 0;
-        for (start, count) in ends.iter_mut().zip(ranks.counts()) {
-            *start = passed;
-            passed += count as usize;
-        }
-        let mut sorted = vec![0; passed];
-        for (&row, &code) in rows.iter().zip(&ranks.codes).filter(|(_, code)| **code != MISSING) {
-            sorted[ends[code as usize]] = row;
-            ends[code as usize] += 1;
-        }
-        Self { rows: sorted, ends }
+        Self(Buckets::new(&ranks.codes, ranks.n_distinct, |at| rows[at]))
     }
 
     pub fn count(&self) -> usize {
-        self.ends.len()
+        self.0.count()
     }
 
     pub fn n_rows(&self) -> usize {
-        self.rows.len()
-    }
-
-    fn spans(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
-        [0].iter().chain(&self.ends).zip(&self.ends).map(|(&start, &end)| start..end)
+        self.0.values.len()
     }
 
     pub fn each(&self) -> impl Iterator<Item = &[u32]> {
-        self.spans().map(|span| &self.rows[span])
+        self.0.iter()
     }
 
     /// The share of rows whose level has another row.
@@ -101,9 +83,9 @@ impl Partition {
 
     /// One-way analysis of variance of the target's ranks, or of its class indicators.
     pub fn likeness(&self, target: &Column) -> Likeness {
-        let ranks = Ranks::new(target, &self.rows);
+        let ranks = Ranks::new(target, &self.0.values);
         let centred = ranks.centred();
-        let sums: Vec<f64> = self.spans().map(|span| centred[span].iter().sum()).collect();
+        let sums: Vec<f64> = self.0.spans().map(|span| centred[span].iter().sum()).collect();
         // Scaled so that chance moves each as much, whatever the size of its level.
         let effects: Vec<f64> =
             self.each().zip(&sums).map(|(rows, sum)| sum / (rows.len() as f64).sqrt()).collect();
@@ -114,7 +96,10 @@ impl Partition {
         } else {
             let overall = purity(&mut ranks.codes.clone());
             let mut codes = ranks.codes;
-            (self.spans().map(|span| purity(&mut codes[span])).sum::<f64>() - overall, n - overall)
+            (
+                self.0.spans().map(|span| purity(&mut codes[span])).sum::<f64>() - overall,
+                n - overall,
+            )
         };
         let ratio = (between / (k - 1.0)) / ((total - between).max(1e-12 * total) / (n - k));
         let size =

@@ -3,8 +3,10 @@
 use rayon::prelude::*;
 
 use super::Sample;
-use crate::frame::{Column, MISSING, Values};
+use crate::bits::sort_key;
+use crate::frame::{Column, MISSING, Values, gather, tally};
 use crate::simd::vectorised;
+use crate::vector::{greater, lesser};
 
 #[derive(Clone, Debug)]
 pub struct Profile {
@@ -65,18 +67,6 @@ fn extent(values: &[f64]) -> (usize, f64, f64) {
     )
 }
 
-/// `b` if either is `NaN`. That makes it one instruction, which `min` is not.
-#[inline(always)]
-pub fn lesser<T: PartialOrd>(a: T, b: T) -> T {
-    if a < b { a } else { b }
-}
-
-/// The counterpart of [`lesser`].
-#[inline(always)]
-pub fn greater<T: PartialOrd>(a: T, b: T) -> T {
-    if a > b { a } else { b }
-}
-
 fn is_whole(values: &[f64]) -> bool {
     let whole = |all, value: &f64| all & (value.is_nan() | (value.trunc() == *value));
     values.chunks(1024).all(|chunk| {
@@ -85,13 +75,6 @@ fn is_whole(values: &[f64]) -> bool {
             || chunk.iter().fold(true, whole),
         )
     })
-}
-
-/// How often each code below `size` occurs.
-pub fn tally(codes: &[u32], size: usize) -> Vec<u32> {
-    let mut counts = vec![0; size];
-    codes.iter().filter(|&&code| code != MISSING).for_each(|&code| counts[code as usize] += 1);
-    counts
 }
 
 /// The code with the most rows; the last, if several have as many.
@@ -112,14 +95,14 @@ impl Ranks {
         match &column.values {
             Values::Numbers(values) => Self::of(rows.iter().map(|&row| values[row as usize])),
             Values::Categories { codes, labels } => {
-                Self::renumber(crate::frame::gather(codes, rows), labels.len())
+                Self::renumber(gather(codes, rows), labels.len())
             }
         }
     }
 
     pub fn of(values: impl ExactSizeIterator<Item = f64>) -> Self {
         let mut codes = vec![MISSING; values.len()];
-        let mut keyed: Vec<(u64, u32)> = Vec::with_capacity(codes.len());
+        let mut keyed: Vec<(i64, u32)> = Vec::with_capacity(codes.len());
         let present = values.enumerate().filter(|(_, value)| !value.is_nan());
         keyed.extend(present.map(|(place, value)| (sort_key(value), place as u32)));
         if keyed.len() > 50_000 {
@@ -172,10 +155,4 @@ pub fn centred_ranks(counts: &[u32]) -> Vec<f64> {
         below - f64::from(count) / 2.0
     };
     counts.iter().map(rank).collect()
-}
-
-/// An integer that sorts as the number does.
-fn sort_key(value: f64) -> u64 {
-    let bits = (value + 0.0).to_bits();
-    if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }
 }

@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use super::{Finding, Severity, Topic, leakage, table, wording};
+use super::{Finding, Severity, Topic, leakage, table};
+use crate::wording;
 
 /// In R these are one flat list, from which each part reads its own fields.
 #[derive(Clone, Debug)]

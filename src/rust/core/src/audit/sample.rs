@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::bits::mix;
 use crate::frame::{Column, Frame, Values};
 use crate::{Context, Result};
 
@@ -76,13 +77,6 @@ pub fn row_hashes(predictors: &Frame, target: &Column, context: &Context) -> Res
         context.check()
     })?;
     Ok(hashes)
-}
-
-/// Folds the two halves of a product with an odd constant.
-#[inline]
-pub fn mix(bits: u64) -> u64 {
-    let product = u128::from(bits) * 0x9e37_79b9_7f4a_7c15;
-    (product >> 64) as u64 ^ product as u64
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Scored;
 use crate::Result;
+use crate::bits::sort_key;
 use crate::metric::Metric;
 use crate::target::{Predictions, Target};
 
@@ -23,9 +24,8 @@ pub struct Calibration {
 pub fn calibration(scored: &Scored, class: usize) -> Result<Calibration> {
     let (truth, given) = (scored.classes()?, scored.predictions.column(class));
     let at = |entry: u32| given[entry as usize];
-    // Probabilities are not negative, so their bits sort as they do.
-    let mut ranked: Vec<(u64, u32)> = given.iter().map(|p| p.abs().to_bits()).zip(0..).collect();
-    ranked.sort_by_key(|&(bits, _)| bits);
+    let mut ranked: Vec<(i64, u32)> = given.iter().copied().map(sort_key).zip(0..).collect();
+    ranked.sort_by_key(|&(key, _)| key);
     let entries: Vec<u32> = ranked.into_iter().map(|(_, entry)| entry).collect();
     let n_rows = scored.n_distinct_rows() as f64;
     let n_bins = ((n_rows / ROWS_PER_BIN).round() as usize).clamp(2, MOST_BINS);

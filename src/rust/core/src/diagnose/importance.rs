@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::frame::Frame;
-use crate::metric::{Metric, score, scorer};
+use crate::metric::{Metric, mean_and_error, score, scorer};
 use crate::seed::Seed;
 use crate::study::FittedModel;
 use crate::target::{Predictions, Target};
@@ -117,11 +117,4 @@ pub fn summarise(folds: &[Shuffled], metric: Metric) -> Result<Importance> {
     let dominant = importance.iter().position(|&value| value > DOMINANT_SHARE * total);
     let dominant = dominant.filter(|_| is_near_perfect).map(|column| column as u32);
     Ok(Importance { importance, std_error, score: intact(metric), dominant })
-}
-
-fn mean_and_error(values: &[f64]) -> (f64, f64) {
-    let count = values.len() as f64;
-    let mean = values.iter().sum::<f64>() / count;
-    let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
-    (mean, (squares / (count - 1.0) / count).sqrt())
 }

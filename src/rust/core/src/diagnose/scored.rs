@@ -7,6 +7,7 @@ use crate::frame::gather;
 use crate::metric::{Blocks, Estimate, Metric, Tally, beats_baseline};
 use crate::seed::Seed;
 use crate::split::Structure;
+use crate::split::groups::Grouping;
 use crate::target::{Predictions, Target};
 use crate::{Context, Result, fail};
 
@@ -77,10 +78,8 @@ impl<'a> Scored<'a> {
 
     /// One over the number of times that each entry's row was predicted.
     pub(super) fn weights(&self) -> Vec<f64> {
-        let (firsts, numbers) = renumber(&self.rows);
-        let mut times = vec![0.0; firsts.len()];
-        numbers.iter().for_each(|&row| times[row as usize] += 1.0);
-        numbers.iter().map(|&row| 1.0 / times[row as usize]).collect()
+        let rows = Grouping::new(&self.rows);
+        rows.expand(&rows.sizes()).into_iter().map(|times| 1.0 / f64::from(times)).collect()
     }
 
     /// The given entries, with other outcomes and predictions.
@@ -101,7 +100,7 @@ impl<'a> Scored<'a> {
     }
 
     pub(super) fn n_distinct_rows(&self) -> usize {
-        renumber(&self.rows).0.len()
+        Grouping::new(&self.rows).count
     }
 
     /// AUC is taken within folds, and a row's repeats stay together.
@@ -170,18 +169,8 @@ fn take_rows(predictions: &Predictions, rows: &[u32]) -> Predictions {
 
 /// Where each distinct row first appears, and each entry's row numbered in that order.
 pub(super) fn renumber(rows: &[u32]) -> (Vec<u32>, Vec<u32>) {
-    let mut from_one = vec![0; rows.iter().max().map_or(0, |&last| last as usize + 1)];
-    let mut firsts = Vec::new();
-    let number = |(entry, &row): (u32, &u32)| {
-        let number = &mut from_one[row as usize];
-        if *number == 0 {
-            firsts.push(entry);
-            *number = firsts.len() as u32;
-        }
-        *number - 1
-    };
-    let numbered = (0..).zip(rows).map(number).collect();
-    (firsts, numbered)
+    let grouping = Grouping::new(rows);
+    (grouping.first_rows(), grouping.of_row)
 }
 
 /// The entries of each distinct key, by ascending key.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::blocks::afford_predictions;
 use super::{Learner, Lesson, Model, Outcome};
 use crate::features::{FeatureKind, Features};
-use crate::frame::all_finite;
+use crate::frame::{all_finite, tally};
 use crate::payload::require;
 use crate::target::{Predictions, Target};
 use crate::{Context, Result};
@@ -23,9 +23,7 @@ impl Constant {
         Self(match target {
             Target::Numeric(values) => vec![values.iter().map(|value| value / n).sum()],
             Target::Classes { codes, labels } => {
-                let mut counts = vec![0_u32; labels.len()];
-                codes.iter().for_each(|&code| counts[code as usize] += 1);
-                counts.iter().map(|&count| f64::from(count) / n).collect()
+                tally(codes, labels.len()).iter().map(|&count| f64::from(count) / n).collect()
             }
         })
     }

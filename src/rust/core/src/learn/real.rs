@@ -2,8 +2,6 @@
 
 use std::ops::{Deref, DerefMut, Sub};
 
-use crate::simd::vectorised;
-
 /// `f32` for support vector machines, whose solver stops far above its rounding error, and `f64`
 /// for all else.
 pub trait Real: Copy + Default + Send + Sync + Sub<Output = Self> + Into<f64> {
@@ -63,19 +61,6 @@ macro_rules! real {
 real!(f32, largest: 1e15, degree: 6, negligible: 60.0);
 real!(f64, largest: 1e150, degree: 12, negligible: 120.0);
 
-/// An integer that sorts as `value` does.
-pub fn ordered_bits(value: f64) -> i64 {
-    flip_negative(value.to_bits() as i64)
-}
-
-pub fn from_ordered_bits(bits: i64) -> f64 {
-    f64::from_bits(flip_negative(bits) as u64)
-}
-
-fn flip_negative(bits: i64) -> i64 {
-    bits ^ ((bits >> 63) & i64::MAX)
-}
-
 /// A buffer that starts on a cache line, so that no vector load straddles two.
 pub struct Aligned<T> {
     values: Vec<T>,
@@ -108,14 +93,6 @@ impl<T> DerefMut for Aligned<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         &mut self.values[self.start..]
     }
-}
-
-/// `sums += weight * values`, in double precision.
-pub fn add_multiple<T: Real>(sums: &mut [f64], weight: f64, values: &[T]) {
-    vectorised(
-        #[inline(always)]
-        || sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += weight * value.into()),
-    );
 }
 
 #[cfg(test)]

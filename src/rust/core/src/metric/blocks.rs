@@ -89,8 +89,14 @@ fn by_group(groups: &[u32], seed: Seed) -> Partition {
     Partition { block_of_row: gather(&dealt.block_of_row, &of_row), ..dealt }
 }
 
-/// `sqrt(T)` stretches of `T` distinct times, so that both their number and their length grow.
 fn by_time(times: &[f64]) -> Partition {
+    let block_of_row = stretches_of_time(times);
+    let n_blocks = block_of_row.iter().max().map_or(1, |&last| usize::from(last) + 1);
+    Partition { unit: Unit::Time, block_of_row, capacity: vec![1; n_blocks] }
+}
+
+/// `sqrt(T)` stretches of `T` distinct times, so that both their number and their length grow.
+pub fn stretches_of_time(times: &[f64]) -> Vec<u8> {
     let mut distinct = times.to_vec();
     distinct.sort_unstable_by(f64::total_cmp);
     distinct.dedup();
@@ -99,6 +105,5 @@ fn by_time(times: &[f64]) -> Partition {
     let starts: Vec<f64> =
         (1..n_blocks).map(|block| distinct[block * n_times / n_blocks]).collect();
     let block = |time: &f64| starts.partition_point(|start| start <= time) as u8;
-    let block_of_row = times.iter().map(block).collect();
-    Partition { unit: Unit::Time, block_of_row, capacity: vec![1; n_blocks] }
+    times.iter().map(block).collect()
 }

@@ -8,6 +8,7 @@ use super::tally::Sheet;
 use super::{Estimate, Metric, Tally};
 use crate::seed::Seed;
 use crate::target::Target;
+use crate::vector::dot;
 use crate::{Context, Result, fail};
 
 const BOOTSTRAPS: usize = 400;
@@ -61,7 +62,7 @@ fn mean_shifts(
     let readers: Vec<Reader> = candidates.iter().map(|tally| tally.reader()).collect();
     let score = |candidate: usize, metric, weights: &[f64]| {
         let sheet = &candidates[candidate].sheets[0];
-        readers[candidate].score(metric, |sum| weighted_sum(sheet.column(sum), weights))
+        readers[candidate].score(metric, |sum| dot(sheet.column(sum), weights))
     };
     let sheet = &candidates[winner].sheets[0];
     let occupied = sheet.occupied();
@@ -86,17 +87,6 @@ fn mean_shifts(
         }
     }
     Ok(shifts.into_iter().map(|shifts| mean_of_defined(shifts.into_iter())).collect())
-}
-
-/// Eight running sums, so that it vectorises with the same result on every processor.
-fn weighted_sum(values: &[f64], weights: &[f64]) -> f64 {
-    let (values, weights) = (values.chunks_exact(8), weights.chunks_exact(8));
-    let rest: f64 = values.remainder().iter().zip(weights.remainder()).map(|(v, w)| v * w).sum();
-    let mut lanes = [0.0; 8];
-    for (values, weights) in values.zip(weights) {
-        lanes = std::array::from_fn(|lane| lanes[lane] + values[lane] * weights[lane]);
-    }
-    lanes.iter().sum::<f64>() + rest
 }
 
 /// Whether the winner is clearly better than the baseline on the same rows: a one-sided paired

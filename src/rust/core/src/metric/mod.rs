@@ -11,7 +11,7 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
-pub use blocks::Blocks;
+pub use blocks::{Blocks, stretches_of_time};
 pub use curse::{beats_baseline, corrected_estimates};
 pub use interval::{Estimate, wilson};
 pub use tally::Tally;
@@ -99,4 +99,12 @@ pub fn scorer(truth: &Target, metric: Metric) -> impl Fn(&Predictions) -> f64 + 
         let tally = Tally::ranking_if(metric == Metric::Auc, &blocks, &rows, truth, predictions);
         tally.scores()[metric.position()]
     }
+}
+
+/// The mean of some scores, and its standard error.
+pub(crate) fn mean_and_error(values: &[f64]) -> (f64, f64) {
+    let count = values.len() as f64;
+    let mean = values.iter().sum::<f64>() / count;
+    let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
+    (mean, (squares / (count - 1.0) / count).sqrt())
 }

@@ -1,5 +1,7 @@
 //! Placement values, whose mean over either side is the area under the ROC curve.
 
+use crate::bits::sort_key;
+
 /// For a positive row, the share of negatives scored below it; for a negative row, the share of
 /// positives scored above it. Ties count a half. `None` unless both sides have rows.
 pub(super) fn placements(scores: &[f64], is_positive: impl Fn(usize) -> bool) -> Option<Vec<f64>> {
@@ -12,7 +14,7 @@ pub(super) fn placements(scores: &[f64], is_positive: impl Fn(usize) -> bool) ->
         return Some(vec![f64::NAN; n_rows]);
     }
     let (per_positive, per_negative) = (1.0 / positives as f64, 1.0 / (n_rows - positives) as f64);
-    let mut ranked: Vec<(u64, u32)> = scores.iter().copied().map(sort_key).zip(0..).collect();
+    let mut ranked: Vec<(i64, u32)> = scores.iter().copied().map(sort_key).zip(0..).collect();
     ranked.sort_unstable_by_key(|&(key, _)| key);
 
     let mut placed = vec![0.0; n_rows];
@@ -30,10 +32,4 @@ pub(super) fn placements(scores: &[f64], is_positive: impl Fn(usize) -> bool) ->
         positives_left -= tied_positives as f64;
     }
     Some(placed)
-}
-
-/// Integers that sort as the numbers do, with both zeros equal.
-fn sort_key(score: f64) -> u64 {
-    let bits = (score + 0.0).to_bits();
-    if bits >> 63 == 0 { bits | 1 << 63 } else { !bits }
 }

@@ -22,6 +22,7 @@ use crate::{Context, Result};
 use draft::Draft;
 pub use impute::Strategy;
 pub use recipe::Recipe;
+pub(crate) use scale::standardiser;
 
 /// Inner folds of a target encoding.
 const ENCODING_FOLDS: usize = 5;

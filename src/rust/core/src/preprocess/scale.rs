@@ -3,6 +3,7 @@
 use super::draft::Draft;
 use crate::simd::vectorised;
 use crate::split::Training;
+use crate::vector::{greater, lesser};
 
 const LANES: usize = 16;
 
@@ -13,12 +14,11 @@ pub(super) fn scale(mut draft: Draft, training: &Training) -> Draft {
 
 /// The mean and the reciprocal of `sqrt(sum((x - mean)^2) / n)`, skipping `NaN`. A constant column
 /// gets the factor zero. Values are first brought into [-1, 1], so no offset or unit costs digits.
-pub(super) fn standardiser(values: &[f64]) -> (f64, f64) {
+pub(crate) fn standardiser(values: &[f64]) -> (f64, f64) {
     vectorised(
         #[inline(always)]
         || {
-            let lower = |low: f64, x: f64| if x < low { x } else { low };
-            let higher = |high: f64, x: f64| if x > high { x } else { high };
+            let (lower, higher) = (|low, x| lesser(x, low), |high, x| greater(x, high));
             let low = fold_lanes(values, f64::INFINITY, lower, lower);
             let high = fold_lanes(values, f64::NEG_INFINITY, higher, higher);
             let (middle, shrink) = (low.midpoint(high), 1.0 / (high / 2.0 - low / 2.0));

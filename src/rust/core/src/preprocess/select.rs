@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::draft::Draft;
 use super::scale::standardiser;
+use crate::frame::tally;
 use crate::split::Training;
 use crate::target::Target;
 
@@ -58,9 +59,7 @@ impl Variable {
     }
 
     fn counts(codes: &[u32], levels: usize) -> Vec<f64> {
-        let mut counts = vec![0.0; levels];
-        codes.iter().for_each(|&code| counts[code as usize] += 1.0);
-        counts
+        tally(codes, levels).into_iter().map(f64::from).collect()
     }
 
     fn degrees_of_freedom(&self) -> usize {

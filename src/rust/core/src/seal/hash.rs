@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::bits;
 use crate::frame::{Column, Frame, Values};
 use crate::simd::vectorised;
 
@@ -16,8 +17,7 @@ pub fn hash_text(text: &[u8]) -> u64 {
 /// Folds `value` into `state` with one wide multiplication.
 #[inline]
 pub(super) fn mix(state: u64, value: u64) -> u64 {
-    let wide = u128::from(state ^ value ^ 0x2d35_8dcc_aa6c_78a5) * 0x9e37_79b9_7f4a_7c15;
-    (wide as u64) ^ (wide >> 64) as u64
+    bits::mix(state ^ value ^ 0x2d35_8dcc_aa6c_78a5)
 }
 
 #[inline(always)]

@@ -7,9 +7,10 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::design::{TEST, TRAIN, VALIDATION};
-use super::groups::{Buckets, Grouping};
+use super::groups::Grouping;
 use super::search::{Search, lowest};
 use super::strata::Strata;
+use crate::buckets::Buckets;
 use crate::seed::Generator;
 
 /// Rarer classes than these share strata.

@@ -12,7 +12,6 @@ use super::splits::Round;
 use super::strata::{Strata, shuffled_folds};
 use super::timeline::Timeline;
 use super::{Balance, NO_FOLD, Split, Splits, Structure};
-use crate::frame::{MISSING, all_finite};
 use crate::memory::afford;
 use crate::seed::Seed;
 use crate::target::Target;
@@ -68,17 +67,10 @@ pub struct Design<'a> {
     balance: Balance,
 }
 
-pub(super) fn has_missing(target: &Target) -> bool {
-    match target {
-        Target::Numeric(values) => !all_finite(values),
-        Target::Classes { codes, .. } => codes.contains(&MISSING),
-    }
-}
-
 impl<'a> Design<'a> {
     pub fn new(target: &'a Target<'a>, structure: &'a Structure, balance: Balance) -> Self {
         let complete = Self::of_complete(target, structure, balance);
-        if !has_missing(target) {
+        if !target.has_missing() {
             return complete;
         }
         let known = target.known_rows();

@@ -2,13 +2,8 @@
 
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
+use crate::bits::number_key;
 use crate::frame::{Column, Values};
-
-/// Equal for equal numbers: both zeros are one value, and so are all missing values.
-#[inline]
-pub fn number_key(value: f64) -> u64 {
-    if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() }
-}
 
 pub fn of_column(column: &Column) -> String {
     match &column.values {

@@ -1,11 +1,8 @@
 //! Group codes: numbering, joining, and labels that differ only in how they were typed.
 
-use std::cmp::Ordering;
-
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::frame::{MISSING, gather};
+use crate::frame::{MISSING, gather, tally};
 
 /// Groups numbered from zero as they first appear, so that their labels cannot matter.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,13 +42,20 @@ impl Grouping {
     }
 
     pub fn sizes(&self) -> Vec<u32> {
-        let mut sizes = vec![0; self.count];
-        self.of_row.iter().for_each(|&group| sizes[group as usize] += 1);
-        sizes
+        tally(&self.of_row, self.count)
+    }
+
+    /// The row in which each group first appears.
+    pub fn first_rows(&self) -> Vec<u32> {
+        let mut firsts = Vec::with_capacity(self.count);
+        for (&group, row) in self.of_row.iter().zip(0..) {
+            firsts.extend((group as usize == firsts.len()).then_some(row));
+        }
+        firsts
     }
 
     /// From one label per group, to one per row.
-    pub(super) fn expand(&self, labels: &[u32]) -> Vec<u32> {
+    pub(crate) fn expand(&self, labels: &[u32]) -> Vec<u32> {
         gather(labels, &self.of_row)
     }
 }
@@ -67,45 +71,6 @@ fn root(parents: &mut [u32], mut code: u32) -> u32 {
         code = parents[code as usize];
     }
     code
-}
-
-/// A value per row, gathered group by group in row order.
-pub(super) struct Buckets<T> {
-    values: Vec<T>,
-    ends: Vec<u32>,
-}
-
-impl<T: Copy + Default> Buckets<T> {
-    pub fn new(codes: &[u32], limit: usize, value_of_row: impl Fn(usize) -> T) -> Self {
-        let mut next = vec![0; limit];
-        codes.iter().for_each(|&code| next[code as usize] += 1);
-        next.iter_mut().fold(0, |start, slot| start + std::mem::replace(slot, start));
-        let mut values = vec![T::default(); codes.len()];
-        for (row, &code) in codes.iter().enumerate() {
-            values[next[code as usize] as usize] = value_of_row(row);
-            next[code as usize] += 1;
-        }
-        Self { values, ends: next }
-    }
-
-    pub fn par_sort_each(&mut self, compare: impl Fn(&T, &T) -> Ordering + Sync)
-    where
-        T: Send,
-    {
-        let (mut rest, mut start) = (self.values.as_mut_slice(), 0);
-        let mut buckets = Vec::with_capacity(self.ends.len());
-        for &end in &self.ends {
-            let (bucket, later) = rest.split_at_mut((end - start) as usize);
-            (rest, start) = (later, end);
-            buckets.push(bucket);
-        }
-        buckets.into_par_iter().for_each(|bucket| bucket.par_sort_unstable_by(&compare));
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &[T]> {
-        let starts = std::iter::once(&0).chain(&self.ends);
-        starts.zip(&self.ends).map(|(&start, &end)| &self.values[start as usize..end as usize])
-    }
 }
 
 /// For each label, the position of the first that reads the same once case, spacing, invisible

@@ -6,8 +6,9 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::Structure;
-use super::groups::{Buckets, code_limit};
+use super::groups::code_limit;
 use super::timeline::end_of_past;
+use crate::buckets::Buckets;
 use crate::frame::MISSING;
 use crate::{Result, fail};
 

@@ -4,6 +4,7 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::design::{TEST, TRAIN, VALIDATION};
+use crate::frame::tally;
 use crate::seed::Generator;
 use crate::simd::vectorised;
 use crate::target::Target;
@@ -33,8 +34,7 @@ impl Strata {
                 (of_row, cuts.len() + 1)
             }
         };
-        let mut sizes = vec![0; count];
-        of_row.iter().for_each(|&stratum| sizes[stratum as usize] += 1);
+        let sizes = tally(&of_row, count).into_iter().map(|size| size as usize).collect();
         Self { of_row, sizes }
     }
 

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use super::design::has_missing;
 use super::{Balance, Design, Split, Splits, Structure};
 use crate::Result;
 use crate::frame::{Frame, gather};
@@ -18,7 +17,7 @@ pub struct Dataset<'a> {
 impl Dataset<'_> {
     /// Every row whose outcome is known: the view of a final fit.
     pub fn training(&self) -> Training<'_> {
-        if has_missing(&self.target) {
+        if self.target.has_missing() {
             return Training::new(self, self.target.known_rows());
         }
         Training {

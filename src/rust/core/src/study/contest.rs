@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::plan::{Candidate, LearnerRef, Scope, Single};
 use super::planner::{Assessed, Pending, Planner, all_ready, attempt};
-use crate::metric::Metric;
+use crate::metric::{Metric, mean_and_error};
 use crate::{Error, Result};
 
 /// Predictions up to this many are kept whatever the size of the data.
@@ -128,10 +128,7 @@ impl Standing {
         let summarise = |metric: usize| {
             let scores = splits.iter().flatten().map(|assessed| assessed.scores[metric]);
             let scores = scores.filter(|score| failure.is_none() && !score.is_nan());
-            let n = scores.clone().count() as f64;
-            let mean = scores.clone().sum::<f64>() / n;
-            let squares: f64 = scores.map(|score| (score - mean).powi(2)).sum();
-            (mean, (squares / (n * (n - 1.0))).sqrt())
+            mean_and_error(&scores.collect::<Vec<_>>())
         };
         let (mean, std_error) = (0..n_metrics).map(summarise).unzip();
         Self { mean, std_error, failure }

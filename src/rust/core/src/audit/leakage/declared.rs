@@ -2,7 +2,8 @@
 
 use super::case::Case;
 use super::verdicts::Verdicts;
-use crate::audit::{Availability, Finding, Severity, Topic, wording};
+use crate::audit::{Availability, Finding, Severity, Topic};
+use crate::wording;
 
 /// Adds one finding per status. Only a block ends the examination of a predictor.
 pub fn report(case: &Case, verdicts: &mut Verdicts) {

@@ -3,7 +3,8 @@
 use super::association::Association;
 use super::case::Case;
 use super::trace::{Kind, Trace};
-use crate::audit::{Finding, Severity, Topic, wording};
+use crate::audit::{Finding, Severity, Topic};
+use crate::wording;
 
 /// A suspect name counts only on one of this many strongest predictors.
 const LEADERS: usize = 3;

@@ -1,8 +1,9 @@
 //! One predictor against the target, as sorted codes that no order of rows can change.
 
 use crate::audit::profile::{Ranks, commonest};
-use crate::audit::wording;
+use crate::buckets::Buckets;
 use crate::frame::{Column, MISSING, Meaning, Values};
+use crate::wording;
 
 /// The distinct values that a column takes in some rows, ascending.
 pub struct Levels<'a> {
@@ -77,12 +78,7 @@ impl<'a> Outcome<'a> {
     pub fn ordered(target: &'a Column<'a>, rows: &'a [u32]) -> Self {
         let ranks = Ranks::new(target, rows);
         let levels = Levels::new(target, &ranks, rows, true);
-        let mut next = starts(&levels.counts);
-        let mut order = vec![0; rows.len()];
-        for (position, &code) in ranks.codes.iter().enumerate() {
-            order[next[code as usize] as usize] = position as u32;
-            next[code as usize] += 1;
-        }
+        let order = Buckets::new(&ranks.codes, ranks.n_distinct, |position| position as u32).values;
         Self { rows, codes: ranks.codes, levels, order }
     }
 }

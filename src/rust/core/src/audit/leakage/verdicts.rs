@@ -2,7 +2,8 @@
 
 use super::case::Case;
 use super::trace::Trace;
-use crate::audit::{Availability, Finding, Severity, wording};
+use crate::audit::{Availability, Finding, Severity};
+use crate::wording;
 
 pub struct Verdicts<'a> {
     case: &'a Case<'a>,

@@ -7,8 +7,9 @@ use rayon::prelude::*;
 use super::{Table, Thresholds, identifier};
 use crate::audit::cell::key_at;
 use crate::audit::names::Name;
-use crate::audit::{Finding, Profile, Severity, Survey, Topic, wording};
+use crate::audit::{Finding, Profile, Severity, Survey, Topic};
 use crate::frame::{Column, Values};
+use crate::wording;
 use crate::{Context, Result};
 
 /// Labels beyond this many are judged by an even selection.

@@ -2,9 +2,10 @@
 
 use super::Table;
 use crate::audit::cell::key_at;
-use crate::audit::{Finding, Severity, Topic, wording};
+use crate::audit::{Finding, Severity, Topic};
 use crate::frame::{Column, Frame};
 use crate::split::copies::{self, Copies};
+use crate::wording;
 use crate::{Context, Result};
 
 /// Whether equal rows are copies or coincidences is judged on rows picked by position. A table of

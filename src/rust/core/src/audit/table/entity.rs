@@ -12,9 +12,10 @@ use super::{Table, undeclared_time};
 use crate::audit::cell::key_at;
 use crate::audit::partition::{Likeness, Partition, is_constant_within};
 use crate::audit::profile::Ranks;
-use crate::audit::sample::mix;
-use crate::audit::{Finding, Severity, Topic, vocabulary, wording};
+use crate::audit::{Finding, Severity, Topic, vocabulary};
+use crate::bits::mix;
 use crate::frame::Meaning;
+use crate::wording;
 use crate::{Context, Result};
 
 /// A named entity is believed with this few values.

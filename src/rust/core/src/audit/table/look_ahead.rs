@@ -12,8 +12,9 @@ use rayon::prelude::*;
 use super::Table;
 use super::columns::Described;
 use crate::audit::cell::{key_at, number_at};
-use crate::audit::{Availability, Finding, Severity, Topic, vocabulary, wording};
+use crate::audit::{Availability, Finding, Severity, Topic, vocabulary};
 use crate::frame::Column;
+use crate::wording;
 use crate::{Context, Result};
 
 const ROWS_READ: usize = 1000;

@@ -18,8 +18,8 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::cell::key_at;
-use super::sample::mix;
 use super::{Finding, Severity, Survey, Topic};
+use crate::bits::mix;
 use crate::median::median_by;
 use crate::{Context, Result};
 use columns::Described;

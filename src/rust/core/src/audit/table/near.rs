@@ -7,7 +7,8 @@
 use super::neighbours::{NEIGHBOURS, Neighbour};
 use super::space::Space;
 use super::{Table, chance_of_at_least};
-use crate::audit::{Finding, Severity, Topic, wording};
+use crate::audit::{Finding, Severity, Topic};
+use crate::wording;
 use crate::{Context, Result};
 
 const CELL_ROWS: usize = 3000;

@@ -5,9 +5,9 @@ use rayon::prelude::*;
 
 use super::space::Space;
 use crate::audit::cell::key_at;
-use crate::audit::profile::{greater, lesser};
-use crate::audit::sample::mix;
+use crate::bits::mix;
 use crate::simd::vectorised;
+use crate::vector::{greater, lesser};
 use crate::{Context, Result};
 
 /// A row's nearest neighbour is compared with this one, so an original may have as many copies.

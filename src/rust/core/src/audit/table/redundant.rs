@@ -10,10 +10,12 @@ use rustc_hash::FxHashMap;
 
 use super::Table;
 use super::columns::Described;
-use crate::audit::sample::mix;
-use crate::audit::{Finding, Severity, Topic, wording};
+use crate::audit::{Finding, Severity, Topic};
+use crate::bits::mix;
 use crate::frame::{MISSING, Meaning};
 use crate::simd::vectorised;
+use crate::vector::dot;
+use crate::wording;
 use crate::{Context, Result};
 
 const SKETCH: usize = 32;
@@ -84,7 +86,7 @@ fn correlated(columns: &[&Described], least: f64, context: &Context) -> Result<V
             #[inline(always)]
             || {
                 for (other, sketch) in sketches[..index].iter().enumerate() {
-                    let likeness = dot(sketch, &sketches[index]).abs();
+                    let likeness = cosine(sketch, &sketches[index]).abs();
                     if likeness >= screen {
                         close.push((-likeness, other));
                     }
@@ -111,7 +113,7 @@ fn sketch(it: &Described) -> [f32; SKETCH] {
 }
 
 #[inline(always)]
-fn dot(a: &[f32; SKETCH], b: &[f32; SKETCH]) -> f32 {
+fn cosine(a: &[f32; SKETCH], b: &[f32; SKETCH]) -> f32 {
     let mut lanes = [0.0; 8];
     for (a, b) in a.chunks_exact(8).zip(b.chunks_exact(8)) {
         (0..8).for_each(|lane| lanes[lane] += a[lane] * b[lane]);
@@ -121,6 +123,5 @@ fn dot(a: &[f32; SKETCH], b: &[f32; SKETCH]) -> f32 {
 
 fn spearman(a: &Described, b: &Described) -> f64 {
     let (a, b) = (a.profile.ranks.centred(), b.profile.ranks.centred());
-    let product = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    product(&a, &b) / (product(&a, &a) * product(&b, &b)).sqrt()
+    dot(&a, &b) / (dot(&a, &a) * dot(&b, &b)).sqrt()
 }

@@ -10,11 +10,12 @@ use super::space::Space;
 use super::{Table, duplicates, entity, undeclared_time};
 use crate::audit::cell::{key_at, number_at};
 use crate::audit::profile::Ranks;
-use crate::audit::sample::mix;
-use crate::audit::{Finding, Input, Ruleset, Severity, Survey, Topic, wording};
+use crate::audit::{Finding, Input, Ruleset, Severity, Survey, Topic};
+use crate::bits::mix;
 use crate::frame::{Column, MISSING, Values};
 use crate::split::Split;
 use crate::split::copies::may_repeat;
+use crate::wording;
 use crate::{Context, Result};
 
 /// Test rows are compared with the training rows of their cell. Up to this many rows are one cell.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::columns::Described;
 use super::{Table, median};
-use crate::audit::sample::mix;
+use crate::bits::mix;
 use crate::frame::Values;
 
 const MOST_COLUMNS: usize = 24;

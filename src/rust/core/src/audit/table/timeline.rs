@@ -4,8 +4,9 @@ use rayon::prelude::*;
 
 use super::{Table, median};
 use crate::audit::cell::{key_at, number_at};
-use crate::audit::{Finding, Input, Severity, Topic, wording};
+use crate::audit::{Finding, Input, Severity, Topic};
 use crate::frame::{Column, Meaning, Values};
+use crate::wording;
 
 /// Months differ by up to this share of their length.
 const STEP_SLACK: f64 = 0.12;

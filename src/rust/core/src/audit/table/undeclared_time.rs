@@ -5,8 +5,9 @@ use super::columns::{Described, Role};
 use crate::audit::cell::number_at;
 use crate::audit::partition::{Partition, serial_correlation};
 use crate::audit::profile::Ranks;
-use crate::audit::{Finding, Severity, Topic, vocabulary, wording};
+use crate::audit::{Finding, Severity, Topic, vocabulary};
 use crate::frame::{Column, MISSING, Meaning, Values};
+use crate::wording;
 
 /// Row order is judged on this many rows from the top.
 const ROWS_READ: usize = 20_000;

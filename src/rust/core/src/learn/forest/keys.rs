@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::packed::Packed;
+use crate::bits::{from_sort_key, sort_key};
 use crate::features::{FeatureKind, Features};
-use crate::learn::real::{from_ordered_bits, ordered_bits};
 use crate::{Context, Result};
 
 pub const MAX_KEYS: usize = 1 << 16;
@@ -44,11 +44,10 @@ impl Scale {
 
 /// A cut in every gap between distinct values, or in evenly spaced gaps if there are too many.
 fn cuts(values: Vec<f64>, context: &Context) -> Result<Packed<8>> {
-    // Adding zero turns -0 into 0.
-    let mut sorted: Vec<i64> = values.into_iter().map(|value| ordered_bits(value + 0.0)).collect();
+    let mut sorted: Vec<i64> = values.into_iter().map(sort_key).collect();
     sort(&mut sorted, context)?;
     sorted.dedup();
-    let value = |index: usize| from_ordered_bits(sorted[index]);
+    let value = |index: usize| from_sort_key(sorted[index]);
     let n_keys = sorted.len().min(MAX_KEYS);
     let above = (1..n_keys).map(|key| (key as u64 * sorted.len() as u64 / n_keys as u64) as usize);
     Ok(Packed(above.map(|index| between(value(index - 1), value(index)).to_le_bytes()).collect()))

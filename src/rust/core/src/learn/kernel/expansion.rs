@@ -5,7 +5,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::points::{Panels, Points};
-use crate::learn::real::{Aligned, Real, add_multiple};
+use crate::learn::real::{Aligned, Real};
+use crate::vector::add_multiple;
 use crate::{Context, Result};
 
 /// Adds `weight * k(centre, x)` to one of several sums.

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::{Outcome, Sink};
 use crate::features::Features;
 use crate::target::Predictions;
+use crate::wording::count;
 use crate::{Error, Result, Warning, fail};
 
 /// The most numbers in a prepared table, or in a table of predictions.
@@ -44,8 +45,8 @@ fn check_rows(learner: &str, n_rows: usize, max_rows: usize) -> Result<()> {
             TooLarge,
             "`{learner}()` takes at most {} training rows, not {}. Fit it on a sample of the \
              rows, or use `learner_forest()`.",
-            with_commas(max_rows),
-            with_commas(n_rows)
+            count(max_rows),
+            count(n_rows)
         );
     }
     Ok(())
@@ -62,19 +63,12 @@ fn check_size(learner: &str, features: &Features, max_rows: usize) -> Result<()>
             TooLarge,
             "`{learner}()` takes at most {} prepared values, not {} rows by {} columns. Drop \
              predictors, or use `prep_target_encode()` on factors with many levels.",
-            with_commas(MAX_CELLS),
-            with_commas(n_rows),
-            with_commas(n_features)
+            count(MAX_CELLS),
+            count(n_rows),
+            count(n_features)
         );
     }
     Ok(())
-}
-
-fn with_commas(count: usize) -> String {
-    match count {
-        0..1000 => count.to_string(),
-        _ => format!("{},{:03}", with_commas(count / 1000), count % 1000),
-    }
 }
 
 /// The positions of the candidates, gathered by equal `key`: those that can share a kernel.

@@ -9,6 +9,7 @@ use crate::features::Features;
 use crate::frame::all_finite;
 use crate::learn::real::Real;
 use crate::median::median_by;
+use crate::preprocess::standardiser;
 use crate::{Context, Result, fail};
 
 /// `(x - origin) * stretch` for the features that vary in training, so that a constant one has no
@@ -28,8 +29,9 @@ impl Space {
         for feature in 0..training.n_features() {
             context.check()?;
             let values = training.column(feature);
-            if values.iter().any(|&value| value != values[0]) {
-                space.spread = space.spread.hypot(Scale::of(&values).unit);
+            let Scale { unit, .. } = Scale::of(&values);
+            if unit > 0.0 {
+                space.spread = space.spread.hypot(unit);
                 space.features.push(feature as u32);
                 space.origin.push(median_by(&values, |value| value));
             }
@@ -80,14 +82,10 @@ pub struct Scale {
 }
 
 impl Scale {
-    /// The mean and the population standard deviation. Working in units of the largest value keeps
-    /// the squares in range.
+    /// The mean and the population standard deviation.
     pub fn of(values: &[f64]) -> Self {
-        let largest = values.iter().fold(f64::MIN_POSITIVE, |most, value| most.max(value.abs()));
-        let n = values.len() as f64;
-        let mean = values.iter().map(|value| value / largest).sum::<f64>() / n;
-        let squares: f64 = values.iter().map(|value| (value / largest - mean).powi(2)).sum();
-        Self { centre: mean * largest, unit: (squares / n).sqrt() * largest }
+        let (centre, factor) = standardiser(values);
+        Self { centre, unit: if factor > 0.0 { factor.recip() } else { 0.0 } }
     }
 
     /// The scale of a target, and the target on that scale.

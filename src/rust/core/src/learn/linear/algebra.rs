@@ -1,34 +1,15 @@
-//! The few vector and matrix operations that the linear models share.
+//! The few matrix operations that the linear models share.
 
 use faer::{Mat, MatMut, MatRef};
 use rayon::prelude::*;
 
 use crate::learn::strips::{add_product, strips_of};
+use crate::vector::dot;
 use crate::{Context, Result};
 
 /// Asks for the memory of `count` square matrices.
 pub fn afford_squares(count: usize, side: usize, context: &Context) -> Result<()> {
     context.afford(count * side * side * size_of::<f64>(), "The linear model")
-}
-
-/// Sums in fixed lanes, so that it vectorises and gives the same bits on any processor.
-#[inline(always)]
-pub fn dot(left: &[f64], right: &[f64]) -> f64 {
-    const LANES: usize = 16;
-    let (left, right) = (left.chunks_exact(LANES), right.chunks_exact(LANES));
-    let rest: f64 = left.remainder().iter().zip(right.remainder()).map(|(a, b)| a * b).sum();
-    let mut sums = [0.0; LANES];
-    for (a, b) in left.zip(right) {
-        for lane in 0..LANES {
-            sums[lane] += a[lane] * b[lane];
-        }
-    }
-    sums.iter().sum::<f64>() + rest
-}
-
-#[inline(always)]
-pub fn add_multiple(to: &mut [f64], multiple: f64, from: &[f64]) {
-    to.iter_mut().zip(from).for_each(|(to, from)| *to += multiple * from);
 }
 
 /// Views `values`, stored column by column, as a matrix of `n_rows` rows.

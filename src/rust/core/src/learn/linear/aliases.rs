@@ -7,9 +7,10 @@
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatMut, Par};
 
-use super::algebra::{dot, matrix, matrix_mut};
+use super::algebra::{matrix, matrix_mut};
 use super::cholesky::{Cholesky, solve_transposed};
 use super::design::Design;
+use crate::vector::dot;
 use crate::{Context, Result};
 
 /// A column is suspected when earlier ones explain all but this share of its squares.

@@ -11,6 +11,7 @@ use super::model::Linear;
 use super::qr::independent_columns;
 use super::rescaling::Response;
 use crate::features::FeatureKind;
+use crate::wording;
 use crate::{Context, Result, Warning, fail};
 
 /// A column is aliased when earlier ones explain all but this share of its spread, as in `lm()`,
@@ -95,21 +96,17 @@ impl<'a> Basis<'a> {
     }
 
     pub fn warnings(&self) -> Vec<Warning> {
-        const SHOWN: usize = 5;
-        let name = |&feature: &usize| format!("`{}`", self.design.features.name(feature));
-        let mut names: Vec<String> = self.aliased.iter().take(SHOWN).map(name).collect();
-        match self.aliased.len() {
-            0 => return Vec::new(),
-            count if count > SHOWN => names.push(format!("and {} more", count - SHOWN)),
-            _ => {}
+        if self.aliased.is_empty() {
+            return Vec::new();
         }
+        let names: Vec<&str> = self.aliased.iter().map(|&j| self.design.features.name(j)).collect();
         let reason = if self.design.width() >= self.design.n_rows() {
             "There are too few rows for so many columns. Use fewer predictors, or a penalty."
         } else {
             "An aliased column is constant, or a linear combination of earlier ones."
         };
         let message =
-            format!("Left out of the linear fit as aliased: {}. {reason}", names.join(", "));
+            format!("Left out of the linear fit as aliased: {}. {reason}", wording::names(&names));
         vec![Warning::new("aliased", message)]
     }
 }

@@ -3,8 +3,9 @@
 use faer::{Mat, MatMut, MatRef};
 use rayon::prelude::*;
 
-use super::algebra::{afford_squares, dot, matrix_mut};
+use super::algebra::{afford_squares, matrix_mut};
 use crate::learn::strips::{factorise, factorise_square, strips_of};
+use crate::vector::dot;
 use crate::{Context, Result, fail};
 
 /// The factor `L` of a positive definite `A = L L'`. Only the lower triangle of `A` is read.

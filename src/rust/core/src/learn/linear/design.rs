@@ -3,13 +3,14 @@
 use faer::{Mat, MatMut, MatRef};
 use rayon::prelude::*;
 
-use super::algebra::{add_cross_product, add_multiple, dot, matrix, matrix_mut, mirror};
+use super::algebra::{add_cross_product, matrix, matrix_mut, mirror};
 use super::cholesky::solve_transposed;
 use super::model::Linear;
 use super::rescaling::{Rescaling, Response};
 use crate::features::Features;
 use crate::frame::all_finite;
 use crate::simd::vectorised;
+use crate::vector::{add_multiple, dot};
 use crate::{Context, Result, fail};
 
 /// A sample visits one block in this many.

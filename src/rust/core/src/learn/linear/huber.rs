@@ -7,7 +7,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::algebra::{add_cross_product, add_multiple, dot, matrix, matrix_mut, quadratic_form};
+use super::algebra::{add_cross_product, matrix, matrix_mut, quadratic_form};
 use super::basis::Basis;
 use super::cholesky::Cholesky;
 use super::design::{BLOCK_ROWS, Block, Design};
@@ -19,6 +19,7 @@ use crate::learn::{Detail, Learner, Lesson, Model, Outcome};
 use crate::median::median_by;
 use crate::simd::vectorised;
 use crate::target::Predictions;
+use crate::vector::{add_multiple, dot};
 use crate::{Context, Result, Warning};
 
 /// The median absolute value of a standard normal variable, as `rlm()` rounds it.
@@ -110,14 +111,9 @@ pub fn write_residuals(
     blocks.try_for_each_init(Block::default, |block, (index, out)| {
         design.read(index * design.block_rows(), block);
         response.read(design, block.start, out);
-        vectorised(
-            #[inline(always)]
-            || {
-                for (column, coefficient) in block.values.chunks(out.len()).zip(coefficients) {
-                    add_multiple(out, -coefficient, column);
-                }
-            },
-        );
+        for (column, coefficient) in block.values.chunks(out.len()).zip(coefficients) {
+            add_multiple(out, -coefficient, column);
+        }
         context.check()
     })
 }

@@ -5,13 +5,13 @@ use serde::Serialize;
 
 use super::basis::Basis;
 use super::cholesky::Cholesky;
-use super::design::Design;
+use super::design::{Block, Design};
 use super::huber::{HuberSettings, write_residuals};
-use super::likelihood::{Classes, Objective};
+use super::jackknife::{count_clusters, jackknife};
+use super::likelihood::{Classes, Objective, probability_changes};
 use super::logistic::maximise_likelihood;
 use super::minimise::Ending;
 use super::rescaling::Response;
-use super::sandwich::{count_clusters, sandwich};
 use crate::features::Features;
 use crate::{Context, Result, fail};
 
@@ -98,15 +98,18 @@ impl<'a> Regression<'a> {
         basis.warnings().into_iter().chain(ending.warning()).for_each(|found| context.warn(found));
         let objective = Objective { design: &basis.design, classes: &classes, ridge: Vec::new() };
         let hessian = objective.evaluate(&coefficients, true, context)?.hessian;
-        let bread = hessian.map_or(Ok(None), |hessian| Cholesky::new(hessian.as_ref(), context))?;
-        let root = match (bread.filter(|_| ending == Ending::Converged), self.clusters) {
+        let curvature =
+            hessian.map_or(Ok(None), |hessian| Cholesky::new(hessian.as_ref(), context))?;
+        let root = match (curvature.filter(|_| ending == Ending::Converged), self.clusters) {
             (None, _) => vec![f64::NAN; coefficients.len()],
-            (Some(bread), None) => bread.inverse_root(context)?,
-            (Some(bread), Some(clusters)) => {
-                sandwich(&basis, &bread, clusters, context, |block| {
-                    let (mut probabilities, _) = objective.probabilities(block, &coefficients);
-                    objective.errors(block, &mut probabilities).to_vec()
-                })?
+            (Some(curvature), None) => curvature.inverse_root(context)?,
+            (Some(curvature), Some(clusters)) => {
+                let chances = |block: &Block| objective.probabilities(block, &coefficients).0;
+                let pulls = |block: &Block| objective.errors(block, &mut chances(block)).to_vec();
+                let bend = |block: &Block, scores: &mut [f64]| {
+                    probability_changes(&chances(block)[block.n_rows..], scores, block.n_rows);
+                };
+                jackknife(&basis.design, &curvature, clusters, context, pulls, bend)?
             }
         };
         let coefficients =
@@ -164,16 +167,21 @@ impl<'a> Regression<'a> {
             let root = basis.factor.inverse_root(context)?;
             return Ok(root.into_iter().map(|value| value * deviation).collect());
         };
-        let slopes: Vec<f64> = residuals.iter().map(is_inside).collect();
+        let mut slopes: Vec<f64> = residuals.iter().map(is_inside).collect();
         let observed = basis.design.weighted_gram(&slopes, context)?;
         // A level whose rows are all outliers has no curvature, so the average stands in for it.
-        let bread = match Cholesky::accurate(observed.as_ref(), &basis.moments.gram, context)? {
+        let curvature = match Cholesky::accurate(observed.as_ref(), &basis.moments.gram, context)? {
             Some(factor) => factor,
-            None => Cholesky::damped((&basis.moments.gram * inside).as_ref(), context)?,
+            None => {
+                slopes.fill(inside);
+                Cholesky::damped((&basis.moments.gram * inside).as_ref(), context)?
+            }
         };
-        sandwich(basis, &bread, clusters, context, |block| {
-            residuals[block.rows()].iter().map(pull).collect()
-        })
+        let pulls = |block: &Block| residuals[block.rows()].iter().map(pull).collect();
+        let bend = |block: &Block, scores: &mut [f64]| {
+            scores.iter_mut().zip(&slopes[block.rows()]).for_each(|(score, slope)| *score *= slope);
+        };
+        jackknife(&basis.design, &curvature, clusters, context, pulls, bend)
     }
 
     fn numeric_estimates(

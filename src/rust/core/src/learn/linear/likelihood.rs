@@ -11,6 +11,7 @@ use faer::{Accum, Mat, Par};
 use super::algebra::{matrix, matrix_mut, mirror};
 use super::design::{BLOCK_ROWS, Block, Design};
 use super::softmax::softmax;
+use crate::frame::tally;
 use crate::simd::vectorised;
 use crate::{Context, Result};
 
@@ -19,13 +20,12 @@ pub struct Classes<'a> {
     of_row: Cow<'a, [u32]>,
     /// The target's code for each class that has rows.
     pub present: Vec<u32>,
-    counts: Vec<usize>,
+    counts: Vec<u32>,
 }
 
 impl<'a> Classes<'a> {
     pub fn new(codes: &'a [u32], n_labels: usize) -> Self {
-        let mut counts = vec![0; n_labels];
-        codes.iter().for_each(|&code| counts[code as usize] += 1);
+        let mut counts = tally(codes, n_labels);
         let present: Vec<u32> = (0..n_labels as u32).filter(|&c| counts[c as usize] > 0).collect();
         let position = |code: &u32| present.partition_point(|other| other < code) as u32;
         let has_all = present.len() == n_labels;
@@ -177,5 +177,15 @@ fn add_hessian(block: &mut Block, probabilities: &[f64], hessian: &mut [f64], co
                 whole.submatrix_mut(a * width, b * width, width, width),
             );
         }
+    }
+}
+
+/// Turns small changes `s` of the later classes' scores into those of their probabilities,
+/// `p[a] (s[a] - Σ p[b] s[b])`.
+pub fn probability_changes(probabilities: &[f64], scores: &mut [f64], n_rows: usize) {
+    for row in 0..n_rows {
+        let places = (row..scores.len()).step_by(n_rows);
+        let mean: f64 = places.clone().map(|at| probabilities[at] * scores[at]).sum();
+        places.for_each(|at| scores[at] = probabilities[at] * (scores[at] - mean));
     }
 }

@@ -4,16 +4,15 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::algebra::dot;
 use super::design::BLOCK_ROWS;
 use crate::features::{FeatureKind, Features};
 use crate::frame::all_finite;
 use crate::learn::blocks::predict_blocks;
-use crate::learn::real::add_multiple;
 use crate::learn::shuffler::Shuffler;
 use crate::learn::{Detail, Model};
 use crate::payload::require;
 use crate::target::Predictions;
+use crate::vector::{add_multiple, dot};
 use crate::{Context, Result};
 
 /// Each output is `level + Σ slopes[j] (x[j] - centres[j])`. Predicting about the centres keeps

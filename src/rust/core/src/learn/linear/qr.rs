@@ -6,9 +6,9 @@
 
 use faer::Mat;
 
-use super::algebra::{add_multiple, dot};
 use super::design::Design;
 use crate::simd::vectorised;
+use crate::vector::{add_multiple, dot};
 use crate::{Context, Result};
 
 /// Below this share of its column's norm, a value is rounding error.

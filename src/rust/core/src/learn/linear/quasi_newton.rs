@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 
 use faer::Mat;
 
-use super::algebra::{add_multiple, dot};
 use super::cholesky::Cholesky;
 use super::likelihood::Objective;
 use super::minimise::{Ending, descend};
+use crate::vector::{add_multiple, dot};
 use crate::{Context, Result};
 
 const MEMORY: usize = 20;

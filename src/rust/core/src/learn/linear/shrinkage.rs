@@ -7,12 +7,14 @@
 use faer::Mat;
 
 use super::MAX_FEATURES;
-use super::algebra::{add_cross_product, afford_squares, dot, matrix};
+use super::algebra::{add_cross_product, afford_squares, matrix};
 use super::cholesky::{Cholesky, solve_transposed};
 use super::design::{Design, Moments};
 use super::model::Linear;
 use super::rescaling::{Rescaling, Response};
 use crate::features::{FeatureKind, Features};
+use crate::preprocess::standardiser;
+use crate::vector::dot;
 use crate::{Context, Result, fail};
 
 pub struct Shrinkage<'a> {
@@ -130,12 +132,8 @@ impl<'a> RowSpan<'a> {
 
 /// Gives the column mean 0 and population standard deviation 1, or zeros if it is constant.
 fn standardise(column: &mut [f64]) -> Rescaling {
-    let n = column.len() as f64;
-    let rough = Rescaling::guess(column.len(), true, |row| column[row]);
-    let mean = column.iter().map(|&x| rough.apply(x)).sum::<f64>() / n;
-    let variance = column.iter().map(|&x| (rough.apply(x) - mean).powi(2)).sum::<f64>() / n;
-    let factor = if variance > 0.0 { rough.factor / variance.sqrt() } else { 0.0 };
-    let exact = Rescaling { shift: rough.shift + mean / rough.factor, factor };
-    column.iter_mut().for_each(|x| *x = exact.apply(*x));
-    exact
+    let (shift, factor) = standardiser(column);
+    let rescaling = Rescaling { shift, factor };
+    column.iter_mut().for_each(|x| *x = rescaling.apply(*x));
+    rescaling
 }

@@ -2,10 +2,10 @@
 
 use std::f64::consts::LOG2_E;
 
-use super::algebra::dot;
 use super::design::BLOCK_ROWS;
 use crate::learn::real::Real;
 use crate::simd::{can_fuse, vectorised};
+use crate::vector::{dot, greater, lesser};
 
 /// Scores are kept within this, so that none becomes `NaN` when the highest is subtracted.
 const LARGEST: f64 = 1e300;
@@ -40,12 +40,10 @@ pub fn softmax(scores: &mut [f64], n_rows: usize) -> f64 {
 #[inline(always)]
 fn exponentiate<const FUSED: bool>(scores: &mut [f64], highest: &mut [f64], totals: &mut [f64]) {
     let n_rows = totals.len();
-    // Plain comparisons are one instruction each, unlike `max()`, and this one catches `NaN`.
-    let above = |x: f64, floor: f64| if x > floor { x } else { floor };
     for column in scores[n_rows..].chunks_mut(n_rows) {
         for (x, most) in column.iter_mut().zip(&mut *highest) {
-            *x = -above(-above(*x, -LARGEST), -LARGEST);
-            *most = above(*x, *most);
+            *x = lesser(greater(*x, -LARGEST), LARGEST);
+            *most = greater(*x, *most);
         }
     }
     let power = |x: f64, most: f64| ((most - x) * LOG2_E).halvings::<FUSED>();
@@ -53,9 +51,9 @@ fn exponentiate<const FUSED: bool>(scores: &mut [f64], highest: &mut [f64], tota
     {
         // One of two classes is the highest, and its power is one.
         for ((first, second), total) in first.iter_mut().zip(second).zip(totals) {
-            let lesser = power(0.0, second.abs());
-            (*first, *second) = if *second > 0.0 { (lesser, 1.0) } else { (1.0, lesser) };
-            *total = 1.0 + lesser;
+            let other = power(0.0, second.abs());
+            (*first, *second) = if *second > 0.0 { (other, 1.0) } else { (1.0, other) };
+            *total = 1.0 + other;
         }
         return;
     }

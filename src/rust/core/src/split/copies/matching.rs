@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::bits::{self, number_key};
 use crate::frame::{Column, Frame, Meaning, Values, gather};
-use crate::split::fingerprint::number_key;
 use crate::split::strata::scattered;
 use crate::{Context, Result};
 
@@ -17,8 +17,9 @@ const BLOCK: usize = 1 << 12;
 /// Spreads every bit of `key` over the hash.
 #[inline]
 fn mix(hash: u64, key: u64) -> u64 {
-    let product = u128::from(hash ^ key ^ 0x2545_F491_4F6C_DD1D) * 0x9E37_79B9_7F4A_7C15;
-    (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xD6E8_FEB8_6659_FD93).rotate_left(29)
+    bits::mix(hash ^ key ^ 0x2545_F491_4F6C_DD1D)
+        .wrapping_mul(0xD6E8_FEB8_6659_FD93)
+        .rotate_left(29)
 }
 
 /// Equal for equal cells, and fit to be a hash-table key.

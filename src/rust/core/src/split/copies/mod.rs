@@ -52,7 +52,10 @@ pub fn find(predictors: &Frame, context: &Context) -> Result<Option<Copies>> {
     if !ambiguous.is_empty() {
         columns.extend(ambiguous);
         found = match (found, copies_on(&columns, context)?) {
-            (Some(loose), Some(strict)) => Some(first_rows(&Grouping::join(&loose, &strict))),
+            (Some(loose), Some(strict)) => {
+                let sets = Grouping::join(&loose, &strict);
+                Some(sets.expand(&sets.first_rows()))
+            }
             (loose, strict) => loose.or(strict),
         };
     }
@@ -67,15 +70,6 @@ fn copies_on(columns: &[&Column], context: &Context) -> Result<Option<Vec<u32>>>
         Some(original) => verdict::keep_real(columns, original, context),
         None => Ok(None),
     }
-}
-
-fn first_rows(grouping: &Grouping) -> Vec<u32> {
-    let mut first = vec![u32::MAX; grouping.count];
-    let first_of = |(&group, row): (&u32, u32)| {
-        first[group as usize] = first[group as usize].min(row);
-        first[group as usize]
-    };
-    grouping.of_row.iter().zip(0..).map(first_of).collect()
 }
 
 /// The groups of `structure` with the copies joined to them, or `None` if they should not be.

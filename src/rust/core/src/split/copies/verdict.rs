@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::chance::Model;
 use super::matching::can_label;
-use crate::frame::Column;
+use crate::frame::{Column, tally};
 use crate::split::strata::scattered;
 use crate::{Context, Result};
 
@@ -26,8 +26,7 @@ pub(super) fn keep_real(
     mut original: Vec<u32>,
     context: &Context,
 ) -> Result<Option<Vec<u32>>> {
-    let mut sizes = vec![0_u32; original.len()];
-    original.iter().for_each(|&first| sizes[first as usize] += 1);
+    let mut sizes = tally(&original, original.len());
     let with_size = |least| (0..sizes.len()).filter(|&row| sizes[row] >= least).collect::<Vec<_>>();
     let (distinct, repeated) = (with_size(1), with_size(2));
     let mut typical: Vec<u32> = distinct.iter().map(|&row| sizes[row]).collect();

@@ -3,7 +3,7 @@
 use super::{SHORT_SCALE, Suspect};
 use crate::audit::leakage::chance;
 use crate::audit::leakage::trace::{Kind, Trace};
-use crate::audit::wording;
+use crate::wording;
 
 /// An honest measurement misses narrowly about as often as it hits. A copy hits far more often.
 const HITS_PER_NEAR_MISS: usize = 5;

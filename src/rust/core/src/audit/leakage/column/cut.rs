@@ -5,7 +5,7 @@
 use super::chain::Chain;
 use super::{FEW_LEVELS, Suspect, design, monotone, thinning};
 use crate::audit::leakage::trace::{Kind, Trace};
-use crate::audit::wording;
+use crate::wording;
 
 /// A gap of more than this many of the usual spacings is a valley.
 const WIDEST_GAP: f64 = 10.0;

@@ -5,8 +5,9 @@ use super::{FEW_LEVELS, Suspect};
 use crate::audit::leakage::pair::Pair;
 use crate::audit::leakage::trace::{Kind, Trace};
 use crate::audit::leakage::{Thresholds, chance};
-use crate::audit::profile::{commonest, tally};
-use crate::audit::wording::{count, percent};
+use crate::audit::profile::commonest;
+use crate::frame::tally;
+use crate::wording::{count, percent};
 
 const BLANKS: &[&str] = &["", "?", "-", ".", "na", "n/a", "nan", "null", "unknown", "missing"];
 /// A zero is special only among other values. In a flag it is half of the story.

@@ -5,7 +5,7 @@
 
 use super::Suspect;
 use crate::audit::leakage::trace::{Kind, Trace};
-use crate::audit::wording;
+use crate::wording;
 
 const FEWEST_GROUPS: usize = 4;
 /// A miss this small, in units of the sampling variance, is only rounding.

@@ -6,8 +6,8 @@ use crate::audit::leakage::association::Association;
 use crate::audit::leakage::case::Case;
 use crate::audit::leakage::pair::{Outcome, Pair};
 use crate::audit::leakage::trace::{Kind, Trace};
-use crate::audit::wording::percent;
 use crate::frame::{Column, Meaning};
+use crate::wording::percent;
 
 const FEWEST_ROWS: usize = 20;
 /// Measurements that were due this many ties, and have none, were handed out by a counter.

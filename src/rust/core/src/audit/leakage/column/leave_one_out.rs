@@ -11,8 +11,8 @@ use crate::audit::leakage::pair::Pair;
 use crate::audit::leakage::trace::{Kind, Trace};
 use crate::audit::partition::Partition;
 use crate::audit::profile::Ranks;
-use crate::audit::wording;
 use crate::frame::Column;
+use crate::wording;
 
 /// Two classes in four groups give this many.
 pub const FEWEST_VALUES: usize = 8;

@@ -5,7 +5,7 @@
 use super::chain::{Chain, steps};
 use super::{LEAST_FILL, Suspect, design};
 use crate::audit::leakage::trace::{Kind, Trace};
-use crate::audit::wording;
+use crate::wording;
 
 /// How far a point of a smooth curve may lie from the line between its neighbours, as a share of
 /// their distance.

@@ -4,7 +4,7 @@ use super::design::{self, FEWEST_ENTITIES, ROWS_PER_LEVEL};
 use super::{FEW_LEVELS, Suspect};
 use crate::audit::leakage::chance;
 use crate::audit::leakage::trace::{Kind, Trace};
-use crate::audit::wording;
+use crate::wording;
 
 pub fn trace(suspect: &Suspect) -> Option<Trace> {
     let Suspect { pair, thresholds, .. } = suspect;

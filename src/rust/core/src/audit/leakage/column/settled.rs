@@ -3,7 +3,7 @@
 use super::FEW_LEVELS;
 use crate::audit::leakage::pair::Pair;
 use crate::audit::profile::commonest;
-use crate::audit::wording::listed;
+use crate::wording::listed;
 
 /// Some levels of the target.
 pub struct Settled {

@@ -14,8 +14,8 @@ use crate::audit::leakage::chance;
 use crate::audit::leakage::trace::{Kind, Trace};
 use crate::audit::partition::Partition;
 use crate::audit::profile::Ranks;
-use crate::audit::wording;
 use crate::frame::{Column, MISSING, Values};
+use crate::wording;
 use crate::{Context, Result};
 
 const MOST_GROUPINGS: usize = 60;

@@ -8,8 +8,8 @@ use super::Table;
 use super::model::{Model, Term};
 use super::scale::{leverage_weight, quantile, rough_centre_and_spread};
 use super::sheet::Sheet;
-use crate::audit::profile::greater;
 use crate::simd::vectorised;
+use crate::vector::{dot, greater};
 
 /// Columns per task, and per block of correlations.
 const BLOCK: usize = 128;
@@ -196,9 +196,4 @@ fn standardise(column: &mut [f64], farthest: &mut [f64]) {
             }
         },
     );
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let column = faer::ColRef::from_slice;
-    column(a).transpose() * column(b)
 }

@@ -1,6 +1,6 @@
 //! Centres and spreads that gross errors cannot move.
 
-use crate::audit::profile::{greater, lesser};
+use crate::vector::{greater, lesser};
 
 /// Values read for a centre or a spread.
 const GLANCE: usize = 64;

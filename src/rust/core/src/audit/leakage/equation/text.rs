@@ -2,7 +2,7 @@
 
 use super::model::{Model, Term};
 use super::source::Source;
-use crate::audit::wording::number;
+use crate::wording::number;
 
 pub fn written(model: &Model, sources: &[Source]) -> String {
     let mut terms = model.terms.clone();

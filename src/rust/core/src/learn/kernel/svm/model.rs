@@ -8,12 +8,13 @@ use super::probability::{Coupling, Sigmoid, pairs};
 use crate::features::{FeatureKind, Features};
 use crate::frame::all_finite;
 use crate::learn::blocks::predict_blocks;
+use crate::learn::kernel::MAX_CELLS;
 use crate::learn::kernel::expansion::BLOCK;
 use crate::learn::kernel::space::{Scale, Space};
-use crate::learn::kernel::{MAX_CELLS, with_commas};
 use crate::learn::{Detail, Model};
 use crate::payload::require;
 use crate::target::Predictions;
+use crate::wording;
 use crate::{Context, Result, fail};
 
 /// How one candidate's decision values become predictions.
@@ -147,7 +148,7 @@ impl Model for SvmModel {
         };
         let width = n_classes * (n_classes - 1) / 2;
         if width > 1 && width.saturating_mul(features.n_rows()) > MAX_CELLS {
-            let most = with_commas(MAX_CELLS);
+            let most = wording::count(MAX_CELLS);
             fail!(
                 TooLarge,
                 "That would be over {most} decision values. Predict fewer rows at once."

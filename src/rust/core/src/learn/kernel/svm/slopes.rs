@@ -1,6 +1,6 @@
 //! The optimality conditions of the dual problem, and the rows that violate them most.
 
-use crate::learn::real::ordered_bits;
+use crate::bits::sort_key;
 
 /// One row's `β`.
 #[derive(Clone, Copy, Debug)]
@@ -81,7 +81,7 @@ impl Slopes {
             rows.iter().for_each(|&row| slopes[row as usize] = f64::INFINITY);
             let open = rows_where(slopes.len(), |row| slopes[row].is_finite());
             let mut ranked: Vec<_> =
-                open.iter().map(|&row| (ordered_bits(slopes[row as usize]), row)).collect();
+                open.iter().map(|&row| (sort_key(slopes[row as usize]), row)).collect();
             let count = (size - rows.len()) / sides_left;
             if count < ranked.len() {
                 ranked.select_nth_unstable(count);

@@ -1,4 +1,4 @@
-//! Numbers, values and lists as findings write them.
+//! Numbers, values and lists as findings and messages write them.
 
 use crate::frame::{Column, MISSING, Meaning, Values};
 
