@@ -67,7 +67,7 @@ fit.leakguard_comparison <- function(object, data, threads = NULL, ...) {
   model$chosen <- object$best$candidate
   # Rows that helped to pick the winner count as seen, even if it is refitted without them.
   if (!identical(object$chosen_on, model$training)) model$chosen_on <- object$chosen_on
-  model
+  if (n_rivals(object) > 1L) without_out_of_bag(model) else model
 }
 
 fit_problem <- function(pipeline, problem, data, inner_folds, seed, threads) {
@@ -98,7 +98,15 @@ fit_problem <- function(pipeline, problem, data, inner_folds, seed, threads) {
       }
     )
   )
+  reads_target <- last_step(pipeline$steps, c("select", "target_encode")) > 0L
+  if (reads_target || length(run$candidates) > 1L) model <- without_out_of_bag(model)
   structure(model, class = "leakguard_model")
+}
+
+# Rows that helped to shape the columns or to pick the settings are unseen by no tree.
+without_out_of_bag <- function(model) {
+  model$details$out_of_bag <- NULL
+  model
 }
 
 describe_choice <- function(choice, candidates, metrics) {

@@ -138,6 +138,21 @@ test_that("the out-of-bag scores are withheld under groups and time", {
   expect_null(details(time_index_variable = "day", seed = 1)$out_of_bag)
 })
 
+test_that("the out-of-bag scores are withheld once every row's target has shaped a choice", {
+  scores <- function(model, ...) fit(model, visits(), ...)$details$out_of_bag
+  of_pipeline <- function(...) scores(pipeline(...), "y", c("dose", "age", "site"), seed = 1)
+  expect_length(of_pipeline(prep_impute("mean"), learner_forest(20)), 3L)
+  expect_null(of_pipeline(prep_select(1), learner_forest(20)))
+  expect_null(of_pipeline(prep_target_encode(), learner_forest(20)))
+  expect_null(of_pipeline(learner_forest(20, mtry = 1:2)))
+  of_winner <- function(learner) {
+    splits <- split_folds(visits(), "y", seed = 1)
+    scores(cross_validate(learner, visits(), splits, c("dose", "age"), seed = 1))
+  }
+  expect_length(of_winner(learner_forest(20)), 3L)
+  expect_null(of_winner(learner_forest(20, mtry = 1:2)))
+})
+
 test_that("a candidate scores the same in a grid as alone", {
   table <- with_classes(visits(), 3)
   folds <- split_folds(table, "y", k = 2, seed = 1)
