@@ -55,7 +55,7 @@ whole_table <- function(seal) {
   unnamed <- function(rows) `row.names<-`(as.data.frame(rows), NULL)
   first_order <- order(c(seal$development_idx, sealed$idx))
   rows <- rbind(unnamed(seal$development), unnamed(sealed$rows))[first_order, , drop = FALSE]
-  attr(rows, "leakguard_declaration") <- NULL
+  attr(rows, "leakguard_declaration") <- carried_declaration(sealed$rows)
   `attr<-`(rows, "row.names", c(sealed$development_names, sealed$names)[first_order])
 }
 
@@ -68,7 +68,7 @@ packaged_source <- function(source, data) {
     return(NULL)
   }
   package <- if (nzchar(parts[[1L]][3L])) parts[[1L]][3L] else "datasets"
-  original <- tryCatch(getExportedValue(package, parts[[1L]][4L]), error = function(cause) NULL)
+  original <- on_failure(getExportedValue(package, parts[[1L]][4L]))
   columns <- function(table) .subset(table, names(table))
   if (is.data.frame(original) && identical(columns(original), columns(data))) {
     paste0(package, "::", parts[[1L]][4L])

@@ -167,3 +167,11 @@ test_that("a folder's name is no pattern for the files to remove", {
   publish(withr::local_tempdir(), dirs[1L], stale[1L])
   expect_identical(file.exists(stale), c(FALSE, TRUE))
 })
+
+test_that("the script of a study on a seal's rows obeys what those rows carry", {
+  outer <- seal_test(visits(), split_holdout(visits(), "y", group_variable = "person", seed = 1))
+  study <- small_study(outer$development)
+  dir <- withr::local_tempdir()
+  write_report(study, dir)
+  expect_identical(rerun(dir)$study$split$test_idx, study$split$test_idx)
+})
