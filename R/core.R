@@ -9,7 +9,9 @@ core <- function(entry_point, ..., threads = 1L, progress = "Working", cells = I
   }
   on.exit(if (!is.null(watcher)) watcher$close())
   if (!missing(threads)) threads <- check_threads(threads)
-  reply <- entry_point(list(threads = threads, brief = cells <= 2e4, poll = poll), ...)
+  control <- list(threads = threads, brief = cells <= 2e4, poll = poll)
+  # Rust hides the caller's handlers from a poll, so a time limit that it did not catch would end R.
+  reply <- suspendInterrupts(entry_point(control, ...))
   error <- reply$error
   if (identical(error, "interrupted")) watcher$rethrow()
   for (found in reply$warnings) raise_warning(found$class, found$message)
@@ -36,8 +38,8 @@ new_watcher <- function(label) {
   }
   show <- function(done, total) {
     # Drawing code that catches errors would swallow a time limit, so only the sleep may meet one.
-    if (total > 0) suspendInterrupts(draw(done, total))
-    Sys.sleep(0)
+    if (total > 0) draw(done, total)
+    allowInterrupts(Sys.sleep(0))
     TRUE
   }
   list(

@@ -17,6 +17,38 @@ test_that("a time limit stops a long fit, and the next fit works", {
   expect_s3_class(fit(learner_ols(), cars, "dist"), "leakguard_model")
 })
 
+test_that("a time limit is an error that the caller can catch, whenever it falls due", {
+  skip_on_cran()
+  skip_if_not_installed("callr")
+  # R looks at the clock every so many steps, so each try starts at another point of that count.
+  stop_often <- function() {
+    loadNamespace("leakguard")
+    table <- as.data.frame(matrix(stats::rnorm(6e4), ncol = 3))
+    stopped <- function(steps) {
+      for (step in seq_len(steps)) eval(quote(identity(step)))
+      setTimeLimit(elapsed = 0.02, transient = TRUE)
+      leakguard::fit(leakguard::learner_forest(5000), table, "V1")
+    }
+    vapply(7L * 1:150, function(steps) tryCatch(stopped(steps), error = conditionMessage), "")
+  }
+  expect_match(callr::r(stop_often), "time limit")
+})
+
+test_that("a time limit is not blamed on the code or the file that met it", {
+  expired <- function(...) {
+    setTimeLimit(elapsed = 0.01, transient = TRUE)
+    for (step in 1:200) Sys.sleep(0.01)
+  }
+  expect_time_limit <- function(code) {
+    error <- expect_error(code, "time limit")
+    expect_no_match(class(error), "leakguard")
+  }
+  expect_time_limit(probe_leakage(expired, mtcars, "mpg"))
+  expect_time_limit(split_folds(mtcars, expired()))
+  expect_time_limit(write_file(withr::local_tempfile(), expired))
+  expect_time_limit(fit(learner_custom(expired, expired), cars, "dist"))
+})
+
 test_that("a threaded fit gives the same in a forked child", {
   skip_on_os("windows")
   work <- function(...) {
