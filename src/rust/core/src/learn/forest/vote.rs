@@ -31,7 +31,7 @@ pub fn add_votes(
         let (start, len) = (block * block_rows, sums.len() / n_sums);
         let mut keys = Cow::from(&rows.keys[start * n_columns..][..len * n_columns]);
         let mut wave = Wave {
-            moving: [[Walker::default(); WAVE]; 2],
+            moving: [Walker::default(); WAVE],
             rows: [0; WAVE],
             leaves: [Node::default(); WAVE],
             len: 0,
@@ -71,8 +71,8 @@ struct Walker {
 }
 
 struct Wave {
-    /// The rows that have not reached a leaf, before and after a step.
-    moving: [[Walker; WAVE]; 2],
+    /// The rows that have not reached a leaf.
+    moving: [Walker; WAVE],
     rows: [u32; WAVE],
     leaves: [Node; WAVE],
     len: usize,
@@ -86,24 +86,24 @@ impl Wave {
         let root = Node::from_bytes(nodes[0]);
         self.leaves[..self.len].fill(root);
         let first_key = |slot: usize| self.rows[slot] * n_columns as u32;
-        let [from, to] = &mut self.moving;
-        let (mut from, mut to) = (from, to);
         let mut n_moving = if root.is_split() { self.len } else { 0 };
-        for (slot, walker) in from[..n_moving].iter_mut().enumerate() {
+        for (slot, walker) in self.moving[..n_moving].iter_mut().enumerate() {
             *walker = Walker { node: root, first_key: first_key(slot), slot: slot as u32 };
         }
         while n_moving > 0 {
+            for Walker { node, first_key, .. } in &mut self.moving[..n_moving] {
+                let key = keys[*first_key as usize + node.column()];
+                *node = Node::from_bytes(nodes[node.left() + usize::from(key > node.cut())]);
+            }
+            // A pass of its own, since a store whose place awaits a node would hold up later loads.
             let mut kept = 0;
-            for &walker in &from[..n_moving] {
-                let Walker { node, first_key, slot } = walker;
-                let key = keys[first_key as usize + node.column()];
-                let node = Node::from_bytes(nodes[node.left() + usize::from(key > node.cut())]);
-                self.leaves[slot as usize % WAVE] = node;
-                to[kept % WAVE] = Walker { node, ..walker };
-                kept += usize::from(node.is_split());
+            for place in 0..n_moving {
+                let walker = self.moving[place % WAVE];
+                self.leaves[walker.slot as usize % WAVE] = walker.node;
+                self.moving[kept % WAVE] = walker;
+                kept += usize::from(walker.node.is_split());
             }
             n_moving = kept;
-            std::mem::swap(&mut from, &mut to);
         }
     }
 }
