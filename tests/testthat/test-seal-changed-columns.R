@@ -60,3 +60,17 @@ test_that("another table with the same ids and outcomes is told apart by its oth
   make <- function(seed) transform(linear_table(seed), x1 = 1:100, y = gl(2, 50))
   expect_s3_class(open_test(seal_of(make(911)), fit_on(make(912)[100:11, ])), "leakguard_test")
 })
+
+test_that("a dose that only a sealed row has does not make another trial the sealed one", {
+  trial <- function(doses, unit) {
+    rows <- expand.grid(x1 = doses, y = c("no", "yes"))
+    transform(rows, x2 = unit * x1^2)
+  }
+  sealed <- trial(rep(1:10, 10), 1)
+  rare <- setdiff(which(sealed$y == "yes"), seal_of(sealed)$development_idx)[1L]
+  sealed[rare, c("x1", "x2")] <- list(11, 121)
+  seal <- seal_of(sealed)
+  expect_false(rare %in% seal$development_idx)
+  other <- subset(trial(1:11, 1000), x1 < 11 | y == "yes")
+  expect_s3_class(open_test(seal, fit_on(renumbered(other))), "leakguard_test")
+})
