@@ -27,6 +27,7 @@ rs_rolling <- function(control, frame, structure, windows, statistics) .Call(wra
 rs_huber_regression <- function(control, design, response, settings) .Call(wrap__rs_huber_regression, control, design, response, settings)
 rs_classical_regression <- function(control, design, target) .Call(wrap__rs_classical_regression, control, design, target)
 rs_all_finite <- function(control, vectors) .Call(wrap__rs_all_finite, control, vectors)
+rs_afford <- function(control, bytes, what) .Call(wrap__rs_afford, control, bytes, what)
 rs_training_record <- function(control, rows) .Call(wrap__rs_training_record, control, rows)
 rs_seal_breach <- function(control, training, ours, withheld, layout) .Call(wrap__rs_seal_breach, control, training, ours, withheld, layout)
 rs_table_fingerprint <- function(control, frame) .Call(wrap__rs_table_fingerprint, control, frame)

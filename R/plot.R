@@ -29,6 +29,8 @@ NULL
 
 # Each class of result lists its plots by `type`, as functions that make them.
 plot_menu <- function(x, ...) {
+  # The font and graphics libraries crash or hang when an allocation fails.
+  core(rs_afford, 2e8, "Drawing")
   switch(class(x)[1L],
     leakguard_audit = list(audit = function() plot_audit(x)),
     leakguard_holdout = ,

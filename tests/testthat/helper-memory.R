@@ -52,6 +52,9 @@ hungry_calls <- function() {
       cbind(classes(200, 2e5), k = labels(50, 2e5)),
       function(data) target_encode(data, "y", "k", seed = 1)
     ),
+    plot = on(compute_audit(cars, "dist"), function(audit) {
+      withr::with_pdf(tempfile(), plot(audit))
+    }),
     lags = on(numbers(5e5), function(data) add_lags(data, "y", 1:80, "x.1"))
   )
 }

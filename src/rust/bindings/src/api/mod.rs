@@ -7,6 +7,7 @@ mod encode;
 mod files;
 mod history;
 mod linear;
+mod memory;
 mod seal;
 mod splits;
 mod structure;
@@ -23,6 +24,7 @@ extendr_module! {
     use files;
     use history;
     use linear;
+    use memory;
     use seal;
     use splits;
     use structure;
