@@ -61,7 +61,7 @@ impl Grouping {
 }
 
 /// One more than the highest code.
-pub(super) fn code_limit(codes: &[u32]) -> usize {
+pub(crate) fn code_limit(codes: &[u32]) -> usize {
     codes.iter().fold(0, |limit, &code| limit.max(code + 1)) as usize
 }
 

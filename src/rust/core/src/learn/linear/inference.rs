@@ -7,12 +7,13 @@ use super::basis::Basis;
 use super::cholesky::Cholesky;
 use super::design::{Block, Design};
 use super::huber::{HuberSettings, write_residuals};
-use super::jackknife::{count_clusters, jackknife};
+use super::jackknife::jackknife;
 use super::likelihood::{Classes, Objective, probability_changes};
 use super::logistic::maximise_likelihood;
 use super::minimise::Ending;
 use super::rescaling::Response;
 use crate::features::Features;
+use crate::split::groups::code_limit;
 use crate::{Context, Result, fail};
 
 /// Rows in one task of a pass over the residuals.
@@ -219,7 +220,7 @@ impl<'a> Regression<'a> {
         context.check()?;
         let skipped = usize::from(!self.intercept);
         let shown = |all: &[f64]| all.chunks(stride).flat_map(|c| &c[skipped..]).copied().collect();
-        let between_clusters = self.clusters.map(|clusters| count_clusters(clusters) as f64 - 1.0);
+        let between_clusters = self.clusters.map(|clusters| code_limit(clusters) as f64 - 1.0);
         Ok(Estimates {
             coefficients: shown(&coefficients),
             covariance_root: shown(&root),

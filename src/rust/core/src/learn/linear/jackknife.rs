@@ -11,6 +11,7 @@
 use super::algebra::{add_cross_product, matrix, matrix_mut};
 use super::cholesky::Cholesky;
 use super::design::{Block, Design};
+use crate::split::groups::code_limit;
 use crate::vector::{add_multiple, dot};
 use crate::{Context, Result};
 
@@ -18,10 +19,6 @@ use crate::{Context, Result};
 /// is to know about some coefficient needs many terms.
 const TOLERANCE: f64 = 1e-6;
 const MOST_TERMS: usize = 100;
-
-pub fn count_clusters(clusters: &[u32]) -> usize {
-    clusters.iter().max().map_or(0, |&highest| highest as usize + 1)
-}
 
 /// A root of the cluster-robust covariance. A row's gradient is its values times each of its
 /// `pulls`, which come column by column for a block. `bend` turns changes of the rows' scores, laid
@@ -34,7 +31,7 @@ pub fn jackknife(
     pulls: impl Fn(&Block) -> Vec<f64>,
     bend: impl Fn(&Block, &mut [f64]),
 ) -> Result<Vec<f64>> {
-    let (size, n_clusters) = (curvature.lower().nrows(), count_clusters(clusters));
+    let (size, n_clusters) = (curvature.lower().nrows(), code_limit(clusters));
     let n_values = size * (3 * n_clusters + n_clusters.min(size));
     context.afford(n_values * size_of::<f64>(), "The table of covariances")?;
     let width = design.width();
