@@ -3,7 +3,6 @@
 app_upload_source <- "Upload a file"
 
 app_data_panel <- function(table_names) {
-  choice <- function(id, label) app_select(id, label, app_file_choices[[id]])
   link <- function(example, label) {
     shiny::a(href = paste0("?example=", example), target = "_blank", label)
   }
@@ -23,14 +22,7 @@ app_data_panel <- function(table_names) {
         "file", paste0("A CSV or Excel file of up to ", app_upload_megabytes, " MB"),
         accept = c(".csv", ".tsv", ".txt", ".xlsx", ".xls"), width = "100%"
       ),
-      shiny::div(id = "upload-refusal", class = "alert alert-danger", role = "alert", hidden = NA),
-      shiny::div(
-        class = "fields reading",
-        choice("separator", "Separator"), choice("decimal", "Decimal mark"),
-        choice("encoding", "Encoding"), choice("dates", "Dates"),
-        shiny::numericInput("header_row", "Header row", 1, min = 1, width = "100%"),
-        shiny::numericInput("sheet", "Sheet (Excel)", 1, min = 1, width = "100%")
-      )
+      shiny::div(id = "upload-refusal", class = "alert alert-danger", role = "alert", hidden = NA)
     ),
     lapply(c("preview", "declaration", "sealed", "guide"), shiny::uiOutput)
   )
@@ -39,7 +31,14 @@ app_data_panel <- function(table_names) {
 # With `preset`, an example has chosen the table before the browser's menu could follow.
 app_serve_data <- function(app, tables, preset) {
   state <- app$state
-  chosen <- shiny::reactive(app_chosen_table(app$input, tables))
+  answers <- shiny::reactiveVal(list())
+  shiny::observeEvent(app$input$file, answers(list()), priority = 1)
+  chosen <- shiny::reactive(app_chosen_table(app$input, tables, answers()))
+  app_on(app, "read", function(key, value) {
+    choices <- chosen()$choices
+    choice <- choices[[as.integer(check_choice(key, as.character(seq_along(choices))))]]
+    answers(replace(answers(), names(choice), choice))
+  })
   shiny::observeEvent(chosen(), app_use_table(state, chosen()$table), ignoreInit = preset)
   app$output$preview <- app_render(function() app_preview(chosen(), state$table))
   app$output$declaration <- app_render(function() {
@@ -62,7 +61,7 @@ app_serve_data <- function(app, tables, preset) {
   })
 }
 
-app_chosen_table <- function(input, tables) {
+app_chosen_table <- function(input, tables, answers) {
   if (!identical(input$source, app_upload_source)) {
     return(list(table = tables[[input$source %||% 1L]]))
   }
@@ -70,10 +69,13 @@ app_chosen_table <- function(input, tables) {
     return(list())
   }
   tryCatch(
-    app_read_file(
-      input$file$datapath, input$file$name, input$separator, input$decimal, input$encoding,
-      input$dates, input$header_row, input$sheet
-    ),
+    {
+      table <- suppressMessages(do.call(read_data, c(list(input$file$datapath), answers)))
+      list(table = table, notices = attr(table, "reading")$notes)
+    },
+    leakguard_ambiguous_file = function(cause) {
+      list(problem = cause$question, choices = cause$choices)
+    },
     error = function(cause) list(problem = conditionMessage(cause))
   )
 }
@@ -86,7 +88,9 @@ app_draft <- function(state) {
 
 app_preview <- function(chosen, table, most_columns = 40L, most_notices = 3L) {
   if (is.null(table)) {
-    return(if (!is.null(chosen$problem)) app_notice("danger", chosen$problem))
+    labels <- names(chosen$choices)
+    buttons <- lapply(seq_along(labels), function(at) app_button("read", at, labels[at]))
+    return(if (!is.null(chosen$problem)) list(app_notice("danger", chosen$problem), buttons))
   }
   start <- utils::head(as.list(utils::head(table, app_preview_rows)), most_columns)
   shown <- lapply(start, function(column) {

@@ -2,7 +2,7 @@
 #'
 #' The workflow of [guided_model()] in a browser, for someone who writes no R: choose the data,
 #' answer the audit, compare models, study their errors, and open the test once. It needs the shiny,
-#' bslib, data.table, readxl, zip and MASS packages.
+#' bslib, readr, readxl, zip and MASS packages.
 #'
 #' Uploads are CSV or Excel files of up to 50 MB.
 #'
@@ -26,7 +26,7 @@
 run_app <- function(data = NULL, example = NULL, host = "127.0.0.1", port = getOption("shiny.port"),
                     launch.browser = interactive(), # nolint: object_name_linter.
                     launch = TRUE, served = NULL) {
-  for (package in c("shiny", "bslib", "data.table", "readxl", "zip", "MASS")) {
+  for (package in c("shiny", "bslib", "readr", "readxl", "zip", "MASS")) {
     need_package(package, "to run the app")
   }
   if (!is.null(example)) {

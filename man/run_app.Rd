@@ -34,7 +34,7 @@ Nothing once the app stops; with \code{launch = FALSE}, a shiny app.
 \description{
 The workflow of \code{\link[=guided_model]{guided_model()}} in a browser, for someone who writes no R: choose the data,
 answer the audit, compare models, study their errors, and open the test once. It needs the shiny,
-bslib, data.table, readxl, zip and MASS packages.
+bslib, readr, readxl, zip and MASS packages.
 }
 \details{
 Uploads are CSV or Excel files of up to 50 MB.

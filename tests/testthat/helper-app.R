@@ -1,7 +1,7 @@
 # Drives the app without a browser, and in headless Chromium.
 
 skip_without_app <- function() {
-  for (package in c("shiny", "bslib", "data.table", "readxl", "zip", "MASS", "withr")) {
+  for (package in c("shiny", "bslib", "data.table", "readr", "readxl", "zip", "MASS", "withr")) {
     testthat::skip_if_not_installed(package)
   }
 }
@@ -18,10 +18,7 @@ local_visit <- function(data = NULL, example = NULL, served = TRUE, envir = pare
   inside <- function(code) shiny::withReactiveDomain(session, shiny::isolate(code))
   set <- function(...) inside(session$setInputs(...))
   tables <- c(if (!is.null(data)) list(Given = data), app_tables())
-  set(
-    source = names(tables)[1L], separator = "auto", decimal = ".", encoding = "UTF-8",
-    dates = "%Y/%m/%d", header_row = 1, sheet = 1
-  )
+  set(source = names(tables)[1L])
   outputs <- new.env()
   app <- inside(app_server(session$input, outputs, session, tables, example, served))
   # A mock session draws every output at every change, so the slow ones are left to the browser.
@@ -105,5 +102,3 @@ local_csv <- function(content, ..., envir = parent.frame()) {
   }
   path
 }
-
-read_content <- function(content, ...) app_read_file(local_csv(content), ...)

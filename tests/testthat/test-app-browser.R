@@ -69,10 +69,8 @@ test_that("an upload goes through to a report whose script gives the app's numbe
   expect_match(wait_for_text(page, "#upload-refusal", "MB"), "has 51 MB, and the limit is 50 MB")
 
   upload(page, local_csv(table, sep = ";", dec = ",", bom = TRUE))
-  wait_for_text(page, "#preview", "Decimal mark")
-  choose_option(page, "#draft-target", names(table)[4L])
-  choose_option(page, "#decimal", "Comma (1,5)")
   wait_for_text(page, "#preview", as.character(table[1L, 1L]))
+  choose_option(page, "#draft-target", names(table)[4L])
   click(page, "#declare-now")
   guide <- wait_for_text(page, "#guide", "3 predictors chosen")
   for (name in names(table)[1:3]) expect_match(guide, name, fixed = TRUE)

@@ -7,8 +7,8 @@ test_that("the app calls exported functions, and of the internals only those tha
     "counted", "format_detail", "format_number", "html_misses", "html_table", "html_threshold",
     "listed", "new_table", "prose", "quoted", "shorten", "shown_note",
     "capitalised",
-    # Reading a file, and knowing its rows again.
-    "check_threads", "first_look_alikes", "resemble_dates", "same_rows", "text_to_dates",
+    # Knowing a file's rows again.
+    "same_rows",
     # Labels, sentences and rows of results that exported functions have returned.
     "all_findings", "availability_statuses", "coefficient_columns", "coefficient_notes",
     "direction_note", "estimate_sentence", "failure_lines", "suspects_of", "metric_meaning",
@@ -149,10 +149,11 @@ test_that("reading the file again keeps the choices and the test rows", {
   visit$act("use", visit$at("cyl"), FALSE)
   visit$act("availability", visit$at("hp"), "available")
   sealed <- visit$get("split")$test_idx
-  expect_false("wt" %in% visit$get("predictors"))
-  visit$set(separator = "|")
-  expect_match(visit$shown("preview"), "Separator")
-  visit$set(separator = ";", decimal = ",")
+  visit$upload(local_csv(c("a;b", "1.012;2", "3;4")))
+  expect_match(visit$shown("preview"), "Decimal comma")
+  visit$act("read", 2L)
+  expect_identical(visit$get("table")$a, c(1012, 3))
+  visit$upload(local_csv(table))
   expect_match(visit$shown("declaration"), "selected>mpg<")
   visit$declare()
   expect_identical(c("wt", "cyl") %in% visit$get("predictors"), c(TRUE, FALSE))
