@@ -165,7 +165,8 @@ pipeline_lines <- function(pipeline) {
   if (learner$kind == "workflow") lines <- preprocessor_line(learner)
   unscaled <- last_step(pipeline$steps, "scale", on_all = TRUE) == 0L
   if (unscaled && "own_scale" %in% learner$needs) lines <- c(lines, "scale [within the learner]")
-  lines <- c(lines, paste0(learner$label, grid_text(learner$grid)))
+  shown <- names(learner$grid) %in% (learner$shown %||% names(learner$grid))
+  lines <- c(lines, paste0(learner$label, grid_text(learner$grid[shown])))
   members <- Map(
     function(member, name) c(paste0("   ", name), paste0("     ", pipeline_lines(member))),
     learner$members, names(learner$members)

@@ -85,6 +85,7 @@ native_learners! {
     Baseline(super::baseline::Baseline),
     Svm(super::kernel::svm::Svm),
     Gp(super::kernel::gp::Gp),
+    Boost(super::tree::boost::Boost),
     Forest(super::tree::forest::Forest),
     Ols(super::linear::Ols),
     Ridge(super::linear::Ridge),

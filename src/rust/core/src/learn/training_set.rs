@@ -2,7 +2,7 @@
 
 use crate::data::features::Features;
 use crate::data::target::Target;
-use crate::preprocess::{AppliedTo, PreparedSet, Step, prepare};
+use crate::preprocess::{AppliedTo, PreparedSet, Step, encoding_folds, prepare};
 use crate::runtime::seed::Seed;
 use crate::split::{Balance, Splits, Training};
 use crate::{Context, Result};
@@ -49,6 +49,11 @@ impl<'a> TrainingSet<'a> {
     /// Folds of the set's own rows that obey the declaration. The steps have seen them all.
     pub fn inner_folds(&self, k: usize) -> Result<Splits> {
         self.training.inner_folds(k, Balance::Target, self.seed.child("lesson folds", 0))
+    }
+
+    /// [`Self::inner_folds`] for a target encoding within the learner.
+    pub fn encoding_folds(&self) -> Result<Splits> {
+        encoding_folds(self.training, VALIDATION_FOLDS, self.seed)
     }
 
     /// False when groups, copies or time tie rows together.

@@ -33,6 +33,12 @@ impl<'a> Levels<'a> {
         Self { codes, n_labels, imputed }
     }
 
+    /// From the values of a categorical feature.
+    pub fn of_feature(levels: &[f64], n_labels: usize) -> Self {
+        let code = |&level: &f64| if level.is_nan() { MISSING } else { level as u32 };
+        Self { codes: levels.iter().map(code).collect(), n_labels, imputed: None }
+    }
+
     #[inline]
     fn slot(&self, row: usize) -> usize {
         let code = self.codes[row];

@@ -17,6 +17,7 @@ mod step;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use encode::{EncodedColumn, Levels, encode, encoding_folds};
 pub use impute::AppliedTo;
 pub use recipe::Recipe;
 pub(crate) use scale::standardiser;

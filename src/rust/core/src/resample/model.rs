@@ -53,7 +53,8 @@ impl<P: Borrow<Part> + Serialize> StoredModel<P> {
         self.parts.iter().try_for_each(|(weight, part)| {
             let Part { recipe, predictor } = part.borrow();
             require((0.0..=1.0 + 1e-9).contains(weight))?;
-            recipe.validate(matches!(predictor, Predictor::External(_)))?;
+            let is_boost = matches!(predictor, Predictor::Native(model) if matches!(**model, NativeModel::Boost(_)));
+            recipe.validate(is_boost || matches!(predictor, Predictor::External(_)))?;
             match predictor {
                 Predictor::Native(model) => model.as_model().validate(&recipe.kinds(), self.width),
                 Predictor::External(_) => Ok(()),

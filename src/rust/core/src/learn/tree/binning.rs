@@ -29,9 +29,13 @@ impl Bins {
             FeatureKind::Categorical { levels } => {
                 Ok(Self::Levels { levels, is_ordered: features.is_ordered(feature) })
             }
-            _ => cuts(features.column(feature), max_bins, context).map(Self::Cuts),
+            _ => Self::of_numbers(features.column(feature), max_bins, context),
         };
         (0..features.n_features()).into_par_iter().map(fit).collect()
+    }
+
+    pub fn of_numbers(values: Vec<f64>, max_bins: usize, context: &Context) -> Result<Self> {
+        cuts(values, max_bins, context).map(Self::Cuts)
     }
 
     pub fn count(&self) -> usize {

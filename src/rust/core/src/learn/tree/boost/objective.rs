@@ -1,0 +1,187 @@
+//! The losses: where the score starts, its gradients, and what a validation set is scored by.
+//!
+//! Training runs in single precision, on a numeric target that is centred and scaled.
+
+use std::f32::consts::LOG2_E;
+
+use super::settings::{Loss, Options};
+use crate::data::target::Target;
+use crate::numeric::float::Float;
+
+/// Huber's threshold of 1.345 standard deviations, in median absolute residuals.
+const HUBER_THRESHOLD: f64 = 1.345 / 0.6745;
+
+/// Keeps a class that has no rows from an infinite score.
+const PRIOR_ROWS: f64 = 0.01;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Objective {
+    Squared,
+    /// Fitted by reweighting: a row's Hessian is its weight in iteratively reweighted least squares.
+    Huber {
+        threshold: f32,
+    },
+    /// Leaves take the quantile of their residuals, since the Hessian is zero.
+    Quantile {
+        level: f32,
+    },
+    Binary,
+    Softmax {
+        n_classes: usize,
+    },
+}
+
+impl Objective {
+    pub fn new(options: &Options, target: &Target) -> Self {
+        match (target.n_classes(), options.loss) {
+            (Some(2), _) => Self::Binary,
+            (Some(n_classes), _) => Self::Softmax { n_classes },
+            (None, Loss::Squared) => Self::Squared,
+            (None, Loss::Huber) => Self::Huber { threshold: f32::INFINITY },
+            (None, Loss::Quantile) => Self::Quantile { level: options.quantile as f32 },
+        }
+    }
+
+    /// The number of scores of a row, and of trees in a round.
+    pub fn n_scores(self) -> usize {
+        if let Self::Softmax { n_classes } = self { n_classes } else { 1 }
+    }
+
+    /// The best constant scores.
+    pub fn base_scores(self, target: &Target, weights: &[f32]) -> Vec<f64> {
+        let weights = weights.iter().map(|&weight| f64::from(weight));
+        match (target, self) {
+            (Target::Numeric(values), Self::Squared) => {
+                let total: f64 = weights.clone().sum();
+                let first = values[0];
+                let pulls = values.iter().zip(weights).map(|(y, w)| (y - first) * (w / total));
+                vec![first + pulls.sum::<f64>()]
+            }
+            (Target::Numeric(values), _) => {
+                let level = if let Self::Quantile { level } = self { level } else { 0.5 };
+                vec![quantile(&mut Vec::from_iter(values.iter().copied().zip(weights)), level)]
+            }
+            (Target::Classes { codes, labels }, _) => {
+                let mut totals = vec![PRIOR_ROWS; labels.len()];
+                codes.iter().zip(weights).for_each(|(&code, w)| totals[code as usize] += w);
+                match self {
+                    Self::Binary => vec![(totals[1] / totals[0]).ln()],
+                    _ => totals.iter().map(|total| (total / totals[0]).ln()).collect(),
+                }
+            }
+        }
+    }
+
+    /// Huber's loss for these absolute residuals and their weights.
+    pub fn huber(sizes: &mut [(f64, f64)]) -> Self {
+        // Where most rows fit exactly, the others must still be heard.
+        let mean = sizes.iter().map(|size| size.0).sum::<f64>() / sizes.len() as f64;
+        let median = Some(quantile(sizes, 0.5)).filter(|&median| median > 0.0).unwrap_or(mean);
+        Self::Huber { threshold: ((HUBER_THRESHOLD * median) as f32).max(f32::MIN_POSITIVE) }
+    }
+
+    /// Fills in each row's weighted gradient and Hessian. For many classes, `fitted` holds the
+    /// probabilities of `class`; otherwise the scores.
+    #[inline(always)]
+    pub fn gradients(self, class: usize, rows: Rows, gradients: &mut [f32], hessians: &mut [f32]) {
+        let out = gradients.iter_mut().zip(hessians);
+        match self {
+            Self::Squared => rows.each(out, |y, score| (score - y, 1.0)),
+            Self::Huber { threshold } => rows.each(out, |y, score| {
+                let weight = threshold / (score - y).abs().max(threshold);
+                (weight * (score - y), weight)
+            }),
+            Self::Quantile { level } => {
+                rows.each(out, |y, score| (f32::from(u8::from(y < score)) - level, 1.0));
+            }
+            Self::Binary => rows.each(
+                out,
+                #[inline(always)]
+                |y, score| {
+                    let odds = exp_neg(score.abs());
+                    let lesser = odds / (1.0 + odds);
+                    (if score < 0.0 { lesser } else { 1.0 - lesser } - y, lesser * (1.0 - lesser))
+                },
+            ),
+            Self::Softmax { n_classes } => {
+                // Friedman's factor, for scores that all move at once.
+                let (class, factor) = (class as f32, n_classes as f32 / (n_classes as f32 - 1.0));
+                rows.each(out, |y, p| (p - f32::from(u8::from(y == class)), factor * p * (1.0 - p)))
+            }
+        }
+    }
+
+    /// The weighted loss. For many classes, `fitted` holds all probabilities, class by class.
+    /// Huber's threshold moves from round to round, so the absolute error stands in for it.
+    pub fn loss(self, Rows { outcomes, weights, fitted }: Rows) -> f64 {
+        let of_row = |row: usize| {
+            let (y, score) = (outcomes[row], fitted[row]);
+            match self {
+                Self::Squared => (y - score).powi(2),
+                Self::Huber { .. } => (y - score).abs(),
+                Self::Quantile { level } => (level * (y - score)).max((level - 1.0) * (y - score)),
+                Self::Binary => score.max(0.0) - y * score + (1.0 + exp_neg(score.abs())).ln(),
+                Self::Softmax { .. } => -fitted[y as usize * outcomes.len() + row].max(1e-15).ln(),
+            }
+        };
+        (0..outcomes.len()).map(|row| f64::from(weights[row] * of_row(row))).sum()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Rows<'a> {
+    pub outcomes: &'a [f32],
+    pub weights: &'a [f32],
+    pub fitted: &'a [f32],
+}
+
+impl Rows<'_> {
+    #[inline(always)]
+    fn each<'o>(
+        self,
+        out: impl Iterator<Item = (&'o mut f32, &'o mut f32)>,
+        derivatives: impl Fn(f32, f32) -> (f32, f32),
+    ) {
+        let rows = self.outcomes.iter().zip(self.fitted).zip(self.weights);
+        for (((&y, &fitted), weight), (gradient, hessian)) in rows.zip(out) {
+            let (first, second) = derivatives(y, fitted);
+            (*gradient, *hessian) = (weight * first, weight * second);
+        }
+    }
+}
+
+/// `exp(-x)` for `x >= 0`.
+#[inline(always)]
+pub fn exp_neg(x: f32) -> f32 {
+    (x * LOG2_E).exp2_neg::<false>()
+}
+
+/// The weighted quantile of `(value, weight)` pairs, by quickselect. There is at least one.
+pub fn quantile(mut pairs: &mut [(f64, f64)], level: f32) -> f64 {
+    let total = |pairs: &[(f64, f64)]| pairs.iter().map(|pair| pair.1).sum::<f64>();
+    let mut wanted = f64::from(level) * total(pairs);
+    loop {
+        let half = pairs.len() / 2;
+        let (below, middle, above) = pairs.select_nth_unstable_by(half, |a, b| a.0.total_cmp(&b.0));
+        let weight_below = total(below);
+        if wanted <= weight_below && !below.is_empty() {
+            pairs = below;
+        } else if wanted <= weight_below + middle.1 || above.is_empty() {
+            return middle.0;
+        } else {
+            (wanted, pairs) = (wanted - weight_below - middle.1, above);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::quantile;
+
+    #[test]
+    fn a_weight_counts_as_copies() {
+        let pairs = [(4.0, 1.0), (1.0, 1.0), (9.0, 6.0), (2.0, 1.0), (10.0, 1.0)];
+        let found = [0.05, 0.25, 0.5, 0.85, 0.95].map(|level| quantile(&mut pairs.clone(), level));
+        assert_eq!(found, [1.0, 4.0, 9.0, 9.0, 10.0]);
+    }
+}

@@ -1,0 +1,239 @@
+//! The rounds of boosting, and early stopping.
+
+use rand::Rng;
+use rayon::prelude::*;
+
+use super::columns::BinnedTable;
+use super::grow::{TASK_SEGMENTS, TreeGrower};
+use super::histogram::QUANTISED_TOTAL;
+use super::model::BoostModel;
+use super::objective::{Objective, quantile};
+use super::segment::{LeafSums, SEGMENT_ROWS, Segment};
+use super::settings::{MAX_TREES, Options};
+use super::tree::{Tree, by_leaf, route};
+use crate::data::target::Target;
+use crate::learn::TrainingSet;
+use crate::runtime::seed::Seed;
+use crate::{Context, Result};
+
+/// With this many segments, a tree draws whole ones, which are quicker to read than single rows.
+const FEWEST_SEGMENTS_TO_DRAW: usize = 64;
+
+/// A class that is all but certain has next to no Hessian, and its Newton step would overshoot.
+const LARGEST_LOGIT_STEP: f64 = 10.0;
+
+/// Huber's threshold comes from about this many rows.
+const THRESHOLD_ROWS: usize = 4096;
+
+/// The validation loss is taken once in this many rounds.
+const CHECK_ROUNDS: usize = 4;
+
+/// Early stopping waits, and gives up, after this much of the sum of the learning rates.
+const PATIENCE: f64 = 2.0;
+const LONGEST: f64 = 100.0;
+
+/// A loss that falls by less than this share while it waits has stopped falling.
+const LEAST_GAIN: f64 = 1e-3;
+
+/// All the rows bear a few more trees than those left after the validation set.
+const REFIT_FACTOR: f64 = 1.15;
+
+pub struct Trainer<'a> {
+    options: Options,
+    objective: Objective,
+    table: &'a BinnedTable,
+    grower: TreeGrower<'a>,
+    segments: Vec<Segment>,
+    base_scores: Vec<f64>,
+    /// A numeric target is fitted as `(y - base) / scale`.
+    scale: f64,
+    seed: Seed,
+    n_trees: usize,
+}
+
+impl<'a> Trainer<'a> {
+    pub fn new(
+        options: Options,
+        table: &'a BinnedTable,
+        set: &TrainingSet,
+        context: &Context,
+    ) -> Result<Self> {
+        let (target, objective) = (set.target(), Objective::new(&options, set.target()));
+        let sums: usize = table.columns.iter().map(|column| 8 * (column.n_bins + 1)).sum();
+        let of_rows = target.n_rows() * (48 + 8 * objective.n_scores());
+        context.afford(of_rows + sums * options.max_leaves, "Boosting")?;
+        let base_scores = objective.base_scores(target, &relative_weights(set));
+        let scale = match target {
+            Target::Numeric(values) => values
+                .iter()
+                .fold(f64::MIN_POSITIVE, |most, y| most.max((y - base_scores[0]).abs())),
+            Target::Classes { .. } => 1.0,
+        };
+        let (grower, seed, segments) = (TreeGrower::new(options, table), set.seed, Vec::new());
+        let trainer = Self {
+            options,
+            objective,
+            table,
+            grower,
+            segments,
+            base_scores,
+            scale,
+            seed,
+            n_trees: 0,
+        };
+        Ok(Self { segments: trainer.segments_of(set), ..trainer })
+    }
+
+    fn segments_of(&self, set: &TrainingSet) -> Vec<Segment> {
+        let (outcomes, scores): (Vec<f32>, Vec<f32>) = match set.target() {
+            Target::Numeric(values) => {
+                let scaled = values.iter().map(|y| ((y - self.base_scores[0]) / self.scale) as f32);
+                (scaled.collect(), vec![0.0])
+            }
+            Target::Classes { codes, .. } => (
+                codes.iter().map(|&code| code as f32).collect(),
+                self.base_scores.iter().map(|&score| score as f32).collect(),
+            ),
+        };
+        let weights = relative_weights(set);
+        let runs = outcomes.chunks(SEGMENT_ROWS).zip(weights.chunks(SEGMENT_ROWS)).enumerate();
+        runs.map(|(at, (y, weights))| Segment::new(at * SEGMENT_ROWS, y, weights, &scores))
+            .collect()
+    }
+
+    pub fn into_model(self, mut trees: Vec<Tree>) -> BoostModel {
+        trees.iter_mut().flat_map(|tree| &mut tree.values).for_each(|value| *value *= self.scale);
+        BoostModel::new(self.table, self.base_scores, trees, &self.options, self.objective)
+    }
+
+    /// Adds a tree for each score.
+    pub fn round(&mut self, context: &Context) -> Result<Vec<Tree>> {
+        match self.objective {
+            Objective::Softmax { .. } => {
+                each(&mut self.segments).for_each(Segment::update_probabilities)
+            }
+            Objective::Huber { .. } => {
+                let step = self.segments.len() * SEGMENT_ROWS / THRESHOLD_ROWS;
+                let rows = self.segments.iter().flat_map(|each| each.residuals().step_by(step));
+                let mut sizes: Vec<_> = rows.map(|(_, residual, w)| (residual.abs(), w)).collect();
+                self.objective = Objective::huber(&mut sizes);
+            }
+            _ => {}
+        }
+        let classes = 0..self.objective.n_scores();
+        classes.map(|class| context.check().map(|()| self.add_tree(class))).collect()
+    }
+
+    fn add_tree(&mut self, class: usize) -> Tree {
+        let (objective, seed) = (self.objective, self.seed.child("tree", self.n_trees));
+        self.n_trees += 1;
+        let mut generator = seed.generator();
+        let sizes = each(&mut self.segments).map(|each| each.update_gradients(objective, class));
+        let sizes: Vec<[f64; 2]> = sizes.collect();
+
+        // Whole segments are a systematic sample, which spreads over a sorted table.
+        let (share, offset) = (self.options.row_share, generator.random::<f64>());
+        let by_segment = self.segments.len() >= FEWEST_SEGMENTS_TO_DRAW;
+        let step = share.max(1.0 / self.segments.len() as f64);
+        let count = |at: usize| (at as f64 * step + offset) as usize;
+        let is_drawn: Vec<bool> =
+            (0..sizes.len()).map(|at| !by_segment || count(at + 1) > count(at)).collect();
+        let scales = [0, 1].map(|kind| {
+            let drawn = sizes.iter().zip(&is_drawn).filter(|(_, is_drawn)| **is_drawn);
+            (QUANTISED_TOTAL / drawn.map(|(sizes, _)| sizes[kind]).sum::<f64>()).min(1e36) as f32
+        });
+        let in_256ths = if by_segment { 256 } else { (256.0 * share).ceil() as usize };
+        let drawn = self.segments.iter_mut().zip(&is_drawn).filter(|(_, is_drawn)| **is_drawn);
+        let mut drawn: Vec<&mut Segment> = drawn.map(|(segment, _)| segment).collect();
+        each(&mut drawn).for_each(|segment| {
+            let generator = seed.child("rows", segment.rows.start).generator();
+            segment.start_tree(scales, in_256ths, generator);
+        });
+        let penalty = (self.options.penalty as f32 * scales[1]).clamp(1.0, 1e15);
+        let splits = self.grower.grow(&mut drawn, class, penalty, &mut generator);
+
+        // The leaves' values come from all rows.
+        let columns = &self.table.columns;
+        let sums = each(&mut self.segments).zip(&is_drawn).map(|(segment, is_drawn)| {
+            if !is_drawn {
+                let rows = segment.rows.clone();
+                route(&splits, |at| &columns[at].bins[rows.clone()], segment.leaves_mut());
+            }
+            segment.leaf_sums(splits.len() + 1)
+        });
+        let sums: Vec<Vec<LeafSums>> = sums.collect();
+        let total = |leaf: usize, kind: usize| -> f64 {
+            sums.iter().map(|segment| f64::from(segment[leaf][kind])).sum()
+        };
+        let leaves = 0..=splits.len();
+        let newton = |leaf| -total(leaf, 0) / (total(leaf, 1) + self.options.penalty).max(1e-30);
+        let steps: Vec<f64> = match objective {
+            Objective::Quantile { level } => self.leaf_quantiles(splits.len() + 1, level),
+            Objective::Squared | Objective::Huber { .. } => leaves.clone().map(newton).collect(),
+            _ => {
+                let bounded = |leaf| newton(leaf).clamp(-LARGEST_LOGIT_STEP, LARGEST_LOGIT_STEP);
+                leaves.clone().map(bounded).collect()
+            }
+        };
+        let values: Vec<f64> = steps.iter().map(|step| self.options.learning_rate * step).collect();
+        let table = by_leaf(values.iter().map(|&value| value as f32));
+        each(&mut self.segments).for_each(|segment| segment.add_to_scores(class, &table));
+        Tree { splits, values, covers: leaves.map(|leaf| total(leaf, 2) as u32).collect() }
+    }
+
+    fn leaf_quantiles(&self, n_leaves: usize, level: f32) -> Vec<f64> {
+        let mut leaves = vec![Vec::new(); n_leaves];
+        for (leaf, residual, weight) in self.segments.iter().flat_map(Segment::residuals) {
+            leaves[usize::from(leaf)].push((residual, weight));
+        }
+        leaves.par_iter_mut().map(|residuals| quantile(residuals, level)).collect()
+    }
+
+    /// The number of rounds that does best on the validation set, whose `bins` are given.
+    pub fn stop_early(
+        mut self,
+        bins: &[Vec<u8>],
+        validation: &TrainingSet,
+        context: &Context,
+    ) -> Result<usize> {
+        let (mut segments, rate) = (self.segments_of(validation), self.options.learning_rate);
+        let longest = ((LONGEST / rate) as usize).min(MAX_TREES / 10 / self.objective.n_scores());
+        let wait = (PATIENCE / rate / CHECK_ROUNDS as f64).ceil() as usize;
+        let (mut losses, mut best) = (Vec::new(), 0);
+        while losses.len() * CHECK_ROUNDS < longest {
+            for _ in 0..CHECK_ROUNDS {
+                let trees = self.round(context)?;
+                for (class, tree) in trees.iter().enumerate() {
+                    let steps = by_leaf(tree.values.iter().map(|&value| value as f32));
+                    each(&mut segments).for_each(|segment| {
+                        let rows = segment.rows.clone();
+                        route(&tree.splits, |at| &bins[at][rows.clone()], segment.leaves_mut());
+                        segment.add_to_scores(class, &steps);
+                    });
+                }
+            }
+            let parts: Vec<f64> =
+                each(&mut segments).map(|each| each.loss(self.objective)).collect();
+            losses.push(parts.iter().sum::<f64>());
+            let (last, lowest) = (losses.len() - 1, losses[best]);
+            best = if losses[last] < lowest { last } else { best };
+            let before = losses[..last.saturating_sub(wait.max(last / 4))].iter().copied();
+            if before.reduce(f64::min).is_some_and(|then| losses[best] >= then * (1.0 - LEAST_GAIN))
+            {
+                break;
+            }
+        }
+        Ok((((best + 1) * CHECK_ROUNDS) as f64 * REFIT_FACTOR).round() as usize)
+    }
+}
+
+fn each<T: Send>(segments: &mut [T]) -> impl IndexedParallelIterator<Item = &mut T> {
+    segments.par_iter_mut().with_min_len(TASK_SEGMENTS)
+}
+
+/// Case weights with a mean of one, so that the penalty means the same with and without them.
+fn relative_weights(set: &TrainingSet) -> Vec<f32> {
+    let Some(weights) = set.weights() else { return vec![1.0; set.target().n_rows()] };
+    let mean: f64 = weights.iter().map(|weight| weight / weights.len() as f64).sum();
+    weights.iter().map(|weight| (weight / mean) as f32).collect()
+}
