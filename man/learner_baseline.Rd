@@ -18,6 +18,7 @@ predict(fit(learner_baseline(), mtcars, target = "mpg"), mtcars[1:2, ])
 }
 \seealso{
 Other learners:
+\code{\link[=learner_boost]{learner_boost()}},
 \code{\link[=learner_custom]{learner_custom()}},
 \code{\link[=learner_forest]{learner_forest()}},
 \code{\link[=learner_gp]{learner_gp()}},

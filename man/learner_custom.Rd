@@ -60,6 +60,7 @@ fit(smoother, cars, target = "dist", seed = 1)
 \seealso{
 Other learners:
 \code{\link[=learner_baseline]{learner_baseline()}},
+\code{\link[=learner_boost]{learner_boost()}},
 \code{\link[=learner_forest]{learner_forest()}},
 \code{\link[=learner_gp]{learner_gp()}},
 \code{\link[=learner_ols]{learner_ols()}},

@@ -72,6 +72,7 @@ fit(tuned, mtcars, target = "mpg", seed = 1)
 \seealso{
 Other learners:
 \code{\link[=learner_baseline]{learner_baseline()}},
+\code{\link[=learner_boost]{learner_boost()}},
 \code{\link[=learner_custom]{learner_custom()}},
 \code{\link[=learner_gp]{learner_gp()}},
 \code{\link[=learner_ols]{learner_ols()}},

@@ -70,6 +70,7 @@ predict(model, new_cars, type = "sd")
 \seealso{
 Other learners:
 \code{\link[=learner_baseline]{learner_baseline()}},
+\code{\link[=learner_boost]{learner_boost()}},
 \code{\link[=learner_custom]{learner_custom()}},
 \code{\link[=learner_forest]{learner_forest()}},
 \code{\link[=learner_ols]{learner_ols()}},

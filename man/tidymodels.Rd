@@ -62,6 +62,7 @@ fit(pipeline(flow, grid = list(deg_free = 1:2)), mtcars, "mpg", inner_folds = 3,
 \seealso{
 Other learners:
 \code{\link[=learner_baseline]{learner_baseline()}},
+\code{\link[=learner_boost]{learner_boost()}},
 \code{\link[=learner_custom]{learner_custom()}},
 \code{\link[=learner_forest]{learner_forest()}},
 \code{\link[=learner_gp]{learner_gp()}},

@@ -1,11 +1,4 @@
-# Friedman's first function: five of the predictors matter, and the rest are noise.
-friedman <- function(n_rows, n_predictors) {
-  x <- matrix(runif(n_rows * n_predictors), n_rows)
-  signal <- 10 * sin(pi * x[, 1] * x[, 2]) + 20 * (x[, 3] - 0.5)^2 + 10 * x[, 4] + 5 * x[, 5]
-  data.frame(x, y = signal + rnorm(n_rows))
-}
-
-rmse <- function(predicted, data) sqrt(mean((predicted - data$y)^2))
+source("../friedman.R", local = TRUE)
 
 our_forest <- function(data) {
   fit(learner_forest(trees = 100, mtry = 6), data, target = "y", seed = 1)
