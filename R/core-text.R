@@ -20,7 +20,7 @@ format_count <- function(n) formatC(n, format = "d", big.mark = ",")
 
 # Significant digits, with an exponent only where plain digits would be hard to read.
 format_number <- function(x, digits = 3L) {
-  plain <- !is.finite(x) | x == 0 | (abs(x) >= 1e-4 & abs(x) < 1e12)
+  plain <- !is.finite(x) | x == 0 | (abs(x) >= 1e-9 & abs(x) < 1e15)
   fixed <- formatC(x, digits = digits, format = "fg", big.mark = ",", flag = "#")
   trimws(ifelse(plain, sub("\\.$", "", fixed), formatC(x, digits = digits, format = "g")))
 }

@@ -59,7 +59,7 @@ permutation_importance <- function(x, data = NULL, metric = NULL, repeats = 10, 
   )
   structure(
     table,
-    metric = metric, score = found$score, rows = rows,
+    metric = metric, score = found$score, rows = rows, positive = model$positive,
     dominant = if (!is.null(found$dominant)) predictors[found$dominant + 1L],
     class = c("leakguard_importance", "data.frame")
   )

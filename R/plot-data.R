@@ -64,7 +64,6 @@ plot_split <- function(x, most_rows = 400L) {
   ) +
     ggplot2::geom_tile(height = 0.8, width = (x$n_rows - 1) / max(length(rows) - 1, 1)) +
     ggplot2::scale_fill_manual(values = colours, breaks = intersect(names(colours), tiles$set)) +
-    ggplot2::scale_x_continuous(labels = format_count) +
     ggplot2::theme(panel.grid.major = ggplot2::element_blank())
 }
 

@@ -57,7 +57,7 @@ plot_subgroups <- function(diagnostics) {
   rows <- rows[rows$metric == diagnostics$metric, ]
   shown <- utils::head(rows, 2L * most_plotted_names)
   shown$name <- factor(seq_len(nrow(shown)), rev(seq_len(nrow(shown))))
-  shown$by <- shorten(shown$by, 22L)
+  shown$by <- factor(shown$by, unique(shown$by), make.unique(shorten(unique(shown$by), 28L)))
   labels <- paste0(shorten(shown$level, 28L), " (", format_count(shown$n), ")")
   # A small subgroup's interval can dwarf all the rest.
   reach <- 3 * max(shown$value, 0, na.rm = TRUE)
@@ -73,7 +73,10 @@ plot_subgroups <- function(diagnostics) {
   ) +
     interval_layers(colour = ink[["main"]]) +
     ggplot2::scale_y_discrete(labels = function(at) labels[as.integer(at)]) +
-    panels_by("by")
+    ggplot2::facet_wrap(column_vars("by"), ncol = 1L, scales = "free_y") +
+    ggplot2::theme(
+      strip.text = ggplot2::element_text(hjust = 1, face = "bold", size = 10), strip.clip = "off"
+    )
 }
 
 plot_confusion <- function(diagnostics) {
@@ -111,7 +114,7 @@ plot_confusion <- function(diagnostics) {
     )
 }
 
-# The unit square with its diagonal, and a colour for each class.
+# The diagonal, and a colour for each class.
 class_curves <- function(rows, mapping, ...) {
   classes <- from_top(rows$class, 24L)
   n_classes <- nlevels(classes)
@@ -119,9 +122,8 @@ class_curves <- function(rows, mapping, ...) {
   new_plot(rows, mapping, ...) +
     guide_line(ggplot2::geom_abline) +
     ggplot2::geom_path(na.rm = TRUE) +
-    ggplot2::expand_limits(x = 0:1, y = 0:1) +
     series_colours(n_classes) +
-    ggplot2::theme(legend.position = if (n_classes %in% 2:20) "right" else "none")
+    ggplot2::theme(legend.position = if (n_classes %in% 2:20) "bottom" else "none")
 }
 
 plot_roc <- function(diagnostics) {
@@ -130,10 +132,13 @@ plot_roc <- function(diagnostics) {
     ggplot2::aes(.data$false_positive_rate, .data$true_positive_rate, colour = .data$class),
     "ROC curve", paste(rows_note(diagnostics), "Guessing follows the dashed line."),
     x = "False positive rate", y = "True positive rate"
-  )
+  ) +
+    ggplot2::expand_limits(x = 0:1, y = 0:1)
 }
 
+# The axes cover only the probabilities that occur, which for a rare class are all small.
 plot_calibration <- function(diagnostics) {
+  limits <- range(diagnostics$calibration[c("predicted", "observed")], na.rm = TRUE)
   class_curves(
     diagnostics$calibration, ggplot2::aes(.data$predicted, .data$observed, colour = .data$class),
     "Calibration", paste(rows_note(diagnostics), "Honest probabilities lie on the dashed line."),
@@ -142,5 +147,26 @@ plot_calibration <- function(diagnostics) {
     ggplot2::geom_linerange(
       ggplot2::aes(ymin = .data$lower, ymax = .data$upper), alpha = 0.4, na.rm = TRUE
     ) +
-    ggplot2::geom_point(na.rm = TRUE)
+    ggplot2::geom_point(na.rm = TRUE) +
+    ggplot2::coord_cartesian(xlim = limits, ylim = limits)
+}
+
+# `times` go with the held-out predictions. Rows that share a time are averaged.
+plot_timeline <- function(diagnostics, times, time_name) {
+  rows <- diagnostics$residuals
+  distinct <- sort(unique(times))
+  at <- match(times, distinct)
+  means <- rowsum(cbind(rows$observed, rows$predicted), at) / tabulate(at)
+  shown <- new_table(
+    time = rep(distinct, 2L), value = as.vector(means),
+    series = rep(c("Observed", "Predicted"), each = length(distinct))
+  )
+  new_plot(
+    shown, ggplot2::aes(.data$time, .data$value, colour = .data$series),
+    paste(shorten(diagnostics$target), "over time"),
+    paste(rows_note(diagnostics), if (anyDuplicated(at)) "Rows of the same time are averaged."),
+    x = shorten(time_name)
+  ) +
+    ggplot2::geom_line() +
+    ggplot2::scale_colour_manual(values = unname(ink[c("quiet", "main")]))
 }

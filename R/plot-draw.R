@@ -65,7 +65,12 @@ make_plot <- function(object, type = NULL, ...) {
   if (length(menu) == 0L) {
     bad_input("This model has no weights, tuning or coefficients to plot. Plot its `diagnose()`.")
   }
-  menu[[check_choice(type %||% names(menu)[1L], names(menu), "type")]]()
+  plot <- menu[[check_choice(type %||% names(menu)[1L], names(menu), "type")]]()
+  with_positive_class(plot, positive_class_of(object))
+}
+
+positive_class_of <- function(x) {
+  attr(x, "positive") %||% .subset2(x, "positive") %||% .subset2(x, "comparison")$positive
 }
 
 draw_plot <- function(x, type = NULL, ...) invisible(print(make_plot(x, type, ...)))

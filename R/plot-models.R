@@ -33,7 +33,7 @@ huber_menu <- function(fit) {
 plot_comparison <- function(comparison) {
   ranking <- model_ranking(comparison)
   shown <- utils::head(ranking, most_plotted_names)
-  shown$name <- from_top(shown$model)
+  shown$name <- from_top(model_title(shown$model))
   scores <- comparison$scores[comparison$scores$metric == comparison$metric, ]
   scores <- merge(scores, shown[c("model", "candidate", "name")])
   shown$winner <- shown$model == comparison$best$model
@@ -62,18 +62,18 @@ plot_tuning <- function(summary, metric) {
   rows$best <- rank == 1L
   shown <- rows[rank <= max(most_plotted_names %/% length(unique(rows$model)), 3L), ]
   shown$name <- factor(seq_len(nrow(shown)), rev(seq_len(nrow(shown))))
-  shown$model <- shorten(shown$model, 22L)
-  shown[c("lower", "upper")] <- shown$score + outer(shown$std_error, c(-1, 1))
+  shown$model <- shorten(model_title(shown$model), 22L)
+  labels <- shorten(without_exponents(shown$candidate), 44L)
   new_plot(
     shown, ggplot2::aes(.data$score, .data$name, colour = .data$best), "Tuning",
     paste0(
-      capitalised(score_kind(rows)), " scores, with one standard error over the splits. ",
+      capitalised(score_kind(rows)), " scores over the splits. ",
       direction_note(metric), shown_note(nrow(shown), nrow(rows), "candidate")
     ),
     x = capitalised(metric_name(metric))
   ) +
-    interval_layers(show.legend = FALSE) +
-    ggplot2::scale_y_discrete(labels = function(at) shorten(shown$candidate, 44L)[as.integer(at)]) +
+    ggplot2::geom_point(size = 2.2, show.legend = FALSE) +
+    ggplot2::scale_y_discrete(labels = function(at) labels[as.integer(at)]) +
     ggplot2::scale_colour_manual(values = c(`TRUE` = ink[["alarm"]], `FALSE` = ink[["main"]])) +
     panels_by("model")
 }
@@ -88,9 +88,10 @@ panels_by <- function(column) {
 column_vars <- function(column) ggplot2::vars(.data[[column]])
 
 plot_stack_weights <- function(members) {
-  members$name <- from_top(members$member[order(-members$weight)])[order(order(-members$weight))]
+  members <- members[order(-members$weight), ]
+  members$name <- from_top(model_title(members$member))
   new_plot(
-    members, ggplot2::aes(.data$weight, .data$name), "Weights of the stack's members",
+    members, ggplot2::aes(.data$weight, .data$name), "Weights of the blended models",
     "Fitted to out-of-fold predictions. They sum to one.",
     x = "Weight"
   ) +
@@ -98,7 +99,7 @@ plot_stack_weights <- function(members) {
     ggplot2::geom_text(
       ggplot2::aes(label = sprintf("%.2f", .data$weight)), hjust = -0.2, size = 3.5
     ) +
-    ggplot2::expand_limits(x = 1.05)
+    ggplot2::expand_limits(x = 1.15)
 }
 
 plot_huber_weights <- function(rows) {
@@ -124,6 +125,7 @@ plot_coefficients <- function(table, target) {
   shown <- table[order(match(table$term, terms)), ]
   shown <- shown[shown$term %in% utils::head(terms, most_plotted_names), ]
   shown$name <- from_top(shown$term)
+  if (!is.null(shown$model)) shown$model <- model_title(shown$model)
   shown$series <- shorten(shown$model %||% shown$class %||% "")
   has_intervals <- !is.null(shown$lower)
   if (!has_intervals) shown[c("lower", "upper")] <- NA_real_

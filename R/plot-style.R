@@ -8,10 +8,38 @@ most_plotted_rows <- 5000L
 most_plotted_names <- 20L
 
 new_plot <- function(data, mapping, title, subtitle = NULL, x = NULL, y = NULL) {
-  wrap <- function(text, width) if (length(text)) paste(strwrap(text, width), collapse = "\n")
+  is_numeric <- function(axis) is.numeric(rlang::eval_tidy(mapping[[axis]], data))
   ggplot2::ggplot(data, mapping) +
-    ggplot2::labs(title = wrap(title, 60L), subtitle = wrap(subtitle, 85L), x = x, y = y) +
+    ggplot2::labs(title = wrapped(title, 60L), subtitle = wrapped(subtitle, 85L), x = x, y = y) +
+    list(
+      if (is_numeric("x")) ggplot2::scale_x_continuous(labels = axis_labels, breaks = axis_breaks),
+      if (is_numeric("y")) ggplot2::scale_y_continuous(labels = axis_labels)
+    ) +
     plot_theme()
+}
+
+wrapped <- function(text, width) if (length(text)) paste(strwrap(text, width), collapse = "\n")
+
+# Long numbers get fewer marks, so that their labels do not run together.
+axis_breaks <- function(limits, most_characters = 24L) {
+  breaks <- pretty(limits, 4L)
+  breaks <- breaks[breaks >= limits[1L] & breaks <= limits[2L]]
+  while (length(breaks) > 2L && sum(nchar(axis_labels(breaks)) + 1L) > most_characters + 1L) {
+    nearest_zero <- if (length(breaks) > 3L) which.min(abs(breaks)) else 1L
+    breaks <- breaks[seq_along(breaks) %% 2L == nearest_zero %% 2L]
+  }
+  breaks
+}
+
+axis_labels <- function(breaks) {
+  format(zapsmall(breaks, 12L), big.mark = ",", scientific = FALSE, trim = TRUE, digits = 12L)
+}
+
+with_positive_class <- function(plot, positive) {
+  if (is.null(positive)) {
+    return(plot)
+  }
+  plot + ggplot2::labs(caption = paste("Positive class:", class_literal(shorten(positive))))
 }
 
 # Making a theme takes a sixth of a plot's time, so it is made once.
@@ -21,7 +49,7 @@ plot_theme <- local({
     theme <<- theme %||% (ggplot2::theme_minimal(base_size = 11) + ggplot2::theme(
       plot.title.position = "plot", plot.title = ggplot2::element_text(face = "bold"),
       panel.grid.minor = ggplot2::element_blank(), legend.position = "bottom",
-      legend.title = ggplot2::element_blank(), plot.margin = ggplot2::margin(8, 16, 8, 8)
+      legend.title = ggplot2::element_blank(), plot.margin = ggplot2::margin(8, 20, 8, 8)
     ))
     theme
   }

@@ -74,8 +74,18 @@ read_data <- function(path, sheet = NULL, header_row = NULL, separator = NULL, e
       column = names(table), type = unname(reading$arguments$types),
       missing = vapply(table, function(x) sum(is.na(x)), 0L, USE.NAMES = FALSE)
     ),
-    rows = body$rows, sheets = reading$sheets, notes = reading$notes
+    rows = body$rows, sheets = reading$sheets, notes = reading$notes,
+    checksum = rlang::hash(c(table))
   ))
+}
+
+# How a table was read, if it was. It keeps the attribute through changes that the file lacks.
+reading_of <- function(data) {
+  reading <- attr(data, "reading")
+  if (is.list(reading) && !is.null(reading$checksum)) {
+    is_unchanged <- identical(reading$checksum, rlang::hash(c(data)))
+    c(reading[c("file", "arguments", "notes")], list(is_unchanged = is_unchanged))
+  }
 }
 
 check_file_rows <- function(x, arg) {

@@ -16,7 +16,8 @@ report_checklist <- function(run) {
       "had been selected, imputed, scaled or encoded before."
     ),
     "Seeds are fixed and splits are saved" = point(
-      "passed", "The seed is ", run$model$seed, ", and split-indices.csv gives each row's side."
+      "passed", "The seed is ", sprintf("%.0f", as.double(run$model$seed)), ", and ",
+      if (run$has_folder) "split-indices.csv gives" else "the result records", " each row's side."
     ),
     "The test set is used once" = check_point_test(run),
     "The result is plausible beside a baseline" = check_point_plausible(run)

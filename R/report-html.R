@@ -50,7 +50,10 @@ html_table <- function(table, caption) {
     }
     replace(text, is.na(column), "")
   })
-  row_of <- function(tag, texts) element("tr", unname(Map(element, tag, texts, class = classes)))
+  # A narrow page shows each cell beneath its column's name.
+  row_of <- function(tag, texts) {
+    element("tr", unname(Map(element, tag, texts, class = classes, `data-label` = names(table))))
+  }
   rows <- lapply(seq_len(nrow(table)), function(at) row_of("td", vapply(cells, `[`, "", at)))
   element(
     "div",

@@ -1,7 +1,11 @@
 # The report's page, section by section.
 
 report_page <- function(run, figures) {
-  figure <- function(name, alt) if (name %in% names(figures)) html_figure(figures[[name]], alt)
+  figure <- function(...) {
+    shown <- intersect(c(...), names(figures))
+    images <- unname(Map(html_figure, figures[shown], report_figures[shown]))
+    if (length(shown)) element("div", class = "figures", images)
+  }
   section <- function(title, ...) element("section", element("h2", title), ...)
   title <- paste(
     if (identical(run$study$goal, "explanation_confirmation")) "Explaining" else "Predicting",
@@ -14,133 +18,33 @@ report_page <- function(run, figures) {
     element("title", title), element("style", html(style))
   )
   body <- element(
-    "main", element("h1", title), page_headline(run),
+    "main", element("h1", title), element("p", class = "source", data_sentence(run)),
+    page_headline(run),
     section("The task", page_task(run)),
     section(
-      "Findings", page_findings(run),
-      figure("audit", "Predictors ranked by strength, with verdicts")
-    ),
-    if (!is.null(run$code)) section("The code", page_code(run$code)),
-    section("Leakage checklist", page_checklist(report_checklist(run))),
-    section("The model", page_model(run, figure)),
-    section("Where it goes wrong", page_errors(run, figure)),
-    section(
-      "What it relies on", figure("importance", "Permutation importance of each predictor"),
+      "What it relies on",
       paragraph(
         "Importance says what this model uses, not what causes the outcome. ",
         "Predictors that resemble each other share it."
-      )
+      ),
+      figure("importance")
     ),
+    section("Where it goes wrong", page_errors(run, figure)),
+    section("The model and its scores", page_model(run, figure)),
+    section("Findings", page_findings(run), figure("audit")),
+    if (!is.null(run$code)) section("The code", page_code(run$code, most_listed(run))),
+    section("Leakage checklist", page_checklist(report_checklist(run))),
     section("Record", page_record(run))
   )
   c("<!DOCTYPE html>", element("html", lang = "en", head, element("body", body)))
 }
 
-# The test's scores, or else the corrected estimates.
-promised_scores <- function(run) run$test$metrics %||% run$comparison$estimate
+# A page without its folder cannot leave the rest of a long list to a CSV file.
+most_listed <- function(run) if (run$has_folder) 30L else Inf
 
-page_headline <- function(run) {
-  scores <- promised_scores(run)
-  score <- scores[scores$metric == run$model$metric, ]
-  in_units <- function(metric) {
-    if (metric %in% c("rmse", "mae")) paste(" in the units of", run$model$target)
-  }
-  # A log loss means little to most readers, and R-squared has no units.
-  plain <- scores[scores$metric == if (run$model$task == "regression") "mae" else "accuracy", ]
-  describe <- function(score) {
-    paste0(
-      if (is.na(score$lower)) {
-        "No interval can be given"
-      } else {
-        paste("95% interval", format_interval(score$lower, score$upper))
-      },
-      ". The baseline scores ", format_number(score$baseline), "."
-    )
-  }
-  cautions <- c(
-    if (!run$beats_baseline) "The model does not clearly beat the baseline.",
-    if (is.null(run$test)) run$comparison$no_interval else stats::na.omit(score$note),
-    code_caution(run$code), run$notes
-  )
-  element(
-    "section",
-    class = "headline",
-    element(
-      "p",
-      class = "score",
-      element("strong", paste(capitalised(metric_name(score$metric)), format_number(score$value))),
-      in_units(score$metric)
-    ),
-    paragraph(describe(score)), paragraph(metric_meaning(score$metric)),
-    if (plain$metric != score$metric) {
-      paragraph(
-        capitalised(metric_name(plain$metric)), " is ", format_number(plain$value),
-        in_units(plain$metric),
-        ". ", describe(plain)
-      )
-    },
-    paragraph(headline_source(run)), page_verdict(run$verdict),
-    lapply(cautions, function(text) element("p", class = "caution", prose(text)))
-  )
-}
-
-page_verdict <- function(verdict) {
-  text <- verdict_text(verdict, most = 30L)
-  element(
-    "div",
-    class = paste("verdict", verdict$status), element("p", element("strong", text$headline)),
-    if (length(text$reasons)) element("ul", lapply(text$reasons, \(x) element("li", prose(x)))),
-    if (!is.null(text$code)) list(paragraph(text$answer), element("pre", text$code))
-  )
-}
-
-headline_source <- function(run) {
-  if (!is.null(run$test)) {
-    return(
-      paste0(
-        "Measured on ", counted(nrow(run$test$predictions), "test row"),
-        " that were sealed while the model was made."
-      )
-    )
-  }
-  paste0(
-    "Estimated by resampling ", counted(run$comparison$n_rows, "row"),
-    if (n_rivals(run$comparison) > 1L) {
-      paste(
-        ", and corrected for picking the best of", counted(n_rivals(run$comparison), "candidate")
-      )
-    },
-    ".", if (!is.null(run$seal)) " The test rows play no part in it."
-  )
-}
-
-page_task <- function(run) {
-  stated <- function(name) run$description[[name]] %||% "Not stated."
-  model <- run$model
-  html_facts(list(
-    "Unit of observation" = stated("unit"), "Prediction time" = stated("prediction_time"),
-    "Use" = stated("use"),
-    "Target" = paste0(
-      model$target, " (", model$task,
-      if (!is.null(model$positive)) paste("; positive class", model$positive), ")"
-    ),
-    "Predictors" = listed(model$predictors, most = 40L),
-    "Rows" = if (!is.null(run$study)) {
-      split_sentence(run$study)
-    } else {
-      paste0(
-        format_count(model$n_rows), " to fit, and ", format_count(run$seal$n_test), " to test.",
-        paste(c("", unused_rows(run$seal$split)), collapse = " ")
-      )
-    },
-    "Missing targets" = if (isTRUE(run$study$n_missing > 0L)) paste(
-      counted(run$study$n_missing, "row"), "left out."
-    )
-  ))
-}
-
-page_findings <- function(run, most = 30L) {
+page_findings <- function(run) {
   findings <- all_findings(run$audit)
+  most <- most_listed(run)
   item <- function(found) {
     # Leaving a column out does nothing for a split that ignores it.
     left_out <- run$study$left_out
@@ -176,52 +80,75 @@ page_checklist <- function(checklist) {
 }
 
 page_model <- function(run, figure) {
-  scores <- promised_scores(run)
   coefficients <- run$study$coefficients
   skipped <- run$study$skipped
+  failures <- run$comparison$failures
+  scores <- function(table, caption) {
+    if (!is.null(table)) html_table(scores_table(table), paste(caption, "with 95% intervals"))
+  }
   list(
-    paragraph("The model is ", candidate_name(run$model$label, run$model$chosen), "."),
-    element("pre", paste(pipeline_lines(run$model$pipeline), collapse = "\n")),
-    html_table(
-      scores_table(scores),
-      paste(if (is.null(run$test)) "Corrected estimates" else "Test scores", "with 95% intervals")
-    ),
-    figure("comparison", "Each model's scores on the same resamples"),
-    if (length(skipped$model)) {
-      paragraph("Skipped ", paste0(skipped$model, " (", skipped$reason, ")", collapse = ", "), ".")
+    paragraph(choice_sentence(run)), figure("comparison", "weights"),
+    if (NROW(skipped)) {
+      untried <- paste0(model_title(skipped$model), " (", skipped$reason, ")")
+      paragraph("Not tried: ", toString(untried), ".")
     },
-    if (!is.null(run$comparison)) {
-      lapply(failure_lines(run$comparison$failures), function(line) paragraph("Failed: ", line))
+    if (NROW(failures)) {
+      failures$model <- model_title(failures$model)
+      failures$candidate <- "default"
+      lapply(failure_lines(failures), function(line) paragraph("Failed: ", line))
     },
+    scores(run$test$metrics, "Test scores"),
+    scores(run$comparison$estimate, "Development estimates"),
+    html_facts(metric_glossary(promised_scores(run)$metric)),
     if (!is.null(coefficients)) {
       list(
         html_table(coefficient_columns(coefficients$table), "Coefficients, with 95% intervals"),
-        lapply(coefficient_notes(coefficients, Inf), paragraph),
-        figure("coefficients", "Coefficients with their intervals")
+        lapply(coefficient_notes(coefficients, Inf), paragraph)
       )
     },
-    figure("weights", "The weights within the model")
+    figure(if (!is.null(coefficients)) "coefficients")
   )
+}
+
+choice_sentence <- function(run) {
+  rivals <- setdiff(run$comparison$candidates$model, c("baseline", run$comparison$best$model))
+  members <- run$model$details$members
+  paste0(
+    "Model: ", run_model_title(run), ".",
+    if (!is.null(members)) {
+      paste0(" It blends ", listed(model_title(members$member[members$weight > 0]), 10L), ".")
+    },
+    if (length(rivals)) {
+      paste0(
+        " It was chosen by its ", metric_name(run$model$metric), " on development rows, over ",
+        listed(model_title(rivals), 10L), "."
+      )
+    }
+  )
+}
+
+metric_glossary <- function(metrics) {
+  meanings <- as.list(capitalised(metric_field("meaning", metrics)))
+  rlang::set_names(meanings, capitalised(metric_name(metrics)))
 }
 
 page_errors <- function(run, figure) {
   list(
-    figure("predictions", "Observed against predicted values"),
-    figure("residuals", "Residuals against predicted values"),
-    figure("confusion", "Confusion matrix"), figure("roc", "ROC curve"),
-    figure("calibration", "Observed shares against predicted probabilities"),
-    html_threshold(run$diagnostics),
-    figure("subgroups", "Scores by subgroup, with intervals"),
+    figure("timeline", "predictions", "residuals", "confusion", "roc", "calibration", "subgroups"),
     html_misses(run$diagnostics)
   )
 }
 
 page_record <- function(run) {
   versions <- package_versions(run$model)
+  steps <- without_exponents(pipeline_lines(run$model$pipeline))
   html_facts(list(
-    "Date" = format(Sys.Date()), "Seed" = run$model$seed,
+    "Date" = format(Sys.Date()), "Seed" = sprintf("%.0f", as.double(run$model$seed)),
     "Versions" = toString(paste(names(versions), versions)),
     "Data fingerprint" = record_key(run$model$training$record),
-    "To reproduce" = paste("Run reproduce.R, in the folder of this page.", run$data_note)
+    "Steps and settings" = element("pre", paste(steps, collapse = "\n")),
+    "To reproduce" = if (!is.null(run$data_note)) {
+      paste("Run reproduce.R, in the folder of this page.", run$data_note)
+    }
   ))
 }

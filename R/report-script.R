@@ -6,10 +6,13 @@ write_script <- function(run, folder, include_data) {
   delayedAssign("data", if (is.null(run$seal)) run$study$development else whole_table(run$seal))
   packaged <- packaged_source(run$study$data_source, data)
   if (is.null(packaged) && include_data) write_object(data, file.path(folder, "data.rds"))
+  reads_file <- !include_data && isTRUE(run$study$reading$is_unchanged)
   data_note <- if (!is.null(packaged)) {
     paste0("It reads the data from ", packaged, ".")
   } else if (include_data) {
     "It reads the data from data.rds in that folder, which holds every row."
+  } else if (reads_file) {
+    paste0("The data is not included: put ", deparse1(run$reading$file), " in that folder.")
   } else {
     "The data is not included: save your table in that folder as data.rds, with saveRDS()."
   }
@@ -25,7 +28,7 @@ write_script <- function(run, folder, include_data) {
     "# Reproduces the report in this script's folder.", paste("#", data_note), "library(leakguard)",
     "",
     if (is.null(packaged) || length(steps$stored) || !is.null(new_data)) script_folder_lines,
-    paste("data <-", packaged %||% "readRDS(file.path(folder, \"data.rds\"))"),
+    script_of_data(packaged, run$reading, reads_file),
     if (length(steps$stored)) "settings <- readRDS(file.path(folder, \"settings.rds\"))", "",
     "# A rerun takes no new look at the test rows, so it keeps a ledger of its own.", steps$lines,
     "",
@@ -34,6 +37,29 @@ write_script <- function(run, folder, include_data) {
   ), file.path(folder, "reproduce.R"))
   data_note
 }
+
+script_of_data <- function(packaged, reading, reads_file) {
+  source <- if (reads_file) {
+    paste0("do.call(read_data, c(file.path(folder, ", deparse1(reading$file), "), reading))")
+  }
+  c(
+    if (!is.null(reading)) {
+      c(
+        "# How the file was read. Read later batches with read_data(path, like = reading).",
+        "reading <- list(",
+        argument_lines(paste(names(reading$arguments), "=", lapply(reading$arguments, as_literal))),
+        ")"
+      )
+    },
+    paste("data <-", packaged %||% source %||% "readRDS(file.path(folder, \"data.rds\"))")
+  )
+}
+
+as_literal <- function(value) {
+  deparse1(value, control = c("keepNA", "showAttributes", "niceNames", "digits17"))
+}
+
+argument_lines <- function(code) paste0("  ", code, c(rep(",", length(code) - 1L), ""))
 
 script_folder_lines <- c(
   "# The script's own folder, under source() or Rscript; otherwise the working directory.",
@@ -114,17 +140,16 @@ script_call <- function(start, first, arguments, last) {
       changed <- !mapply(identical, value, gmb_ruleset[names(value)])
       deparse1(rlang::call2("audit_ruleset", !!!unclass(value)[changed]))
     } else if (is_plain(value)) {
-      deparse1(value, control = c("keepNA", "showAttributes", "niceNames", "digits17"))
+      as_literal(value)
     } else {
       paste0("settings$", name)
     }
   }
   spelt <- paste(names(arguments), "=", unlist(Map(spell, arguments, names(arguments))))
-  given <- c(first, spelt, last)
   list(
     stored = Filter(
       function(value) !is_plain(value) && !inherits(value, "leakguard_ruleset"), arguments
     ),
-    lines = c(paste0(start, "("), paste0("  ", given, c(rep(",", length(given) - 1L), "")), ")")
+    lines = c(paste0(start, "("), argument_lines(c(first, spelt, last)), ")")
   )
 }

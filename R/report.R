@@ -1,10 +1,11 @@
 #' Write a report to hand over
 #'
 #' Writes one self-contained HTML page, the tables and figures behind it, and an R script that
-#' reproduces the result. The page opens with the number that may be promised: the test score, or
-#' the corrected estimate while the test is sealed, and its [verdict]. It then gives the task, the
-#' audit's findings, an eight-point leakage checklist that passes only what the run checked, the
-#' comparison and diagnostics. Writing a report never opens the test.
+#' reproduces the result. The page opens with the [verdict], with what the model does in the
+#' target's terms, and with the development estimate beside the test's score. It then gives the
+#' task, every column left out, diagnostics, the comparison, the audit's findings, and an
+#' eight-point leakage checklist that passes only what the run checked. Writing a report never
+#' opens the test.
 #'
 #' | File | Holds |
 #' |---|---|
@@ -32,10 +33,14 @@
 #'   predictors.
 #' @param include_data Whether to store the data, sealed rows included, as `data.rds`. Otherwise
 #'   the script says where to put it. Data from a package is never stored, since the script can name
-#'   it.
-#' @param notes Paragraphs of your own, shown beneath the promised number.
+#'   it. A table that is still as [read_data()] returned it is read from its file in the same way.
+#' @param notes Paragraphs of your own, shown beneath the scores.
 #' @param code The scripts that made the data, as paths for [audit_code()] or as its result. The
 #'   page then shows their findings, and what could not be checked.
+#' @param data_name What the page calls the data. By default it is the name of the file that
+#'   [read_data()] read, or else of the table as it was given to [guided_model()].
+#' @param script Whether to write the script, and the files that it reads. Without it, the page
+#'   refers to no other file, and can be sent alone.
 #' @inheritParams guided_model
 #' @return The path of the page, invisibly.
 #' @examples
@@ -46,10 +51,12 @@
 #' @export
 write_report <- function(x, dir, overwrite = FALSE, by = NULL, include_data = FALSE, unit = NULL,
                          prediction_time = NULL, use = NULL, notes = NULL, threads = NULL,
-                         code = NULL) {
+                         code = NULL, data_name = NULL, script = TRUE) {
   check_class(x, c("leakguard_study", "leakguard_test"), "`guided_model()` or `open_test()`")
   dir <- path.expand(check_string(if (!missing(dir)) dir, "dir"))
   check_flag(include_data)
+  check_flag(script)
+  if (!is.null(data_name)) data_name <- check_string(data_name)
   if (!is.null(notes)) notes <- vapply(notes, check_string, "", "notes")
   check_report_folder(dir, "report.html", check_flag(overwrite))
   code <- as_code_audit(code)
@@ -59,6 +66,8 @@ write_report <- function(x, dir, overwrite = FALSE, by = NULL, include_data = FA
   run$description <- c(Filter(Negate(is.null), stated), run$description)
   run$notes <- notes
   run$code <- code
+  run$data_name <- data_name
+  run$has_folder <- script
 
   # All is made elsewhere first, so that a failure leaves an earlier report whole.
   stage <- tempfile("report")
@@ -68,7 +77,7 @@ write_report <- function(x, dir, overwrite = FALSE, by = NULL, include_data = FA
   for (name in names(tables)) {
     write_table(tables[[name]], file.path(stage, paste0(name, ".csv")), threads)
   }
-  run$data_note <- write_script(run, stage, include_data)
+  if (script) run$data_note <- write_script(run, stage, include_data)
   figures <- write_figures(run, file.path(stage, "figures"))
   write_utf8(report_page(run, figures), file.path(stage, "report.html"))
   publish(stage, dir, overwrite)
@@ -90,7 +99,8 @@ read_run <- function(x, by, threads) {
     test = test, study = study, seal = seal, model = model, comparison = study$comparison,
     declaration = declaration, description = study$task_description,
     rows = seal$development_idx %||% seq_len(nrow(development)),
-    verdict = x$verdict,
+    verdict = x$verdict, columns = names(development), has_folder = TRUE,
+    reading = study$reading %||% reading_of(development),
     audit = x$audit %||% study$audit %||% compute_audit(
       development, model$target, model$predictors,
       time_index_variable = declaration$time_index_variable,

@@ -87,7 +87,8 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
     },
     seal = seal, split = split, development = development, n_rows = nrow(data),
     n_missing = (split %||% problem)$n_missing,
-    task_description = description, settings = settings, data_source = data_source
+    task_description = description, settings = settings, data_source = data_source,
+    reading = reading_of(data)
   )
   structure(study, class = "leakguard_study")
 }

@@ -15,7 +15,9 @@ write_report(
   use = NULL,
   notes = NULL,
   threads = NULL,
-  code = NULL
+  code = NULL,
+  data_name = NULL,
+  script = TRUE
 )
 }
 \arguments{
@@ -32,27 +34,34 @@ predictors.}
 
 \item{include_data}{Whether to store the data, sealed rows included, as \code{data.rds}. Otherwise
 the script says where to put it. Data from a package is never stored, since the script can name
-it.}
+it. A table that is still as \code{\link[=read_data]{read_data()}} returned it is read from its file in the same way.}
 
 \item{unit, prediction_time, use}{The task in your own words, for \code{\link[=write_report]{write_report()}}: what one row
 is, when the prediction is made, and what it is for.}
 
-\item{notes}{Paragraphs of your own, shown beneath the promised number.}
+\item{notes}{Paragraphs of your own, shown beneath the scores.}
 
 \item{threads}{The number of threads; by default \code{getOption("leakguard.threads", 2)}.}
 
 \item{code}{The scripts that made the data, as paths for \code{\link[=audit_code]{audit_code()}} or as its result. The
 page then shows their findings, and what could not be checked.}
+
+\item{data_name}{What the page calls the data. By default it is the name of the file that
+\code{\link[=read_data]{read_data()}} read, or else of the table as it was given to \code{\link[=guided_model]{guided_model()}}.}
+
+\item{script}{Whether to write the script, and the files that it reads. Without it, the page
+refers to no other file, and can be sent alone.}
 }
 \value{
 The path of the page, invisibly.
 }
 \description{
 Writes one self-contained HTML page, the tables and figures behind it, and an R script that
-reproduces the result. The page opens with the number that may be promised: the test score, or
-the corrected estimate while the test is sealed, and its \link{verdict}. It then gives the task, the
-audit's findings, an eight-point leakage checklist that passes only what the run checked, the
-comparison and diagnostics. Writing a report never opens the test.
+reproduces the result. The page opens with the \link{verdict}, with what the model does in the
+target's terms, and with the development estimate beside the test's score. It then gives the
+task, every column left out, diagnostics, the comparison, the audit's findings, and an
+eight-point leakage checklist that passes only what the run checked. Writing a report never
+opens the test.
 }
 \details{
 \tabular{ll}{

@@ -42,3 +42,40 @@ test_that("a large scatter plot is thinned, and keeps the worst miss", {
   expect_lte(nrow(shown), 5000L)
   expect_true(50 %in% shown$observed)
 })
+
+test_that("every plot of two classes names the positive one, and calibration zooms to the rows", {
+  models <- list(logistic = learner_logistic(c(1, 10)))
+  study <- quick_study(rare_defaults(), "status", models, positive = "default")
+  results <- list(study, study$model, permutation_importance(study, repeats = 2), open_test(study))
+  for (result in results) {
+    for (type in names(plot_menu(result))) {
+      plot <- ggplot2::autoplot(result, type, by = "age")
+      expect_identical(plot$labels$caption, "Positive class: \"default\"")
+    }
+  }
+  plot <- ggplot2::autoplot(study, "calibration")
+  shown <- ggplot2::ggplot_build(plot)$layout$panel_params[[1L]]$x.range
+  expect_true(shown[2L] < 0.4 && shown[2L] > max(plot$data$predicted))
+})
+
+test_that("pooled scores get no error bar of fold means, and axes no exponents", {
+  study <- quick_study(house_prices(), "price", "ridge")
+  layers <- ggplot2::ggplot_build(ggplot2::autoplot(study, "tuning"))$data
+  expect_false("xmin" %in% unlist(lapply(layers, names)))
+  expect_setequal(layers[[1L]]$x, with(study$comparison$summary, {
+    pooled[metric == "rmse" & model == "ridge"]
+  }))
+  panel <- ggplot2::ggplot_build(ggplot2::autoplot(study, "predictions"))$layout$panel_params[[1L]]
+  expect_match(stats::na.omit(panel$x$get_labels()), "^[0-9,]+,000$")
+  expect_identical(axis_labels(axis_breaks(c(-1e4, 2.6e5))), c("0", "100,000", "200,000"))
+})
+
+test_that("a timeline pairs each prediction with its time", {
+  table <- transform(house_prices(), day = as.Date("2024-01-01") + rev(seq_along(price)))
+  study <- quick_study(table, "price", "ols", time_index_variable = "day")
+  for (result in list(study, open_test(study))) {
+    shown <- timeline_menu(read_run(result, NULL, NULL))$timeline()$data
+    shown <- shown[shown$series == "Observed", ]
+    expect_equal(shown$value, table$price[match(shown$time, table$day)])
+  }
+})

@@ -38,7 +38,7 @@ test_that("a test's report holds the page, tables, figures and a script that rep
   page <- page_text(dir)
   expect_false(grepl("<script|<b>|(src|href)=\"[^\"]", page))
   order <- c(
-    paste("RMSE", format_number(final$metrics$value[1])), "95% interval", "baseline",
+    "Verdict", "baseline", "95% interval", paste("RMSE", format_number(final$metrics$value[1])),
     "&lt;script&gt;", "Caf\u00e9 planning", "Findings", "Leakage checklist"
   )
   positions <- vapply(order, regexpr, 0L, page, fixed = TRUE)

@@ -1,0 +1,213 @@
+# The top of the report: the verdict, what the model does in the target's terms, and its scores.
+
+page_headline <- function(run) {
+  verdict <- verdict_text(run$verdict, most = 30L)
+  caution <- function(text) element("p", class = "caution", prose(text))
+  cautions <- c(
+    if (!run$beats_baseline) "The model does not clearly beat the baseline.",
+    if (is.null(run$test)) run$comparison$no_interval, stats::na.omit(main_score(run$test)$note),
+    code_caution(run$code)
+  )
+  element(
+    "section",
+    class = "headline",
+    element("p", class = paste("verdict", run$verdict$status), element("strong", verdict$headline)),
+    element("p", class = "lead", prose(outcome_sentences(run))),
+    lapply(cautions, caution),
+    paragraph(baseline_sentence(run)),
+    element("div", class = "scores", estimate_card(run), test_card(run)),
+    paragraph(metric_meaning(run$model$metric), " ", agreement_sentence(run)),
+    lapply(run$notes, caution),
+    page_reasons(verdict)
+  )
+}
+
+# The test's scores, or else the corrected estimates.
+promised_scores <- function(run) run$test$metrics %||% run$comparison$estimate
+
+# The row of one metric among a test's or a comparison's scores.
+main_score <- function(x, metric = x$metric) {
+  scores <- x[["metrics"]] %||% x[["estimate"]]
+  scores[scores$metric == metric, ]
+}
+
+format_share <- function(share) {
+  percent <- 100 * share
+  # A share near none or all must not read as either.
+  is_extreme <- percent > 0 & percent < 100 & abs(percent - 50) > 49
+  paste0(ifelse(is_extreme, 100 * round(share, 4L), round(percent)), "%")
+}
+
+scored_rows <- function(run) {
+  counted(run$diagnostics$n_rows, if (is.null(run$test)) "held-out development row" else "test row")
+}
+
+outcome_sentences <- function(run) {
+  model <- run$model
+  paste0(
+    "The model (", run_model_title(run), ") ",
+    if (model$task == "regression") {
+      error_sentences(run)
+    } else if (is.null(model$positive)) {
+      accuracy_sentences(run)
+    } else {
+      flagging_sentences(run)
+    }
+  )
+}
+
+# A figure on the test rows, and then in development; or the only one that there is.
+both_figures <- function(run, metric, format) {
+  shown <- function(x) format(main_score(x, metric)$value)
+  paste0(
+    "on the ", scored_rows(run),
+    if (!is.null(run$test) && !is.null(run$comparison)) {
+      paste0(" (", shown(run$comparison), " in development)")
+    }
+  )
+}
+
+error_sentences <- function(run) {
+  score <- main_score(run$test %||% run$comparison, "mae")
+  paste0(
+    "misses ", quoted(run$model$target), " by ", format_number(score$value), " on average ",
+    both_figures(run, "mae", format_number), ". The baseline misses by ",
+    format_number(score$baseline), "."
+  )
+}
+
+accuracy_sentences <- function(run) {
+  score <- main_score(run$test %||% run$comparison, "accuracy")
+  paste0(
+    "names the right ", quoted(run$model$target), " ", format_share(score$value), " of the time ",
+    both_figures(run, "accuracy", format_share), ". The baseline is right ",
+    format_share(score$baseline), " of the time."
+  )
+}
+
+flagging_sentences <- function(run) {
+  counts <- run$diagnostics$confusion
+  at <- match(run$model$positive, rownames(counts))
+  cases <- sum(counts[at, ])
+  flagged <- sum(counts[, at])
+  found <- counts[at, at]
+  count <- function(n) format_count(round(n))
+  paste0(
+    "flags rows whose ", quoted(run$model$target), " it expects to be ",
+    class_literal(run$model$positive), ". Of the ", scored_rows(run), ", ", count(cases),
+    if (round(cases) == 1) " was. " else " were. ",
+    if (flagged == 0) {
+      paste(
+        "The model flagged none, since no row's probability was high enough.", ranking_words(run)
+      )
+    } else {
+      paste0(
+        "The model flagged ", count(flagged), " and found ", count(found),
+        if (cases > 0) paste0(" of the ", count(cases), " (", format_share(found / cases), ")"),
+        ", with ", counted(round(flagged) - round(found), "false alarm"),
+        ". Flagging as many at random would find about ", count(flagged * cases / sum(counts)), "."
+      )
+    }
+  )
+}
+
+ranking_words <- function(run) {
+  auc <- main_score(run$test %||% run$comparison, "auc")$value
+  if (!is.na(auc)) {
+    paste0(
+      "Given one such row and one other, it ranks them correctly ", format_share(auc),
+      " of the time, where guessing gets 50%."
+    )
+  }
+}
+
+baseline_sentence <- function(run) {
+  paste0(
+    "The baseline is what can be had without a model: ",
+    if (run$model$task == "regression") {
+      "it always predicts the mean of the training rows."
+    } else {
+      "it gives every row the classes' shares among the training rows."
+    }
+  )
+}
+
+score_card <- function(title, score, source) {
+  interval <- if (is.na(score$lower)) {
+    "No interval can be given"
+  } else {
+    paste("95% interval", format_interval(score$lower, score$upper))
+  }
+  element(
+    "div", element("h3", title),
+    element("strong", paste(capitalised(metric_name(score$metric)), format_number(score$value))),
+    paragraph(interval, ". The baseline scores ", format_number(score$baseline), "."),
+    element("p", class = "source", source)
+  )
+}
+
+estimate_card <- function(run) {
+  comparison <- run$comparison
+  if (is.null(comparison)) {
+    return(NULL)
+  }
+  rivals <- n_rivals(comparison)
+  score_card("Development estimate", main_score(comparison), paste0(
+    "From resampling ", counted(comparison$n_rows, "row"),
+    if (rivals > 1L) paste(", corrected for picking the best of", counted(rivals, "candidate")),
+    ".", if (!is.null(run$seal)) " The test rows play no part in it."
+  ))
+}
+
+test_card <- function(run) {
+  if (!is.null(run$test)) {
+    source <- paste("From", scored_rows(run), "that were sealed while the model was made.")
+    return(score_card("Test", main_score(run$test), source))
+  }
+  state <- if (is.null(run$seal)) {
+    "No rows were kept for a test."
+  } else if (was_opened(run$seal)) {
+    "The test has been opened, and this report does not show its score."
+  } else {
+    paste0("Not opened yet: ", counted(run$seal$n_test, "row"), " sealed.")
+  }
+  element("div", element("h3", "Test"), element("p", class = "source", state))
+}
+
+# A small test can be lucky, so the reader is told how to weigh it against the estimate.
+agreement_sentence <- function(run) {
+  if (is.null(run$test) || is.null(run$comparison)) {
+    return(NULL)
+  }
+  test <- main_score(run$test)
+  estimate <- main_score(run$comparison)
+  if (anyNA(c(test$value, estimate$value)) || test$value == estimate$value) {
+    return(NULL)
+  }
+  is_better <- (test$value < estimate$value) == lower_is_better(test$metric)
+  overlap <- test$lower <= estimate$upper && estimate$lower <= test$upper
+  paste0(
+    "The test came out ", if (is_better) "better" else "worse", " than the estimate",
+    if (isTRUE(overlap)) ", though their intervals overlap",
+    if (isFALSE(overlap)) ", and their intervals do not overlap", ". ",
+    if (is_better) {
+      paste0(
+        "The ", scored_rows(run), " may have been easy ones, so it is safer to plan on ",
+        format_number(estimate$value), "."
+      )
+    } else {
+      paste0("It is safer to plan on ", format_number(test$value), ".")
+    }
+  )
+}
+
+page_reasons <- function(verdict) {
+  if (length(verdict$reasons)) {
+    element(
+      "div",
+      class = "reasons", element("h3", "Behind the verdict"),
+      element("ul", lapply(verdict$reasons, function(reason) element("li", prose(reason)))),
+      if (!is.null(verdict$code)) list(paragraph(verdict$answer), element("pre", verdict$code))
+    )
+  }
+}

@@ -1,0 +1,25 @@
+rerun_script <- function(x, dir) {
+  write_script(read_run(x, NULL, NULL), dir, include_data = FALSE)
+  scope <- new.env(parent = globalenv())
+  utils::capture.output(suppressMessages(source(file.path(dir, "reproduce.R"), scope)))
+  scope
+}
+
+test_that("the script reads the file as it was read, unless the table has changed since", {
+  skip_if_not_installed("readr")
+  dir <- withr::local_tempdir()
+  path <- file.path(dir, "rents of '24.csv")
+  houses <- house_prices(300)
+  rents <- formatC(round(houses$price), big.mark = ".", decimal.mark = ",", format = "d")
+  writeLines(c("Rents", "area;rent", paste0(round(100 * houses$area), ";", rents), "Total;9"), path)
+  table <- suppressMessages(read_data(path, decimal = ",", drop_rows = 98))
+  study <- quick_study(table, "rent", "ols")
+  expect_match(report_text(study), "Data: rents of &#39;24.csv.*Left out as asked: row 98")
+  again <- rerun_script(study, dir)
+  expect_identical(again$data$rent, round(houses$price))
+  expect_identical(again$study$comparison$estimate, study$comparison$estimate)
+
+  table$rent <- log(table$rent)
+  saveRDS(table, file.path(dir, "data.rds"))
+  expect_identical(rerun_script(quick_study(table, "rent", "ols"), dir)$data$rent, table$rent)
+})
