@@ -66,7 +66,7 @@ provenance <- function(x, model) {
       estimate = study$comparison$estimate, test = test$metrics, second_look = test$second_look
     ),
     verdict = if (inherits(x, "leakguard_model")) unchecked_verdict() else upgrade(x)$verdict,
-    versions = package_versions(model), date = Sys.Date()
+    reading = study$reading["arguments"], versions = package_versions(model), date = Sys.Date()
   )
 }
 

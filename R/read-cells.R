@@ -9,6 +9,7 @@ file_separators <- c(Comma = ",", Semicolon = ";", Tab = "\t", Bar = "|")
 
 # The rows that show a file's separator and header.
 top_rows <- 200L
+top_characters <- 1e5
 
 # A few very long rows among many short ones would fill the memory with empty cells.
 most_cells_per_byte <- 100
@@ -59,7 +60,12 @@ count_cells <- function(text, separator, n_max = -1L) {
 
 # The separator is the one that gives most rows the same number of cells.
 find_separator <- function(text, reading) {
-  n_rows <- length(count_cells(text, ",", top_rows))
+  lines <- utils::head(strsplit(substr(text, 1L, top_characters), "[\r\n]+")[[1L]], top_rows)
+  # Beneath a single name, a number's comma is its decimal mark.
+  are_numbers <- length(lines) > 1L && all(grepl("^-?\\d+(,\\d+)?$", lines[-1L]))
+  if (are_numbers && !grepl(",", lines[1L], fixed = TRUE)) {
+    return(";")
+  }
   agreeing <- vapply(file_separators, function(separator) {
     widths <- count_cells(text, separator, top_rows)
     max(0L, tabulate(widths[widths > 1L]))
@@ -67,7 +73,7 @@ find_separator <- function(text, reading) {
   best <- file_separators[agreeing == max(agreeing)]
   if (max(agreeing) == 0L) {
     spaced <- count_cells(text, " ", top_rows)
-    best <- c("None: it has one column" = ",", Space = if (sum(spaced > 1L) > n_rows / 2) " ")
+    best <- c("None: it has one column" = ",", Space = if (mean(spaced > 1L) > 0.5) " ")
   }
   if (length(best) == 1L) {
     return(unname(best))

@@ -23,9 +23,10 @@
 #'   zeros, or with more digits than a number holds, are categories.
 #' @param drop_rows,keep_rows Rows of the file to leave out, and rows to keep though they look like
 #'   totals or notes.
-#' @param like A table that `read_data()` returned, or the `arguments` of its reading. Columns of
-#'   the same name get the same type and marks of missing values, and its conventions settle what
-#'   this file leaves open. Read every later batch like the training file.
+#' @param like A table that `read_data()` returned, or the `arguments` of its reading; or a study of
+#'   such a table, its test, or their model from [load_pipeline()]. Columns of the same name get the
+#'   same type and marks of missing values, and its conventions settle what this file leaves open.
+#'   Read every later batch like the training file.
 #'
 #' @section Ambiguous files:
 #' `1.012` may be about one or about a thousand, and `01/02/2024` may lie in January or February.
@@ -126,9 +127,15 @@ check_reading_arguments <- function(arguments) {
 }
 
 check_like <- function(like) {
-  arguments <- if (is.data.frame(like)) attr(like, "reading")$arguments else like %||% list()
+  arguments <- if (is.data.frame(like)) {
+    attr(like, "reading")$arguments
+  } else if (inherits(like, c("leakguard_study", "leakguard_test", "leakguard_model"))) {
+    (like[["reading"]] %||% like$study$reading %||% like$saved$reading)$arguments
+  } else {
+    like %||% list()
+  }
   if (!is.list(arguments) || !all(rlang::names2(arguments) %in% names(reading_checks))) {
-    bad_argument("like", "a table as `read_data()` returned it", like)
+    bad_argument("like", "a table that `read_data()` returned, or a study of one", like)
   }
   check_reading_arguments(arguments)
 }

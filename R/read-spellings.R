@@ -89,6 +89,7 @@ numbered_dates <- function(text) {
   parts <- rep(NA_character_, length(text))
   in_digits <- grepl("^\\d{1,4}([-/]|\\. ?)\\d\\d?\\1\\d{1,4}\\.?$", text, perl = TRUE)
   parts[in_digits] <- trimws(gsub("\\D+", " ", text[in_digits]))
+  text <- sub("^(\\d\\d)/(\\d{4})$", "\\2-\\1", text, perl = TRUE)
   months <- grepl("^(19|20)\\d\\d-\\d\\d$", text)
   # 2010-11 may as well be a season, which runs into the next year.
   is_season <- (as.integer(substr(text[months], 3L, 4L)) + 1L) %% 100L ==

@@ -44,44 +44,32 @@ scored_rows <- function(run) {
 
 outcome_sentences <- function(run) {
   model <- run$model
+  target <- quoted(model$target)
   paste0(
     "The model (", run_model_title(run), ") ",
     if (model$task == "regression") {
-      error_sentences(run)
+      against_baseline(run, "mae", format_number, function(error) {
+        paste("misses", target, "by", error, "on average")
+      })
     } else if (is.null(model$positive)) {
-      accuracy_sentences(run)
+      against_baseline(run, "accuracy", format_share, function(share) {
+        paste("names the right", target, share, "of the time")
+      })
     } else {
       flagging_sentences(run)
     }
   )
 }
 
-# A figure on the test rows, and then in development; or the only one that there is.
-both_figures <- function(run, metric, format) {
-  shown <- function(x) format(main_score(x, metric)$value)
+# A test's figure never stands without the development estimate. `claim` makes it a phrase.
+against_baseline <- function(run, metric, format, claim) {
+  score <- main_score(run$test %||% run$comparison, metric)
   paste0(
-    "on the ", scored_rows(run),
+    claim(format(score$value)), " on the ", scored_rows(run),
     if (!is.null(run$test) && !is.null(run$comparison)) {
-      paste0(" (", shown(run$comparison), " in development)")
-    }
-  )
-}
-
-error_sentences <- function(run) {
-  score <- main_score(run$test %||% run$comparison, "mae")
-  paste0(
-    "misses ", quoted(run$model$target), " by ", format_number(score$value), " on average ",
-    both_figures(run, "mae", format_number), ". The baseline misses by ",
-    format_number(score$baseline), "."
-  )
-}
-
-accuracy_sentences <- function(run) {
-  score <- main_score(run$test %||% run$comparison, "accuracy")
-  paste0(
-    "names the right ", quoted(run$model$target), " ", format_share(score$value), " of the time ",
-    both_figures(run, "accuracy", format_share), ". The baseline is right ",
-    format_share(score$baseline), " of the time."
+      paste0(" (", format(main_score(run$comparison, metric)$value), " in development)")
+    },
+    ". The baseline ", claim(format(score$baseline)), "."
   )
 }
 

@@ -48,9 +48,10 @@ zeros, or with more digits than a number holds, are categories.}
 \item{drop_rows, keep_rows}{Rows of the file to leave out, and rows to keep though they look like
 totals or notes.}
 
-\item{like}{A table that \code{read_data()} returned, or the \code{arguments} of its reading. Columns of
-the same name get the same type and marks of missing values, and its conventions settle what
-this file leaves open. Read every later batch like the training file.}
+\item{like}{A table that \code{read_data()} returned, or the \code{arguments} of its reading; or a study of
+such a table, its test, or their model from \code{\link[=load_pipeline]{load_pipeline()}}. Columns of the same name get the
+same type and marks of missing values, and its conventions settle what this file leaves open.
+Read every later batch like the training file.}
 }
 \value{
 A data frame. Its attribute \code{reading} is a list of the \code{file}'s name, the arguments

@@ -14,6 +14,7 @@ test_that("separators, quotation marks, padding and line ends make no difference
     encoded("UTF-8", "\r")
   )
   for (variant in variants) expect_clean(read_content(variant))
+  expect_identical(c(read_content(c("area", "1,5", "2", "3,25"))), list(area = c(1.5, 2, 3.25)))
   expect_clean(read_each_choice(chartr(",", " ", sub(",$", ",NA", clean_lines)), "separates")$Space)
 })
 

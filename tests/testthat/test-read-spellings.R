@@ -30,6 +30,7 @@ test_that("dates are read as people write them", {
   expect_identical(later$x, days[1L] + c(0, 365))
   expect_identical(read_cells_as(c("20240305", "45657"), types = c(x = "date")), days)
   expect_identical(read_cells_as(c("2024-03", "Dec 2024")), days - c(4, 30))
+  expect_identical(read_cells_as(c("03/2024", "12/2024")), days - c(4, 30))
   expect_identical(read_cells_as(c("2009-10", "2010-11")), c("2009-10", "2010-11"))
   expect_match(read_notes(c("born,x", "13.01.55,1")), "two-digit years.*2055")
 })

@@ -19,6 +19,11 @@ test_that("the script reads the file as it was read, unless the table has change
   expect_identical(again$data$rent, round(houses$price))
   expect_identical(again$study$comparison$estimate, study$comparison$estimate)
 
+  model <- load_pipeline(save_pipeline(study, file.path(dir, "model")))
+  for (like in list(study, open_test(study), model)) {
+    expect_identical(read_content(c("area;rent", "50;1.012"), like = like)$rent, 1012)
+  }
+
   table$rent <- log(table$rent)
   saveRDS(table, file.path(dir, "data.rds"))
   expect_identical(rerun_script(quick_study(table, "rent", "ols"), dir)$data$rent, table$rent)
