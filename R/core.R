@@ -1,5 +1,6 @@
 # The one way into Rust: `core(rs_name, arguments...)` returns the value or raises the condition.
-core <- function(entry_point, ..., threads = 1L, progress = "Working") {
+# `custom` computes a user's metric whenever the core asks for it.
+core <- function(entry_point, ..., threads = 1L, progress = "Working", custom = NULL) {
   bar <- NULL
   on.exit(if (!is.null(bar)) cli::cli_progress_done(bar))
   draw <- function(done, total) {
@@ -17,7 +18,7 @@ core <- function(entry_point, ..., threads = 1L, progress = "Working") {
     if (work[2L] > 0) draw(work[1L], work[2L])
     allowInterrupts(Sys.sleep(0))
   }
-  control <- list(threads = check_threads(threads), poll = poll)
+  control <- list(threads = check_threads(threads), poll = poll, custom = custom)
   reply <- suspendInterrupts(entry_point(control, ...))
   # An error or interrupt of R's was held back until Rust had stopped and freed its memory.
   if (typeof(reply) == "externalptr") .Call(dontCheck(reply))

@@ -135,7 +135,7 @@ weight_columns <- function(data) {
   names(data)[vapply(unclass(data), has_class, NA, "hardhat_case_weights")]
 }
 
-warn_of_unused_weights <- function(data, advice = "Drop the column to say that this is meant.") {
+warn_of_unused_weights <- function(data, advice) {
   columns <- weight_columns(data)
   if (length(columns)) {
     raise_warning(

@@ -5,7 +5,7 @@
 declare <- function(data, target, group_variable = NULL, time_index_variable = NULL,
                     predictors = NULL, coordinates = NULL, block_size = NULL, known_groups = NULL,
                     gap = 0, group_copies = TRUE, notify = TRUE, ..., outcome_time_variable = NULL,
-                    buffer = NULL, row_order = FALSE) {
+                    buffer = NULL, row_order = FALSE, weights = NULL) {
   check_no_dots(...)
   check_data(if (!missing(data)) data, "data")
   if (missing(target)) bad_input("`target` is missing. Name the column to predict.")
@@ -26,6 +26,7 @@ declare <- function(data, target, group_variable = NULL, time_index_variable = N
   if (check_flag(row_order)) declaration$row_order <- TRUE
   carried <- carried_declaration(data)
   declaration <- inherit_declaration(declaration, carried, data)
+  declaration$weights <- declared_weights(weights, data, declaration, carried)
   if (!is.null(buffer)) declaration$buffer <- if (check_number(buffer, min = 0) > 0) buffer
   check_roles(declaration)
   is_panel <- function(of) !is.null(of$group_variable) && is_timed(of)
@@ -221,7 +222,7 @@ check_roles <- function(declaration) {
 
 # Every column but the target, the groups, the times and case weights.
 default_predictors <- function(data, declaration) {
-  roles <- unlist(declaration[c("target", setdiff(tying_roles, "coordinates"))])
+  roles <- unlist(declaration[c("target", "weights", setdiff(tying_roles, "coordinates"))])
   names(data)[!names(data) %in% c(roles, weight_columns(data))]
 }
 

@@ -1,8 +1,8 @@
 # Tells when a batch to be predicted is unlike the training rows.
 
 # `rows` are those that were trained on, or `NULL` for all.
-profile_columns <- function(frame, rows = NULL, threads = NULL) {
-  core(rs_profile_columns, frame, if (!is.null(rows)) rows - 1L, threads = threads)
+profile_columns <- function(frame, rows = NULL, threads = NULL, structure = NULL) {
+  core(rs_profile_columns, frame, if (!is.null(rows)) rows - 1L, structure, threads = threads)
 }
 
 # `frame` is from `schema_frame()`. A model of format 1 has no profile.

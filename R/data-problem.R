@@ -18,13 +18,14 @@ new_problem <- function(data, declaration, predictors, positive, metric, threads
   # The position in the core of each of `predictors`.
   dataset$places <- ranked$codes
   task <- check_task(target)
-  list(
+  problem <- list(
     dataset = dataset, declaration = declaration, predictors = predictors, task = task,
     schema = stats::setNames(lapply(columns, `[`, c("name", "meaning", "labels")), ordered),
-    metric = check_metric(metric, task),
+    metric = check_metric(metric, task, target$labels),
     classes = target$classes, positive = if (length(target$labels) == 2L) target$labels[2L],
     n_rows = nrow(data) - target$n_missing, n_missing = target$n_missing
   )
+  with_weights(problem, data)
 }
 
 choose_predictors <- function(data, declaration, predictors) {

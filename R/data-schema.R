@@ -14,18 +14,25 @@ column_schema <- function(x, column) {
 
 # The fields of a fitted model that describe its training columns.
 describe_training <- function(problem, data, threads) {
-  describe <- function(column) column_schema(.subset2(data, column$name), column)
   target <- problem$dataset$target
-  outcome <- describe(target)
+  outcome <- column_schema(.subset2(data, target$name), target)
   outcome$levels <- levels(plain_vector(.subset2(data, target$name), target$name))
-  columns <- problem$dataset$predictors$columns
-  schema <- stats::setNames(lapply(columns, describe), names(problem$schema))
   known <- if (target$n_missing > 0L) which(!is.na(target$values))
-  profile <- profile_columns(problem$dataset$predictors, known, threads)
+  dataset <- problem$dataset
+  described <- describe_columns(dataset$predictors, data, known, dataset$structure, threads)
+  c(described, list(outcome = outcome))
+}
+
+# The `schema` and the `profile` of `rows` of a frame that was read from `data`.
+describe_columns <- function(frame, data, rows, structure, threads) {
+  describe <- function(column) column_schema(.subset2(data, column$name), column)
+  schema <- lapply(frame$columns, describe)
+  names(schema) <- vapply(schema, `[[`, "", "name")
+  profile <- profile_columns(frame, rows, threads, structure)
   for (j in seq_along(profile)) {
     if (profile[[j]]$missing$part == profile[[j]]$missing$whole) schema[[j]]$empty <- TRUE
   }
-  list(schema = schema, outcome = outcome, profile = profile)
+  list(schema = schema, profile = profile)
 }
 
 model_frame <- function(model, new_data) schema_frame(model$schema, new_data)

@@ -37,7 +37,7 @@ permutation_importance <- function(x, data = NULL, metric = NULL, repeats = 10, 
     bad_input("`x` holds its own rows. Leave `data` out, or give `x$model` with it.")
   }
   model <- if (is_model) x else x$model
-  metric <- check_metric(metric %||% model$metric, model$task)
+  metric <- check_metric(metric %||% model$metric, model$task, model$labels)
   settings <- list(
     metric = metric, repeats = check_count(repeats, max = 1000),
     max_rows = check_count(max_rows, min = 2),
@@ -50,7 +50,7 @@ permutation_importance <- function(x, data = NULL, metric = NULL, repeats = 10, 
     folds <- list(shuffled_scores(model, if (is_model) data else x$data, settings))
     rows <- if (is_model) "the given rows" else "the test rows"
   }
-  found <- core(rs_summarise_importance, folds, metric)
+  found <- core(rs_summarise_importance, folds, metric, model$task)
   predictors <- as.character(names(model$schema))
   ranked <- order(-as.double(found$importance))
   table <- new_table(
@@ -78,7 +78,7 @@ shuffled_folds <- function(study, settings, most = 5L) {
     training <- take_rows(study$development, side$train_idx)
     # The comparison has given this fit's warnings already.
     model <- suppressWarnings(
-      fit(comparison, training, threads = settings$threads),
+      fit(comparison, training, threads = settings$threads, calibrate = FALSE, intervals = FALSE),
       classes = "leakguard_warning"
     )
     shuffled_scores(model, take_rows(study$development, side$test_idx), settings)
@@ -95,17 +95,19 @@ shuffled_scores <- function(model, data, settings) {
     rows <- sort(rows[permutation(length(rows), settings$repeats)[seq_len(settings$max_rows)]])
   }
   read <- union(c(model$target, model$predictors), intersect(raw_columns(model), names(data)))
-  data <- take_columns(data, read, rows)
+  data <- take_columns(data, union(read, intersect(model[["weights"]], names(data))), rows)
   outcomes <- read_outcomes(model, data)
+  settings$terms <- scoring_terms(model, scored_weights(model, data))
+  custom <- metric_callback(settings$metric, outcomes$labels)
   if (is.null(model$external)) {
     return(core(
       rs_shuffled_scores, model$payload, model_frame(model, data), outcomes, settings,
-      threads = settings$threads, progress = "Shuffling"
+      threads = settings$threads, progress = "Shuffling", custom = custom
     ))
   }
   score <- function(data, metric) {
     values <- predicted_matrix(model, data, outcomes, settings$threads)
-    core(rs_score, new_scored(outcomes, values), metric)
+    core(rs_score, new_scored(outcomes, values, terms = settings$terms), metric, custom = custom)
   }
   shuffle_each <- function(index) {
     order <- permutation(nrow(data), index)

@@ -31,13 +31,52 @@ scored_structure <- function(data, declaration, predictors, threads) {
   read_dataset(data, declaration, in_byte_order(columns), threads = threads)$structure
 }
 
+# What the core needs to score the predictions of `x`, a model or a result.
+scoring_terms <- function(x, weights) {
+  list(weights = weights, rule = threshold_rule(x[["decision"]]), threshold = x[["threshold"]])
+}
+
 # `rows` index `structure`, and repeat where a row was predicted more than once.
 new_scored <- function(outcomes, values, structure = list(), rows = seq_along(outcomes$values),
-                       folds = integer(length(rows))) {
+                       folds = integer(length(rows)), terms = NULL) {
   list(
     truth = outcomes, values = as.double(values), structure = structure, rows = rows - 1L,
-    folds = folds
+    folds = folds, terms = terms
   )
+}
+
+# The `metrics` of a model's `scored` predictions, and whether it `beats_baseline`.
+score_against_baseline <- function(model, scored, threads) {
+  labels <- scored$truth$labels
+  guess <- function(type) baseline_predictions(model, length(scored$rows), type)
+  found <- core(
+    rs_score_test, scored, as.double(prediction_matrix(model, scored$truth, guess)), model$metric,
+    threads = threads, custom = metric_callback(model$metric, labels)
+  )
+  metrics <- estimates_table(list(found$summary))
+  metrics <- new_table(!!!metrics[-5L], baseline = found$baseline, note = metrics$note)
+  list(metrics = without_idle_metrics(metrics, model), beats_baseline = found$beats_baseline)
+}
+
+# A model's predictions of the rows of `data` that have an outcome, as a `result` like a test's.
+# `structure` is `NULL` if they lack a declared column.
+labelled_source <- function(model, data, threads) {
+  check_data(data)
+  check_columns(c(model$target, model$predictors), data, "x", where = "`data`")
+  rows <- which(!is.na(read_outcomes(model, data)$values))
+  if (length(rows) == 0L) bad_input("No row of `data` has a value of ", quoted(model$target), ".")
+  data <- take_rows(data, rows)
+  outcomes <- read_outcomes(model, data)
+  values <- predicted_matrix(model, data, outcomes, threads)
+  columns <- prediction_columns(outcomes, TRUE, values, model[["threshold"]])
+  result <- c(
+    list(predictions = new_table(row = rows, !!!columns, weight = scored_weights(model, data))),
+    list(classes = outcomes$classes), model[c("target", "task", "metric")], shared_fields(model)
+  )
+  structure <- if (all(declared_columns(model$declaration) %in% names(data))) {
+    scored_structure(data, model$declaration, model$predictors, threads)
+  }
+  list(result = result, data = data, structure = structure)
 }
 
 # From the `$predictions` of a comparison or of a test result, `x`.
@@ -46,15 +85,17 @@ read_scored <- function(x, structure = list()) {
   outcomes <- read_column(predictions$observed, x$target)
   values <- predictions$predicted
   if (is_classification(outcomes)) {
-    positive <- if (length(outcomes$labels) == 2L) x$positive
-    outcomes <- recode_column(outcomes, order_classes(outcomes$labels, positive, x$target))
+    # Classes that the model never saw come last, so that its positive class is still the second.
+    own <- if (!is.null(x$positive)) order_classes(outcomes$labels[1:2], x$positive, x$target)
+    outcomes <- recode_column(outcomes, union(own, outcomes$labels))
     values <- unlist(predictions[paste0("prob_", outcomes$labels)], use.names = FALSE)
   }
+  terms <- scoring_terms(x, predictions[["weight"]])
   if (is.null(predictions$split)) {
-    return(new_scored(outcomes, values, structure))
+    return(new_scored(outcomes, values, structure, terms = terms))
   }
   folds <- match(predictions$split, unique(predictions$split))
-  new_scored(outcomes, values, structure, predictions$row, folds)
+  new_scored(outcomes, values, structure, predictions$row, folds, terms)
 }
 
 # `metric`, `value`, `lower`, `upper`, and in `note` why a score or its interval is missing.

@@ -1,10 +1,11 @@
 # Scores within the levels of a column.
 
-subgroup_table <- function(scored, data, by, threads) {
+subgroup_table <- function(scored, data, by, result, threads) {
   if (is.null(data)) bad_input("`by` needs `data`, the rows that the comparison was made on.")
   one_column <- function(name) {
     groups <- subgroup_levels(.subset2(data, name), name, scored$rows + 1L)
-    summaries <- core(rs_subgroups, scored, groups$codes, threads = threads)
+    custom <- metric_callback(result$metric, scored$truth$labels)
+    summaries <- core(rs_subgroups, scored, groups$codes, threads = threads, custom = custom)
     estimates <- estimates_table(summaries)
     each <- length(summaries[[1L]]$estimates)
     new_table(
@@ -15,7 +16,7 @@ subgroup_table <- function(scored, data, by, threads) {
       note = estimates$note
     )
   }
-  do.call(rbind, lapply(check_columns(by, data), one_column))
+  without_idle_metrics(do.call(rbind, lapply(check_columns(by, data), one_column)), result)
 }
 
 # The `codes` of these rows, and the `labels` that they index. Missing values are a level too.

@@ -1,17 +1,21 @@
 #' Where a model's predictions go wrong
 #'
 #' Reads the winner's out-of-fold predictions in a comparison or a study, which leaves the test
-#' sealed, or the predictions of the one opening in a test result. With repeated splits, a row's
-#' predictions are never counted as separate rows.
+#' sealed, or the predictions of the one opening in a test result, or a model's predictions of
+#' new rows whose outcomes have arrived. With repeated splits, a row's predictions are never counted
+#' as separate rows. Under case weights, the tables count weight instead of rows.
 #'
-#' @param x The result of [cross_validate()], [guided_model()] or [open_test()].
+#' @param x The result of [cross_validate()], [guided_model()] or [open_test()]; or a model from
+#'   [fit()][fit.leakguard_pipeline] or [load_pipeline()].
 #' @param by Names of columns to break the scores down by, each on its own. Numbers and dates with
 #'   more than ten values are cut at their quartiles. Past the 50 commonest, levels are pooled.
 #' @param data For a comparison, the data that it was made on. It is needed for `by` and, with a
-#'   group or time, for the intervals of `$calibration`. Its columns are added to `$worst`.
+#'   group or time, for the intervals of `$calibration`. Its columns are added to `$worst`. For a
+#'   model, rows with outcomes that it was not fitted on.
 #' @param worst How many of the worst rows to list.
-#' @param cost_ratio How many false positives one false negative is worth, for the threshold. `NULL`
-#'   maximises balanced accuracy.
+#' @param cost_ratio How many false positives one false negative is worth, to see the threshold that
+#'   would follow. `NULL` shows the model's own, or if it has none, that of the best balanced
+#'   accuracy. To give a model a threshold, see [decisions].
 #' @param comparison For a test result without a study, a [cross_validate()] of the same model on
 #'   the development rows, to choose the threshold from.
 #' @inheritParams split_holdout
@@ -22,7 +26,7 @@
 #'   * `$subgroups`: `by`, `level`, `n`, `metric`, `value`, `lower`, `upper` and `note`, with 95%
 #'     intervals as in [open_test()]. A numeric target also has `bias`, the mean residual.
 #'   * `$worst`: the rows with the largest residuals, worst first, followed by their columns.
-#'   * `$confusion`: a table of `observed` against `predicted` classes.
+#'   * `$confusion`: a table of `observed` against `predicted` classes, at the model's threshold.
 #'   * `$roc`: `class`, `threshold`, `false_positive_rate` and `true_positive_rate`. The curves of
 #'     several folds are averaged, and then have no `threshold`.
 #'   * `$calibration`: for each `class` and bin of probabilities, `n`, the mean `predicted`, and the
@@ -30,7 +34,7 @@
 #'   * `$threshold`: for two classes, the `threshold` chosen on development rows, with the
 #'     `sensitivity`, `specificity`, `precision`, `accuracy` and `balanced_accuracy` of calling a
 #'     row positive from there up. Its `rows` are `"development"`, which chose it and so flatter it,
-#'     and for a test result also `"test"`.
+#'     and `"test"` or `"new_data"`. `in_use` says whether it is the model's own.
 #' @examples
 #' splits <- split_folds(iris, "Sepal.Length", seed = 1)
 #' comparison <- cross_validate(learner_ols(), iris, splits, seed = 1)
@@ -49,10 +53,10 @@ diagnose <- function(x, by = NULL, data = NULL, worst = 10, cost_ratio = NULL, c
   if (inherits(x, "leakguard_study")) residuals$row <- development_rows(x)[residuals$row]
   diagnostics <- list(
     residuals = residuals,
-    subgroups = if (length(by)) subgroup_table(scored, source$data, by, threads),
+    subgroups = if (length(by)) subgroup_table(scored, source$data, by, result, threads),
     worst = worst_table(residuals, misses$worst + 1L, scored, source$data),
     confusion = NULL, roc = NULL, calibration = NULL, threshold = NULL,
-    source = if (inherits(x, "leakguard_test")) "test" else "out_of_fold",
+    source = source$kind,
     n_rows = sum(tabulate(residuals$row) > 0L)
   )
   if (result$task == "classification") {
@@ -60,29 +64,33 @@ diagnose <- function(x, by = NULL, data = NULL, worst = 10, cost_ratio = NULL, c
     if (is.null(source$structure)) tables$calibration[c("lower", "upper")] <- NA_real_
     diagnostics[names(tables)] <- tables
   }
-  if (length(result$classes) == 2L && length(source$development$classes) == 2L) {
-    test <- if (diagnostics$source == "test") scored
-    diagnostics$threshold <- threshold_table(source$development, test, cost_ratio)
+  if (length(result$classes) == 2L) {
+    diagnostics["threshold"] <- list(threshold_table(source, scored, cost_ratio))
   }
   facts <- unclass(result)[c("target", "task", "classes", "positive", "metric")]
   structure(c(diagnostics, facts), class = "leakguard_diagnostics")
 }
 
-# The `result` that holds the predictions, their `data` and its `structure`, and the comparison of
-# `development` rows. `structure` is `NULL` when rows are tied together in a way that is unknown.
+# The `result` that holds the predictions, their `kind`, their `data` and its `structure`, and the
+# comparison of `development` rows. `structure` is `NULL` when rows are tied together in a way that
+# is unknown.
 diagnostic_source <- function(x, data, comparison, threads) {
-  made_by <- "`cross_validate()`, `guided_model()` or `open_test()`"
-  check_class(x, c("leakguard_comparison", "leakguard_study", "leakguard_test"), made_by)
-  if (!is.null(data) && !inherits(x, "leakguard_comparison")) {
-    bad_input("`x` holds its own rows, so leave `data` out.")
+  made_by <- "`cross_validate()`, `guided_model()`, `open_test()` or `fit()`"
+  check_class(x, paste0("leakguard_", c("comparison", "study", "test", "model")), made_by)
+  if (!is.null(data) && inherits(x, c("leakguard_study", "leakguard_test"))) {
+    bad_input("`x` holds its own rows, so leave `data` out. For new rows, give `x$model`.")
   }
   if (inherits(x, "leakguard_test")) {
     return(list(
-      result = x, data = x$data, development = development_comparison(x, comparison),
+      result = x, kind = "test", data = x$data, development = development_comparison(x, comparison),
       structure = scored_structure(x$data, x$declaration, x$model$predictors, threads)
     ))
   }
   if (!is.null(comparison)) bad_input("`comparison` is only for the result of `open_test()`.")
+  if (inherits(x, "leakguard_model")) {
+    if (is.null(data)) bad_input("A model holds no rows. Give `data`, new rows with outcomes.")
+    return(c(labelled_source(x, data, threads), kind = "new_data"))
+  }
   if (inherits(x, "leakguard_study")) {
     data <- x$development
     x <- study_comparison(x)
@@ -93,7 +101,7 @@ diagnostic_source <- function(x, data, comparison, threads) {
   } else if (length(declared_columns(declaration)) == 1L && !isTRUE(x$splits$n_copies > 0L)) {
     list()
   }
-  list(result = x, data = data, development = x, structure = structure)
+  list(result = x, kind = "out_of_fold", data = data, development = x, structure = structure)
 }
 
 development_rows <- function(study) study$seal$development_idx %||% seq_len(nrow(study$development))
@@ -146,17 +154,33 @@ class_diagnostics <- function(scored, classes, threads) {
   )
 }
 
-threshold_table <- function(comparison, test, cost_ratio) {
-  development <- read_scored(comparison)
-  threshold <- core(rs_choose_threshold, development, cost_ratio)
-  decide <- function(scored, rows) new_table(rows = rows, !!!core(rs_decisions, scored, threshold))
-  rbind(decide(development, "development"), if (!is.null(test)) decide(test, "test"))
+# The model's own threshold, unless it has none or other costs are asked about.
+# Test rows choose none.
+threshold_table <- function(source, scored, cost_ratio) {
+  result <- source$result
+  development <- source$development
+  sides <- list(development = if (length(development$classes) == 2L) read_scored(development))
+  if (source$kind != "out_of_fold") sides[[source$kind]] <- scored
+  sides <- sides[lengths(sides) > 0L]
+  own_rule <- threshold_rule(result[["decision"]])
+  is_asked <- is.null(cost_ratio) || identical(list(cost_ratio = cost_ratio), own_rule)
+  threshold <- if (is_asked) result[["threshold"]]
+  in_use <- !is.null(threshold)
+  if (!in_use && names(sides)[1L] == "test") {
+    return(NULL)
+  }
+  threshold <- threshold %||% core(rs_choose_threshold, sides[[1L]], cost_ratio)
+  decide <- function(scored, rows) {
+    new_table(rows = rows, !!!core(rs_decisions, scored, threshold), in_use = in_use)
+  }
+  do.call(rbind, unname(Map(decide, sides, names(sides))))
 }
 
 #' @export
 print.leakguard_diagnostics <- function(x, ...) {
   rows <- row_noun(x)
   say("Diagnostics for ", x$target, " on ", counted(x$n_rows, rows), ".")
+  if (!is.null(x$positive)) say(positive_sentence(x$positive))
   if (is.null(x$confusion)) {
     spread <- format_number(stats::quantile(x$residuals$residual, c(0.05, 0.5, 0.95)))
     say("Residuals: median ", spread[2L], "; 90% lie from ", spread[1L], " to ", spread[3L], ".")
@@ -178,10 +202,17 @@ print.leakguard_diagnostics <- function(x, ...) {
 say_threshold <- function(threshold, positive) {
   if (!is.null(threshold)) {
     say_heading("Threshold")
-    say(
-      "Call a row ", quoted(positive), " from a probability of ",
-      format_number(threshold$threshold[1L]), ", as chosen on the development rows."
-    )
+    from <- format_number(threshold$threshold[1L])
+    call <- paste0(" a row ", quoted(positive), " from a probability of ", from)
+    if (isTRUE(threshold$in_use[1L])) {
+      say("The model calls", call, ".")
+    } else {
+      say(
+        "The ", if (threshold$rows[1L] == "development") "development" else "given",
+        " rows suggest calling", call, ". The model does not use this, nor does the ",
+        "table above. To set it, fit with `cost_ratio`, `recall` or `threshold`."
+      )
+    }
     rates <- lapply(threshold[c("sensitivity", "specificity", "precision")], format_number)
     do.call(say_table, c(threshold["rows"], rates))
   }

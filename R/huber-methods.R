@@ -12,12 +12,14 @@
 #'   predicted as `NA`. `new_data` is accepted too.
 #' @param new_data The same as `newdata`.
 #' @param se.fit Whether to return the standard errors of the fitted values too.
-#' @param interval `"confidence"` adds bounds for the fitted values; in `augment()`, `.lower` and
-#'   `.upper`.
+#' @param interval `"confidence"` adds bounds for the fitted values, and `"prediction"` for new
+#'   outcomes; in `augment()`, as `.lower` and `.upper`. Prediction intervals are conformal, from
+#'   leave-one-out errors (see [decisions]), and take the rows to be independent.
 #' @param level,conf.level The coverage of the intervals.
 #' @param parm Names or positions of coefficients; by default all.
 #' @param type The `"prior"` weights that were given, or the `"robustness"` weights of the fit.
-#'   For `predict()`, only `"response"`.
+#'   For `predict()`, `"response"`, or `"interval"` for a data frame of the `lower` and `upper` ends
+#'   of prediction intervals.
 #' @param conf.int Whether to add the columns `conf.low` and `conf.high`.
 #' @param data The data that the model was fitted to, in any order, to keep columns that the
 #'   formula lacks.
@@ -166,10 +168,12 @@ confint.leakguard_huber <- function(object, parm = NULL, level = 0.95, ...) {
 predict.leakguard_huber <- function(object, newdata = new_data, se.fit = FALSE, interval = "none",
                                     level = 0.95, ..., type = "response", new_data = NULL) {
   check_no_dots(...)
-  check_choice(type, "response")
+  only_bounds <- check_choice(type, c("response", "interval")) == "interval"
   level <- check_level(level)
   se.fit <- check_flag(se.fit)
-  bounded <- check_choice(interval, c("none", "confidence")) == "confidence"
+  interval <- check_choice(interval, c("none", "confidence", "prediction"))
+  if (only_bounds) interval <- "prediction"
+  bounded <- interval != "none"
   if (is.null(newdata) && !se.fit && !bounded) {
     return(stats::fitted(object))
   }
@@ -185,10 +189,33 @@ predict.leakguard_huber <- function(object, newdata = new_data, se.fit = FALSE, 
     return(padded(fit))
   }
   root <- x %*% object$covariance_root[known, , drop = FALSE]
-  found <- lapply(core(rs_wald, as.double(fit), root, object$df.residual, level), padded)
+  found <- core(rs_wald, as.double(fit), root, object$df.residual, level)
+  if (interval == "prediction") {
+    found[c("lower", "upper")] <- huber_bounds(object, frame, fit, level)
+  }
+  found <- lapply(found, padded)
+  if (only_bounds) {
+    return(new_table(lower = unname(found$lower), upper = unname(found$upper)))
+  }
   fit <- padded(fit)
   if (bounded) fit <- cbind(fit = fit, lwr = found$lower, upr = found$upper)
   if (se.fit) list(fit = fit, se.fit = found$std_error, df = object$df.residual) else fit
+}
+
+# The errors are found anew from the rows that the fit holds, so that fitting pays nothing for them.
+huber_bounds <- function(object, frame, fit, level) {
+  design_of <- function(frame) design_columns(attr(frame, "terms"), frame, object$contrasts)
+  offset_of <- function(frame) stats::model.offset(frame) %||% 0
+  design <- c(design_of(object$model), list(weights = object$weights))
+  response <- as.double(.subset2(object$model, 1L)) - offset_of(object$model)
+  settings <- list(k = object$k, max_iterations = max(object$iterations, 1L), tolerance = 0)
+  new <- c(design_of(frame), list(predicted = as.double(fit - offset_of(frame)), level = level))
+  found <- suppressWarnings(
+    core(rs_huber_intervals, design, response, settings, new, threads = NULL),
+    classes = c("leakguard_aliased", "leakguard_not_converged")
+  )
+  if (is.null(found)) refuse_intervals("Too many of its rows are fitted exactly. Use fewer terms.")
+  lapply(found, function(bound) as.double(bound) + offset_of(frame))
 }
 
 #' @rdname huber_methods

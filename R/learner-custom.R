@@ -22,7 +22,8 @@
 #'   that obeys the declaration. Under a time column, the label is `NA` for rows that are never held
 #'   out, and each fold may train only on `attr(folds, "train")[[label]]`. That attribute also
 #'   binds under crossed entities or a buffer. `folds` is `NULL` if there are
-#'   too few groups or times.
+#'   too few groups or times. To take case weights, `fit` needs an argument `weights = NULL`; they
+#'   arrive with a mean of 1.
 #' @param predict `function(model, x, ...)` that returns a number for each row. For classes: a
 #'   matrix of probabilities with the classes as column names, the probability of the second of two
 #'   classes, or the classes themselves.
@@ -63,7 +64,9 @@ learner_custom <- function(fit, predict, ..., label = "custom", allow_missing = 
 
 parsnip_learner <- function(spec) {
   learner <- learner_custom(
-    function(x, y, spec, tuned = NULL) fit_parsnip(x, y, with_tuned_values(spec, tuned)),
+    function(x, y, spec, tuned = NULL, weights = NULL) {
+      fit_parsnip(x, y, with_tuned_values(spec, tuned), weights)
+    },
     function(model, x) predict_parsnip(model, x),
     spec = list(settled_spec(spec)), label = class(spec)[1L],
     allow_missing = identical(spec$engine, "xgboost")
@@ -114,14 +117,19 @@ with_engine <- function(spec, code) {
 }
 
 # Stored learners call this and `predict_parsnip()` by name.
-fit_parsnip <- function(x, y, spec) {
+fit_parsnip <- function(x, y, spec, weights = NULL) {
+  if (!is.null(weights)) weights <- hardhat::importance_weights(weights)
   mode <- if (is.factor(y)) "classification" else "regression"
   formula <- stats::as.formula("leakguard_outcome ~ .", env = baseenv())
   data <- new_table(!!!syntactic(x), leakguard_outcome = y)
   with_engine(spec, {
     spec <- parsnip::set_mode(spec, mode)
     # parsnip's formula interface drops incomplete rows.
-    if (anyNA(x)) generics::fit_xy(spec, syntactic(x), y) else generics::fit(spec, formula, data)
+    if (anyNA(x)) {
+      generics::fit_xy(spec, syntactic(x), y, case_weights = weights)
+    } else {
+      generics::fit(spec, formula, data, case_weights = weights)
+    }
   })
 }
 

@@ -1,7 +1,7 @@
 # Fits and predicts R learners, between the core's prepare and score steps.
 
 run_external_job <- function(work, job) {
-  prepared <- core(rs_prepare_job, work$dataset, work$setup, job, threads = work$threads)
+  prepared <- core_on_work(rs_prepare_job, work, job)
   input <- prepared$input
   if (is.null(input)) {
     return(prepared)
@@ -14,7 +14,11 @@ run_external_job <- function(work, job) {
   outputs <- lapply(work$learners[input$learners], function(learner) {
     attempt_learner(with_seed(input$seed, {
       is_raw <- !is.null(learner$given)
-      fitted <- if (is_raw) fit_raw(learner, work, input, y) else fit_external(learner, x, y, folds)
+      fitted <- if (is_raw) {
+        fit_raw(learner, work, input, y)
+      } else {
+        fit_external(learner, x, y, folds, input$weights)
+      }
       if (is.null(input$held_out)) {
         slim_frames(fitted$object, learner[c("fit", "parameters")])
         list(fitted = fitted)
@@ -26,7 +30,7 @@ run_external_job <- function(work, job) {
   })
   fitted <- rlang::set_names(pluck_all(outputs, "fitted"), input$learners)
   list(
-    results = core(rs_finish_job, work$dataset, work$setup, job, outputs, threads = work$threads),
+    results = core_on_work(rs_finish_job, work, job, outputs),
     fitted = fitted[lengths(fitted) > 0L]
   )
 }
@@ -46,8 +50,9 @@ attempt_learner <- function(work) {
   c(output, list(warnings = unique(state$warnings)))
 }
 
-fit_external <- function(learner, x, y, folds) {
+fit_external <- function(learner, x, y, folds, weights) {
   extras <- learner$parameters
+  if (!is.null(weights)) extras$weights <- weights
   if (takes_folds(learner$fit)) extras["folds"] <- list(folds)
   # A call of symbols keeps the data out of any call that the model records.
   scope <- list2env(c(list(x = x, y = y, .fit = learner$fit), extras), parent = baseenv())

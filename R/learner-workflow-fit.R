@@ -30,9 +30,10 @@ fit_raw <- function(learner, work, input, y) {
   fitted <- if (!is.null(learner$fitted)) {
     list(object = learner$fitted)
   } else if (is.null(learner$rest)) {
-    list(object = fit_workflow(learner$workflow, data, learner$target))
+    weighted <- with_workflow_weights(learner$workflow, data, input$weights)
+    list(object = fit_workflow(weighted$workflow, weighted$data, learner$target))
   } else {
-    fit_after_recipe(learner, data, rows, work, input$seed)
+    fit_after_recipe(learner, data, rows, work, input)
   }
   recipe <- learner[["recipe"]] %||% learner[["workflow"]]$pre$actions$recipe$recipe
   packages <- c(if (is.null(learner$rest)) "workflows", attr(recipe, "leakguard_packages"))
@@ -76,7 +77,7 @@ check_target_kept <- function(after, before, target) {
   }
 }
 
-fit_after_recipe <- function(learner, data, rows, work, seed) {
+fit_after_recipe <- function(learner, data, rows, work, input) {
   target <- learner$target
   # Steps may drop or repeat training rows, and no selector can pick up the target's names.
   data <- replace_parts(data, target, list(stats::setNames(data[[target]], rows)))
@@ -85,15 +86,19 @@ fit_after_recipe <- function(learner, data, rows, work, seed) {
   check_target_kept(y, data[[target]], target)
   baked <- as.data.frame(mold$predictors)
   baked[[target]] <- unname(y)
-  declaration <- declare(baked, target, group_copies = FALSE)
+  origins <- strtoi(rlang::names2(y), 10L)
+  weights <- if (!is.null(input$weights)) unused_name("weights", names(baked))
+  # A row that a step made up has the mean weight.
+  places <- match(origins, rows, nomatch = length(rows) + 1L)
+  if (!is.null(weights)) baked[[weights]] <- c(input$weights, 1)[places]
+  declaration <- declare(baked, target, group_copies = FALSE, weights = weights)
   positive <- if (nlevels(y) == 2L && length(work$dataset$target$labels) == 2L) {
     work$dataset$target$labels[2L]
   }
   problem <- new_problem(baked, declaration, NULL, positive, NULL, work$threads)
-  origins <- strtoi(rlang::names2(y), 10L)
   problem$dataset$structure <- structure_of_rows(work$dataset$structure, origins, nrow(work$raw))
   model <- fit_problem(
-    learner$rest, problem, baked, work$setup$plan$inner_folds, seed, work$threads
+    learner$rest, problem, baked, work$setup$plan$inner_folds, input$seed, work$threads
   )
   model[c("training", "profile")] <- NULL
   list(blueprint = mold$blueprint, object = model)

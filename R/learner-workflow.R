@@ -19,6 +19,9 @@
 #' is how [guided_model()] and [leakage_cost()] keep a suspect column from it. A study also leaves
 #' out free text, unless you name it in `predictors`.
 #'
+#' Case weights reach the model whether or not the workflow has `add_case_weights()`, and count in
+#' the scores, whichever of hardhat's two kinds they are.
+#'
 #' @section What is not reused:
 #' A fitted workflow is fitted again from its specification, and a recipe's template data is
 #' dropped. A prepped recipe is reset if it has only common steps of recipes, and is otherwise

@@ -21,8 +21,19 @@
 #'   and tests on the future.
 #' @param seed A whole number. It leaves R's generator alone; `NULL` draws one from it.
 #' @param metric The metric that selects: `"rmse"` (the default), `"mae"` or `"r2"`; for classes
-#'   `"log_loss"` (the default), `"accuracy"`, `"balanced_accuracy"`, `"auc"` or `"brier"`.
+#'   `"log_loss"` (the default), `"accuracy"`, `"balanced_accuracy"`, `"auc"`, `"brier"`,
+#'   `"pr_auc"`, `"f1"`, `"precision"`, `"recall"` or `"cost"`. Or a yardstick metric, or a
+#'   function; see [decisions].
 #' @param positive The positive one of two classes; by default the second level.
+#' @param weights The name of a column of positive case weights, for every fit and score. Only their
+#'   ratios matter. A column of hardhat's case weights is used unasked.
+#' @param cost_ratio,recall,threshold For two classes, what sets the model's threshold: how many
+#'   false alarms one miss is worth, the share of positive rows to find, or the probability itself.
+#'   With none, the likelier class is predicted. See [decisions].
+#' @param calibrate Whether to calibrate probabilities where that lowers the out-of-fold log loss.
+#'   `NULL` does so if it costs no further fits.
+#' @param intervals Whether to keep out-of-sample errors for `predict(type = "interval")`. Some
+#'   models pay for them with up to `inner_folds` further fits.
 #' @param inner_folds The number of folds for tuning and stacking.
 #' @param threads The number of threads; by default `getOption("leakguard.threads", 2)`.
 #' @param ... Further parts of the declaration, as in [split_folds()]: `coordinates`,
@@ -30,7 +41,7 @@
 #' @return A `leakguard_model`, for [predict()][predict.leakguard_model]. `$details` holds what the
 #'   learner reports, such as `coefficients` or a stack's `weights`; `$chosen` the tuned values; and
 #'   `$tuning` the inner scores. These flatter the choice, so take a score from [cross_validate()]
-#'   or [open_test()].
+#'   or [open_test()]. `$threshold`, `$calibration` and `$intervals` are described in [decisions].
 #' @examples
 #' model <- fit(learner_ridge(penalty = c(1, 10, 100)), mtcars, target = "mpg", seed = 1)
 #' model
@@ -38,10 +49,17 @@
 #' @export
 fit.leakguard_pipeline <- function(object, data, target, predictors = NULL, group_variable = NULL,
                                    time_index_variable = NULL, seed = NULL, metric = NULL,
-                                   positive = NULL, inner_folds = 5, threads = NULL, ...) {
-  declaration <- declare(data, target, group_variable, time_index_variable, predictors, ...)
+                                   positive = NULL, inner_folds = 5, threads = NULL, ...,
+                                   weights = NULL, cost_ratio = NULL, recall = NULL,
+                                   threshold = NULL, calibrate = NULL, intervals = TRUE) {
+  decision <- check_decision(cost_ratio, recall, threshold, calibrate)
+  declaration <- declare(
+    data, target, group_variable, time_index_variable, predictors, ...,
+    weights = weights
+  )
   claimed <- claim_columns(list(as_pipeline(object, "object")), data, declaration, predictors)
   problem <- new_problem(data, declaration, claimed$predictors, positive, metric, threads)
+  problem <- with_decision(problem, decision, intervals)
   fit_problem(claimed$pipelines[[1L]], problem, data, inner_folds, resolve_seed(seed), threads)
 }
 
@@ -51,14 +69,19 @@ fit.leakguard_learner <- fit.leakguard_pipeline
 
 #' @rdname fit.leakguard_pipeline
 #' @export
-fit.leakguard_comparison <- function(object, data, threads = NULL, ...) {
+fit.leakguard_comparison <- function(object, data, threads = NULL, ..., cost_ratio = NULL,
+                                     recall = NULL, threshold = NULL, calibrate = NULL,
+                                     intervals = TRUE) {
   check_no_dots(...)
   check_data(data)
   declaration <- split_declaration(object$splits)
   check_columns(declared_columns(declaration), data, "object")
+  declaration$weights <- object[["weights"]]
   problem <- new_problem(
     data, declaration, object$predictors, object$positive, object$metric, threads
   )
+  decision <- check_decision(cost_ratio, recall, threshold, calibrate)
+  problem <- with_inherited_decision(problem, object, decision, intervals)
   model <- fit_problem(
     object$best$pipeline, problem, data, object$inner_folds, object$seed, threads
   )
@@ -69,23 +92,44 @@ fit.leakguard_comparison <- function(object, data, threads = NULL, ...) {
   if (n_rivals(object) > 1L) without_out_of_bag(model) else model
 }
 
+# What the caller leaves out is as in the comparison. Its own postprocessor serves for its own rows.
+with_inherited_decision <- function(problem, comparison, asked, intervals) {
+  decision <- comparison[["decision"]] %||% asked
+  if (!is.null(asked$cost_ratio)) decision[c("cost_ratio", "recall", "threshold")] <- asked[1:3]
+  if (!is.null(threshold_rule(asked))) decision[c("recall", "threshold")] <- asked[2:3]
+  decision["calibrate"] <- list(asked$calibrate %||% decision$calibrate)
+  problem <- with_decision(problem, decision, intervals)
+  if (is.null(decision$calibrate) && !is.null(comparison[["calibration"]])) {
+    problem$postprocess$calibrate <- "always"
+  }
+  if (intervals && identical(decision, comparison[["decision"]])) problem$ready <- comparison$ready
+  problem
+}
+
 fit_problem <- function(pipeline, problem, data, inner_folds, seed, threads) {
   pipeline <- portable_pipeline(pipeline, names(data))
   pipelines <- stats::setNames(list(pipeline), pipeline$learner$label)
   problem <- with_target_units(problem, data)
+  training <- training_record(data, problem, threads)
+  if (identical(problem$ready$rows, record_key(training$record))) {
+    problem$postprocess$ready <- problem$ready$payload
+  }
   run <- run_study(problem, data, pipelines, list(fit = list()), NULL, inner_folds, seed, threads)
   answer <- run$answer
   chosen <- run$candidates[[answer$choice$chosen + 1L]]
   metrics <- task_metrics(problem$task)
   choice <- describe_choice(answer$choice, run$candidates, metrics)
   if (is_stack(pipeline)) choice <- describe_members(answer, chosen$members, metrics)
+  choice["tuning"] <- list(without_idle_metrics(choice$tuning, problem))
   warn_of_run(answer$warnings, choice$failures)
   shown <- feature_order(answer$summary$sources, problem$dataset)
   model <- c(
     list(target = problem$declaration$target, labels = problem$dataset$target$labels),
     list(ordered = is.ordered(.subset2(data, problem$declaration$target)), units = problem$units),
     problem[c("task", "classes", "positive", "predictors", "declaration", "metric")],
-    describe_training(problem, data, threads),
+    describe_training(problem, data, threads), describe_decision(answer$postprocessor, problem),
+    list(intervals = describe_intervals(answer$postprocessor$intervals, problem)),
+    answer["unvalidated"],
     list(label = pipeline$learner$label, pipeline = slim_pipeline(pipeline)),
     choice[c("chosen", "tuning", "failures")],
     list(
@@ -93,7 +137,7 @@ fit_problem <- function(pipeline, problem, data, inner_folds, seed, threads) {
       details = choice$details %||% present_details(answer$summary$details, shown, problem),
       baseline = answer$baseline, seed = seed,
       n_rows = problem$n_rows, n_missing = problem$n_missing,
-      training = training_record(data, problem, threads),
+      training = training,
       payload = answer$payload,
       external = if (length(answer$external)) {
         lapply(run$fitted[as.character(answer$external)], portable_fit)

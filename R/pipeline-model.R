@@ -19,6 +19,7 @@ print.leakguard_model <- function(x, ...) {
     kept <- members[!is.na(members$chosen), ]
     say_bullets(sprintf("%s: weight %.2f", candidate_name(kept$member, kept$chosen), kept$weight))
   }
+  say_decision(x)
   say_failures(x$failures)
   say_saved_score(upgrade(x)$saved, x$metric)
   invisible(x)

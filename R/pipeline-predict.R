@@ -11,13 +11,16 @@
 #'
 #' @param object The result of [fit()][fit.leakguard_pipeline] or [guided_model()].
 #' @param new_data A data frame with the model's predictors.
-#' @param type `"response"` for numbers or classes; `"prob"` for a matrix with a column per class;
+#' @param type `"response"` for numbers, or for classes at the model's threshold; `"prob"` for a
+#'   matrix with a column per class; `"interval"` for prediction intervals (see [decisions]);
 #'   `"sd"` for the standard deviation of a [learner_gp()]; `"decision"` for the decision values of
 #'   a [learner_svm()].
+#' @param level The share of new outcomes that the intervals should hold.
 #' @param newdata Another spelling of `new_data`, as base R has it.
 #' @param ... Must be empty.
 #' @inheritParams fit.leakguard_pipeline
-#' @return A numeric vector, a factor with the target's levels, or a matrix. `augment()` returns
+#' @return A numeric vector, a factor with the target's levels, a matrix, or for intervals a data
+#'   frame of `lower` and `upper`. `augment()` returns
 #'   `new_data` with `.pred`, and for classes a `.pred_<class>` column each.
 #' @examples
 #' model <- fit(learner_logistic(penalty = 1), iris, target = "Species")
@@ -25,19 +28,33 @@
 #' predict(model, iris[c(1, 51, 101), ], type = "prob")
 #' @export
 predict.leakguard_model <- function(object, new_data = newdata, type = "response", threads = NULL,
-                                    ..., newdata = NULL) {
+                                    ..., newdata = NULL, level = 0.95) {
   check_no_dots(...)
-  outputs <- c(response = "prediction", prob = "prediction", sd = "std_dev", decision = "decision")
+  outputs <- c(
+    response = "prediction", prob = "prediction", interval = "prediction", sd = "std_dev",
+    decision = "decision"
+  )
   type <- check_choice(type, names(outputs))
   if (type == "prob" && object$task == "regression") {
     bad_input("`type = \"prob\"` needs classes, but ", quoted(object$target), " is numeric.")
   }
+  level <- check_level(level)
+  if (type == "interval") check_has_intervals(object)
   frame <- model_frame(object, new_data)
-  check_prediction_size(frame$n_rows, length(object$classes))
-  external <- external_predictions(object, frame, new_data)
-  found <- core(rs_predict, object$payload, frame, outputs[[type]], external, threads = threads)
+  found <- predict_frame(object, frame, new_data, outputs[[type]], threads)
   warn_of_drift(object$profile, frame, threads)
+  if (type == "interval") {
+    return(interval_bounds(object, frame, found$values, level, threads))
+  }
   present_predictions(object, matrix(found$values, ncol = found$width), type)
+}
+
+# In the core's form. Only a workflow or a recipe reads `new_data` itself.
+predict_frame <- function(model, frame, new_data, output, threads) {
+  check_prediction_size(frame$n_rows, length(model$classes))
+  external <- external_predictions(model, frame, new_data)
+  found <- core(rs_predict, model$payload, frame, output, external, threads = threads)
+  c(found, n_rows = frame$n_rows)
 }
 
 #' @rdname predict.leakguard_model
@@ -68,7 +85,9 @@ present_predictions <- function(model, values, type = "response") {
     values[, match(model$classes, model$labels), drop = FALSE]
   } else {
     levels <- model$outcome$levels %||% model$classes
-    codes <- match(model$labels, levels)[max.col(values, ties.method = "first")]
+    threshold <- model[["threshold"]]
+    called <- if (is.null(threshold)) max.col(values, "first") else 1L + (values[, 2L] >= threshold)
+    codes <- match(model$labels, levels)[called]
     kind <- c(if (isTRUE(model$ordered)) "ordered", "factor")
     structure(codes, levels = levels, class = kind)
   }

@@ -14,7 +14,7 @@ diagnostics_menu <- function(x, diagnosed) {
 }
 
 row_noun <- function(diagnostics) {
-  if (diagnostics$source == "test") "test row" else "out-of-fold row"
+  switch(diagnostics$source, test = "test row", new_data = "given row", "out-of-fold row")
 }
 
 rows_note <- function(diagnostics) paste0(counted(diagnostics$n_rows, row_noun(diagnostics)), ".")

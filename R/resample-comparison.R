@@ -27,7 +27,7 @@ new_comparison <- function(answer, candidates, problem, splits) {
       pipeline = candidates[[winner]]$pipeline
     ),
     estimate = new_table(
-      metric = metrics, naive = answer$performances[[winner]]$pooled,
+      metric = metrics, naive = answer$naive,
       value = column_of(answer$estimates, "value"),
       lower = column_of(answer$estimates, "lower"),
       upper = column_of(answer$estimates, "upper"),
@@ -43,25 +43,31 @@ new_comparison <- function(answer, candidates, problem, splits) {
       )
     },
     failures = failures_table(answer$performances, candidates),
-    predictions = out_of_fold_table(answer$held_out, problem, names_of_splits),
+    predictions = out_of_fold_table(answer, problem, names_of_splits),
     target = problem$declaration$target,
     splits = splits, verdict = unchecked_verdict()
   )
+  scored <- c("summary", "scores", "estimate")
+  comparison[scored] <- lapply(comparison[scored], without_idle_metrics, problem)
+  comparison <- c(comparison, describe_decision(answer$postprocessor, problem))
   facts <- c("metric", "task", "classes", "positive", "predictors", "n_rows", "n_missing")
   structure(c(comparison, problem[facts]), class = "leakguard_comparison")
 }
 
-out_of_fold_table <- function(held_out, problem, names_of_splits) {
+out_of_fold_table <- function(answer, problem, names_of_splits) {
+  held_out <- answer$held_out
   rows <- pluck_all(held_out, "rows")
   as_matrix <- function(each) matrix(as.double(each$values), ncol = each$width)
   values <- do.call(rbind, lapply(pluck_all(held_out, "predictions"), as_matrix))
   row <- unlist(rows) + 1L
-  columns <- prediction_columns(problem$dataset$target, row, values)
+  columns <- prediction_columns(problem$dataset$target, row, values, answer$postprocessor$threshold)
+  columns$weight <- problem$dataset$weights[row]
   new_table(row = row, split = rep(names_of_splits, lengths(rows)), !!!columns)
 }
 
 # `observed`, `predicted` and a `prob_<class>` for each class, from predictions in the core's order.
-prediction_columns <- function(target, rows, values) {
+prediction_columns <- function(target, rows, values, threshold) {
+  target$threshold <- threshold
   observed <- .subset(target$values, rows)
   columns <- list(observed = as.double(observed), predicted = present_predictions(target, values))
   if (is_classification(target)) {
@@ -83,6 +89,7 @@ print.leakguard_comparison <- function(x, ...) {
   say_failures(x$failures)
   say_heading("Estimate")
   say(estimate_sentence(x))
+  say_decision(x)
   print(upgrade(x)$verdict)
   invisible(x)
 }

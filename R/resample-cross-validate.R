@@ -13,6 +13,9 @@
 #' chosen. The baseline is the yardstick and does not compete. A candidate that fails on any split
 #' cannot win.
 #'
+#' The winner is then calibrated and given its threshold; see [decisions]. `$estimate` and
+#' `$predictions` include that, while `$summary` and `$scores` compare the candidates without it.
+#'
 #' Under a [future::plan()] the same jobs go to its workers, with identical results.
 #'
 #' @param models A [pipeline()], a learner, a parsnip model or a [workflow][tidymodels]; or a named
@@ -36,6 +39,7 @@
 #'   * `$estimate`: for each `metric`, the winner's pooled score as `naive`, the corrected
 #'     `value`, its 95% interval from `lower` to `upper`, and the `baseline`'s pooled score.
 #'   * `$predictions`: the winner's out-of-fold predictions.
+#'   * `$threshold` and `$calibration`, which `fit()` gives the winner on the same rows.
 #'   * `$verdict`: unconfirmed, since no check for leaks is run here; see [verdict].
 #'   * `$failures`: the candidates that failed, with the cause.
 #' @examples
@@ -48,7 +52,9 @@
 cross_validate <- function(models, data, splits, predictors = NULL, metric = NULL, nested = FALSE,
                            target = NULL, group_variable = NULL, time_index_variable = NULL,
                            positive = NULL, inner_folds = 5, seed = NULL, threads = NULL,
-                           outcome_time_variable = NULL) {
+                           outcome_time_variable = NULL, weights = NULL, cost_ratio = NULL,
+                           recall = NULL, threshold = NULL, calibrate = NULL) {
+  decision <- check_decision(cost_ratio, recall, threshold, calibrate)
   pipelines <- with_baseline_last(as_pipelines(models, "models"))
   check_data(data)
   if (missing(splits)) bad_input("`splits` is missing. Make them with `split_folds()`.")
@@ -56,6 +62,7 @@ cross_validate <- function(models, data, splits, predictors = NULL, metric = NUL
     splits, data, target, group_variable, time_index_variable, predictors, outcome_time_variable
   )
   declaration <- split_declaration(splits)
+  declaration$weights <- declared_weights(weights, data, declaration, declaration)
   claimed <- claim_columns(pipelines, data, declaration, predictors %||% declaration$predictors)
   pipelines <- lapply(claimed$pipelines, portable_pipeline, names(data))
   predictors <- claimed$predictors
@@ -63,6 +70,7 @@ cross_validate <- function(models, data, splits, predictors = NULL, metric = NUL
   used <- c(declaration$target, choose_predictors(data, declaration, predictors))
   hidden <- if (is.null(shown)) data else blank_other_rows(data, shown, used)
   problem <- new_problem(hidden, declaration, predictors, positive, metric, threads)
+  problem <- with_decision(problem, decision)
   problem$n_missing <- splits$n_missing
   goal <- list(compare = list(nested = check_flag(nested)))
   seed <- resolve_seed(seed)
@@ -70,10 +78,9 @@ cross_validate <- function(models, data, splits, predictors = NULL, metric = NUL
   run <- run_study(problem, data, pipelines, goal, splits, inner_folds, seed, threads)
   comparison <- new_comparison(run$answer, run$candidates, problem, splits)
   comparison[c("nested", "inner_folds", "seed")] <- list(nested, inner_folds, seed)
-  if (n_rivals(comparison) > 1L) {
-    seen <- if (is.null(shown)) data else take_rows(data, shown)
-    comparison$chosen_on <- training_record(seen, problem, threads)
-  }
+  seen <- training_record(if (is.null(shown)) data else take_rows(data, shown), problem, threads)
+  if (n_rivals(comparison) > 1L) comparison$chosen_on <- seen
+  comparison$ready <- list(rows = record_key(seen$record), payload = run$answer$ready)
   warn_of_run(run$answer$warnings, comparison$failures)
   warn_of_undefined_scores(comparison)
   comparison
@@ -130,7 +137,7 @@ warn_of_undefined_scores <- function(comparison) {
   undefined <- scores[best & is.na(scores$value), ]
   if (nrow(undefined) > 0L) {
     raise_warning(
-      "undefined_metric", listed(quoted(unique(undefined$metric))), " is `NA` on ",
+      "undefined_metric", undefined_subject(unique(undefined$metric)), " on ",
       counted(length(unique(undefined$split)), "split"), ", whose held-out rows all have one ",
       if (comparison$task == "regression") "value" else "class",
       ". `mean` leaves those splits out; the winner is chosen on `pooled`.",

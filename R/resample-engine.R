@@ -1,6 +1,6 @@
 # R's part in the study loop: it carries the jobs that the core asks for.
 
-# Each score of a candidate on a split keeps about 12 kB for each class, for the bootstrap.
+# Each score of a candidate on a split keeps about 20 kB for each class, for the bootstrap.
 check_comparison_size <- function(n_candidates, n_splits, n_classes) {
   if (as.double(n_candidates) * n_splits * max(n_classes, 1L) > 5e5) {
     raise(
@@ -16,6 +16,7 @@ run_study <- function(problem, data, pipelines, goal, splits, inner_folds, seed,
   n_splits <- if (is.null(splits)) 0L else length(split_labels(splits))
   shown <- rows_for_choosing(splits)
   if (!is.null(splits)) splits <- core_splits(splits)
+  if (!is.null(problem$dataset$weights)) lapply(pipelines, check_takes_weights)
   registry <- new.env(parent = emptyenv())
   expand <- function(pipeline, name) {
     pipeline <- map_raw_parts(pipeline, function(part) bind_columns(part, data, problem))
@@ -28,18 +29,15 @@ run_study <- function(problem, data, pipelines, goal, splits, inner_folds, seed,
     goal = goal, candidates = pluck_all(candidates, "core"), metric = problem$metric,
     inner_folds = check_count(inner_folds, min = 2, max = 100), seed = seed
   )
+  plan$postprocess <- problem[["postprocess"]]
   work <- list(
     dataset = problem$dataset, setup = list(plan = plan, splits = splits),
     learners = registry$learners, raw = raw_table(registry$learners, data, shown), threads = threads
   )
-  warn_of_unused_weights(.subset(data, setdiff(names(data), names(work$raw))))
   remote <- has_future_workers()
   results <- fitted <- list()
   repeat {
-    step <- core(
-      rs_advance, work$dataset, work$setup, results, !remote,
-      threads = threads, progress = "Fitting"
-    )
+    step <- core_on_work(rs_advance, work, results, !remote, progress = "Fitting")
     if (!is.null(step$answer)) break
     carry <- if (remote) carry_to_workers else carry_jobs
     carried <- carry(work, step$jobs, step$external)
@@ -49,10 +47,15 @@ run_study <- function(problem, data, pipelines, goal, splits, inner_folds, seed,
   list(answer = step$answer, candidates = candidates, fitted = fitted)
 }
 
+core_on_work <- function(entry_point, work, ...) {
+  custom <- metric_callback(work$setup$plan$metric, work$dataset$target$labels)
+  core(entry_point, work$dataset, work$setup, ..., threads = work$threads, custom = custom)
+}
+
 # Runs a batch in this process, whether that is the user's session or a worker.
 carry_jobs <- function(work, jobs, external) {
   native <- if (!all(external)) {
-    list(core(rs_run_jobs, work$dataset, work$setup, jobs[!external], threads = work$threads))
+    list(core_on_work(rs_run_jobs, work, jobs[!external]))
   }
   jobs <- jobs[external]
   done <- lapply(cli::cli_progress_along(jobs, "Fitting"), function(at) {

@@ -37,6 +37,9 @@
 #'     score or interval is missing.
 #'   * `$predictions`: `row` (in the sealed data), `observed`, `predicted`, and for classes a
 #'     `prob_<class>` column each.
+#'   * `$coverage`: for a numeric target, the share of outcomes that the prediction intervals of
+#'     each `level` hold, from `lower` to `upper`, and their mean `width`.
+#'   * `$threshold` and `$calibration`: the model's, which every score obeys.
 #'   * `$beats_baseline`: whether the model is clearly better, by the metric that selected it.
 #'   * `$second_look` and `$reason`.
 #'   * `$verdict`, and the `$audit`, `$questions` and `$dependence` behind it.
@@ -106,11 +109,15 @@ open_sealed <- function(seal, model, reason, answers, threads, checks = NULL) {
   rows <- sealed$idx[seq_len(seal$n_test)]
   outcomes <- read_outcomes(model, data)
   values <- predicted_matrix(model, data, outcomes, threads)
-  result <- c(
-    score_test(model, data, seal$declaration, outcomes, values, threads),
-    list(predictions = new_table(row = rows, !!!prediction_columns(outcomes, TRUE, values)))
-  )
-  looks <- take_look(seal, sealed, model, look_keys(outcomes, values), reason, threads)
+  weights <- scored_weights(model, data)
+  structure <- scored_structure(data, seal$declaration, model$predictors, threads)
+  scored <- new_scored(outcomes, values, structure, terms = scoring_terms(model, weights))
+  columns <- prediction_columns(outcomes, TRUE, values, model[["threshold"]])
+  result <- c(score_against_baseline(model, scored, threads), list(
+    predictions = new_table(row = rows, !!!columns, weight = weights),
+    coverage = coverage_table(model, data, scored, threads)
+  ))
+  looks <- take_look(seal, sealed, model, look_keys(outcomes, values, model), reason, threads)
   warn_of_undefined(result$metrics)
   answers <- c(answers, seal$answers[setdiff(names(seal$answers), names(answers))])
   checks <- checks %||% check_by_hand(seal, model, answers, threads)
@@ -124,7 +131,7 @@ open_sealed <- function(seal, model, reason, answers, threads, checks = NULL) {
   structure(
     c(
       result, facts, checks[intersect(check_names, names(checks))],
-      model[c("target", "task", "positive", "metric")]
+      model[c("target", "task", "metric")], shared_fields(model)
     ),
     class = "leakguard_test"
   )
@@ -138,7 +145,7 @@ check_model_fits_seal <- function(seal, sealed, model) {
       quoted(target), "."
     )
   }
-  absent <- setdiff(model$training$columns, sealed_columns(seal, sealed))
+  absent <- setdiff(c(model$training$columns, model[["weights"]]), sealed_columns(seal, sealed))
   if (length(absent)) {
     bad_input(
       "`model` uses ", listed(quoted(absent)), ", which the sealed rows do not have. ",
@@ -148,32 +155,23 @@ check_model_fits_seal <- function(seal, sealed, model) {
   }
 }
 
-score_test <- function(model, data, declaration, outcomes, values, threads) {
-  guess <- function(type) baseline_predictions(model, nrow(data), type)
-  structure <- scored_structure(data, declaration, model$predictors, threads)
-  found <- core(
-    rs_score_test, new_scored(outcomes, values, structure),
-    as.double(prediction_matrix(model, outcomes, guess)), model$metric
-  )
-  metrics <- estimates_table(list(found$summary))
-  list(
-    metrics = new_table(!!!metrics[-5L], baseline = found$baseline, note = metrics$note),
-    beats_baseline = found$beats_baseline
-  )
-}
-
 # Two looks are the same if they pair the same outcomes with the same predictions, rounding aside.
-look_keys <- function(outcomes, values) {
+# Another threshold makes other predictions.
+look_keys <- function(outcomes, values, model) {
   by_class <- if (is_classification(outcomes)) order(outcomes$labels, method = "radix") else 1L
   predicted <- lapply(by_class, function(at) read_column(signif(values[, at], 10L), "predicted"))
+  if (!is.null(model[["threshold"]])) {
+    called <- as.double(values[, 2L] >= model[["threshold"]])
+    predicted <- c(predicted, list(read_column(called, "called")))
+  }
   core(rs_look_keys, list(n_rows = nrow(values), columns = c(list(outcomes), predicted)))
 }
 
 warn_of_undefined <- function(metrics) {
   if (anyNA(metrics$value)) {
     raise_warning(
-      "undefined_metric", listed(quoted(metrics$metric[is.na(metrics$value)])),
-      " is `NA`, since every test row has the same outcome."
+      "undefined_metric", undefined_subject(metrics$metric[is.na(metrics$value)]),
+      ", since every test row has the same outcome."
     )
   }
 }
@@ -192,6 +190,7 @@ print.leakguard_test <- function(x, ...) {
     baseline = format_number(metrics$baseline)
   )
   notes <- c(
+    decision_sentences(x), coverage_sentence(x),
     unique(metrics$note[!is.na(metrics$note)]),
     if (!x$beats_baseline) "On these rows the model does not clearly beat the baseline."
   )
@@ -218,7 +217,7 @@ glance.leakguard_test <- function(x, ...) {
 
 #' @export
 augment.leakguard_test <- function(x, ...) {
-  added <- x$predictions[-(1:2)]
+  added <- x$predictions[setdiff(names(x$predictions)[-(1:2)], "weight")]
   names(added) <- sub("^predicted$", ".pred", sub("^prob_", ".pred_", names(added)))
   data <- x$data
   data[names(added)] <- added

@@ -74,7 +74,7 @@ seal_test <- function(data, split, ledger = NULL, availability = NULL, ruleset =
 
 # Whatever is split or fitted from these rows later obeys the seal's group, time and place.
 with_declaration <- function(data, declaration) {
-  if (all(lengths(declaration[c(tying_roles, "row_order")]) == 0L)) {
+  if (all(lengths(declaration[c(tying_roles, "row_order", "weights")]) == 0L)) {
     return(data)
   }
   attr(data, "leakguard_declaration") <- declaration

@@ -23,11 +23,19 @@ run_checks <- function(development, problem, audit, settings, by_hand = FALSE) {
     by_hand && n_columns > length(problem$predictors),
     threads = settings$threads
   )
+  problem <- plain_problem(problem)
   list(
     audit = audit, concerns = if (!is.null(selected)) list(selected),
     questions = open_questions(development, problem, audit, settings),
     dependence = assess_dependence(development, problem, audit, settings)
   )
+}
+
+# The quick model of the checks has no weights, threshold or user's metric.
+plain_problem <- function(problem) {
+  problem$dataset$weights <- NULL
+  problem$metric <- standalone_metric(problem$metric, problem$task)
+  problem
 }
 
 # What the core reads, but for the prices and the looks.
@@ -67,9 +75,12 @@ with_evidence <- function(checks, development, declaration, predictors, settings
 # Findings are priced with the winner of the `comparison`.
 check_study <- function(development, problem, audit, settings, comparison, k) {
   settings[c("metric", "positive")] <- comparison[c("metric", "positive")]
+  settings$metric <- standalone_metric(comparison$metric, comparison$task)
+  declaration <- split_declaration(comparison$splits)
+  declaration$weights <- comparison[["weights"]]
   with_evidence(
     run_checks(development, problem, audit, settings), development,
-    split_declaration(comparison$splits), problem$predictors, settings,
+    declaration, problem$predictors, settings,
     list(model = comparison$best$pipeline, k = k)
   )
 }
@@ -80,6 +91,8 @@ check_by_hand <- function(seal, model, answers, threads) {
   declaration <- seal$declaration
   predictors <- model$predictors
   settings <- c(answers, model[c("metric", "positive")], goal = "prediction")
+  settings$metric <- standalone_metric(model$metric, model$task)
+  declaration$weights <- model[["weights"]]
   settings$ruleset <- settings$ruleset %||% gmb_ruleset
   settings$seed <- seal$split$seed %||% 1L
   key <- rlang::hash(list(development, declaration, predictors, settings))

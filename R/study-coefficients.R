@@ -12,10 +12,16 @@ coefficient_table <- function(data, declaration, predictors, threads = NULL, pos
     target <- recode_column(target, target$labels[sort(unique(target$values))])
   }
   clusterings <- read_clusterings(data, declaration, rows)
+  weights <- weights_column(data, declaration)
+  if (!is.null(weights)) {
+    design$weights <- read_weights(data, weights, seq_len(nrow(data)) %in% rows)[rows]
+  }
   estimate <- function(clusters) {
     estimate_coefficients(frame, c(design, list(clusters = clusters)), target, threads)
   }
-  found <- estimate(if (length(clusterings)) clusterings[[1L]])
+  # Case weights are no inverse variances, so the jackknife leaves out each row.
+  by_row <- if (!is.null(weights)) seq_along(rows) - 1L
+  found <- estimate(if (length(clusterings)) clusterings[[1L]] else by_row)
   for (clusters in clusterings[-1L]) {
     again <- suppressWarnings(estimate(clusters), "leakguard_warning")$table
     wider <- which(again$upper > found$table$upper)
@@ -34,7 +40,7 @@ coefficient_table <- function(data, declaration, predictors, threads = NULL, pos
   )
 }
 
-# Returns the `table`, and for a numeric target the `huber` fit.
+# Returns the `table`, and for a numeric target without weights the `huber` fit.
 estimate_coefficients <- function(frame, design, target, threads) {
   terms <- design_names(design)
   others <- target$labels[-1L]
@@ -43,6 +49,9 @@ estimate_coefficients <- function(frame, design, target, threads) {
   classical <- name_estimates(classical, terms)
   if (is_classification(target)) {
     return(list(table = interval_table("logistic", classical)))
+  }
+  if (!is.null(design$weights)) {
+    return(list(table = interval_table("ols", classical)))
   }
   # Least squares has already named the same aliased columns.
   huber <- suppressWarnings(explanatory_huber(frame, design, threads), "leakguard_aliased")

@@ -73,7 +73,7 @@ check_same <- function(predict_for_same, data) {
 assess_dependence <- function(development, problem, audit, settings) {
   declaration <- problem$declaration
   declared <- setdiff(declared_columns(declaration), declaration$coordinates)
-  others <- setdiff(names(development), c(declared, problem$predictors))
+  others <- setdiff(names(development), c(declared, declaration[["weights"]], problem$predictors))
   found <- core(
     rs_assess_dependence, with_ids_as_labels(problem$dataset, audit),
     list(n_rows = nrow(development), columns = readable_columns(development, others)),

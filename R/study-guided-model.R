@@ -30,7 +30,8 @@
 #' @inheritParams seal_test
 #' @return A `leakguard_study` with `$audit`, `$predictors` (those used), `$left_out`,
 #'   `$comparison`, `$verdict`, `$questions` (as from [availability_questions()]), `$dependence`,
-#'   `$model`, `$seal`, and under the explanation goal `$coefficients`. It works with `predict()`,
+#'   `$model`, `$seal`, and under the explanation goal `$coefficients`. Its `$threshold` and
+#'   `$calibration` are the model's. It works with `predict()`,
 #'   [open_test()], [diagnose()] and [write_report()].
 #' @examples
 #' study <- guided_model(ChickWeight, target = "weight", group_variable = "Chick",
@@ -43,18 +44,26 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
                          models = NULL, ruleset = gmb_ruleset, seed = NULL, train_fraction = NULL,
                          k = 5, metric = NULL, positive = NULL, split = NULL, splits = NULL,
                          ledger = NULL, unit = NULL, prediction_time = NULL, use = NULL,
-                         threads = NULL, new_data = NULL, ..., predict_for_same = NULL) {
+                         threads = NULL, new_data = NULL, ..., predict_for_same = NULL,
+                         weights = NULL, cost_ratio = NULL, recall = NULL, threshold = NULL,
+                         calibrate = NULL) {
   data_source <- describe_source(substitute(data))
   seed <- resolve_seed(seed)
   settings <- c(mget(setdiff(names(formals()), c("data", "..."))), list(...))
   goal <- check_goal(goal)
   k <- check_count(k, min = 2)
   description <- task_description(unit, prediction_time, use)
-  declaration <- declare(data, target, group_variable, time_index_variable, predictors, ...)
+  decision <- check_decision(cost_ratio, recall, threshold, calibrate)
+  declaration <- declare(
+    data, target, group_variable, time_index_variable, predictors, ...,
+    weights = weights
+  )
+  weights <- declaration[["weights"]]
   if (is_initial_split(split)) {
     split <- settings$split <- holdout_from_rsample(split, data, declaration)
   }
   declaration <- adopt_declaration(declaration, split, splits, data, ...names())
+  declaration$weights <- weights %||% declaration[["weights"]]
   if (!is.null(availability)) settings$availability <- check_availability(availability, data)
 
   split <- split %||% guided_holdout(data, declaration, goal, train_fraction, seed)
@@ -65,12 +74,15 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
   screened <- screen_predictors(audited, declaration, predictors, settings)
 
   problem <- new_problem(development, declaration, screened$predictors, positive, metric, threads)
+  problem <- with_decision(problem, decision)
   lineup <- guided_lineup(models, problem, goal)
   splits <- splits %||% guided_folds(development, declaration, k, seed, threads)
   candidates <- lapply(lineup$models, without_columns, screened$left_out$predictor)
   comparison <- without_fold_warnings(cross_validate(
     candidates, development, splits, screened$predictors, metric,
-    target = target, positive = positive, seed = seed, threads = threads
+    target = target, positive = positive, seed = seed, threads = threads,
+    weights = declaration[["weights"]], cost_ratio = cost_ratio, recall = recall,
+    threshold = threshold, calibrate = calibrate
   ))
   checks <- check_study(development, problem, screened$audit, settings, comparison, k)
   comparison$verdict <- new_verdict(checks$evidence)
@@ -90,7 +102,7 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
     task_description = description, settings = settings, data_source = data_source,
     reading = reading_of(data)
   )
-  structure(study, class = "leakguard_study")
+  structure(c(study, shared_fields(study$model)), class = "leakguard_study")
 }
 
 # Coefficients are in the units of a time difference, as predictions are.

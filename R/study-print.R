@@ -21,6 +21,7 @@ print.leakguard_study <- function(x, ...) {
   say_failures(x$comparison$failures)
   say_heading(paste0("Estimate (", verdict$status, ")"))
   say(estimate_sentence(x$comparison))
+  say_decision(x)
   print(verdict)
   if (!is.null(x$seal)) say("When every choice is final, `open_test()` scores the sealed rows.")
   invisible(x)

@@ -50,7 +50,7 @@ availability_questions <- function(data, target, availability = NULL, ..., predi
     return(question_table(list(), character()))
   }
   problem <- new_problem(data, declaration, kept, positive, metric, threads)
-  open_questions(data, problem, audit, settings)
+  open_questions(data, plain_problem(problem), audit, settings)
 }
 
 open_questions <- function(development, problem, audit, settings) {

@@ -53,7 +53,9 @@ time, those come from leaving out each group, or each stretch of time, in turn.}
 \item{ruleset}{Thresholds, mode and waivers, from \code{\link[=audit_ruleset]{audit_ruleset()}}.}
 
 \item{metric}{The metric that selects: \code{"rmse"} (the default), \code{"mae"} or \code{"r2"}; for classes
-\code{"log_loss"} (the default), \code{"accuracy"}, \code{"balanced_accuracy"}, \code{"auc"} or \code{"brier"}.}
+\code{"log_loss"} (the default), \code{"accuracy"}, \code{"balanced_accuracy"}, \code{"auc"}, \code{"brier"},
+\code{"pr_auc"}, \code{"f1"}, \code{"precision"}, \code{"recall"} or \code{"cost"}. Or a yardstick metric, or a
+function; see \link{decisions}.}
 
 \item{positive}{The positive one of two classes; by default the second level.}
 

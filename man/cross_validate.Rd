@@ -18,7 +18,12 @@ cross_validate(
   inner_folds = 5,
   seed = NULL,
   threads = NULL,
-  outcome_time_variable = NULL
+  outcome_time_variable = NULL,
+  weights = NULL,
+  cost_ratio = NULL,
+  recall = NULL,
+  threshold = NULL,
+  calibrate = NULL
 )
 }
 \arguments{
@@ -35,7 +40,9 @@ audited first.}
 \item{predictors}{Column names. \code{NULL} takes all but the target, group and time columns.}
 
 \item{metric}{The metric that selects: \code{"rmse"} (the default), \code{"mae"} or \code{"r2"}; for classes
-\code{"log_loss"} (the default), \code{"accuracy"}, \code{"balanced_accuracy"}, \code{"auc"} or \code{"brier"}.}
+\code{"log_loss"} (the default), \code{"accuracy"}, \code{"balanced_accuracy"}, \code{"auc"}, \code{"brier"},
+\code{"pr_auc"}, \code{"f1"}, \code{"precision"}, \code{"recall"} or \code{"cost"}. Or a yardstick metric, or a
+function; see \link{decisions}.}
 
 \item{nested}{Whether to estimate by nested resampling.}
 
@@ -49,6 +56,16 @@ audited first.}
 \item{seed}{A whole number. It leaves R's generator alone; \code{NULL} draws one from it.}
 
 \item{threads}{The number of threads; by default \code{getOption("leakguard.threads", 2)}.}
+
+\item{weights}{The name of a column of positive case weights, for every fit and score. Only their
+ratios matter. A column of hardhat's case weights is used unasked.}
+
+\item{cost_ratio, recall, threshold}{For two classes, what sets the model's threshold: how many
+false alarms one miss is worth, the share of positive rows to find, or the probability itself.
+With none, the likelier class is predicted. See \link{decisions}.}
+
+\item{calibrate}{Whether to calibrate probabilities where that lowers the out-of-fold log loss.
+\code{NULL} does so if it costs no further fits.}
 }
 \value{
 A \code{leakguard_comparison}:
@@ -61,6 +78,7 @@ from \code{std_error}.
 \item \verb{$estimate}: for each \code{metric}, the winner's pooled score as \code{naive}, the corrected
 \code{value}, its 95\% interval from \code{lower} to \code{upper}, and the \code{baseline}'s pooled score.
 \item \verb{$predictions}: the winner's out-of-fold predictions.
+\item \verb{$threshold} and \verb{$calibration}, which \code{fit()} gives the winner on the same rows.
 \item \verb{$verdict}: unconfirmed, since no check for leaks is run here; see \link{verdict}.
 \item \verb{$failures}: the candidates that failed, with the cause.
 }
@@ -79,6 +97,9 @@ cross-validation, which resamples whole groups or blocks of time and needs no re
 \code{nested = TRUE} repeats the choice on inner folds of every split instead, and scores what was
 chosen. The baseline is the yardstick and does not compete. A candidate that fails on any split
 cannot win.
+
+The winner is then calibrated and given its threshold; see \link{decisions}. \verb{$estimate} and
+\verb{$predictions} include that, while \verb{$summary} and \verb{$scores} compare the candidates without it.
 
 Under a \code{\link[future:plan]{future::plan()}} the same jobs go to its workers, with identical results.
 }

@@ -15,18 +15,21 @@ diagnose(
 )
 }
 \arguments{
-\item{x}{The result of \code{\link[=cross_validate]{cross_validate()}}, \code{\link[=guided_model]{guided_model()}} or \code{\link[=open_test]{open_test()}}.}
+\item{x}{The result of \code{\link[=cross_validate]{cross_validate()}}, \code{\link[=guided_model]{guided_model()}} or \code{\link[=open_test]{open_test()}}; or a model from
+\link[=fit.leakguard_pipeline]{fit()} or \code{\link[=load_pipeline]{load_pipeline()}}.}
 
 \item{by}{Names of columns to break the scores down by, each on its own. Numbers and dates with
 more than ten values are cut at their quartiles. Past the 50 commonest, levels are pooled.}
 
 \item{data}{For a comparison, the data that it was made on. It is needed for \code{by} and, with a
-group or time, for the intervals of \verb{$calibration}. Its columns are added to \verb{$worst}.}
+group or time, for the intervals of \verb{$calibration}. Its columns are added to \verb{$worst}. For a
+model, rows with outcomes that it was not fitted on.}
 
 \item{worst}{How many of the worst rows to list.}
 
-\item{cost_ratio}{How many false positives one false negative is worth, for the threshold. \code{NULL}
-maximises balanced accuracy.}
+\item{cost_ratio}{How many false positives one false negative is worth, to see the threshold that
+would follow. \code{NULL} shows the model's own, or if it has none, that of the best balanced
+accuracy. To give a model a threshold, see \link{decisions}.}
 
 \item{comparison}{For a test result without a study, a \code{\link[=cross_validate]{cross_validate()}} of the same model on
 the development rows, to choose the threshold from.}
@@ -43,7 +46,7 @@ less the probability given to the observed class.
 \item \verb{$subgroups}: \code{by}, \code{level}, \code{n}, \code{metric}, \code{value}, \code{lower}, \code{upper} and \code{note}, with 95\%
 intervals as in \code{\link[=open_test]{open_test()}}. A numeric target also has \code{bias}, the mean residual.
 \item \verb{$worst}: the rows with the largest residuals, worst first, followed by their columns.
-\item \verb{$confusion}: a table of \code{observed} against \code{predicted} classes.
+\item \verb{$confusion}: a table of \code{observed} against \code{predicted} classes, at the model's threshold.
 \item \verb{$roc}: \code{class}, \code{threshold}, \code{false_positive_rate} and \code{true_positive_rate}. The curves of
 several folds are averaged, and then have no \code{threshold}.
 \item \verb{$calibration}: for each \code{class} and bin of probabilities, \code{n}, the mean \code{predicted}, and the
@@ -51,13 +54,14 @@ share \code{observed} with its interval.
 \item \verb{$threshold}: for two classes, the \code{threshold} chosen on development rows, with the
 \code{sensitivity}, \code{specificity}, \code{precision}, \code{accuracy} and \code{balanced_accuracy} of calling a
 row positive from there up. Its \code{rows} are \code{"development"}, which chose it and so flatter it,
-and for a test result also \code{"test"}.
+and \code{"test"} or \code{"new_data"}. \code{in_use} says whether it is the model's own.
 }
 }
 \description{
 Reads the winner's out-of-fold predictions in a comparison or a study, which leaves the test
-sealed, or the predictions of the one opening in a test result. With repeated splits, a row's
-predictions are never counted as separate rows.
+sealed, or the predictions of the one opening in a test result, or a model's predictions of
+new rows whose outcomes have arrived. With repeated splits, a row's predictions are never counted
+as separate rows. Under case weights, the tables count weight instead of rows.
 }
 \examples{
 splits <- split_folds(iris, "Sepal.Length", seed = 1)

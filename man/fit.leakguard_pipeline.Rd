@@ -18,7 +18,13 @@
   positive = NULL,
   inner_folds = 5,
   threads = NULL,
-  ...
+  ...,
+  weights = NULL,
+  cost_ratio = NULL,
+  recall = NULL,
+  threshold = NULL,
+  calibrate = NULL,
+  intervals = TRUE
 )
 
 \method{fit}{leakguard_learner}(
@@ -33,10 +39,26 @@
   positive = NULL,
   inner_folds = 5,
   threads = NULL,
-  ...
+  ...,
+  weights = NULL,
+  cost_ratio = NULL,
+  recall = NULL,
+  threshold = NULL,
+  calibrate = NULL,
+  intervals = TRUE
 )
 
-\method{fit}{leakguard_comparison}(object, data, threads = NULL, ...)
+\method{fit}{leakguard_comparison}(
+  object,
+  data,
+  threads = NULL,
+  ...,
+  cost_ratio = NULL,
+  recall = NULL,
+  threshold = NULL,
+  calibrate = NULL,
+  intervals = TRUE
+)
 }
 \arguments{
 \item{object}{A \code{\link[=pipeline]{pipeline()}}, which may hold a \link[=tidymodels]{workflow}, or a learner. Or a result
@@ -59,7 +81,9 @@ and tests on the future.}
 \item{seed}{A whole number. It leaves R's generator alone; \code{NULL} draws one from it.}
 
 \item{metric}{The metric that selects: \code{"rmse"} (the default), \code{"mae"} or \code{"r2"}; for classes
-\code{"log_loss"} (the default), \code{"accuracy"}, \code{"balanced_accuracy"}, \code{"auc"} or \code{"brier"}.}
+\code{"log_loss"} (the default), \code{"accuracy"}, \code{"balanced_accuracy"}, \code{"auc"}, \code{"brier"},
+\code{"pr_auc"}, \code{"f1"}, \code{"precision"}, \code{"recall"} or \code{"cost"}. Or a yardstick metric, or a
+function; see \link{decisions}.}
 
 \item{positive}{The positive one of two classes; by default the second level.}
 
@@ -69,12 +93,25 @@ and tests on the future.}
 
 \item{...}{Further parts of the declaration, as in \code{\link[=split_folds]{split_folds()}}: \code{coordinates},
 \code{known_groups}, \code{gap}, \code{outcome_time_variable}, \code{row_order} and so on.}
+
+\item{weights}{The name of a column of positive case weights, for every fit and score. Only their
+ratios matter. A column of hardhat's case weights is used unasked.}
+
+\item{cost_ratio, recall, threshold}{For two classes, what sets the model's threshold: how many
+false alarms one miss is worth, the share of positive rows to find, or the probability itself.
+With none, the likelier class is predicted. See \link{decisions}.}
+
+\item{calibrate}{Whether to calibrate probabilities where that lowers the out-of-fold log loss.
+\code{NULL} does so if it costs no further fits.}
+
+\item{intervals}{Whether to keep out-of-sample errors for \code{predict(type = "interval")}. Some
+models pay for them with up to \code{inner_folds} further fits.}
 }
 \value{
 A \code{leakguard_model}, for \link[=predict.leakguard_model]{predict()}. \verb{$details} holds what the
 learner reports, such as \code{coefficients} or a stack's \code{weights}; \verb{$chosen} the tuned values; and
 \verb{$tuning} the inner scores. These flatter the choice, so take a score from \code{\link[=cross_validate]{cross_validate()}}
-or \code{\link[=open_test]{open_test()}}.
+or \code{\link[=open_test]{open_test()}}. \verb{$threshold}, \verb{$calibration} and \verb{$intervals} are described in \link{decisions}.
 }
 \description{
 Fits every step and the learner on \code{data}. Parameters with several values are chosen on inner

@@ -28,7 +28,12 @@ guided_model(
   threads = NULL,
   new_data = NULL,
   ...,
-  predict_for_same = NULL
+  predict_for_same = NULL,
+  weights = NULL,
+  cost_ratio = NULL,
+  recall = NULL,
+  threshold = NULL,
+  calibrate = NULL
 )
 }
 \arguments{
@@ -65,7 +70,9 @@ columns, or as a data dictionary. See \code{\link[=predictor_availability_action
 \item{k}{The number of folds. It is lowered if there are too few groups or times.}
 
 \item{metric}{The metric that selects: \code{"rmse"} (the default), \code{"mae"} or \code{"r2"}; for classes
-\code{"log_loss"} (the default), \code{"accuracy"}, \code{"balanced_accuracy"}, \code{"auc"} or \code{"brier"}.}
+\code{"log_loss"} (the default), \code{"accuracy"}, \code{"balanced_accuracy"}, \code{"auc"}, \code{"brier"},
+\code{"pr_auc"}, \code{"f1"}, \code{"precision"}, \code{"recall"} or \code{"cost"}. Or a yardstick metric, or a
+function; see \link{decisions}.}
 
 \item{positive}{The positive one of two classes; by default the second level.}
 
@@ -91,11 +98,22 @@ missing are examined in the same way.}
 
 \item{predict_for_same}{Column names, or kinds of structure, whose entities, places or period new
 rows will share with these. It answers what the test of \link{dependence} asks.}
+
+\item{weights}{The name of a column of positive case weights, for every fit and score. Only their
+ratios matter. A column of hardhat's case weights is used unasked.}
+
+\item{cost_ratio, recall, threshold}{For two classes, what sets the model's threshold: how many
+false alarms one miss is worth, the share of positive rows to find, or the probability itself.
+With none, the likelier class is predicted. See \link{decisions}.}
+
+\item{calibrate}{Whether to calibrate probabilities where that lowers the out-of-fold log loss.
+\code{NULL} does so if it costs no further fits.}
 }
 \value{
 A \code{leakguard_study} with \verb{$audit}, \verb{$predictors} (those used), \verb{$left_out},
 \verb{$comparison}, \verb{$verdict}, \verb{$questions} (as from \code{\link[=availability_questions]{availability_questions()}}), \verb{$dependence},
-\verb{$model}, \verb{$seal}, and under the explanation goal \verb{$coefficients}. It works with \code{predict()},
+\verb{$model}, \verb{$seal}, and under the explanation goal \verb{$coefficients}. Its \verb{$threshold} and
+\verb{$calibration} are the model's. It works with \code{predict()},
 \code{\link[=open_test]{open_test()}}, \code{\link[=diagnose]{diagnose()}} and \code{\link[=write_report]{write_report()}}.
 }
 \description{

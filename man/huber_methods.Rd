@@ -44,7 +44,8 @@
 \item{object, x}{A fit from \code{\link[=huber_regression]{huber_regression()}}.}
 
 \item{type}{The \code{"prior"} weights that were given, or the \code{"robustness"} weights of the fit.
-For \code{predict()}, only \code{"response"}.}
+For \code{predict()}, \code{"response"}, or \code{"interval"} for a data frame of the \code{lower} and \code{upper} ends
+of prediction intervals.}
 
 \item{...}{Must be empty.}
 
@@ -57,8 +58,9 @@ predicted as \code{NA}. \code{new_data} is accepted too.}
 
 \item{se.fit}{Whether to return the standard errors of the fitted values too.}
 
-\item{interval}{\code{"confidence"} adds bounds for the fitted values; in \code{augment()}, \code{.lower} and
-\code{.upper}.}
+\item{interval}{\code{"confidence"} adds bounds for the fitted values, and \code{"prediction"} for new
+outcomes; in \code{augment()}, as \code{.lower} and \code{.upper}. Prediction intervals are conformal, from
+leave-one-out errors (see \link{decisions}), and take the rows to be independent.}
 
 \item{new_data}{The same as \code{newdata}.}
 

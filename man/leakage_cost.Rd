@@ -44,7 +44,9 @@ columns, or as a data dictionary. See \code{\link[=predictor_availability_action
 every kind of leak.}
 
 \item{metric}{The metric that selects: \code{"rmse"} (the default), \code{"mae"} or \code{"r2"}; for classes
-\code{"log_loss"} (the default), \code{"accuracy"}, \code{"balanced_accuracy"}, \code{"auc"} or \code{"brier"}.}
+\code{"log_loss"} (the default), \code{"accuracy"}, \code{"balanced_accuracy"}, \code{"auc"}, \code{"brier"},
+\code{"pr_auc"}, \code{"f1"}, \code{"precision"}, \code{"recall"} or \code{"cost"}. Or a yardstick metric, or a
+function; see \link{decisions}.}
 
 \item{k}{The number of folds. It is lowered if there are too few groups or times.}
 

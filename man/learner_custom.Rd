@@ -13,7 +13,8 @@ on to a package's function, it is also given \code{folds}: an inner fold label f
 that obeys the declaration. Under a time column, the label is \code{NA} for rows that are never held
 out, and each fold may train only on \code{attr(folds, "train")[[label]]}. That attribute also
 binds under crossed entities or a buffer. \code{folds} is \code{NULL} if there are
-too few groups or times.}
+too few groups or times. To take case weights, \code{fit} needs an argument \code{weights = NULL}; they
+arrive with a mean of 1.}
 
 \item{predict}{\verb{function(model, x, ...)} that returns a number for each row. For classes: a
 matrix of probabilities with the classes as column names, the probability of the second of two

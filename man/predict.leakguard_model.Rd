@@ -12,7 +12,8 @@
   type = "response",
   threads = NULL,
   ...,
-  newdata = NULL
+  newdata = NULL,
+  level = 0.95
 )
 
 \method{augment}{leakguard_model}(x, new_data, ...)
@@ -24,7 +25,8 @@
 
 \item{new_data}{A data frame with the model's predictors.}
 
-\item{type}{\code{"response"} for numbers or classes; \code{"prob"} for a matrix with a column per class;
+\item{type}{\code{"response"} for numbers, or for classes at the model's threshold; \code{"prob"} for a
+matrix with a column per class; \code{"interval"} for prediction intervals (see \link{decisions});
 \code{"sd"} for the standard deviation of a \code{\link[=learner_gp]{learner_gp()}}; \code{"decision"} for the decision values of
 a \code{\link[=learner_svm]{learner_svm()}}.}
 
@@ -34,10 +36,13 @@ a \code{\link[=learner_svm]{learner_svm()}}.}
 
 \item{newdata}{Another spelling of \code{new_data}, as base R has it.}
 
+\item{level}{The share of new outcomes that the intervals should hold.}
+
 \item{x}{The result of \link[=fit.leakguard_pipeline]{fit()}.}
 }
 \value{
-A numeric vector, a factor with the target's levels, or a matrix. \code{augment()} returns
+A numeric vector, a factor with the target's levels, a matrix, or for intervals a data
+frame of \code{lower} and \code{upper}. \code{augment()} returns
 \code{new_data} with \code{.pred}, and for classes a \verb{.pred_<class>} column each.
 }
 \description{

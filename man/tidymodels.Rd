@@ -23,6 +23,9 @@ stands for the default predictors. Otherwise it gets \code{predictors}, case wei
 group and time. Any other column is taken out of it, with the terms made from that column. This
 is how \code{\link[=guided_model]{guided_model()}} and \code{\link[=leakage_cost]{leakage_cost()}} keep a suspect column from it. A study also leaves
 out free text, unless you name it in \code{predictors}.
+
+Case weights reach the model whether or not the workflow has \code{add_case_weights()}, and count in
+the scores, whichever of hardhat's two kinds they are.
 }
 
 \section{What is not reused}{

@@ -15,7 +15,7 @@ estimates <- function(case) {
   scored <- internal$new_scored(outcomes, values, case$structure)
   metric <- if (is.factor(case$y)) "log_loss" else "rmse"
   found <- internal$core(internal$rs_score_test, scored, scored$values, metric)
-  internal$estimates_table(list(found$summary))
+  internal$without_idle_metrics(internal$estimates_table(list(found$summary)), list())
 }
 
 # Each kind of noise gives `n` values, and the structure that a user would declare.

@@ -20,7 +20,7 @@ prepared_by <- function(..., train, new_data = train, time_index_variable = NULL
   if (is.null(train$y)) train$y <- seq_len(nrow(train)) + 0.5
   model <- fit(
     pipeline(..., spy_learner(log)), train, "y",
-    time_index_variable = time_index_variable, seed = 1
+    time_index_variable = time_index_variable, seed = 1, intervals = FALSE
   )
   predict(model, new_data)
   log$calls[[1L]]

@@ -1,75 +1,97 @@
-orders <- function(n, seed) {
-  withr::local_seed(seed)
-  data <- data.frame(
-    size = rnorm(n), age = runif(n), site = sample(c("north", "south"), n, TRUE),
-    calls = rpois(n, 2), stage = sample(c("sent", "lost", "pending"), n, TRUE), fee = rexp(n)
+loan_model <- fit(learner_logistic(), loans(561), "y")
+next_month <- loans(562, 500L)[1:3]
+
+signs_in <- function(batch, x = loan_model, ...) {
+  found <- as.data.frame(audit_new_data(x, batch, ...))
+  with(found[found$severity != "info", ], stats::setNames(code, predictor))
+}
+
+test_that("each fault is named with its column, against a model or a table", {
+  some <- seq_len(100)
+  faults <- list(
+    unknown_at_prediction = list(debt = NA), unknown_at_prediction = list(income = 0),
+    unknown_at_prediction = list(debt = NULL), stuck = list(income = 25000),
+    more_missing = list(debt = replace(next_month$debt, some, NA)),
+    unseen_labels = list(purpose = replace(next_month$purpose, some, "CAR")),
+    out_of_range = list(debt = replace(next_month$debt, 1:15, -999)),
+    other_scale = list(income = next_month$income / 1000),
+    shifted = list(debt = next_month$debt + 0.6),
+    shifted = list(purpose = replace(next_month$purpose, 1:200, "home"))
   )
-  cbind(data, y = data$size + rnorm(n))
-}
-
-lacking <- function(data, ...) {
-  found <- as.data.frame(compute_audit(data, "y", ...))
-  found <- found[found$code == "unknown_at_prediction", ]
-  stats::setNames(found$severity, found$predictor)
-}
-
-test_that("a predictor that is absent, empty or stuck in new data is reported", {
-  data <- orders(300, 1)
-  new <- orders(60, 2)[1:6]
-  expect_length(lacking(data, new_data = new), 0L)
-  expect_identical(lacking(data, new_data = new[-6]), c(fee = "block"))
-  expect_identical(lacking(data, new_data = transform(new, fee = NA)), c(fee = "block"))
-  stuck <- transform(new, calls = 0, stage = "pending")
-  expect_identical(lacking(data, new_data = stuck), c(calls = "warn", stage = "warn"))
-  expect_identical(lacking(data, new_data = transform(new, stage = "")), c(stage = "warn"))
-  expect_identical(lacking(data, new_data = new[-6], goal = "explanation"), c(fee = "info"))
-  expect_error(lacking(data, new_data = iris), "none of the", class = "leakguard_bad_input")
-  expect_error(lacking(data, new_data = 1), "new_data", class = "leakguard_bad_input")
+  for (at in seq_along(faults)) {
+    batch <- utils::modifyList(next_month, faults[[at]])
+    expected <- stats::setNames(names(faults)[at], names(faults[[at]]))
+    expect_identical(signs_in(batch)[1L], expected)
+    expect_identical(signs_in(batch, loans(561), target = "y"), expected)
+  }
+  emptied <- audit_new_data(loan_model, transform(next_month, debt = NA))
+  expect_match(emptied$blocks[[1]]$message, "likely leak")
 })
 
-test_that("an answer settles a sign, but not a proof", {
-  new <- transform(orders(60, 2), calls = 0, fee = NULL)
-  found <- lacking(orders(300, 1), new_data = new, availability = c(.default = "available"))
-  expect_identical(found, c(fee = "block"))
+test_that("ordinary batches of any size pass", {
+  for (n in c(1L, 5L, 50L, 20000L)) {
+    expect_length(unlist(lapply(1:5, function(seed) signs_in(loans(seed, n)[1:3]))), 0L)
+  }
+  expect_output(print(audit_new_data(loan_model, next_month)), "score itself was not checked")
 })
 
-test_that("one site, new labels, a quiet stretch and a few rows condemn no column", {
-  data <- orders(300, 1)
-  new <- orders(60, 2)
-  expect_identical(lacking(data, new_data = transform(new, site = "north")), c(site = "info"))
-  expect_length(lacking(data, new_data = transform(new, site = c("east", "west"))), 0L)
-  expect_identical(lacking(data, new_data = transform(new[1:3, ], fee = NA)), c(fee = "info"))
-  data$calls[1:80] <- 0
-  expect_identical(lacking(data, new_data = transform(new, calls = 0)), c(calls = "info"))
+test_that("findings follow the model's reliance, and shifted predictions are seen", {
+  batch <- transform(next_month, debt = debt + 1, income = income * 1.5)
+  audit <- audit_new_data(loan_model, batch)
+  expect_identical(audit$columns$predictor, c("debt", "purpose", "income"))
+  expect_identical(audit$columns$sign, c("shifted", NA, "shifted"))
+  expect_equal(sum(audit$columns$reliance), 1)
+  expect_identical(names(signs_in(batch))[1:2], c("debt", "income"))
+  expect_true("predictions_shifted" %in% signs_in(batch))
+  expect_false("predictions_shifted" %in% signs_in(transform(next_month, income = income * 1.5)))
 })
 
-test_that("rows without a target are examined too, unless they are few or lack most values", {
-  data <- orders(300, 1)
-  without <- function(rows, columns) `[<-`(data, rows, c("y", columns), NA)
-  expect_identical(lacking(without(1:40, "fee")), c(fee = "warn"))
-  expect_length(lacking(without(1:40, NULL)), 0L)
-  expect_length(lacking(without(1:4, "fee")), 0L)
-  expect_length(lacking(without(1:40, names(data)[1:6])), 0L)
-  expect_setequal(lacking(without(1:40, names(data)[2:6])), "info")
-  patchy <- without(1:60, NULL)
-  patchy[1:60, 1:6][with_seed(3, matrix(runif(360) < 0.7, 60))] <- NA
-  expect_length(lacking(patchy), 0L)
+test_that("a few new groups may differ by chance", {
+  sites <- function(seed, n_sites) {
+    withr::with_seed(seed, {
+      site <- rep(seq_len(n_sites), each = 50L)
+      data.frame(site, size = rnorm(n_sites)[site], x = rnorm(site), y = rnorm(site))
+    })
+  }
+  model <- fit(learner_ols(), sites(1, 60L), "y", group_variable = "site")
+  batch <- sites(2, 6L)[2:3]
+  expect_length(signs_in(batch, model), 0L)
+  expect_identical(audit_new_data(model, batch)$info[[1]]$predictors, "size")
+  expect_identical(signs_in(transform(batch, x = x + 1), model)[["x"]], "shifted")
 })
 
-test_that("a study leaves out what its rows to score lack, and its report reproduces that", {
-  data <- orders(200, 1)
-  data[1:30, c("y", "calls")] <- NA
-  new <- transform(orders(40, 2), fee = NULL, y = NULL)
-  study <- guided_model(data, "y", models = "ols", new_data = new, seed = 1, ledger = tempfile())
-  expect_setequal(study$left_out$predictor, c("fee", "calls"))
-  expect_length(predict(study, new), 40L)
+test_that("once outcomes arrive, the score is held against the promise", {
+  study <- guided_model(loans(563), "y", models = "logistic", seed = 1)
+  loaded <- load_pipeline(save_pipeline(study, withr::local_tempfile()))
+  batch <- loans(564, 1000L)
+  batch$y[1:10] <- NA
+  audit <- audit_new_data(loaded, batch)
+  expect_identical(audit$info[[1]]$code, "score_as_promised")
+  expect_identical(audit$score$promised, study$comparison$estimate$value)
+  known <- batch[-(1:10), ]
+  expect_equal(value_of(audit$score, "accuracy"), mean(predict(loaded, known) == known$y))
+  expect_identical(diagnose(loaded, data = batch)$residuals$row, 11:1000)
+  batch$y <- rev(batch$y)
+  expect_identical(unname(signs_in(batch, study)), "score_below_promise")
+  expect_identical(audit_new_data(loan_model, batch)$info[[1]]$code, "score_unchecked")
+})
 
-  folder <- withr::local_tempdir()
-  run <- list(study = study, seal = study$seal, comparison = study$comparison)
-  write_script(run, folder, include_data = FALSE)
-  expect_identical(dir(folder), "reproduce.R")
-  write_script(run, folder, include_data = TRUE)
-  rerun <- new.env()
-  utils::capture.output(source(file.path(folder, "reproduce.R"), local = rerun))
-  expect_identical(rerun$study$predictors, study$predictors)
+test_that("a workflow's reliance is measured through its own columns", {
+  skip_if_not_installed("workflows")
+  flow <- workflows::workflow(y ~ debt + purpose + income, parsnip::logistic_reg())
+  audit <- audit_new_data(fit(pipeline(flow), loans(561), "y"), next_month)
+  expect_equal(audit$columns, audit_new_data(loan_model, next_month)$columns, tolerance = 1e-6)
+  expect_identical(audit$info[[1]]$code, "predictions_unchecked")
+})
+
+test_that("what cannot be audited is refused", {
+  expect_refusals(
+    audit_new_data(learner_ols(), next_month) ~ "`x`", audit_new_data(loan_model) ~ "`new_data`",
+    audit_new_data(loan_model, cars) ~ "none of the predictors",
+    diagnose(loan_model) ~ "Give `data`",
+    audit_new_data(loan_model, next_month, "y") ~ "knows its target"
+  )
+  released <- loan_model
+  released$profile <- NULL
+  expect_error(audit_new_data(released, next_month), class = "leakguard_needs_refit")
 })

@@ -52,15 +52,13 @@ test_that("classes survive in a process that has not loaded their packages", {
   expect_identical(read, list(c(-1, 5), c(NA, 3), c(70, 4000)))
 })
 
-test_that("case weights are no predictor, and are not passed over in silence", {
+test_that("case weights are no predictor", {
   table <- cars
   table$w <- structure(cars$dist, class = c("hardhat_importance_weights", "hardhat_case_weights"))
   for (predictors in list(NULL, "speed")) {
-    expect_warning(
-      model <- fit(learner_ols(), table, "dist", predictors), "`w`",
-      class = "leakguard_unused_weights"
-    )
+    model <- fit(learner_ols(), table, "dist", predictors)
+    expect_identical(model$weights, "w")
     expect_identical(model$predictors, "speed")
   }
-  expect_error(suppressWarnings(fit(learner_ols(), table, "dist", "w")), "case weights")
+  expect_error(fit(learner_ols(), table, "dist", "w"), "case weights")
 })

@@ -33,7 +33,8 @@ test_that("calibration tells true probabilities from overconfident ones", {
       function(x, y) NULL,
       function(model, x) cbind(`0` = 1 - distort(x$p), `1` = distort(x$p))
     )
-    diagnose(compare_on(data, learner))$calibration
+    splits <- split_folds(data, "y", seed = 1)
+    diagnose(cross_validate(learner, data, splits, seed = 1, calibrate = FALSE))$calibration
   }
   n_held <- function(bins) with(bins, sum(lower < predicted & predicted < upper))
   expect_gte(n_held(calibration(identity)), 9L)

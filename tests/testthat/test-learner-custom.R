@@ -121,7 +121,7 @@ test_that("missing values reach a learner that allows them, and differ from unse
     learner_custom(function(x, y) assign("fit", x, seen), predict, ...)
   }
   new_data <- data.frame(x = c(NA, 1), f = c(NA, "c"))
-  predict(fit(spy(allow_missing = TRUE), data, "y"), new_data)
+  predict(fit(spy(allow_missing = TRUE), data, "y", intervals = FALSE), new_data)
   expect_identical(lapply(seen$fit, is.na), lapply(data[-1L], is.na))
   expect_identical(is.na(seen$new$x), c(TRUE, FALSE))
   expect_identical(as.character(seen$new$f), c(NA, "(unseen)"))

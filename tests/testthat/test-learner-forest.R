@@ -29,7 +29,8 @@ test_that("test and out-of-bag errors are ranger's, for numbers and for classes"
   }
   for (n_classes in c(2, 6)) {
     train <- with_classes(smooth_table(1000), n_classes)
-    ours <- predict(grow(train, mtry = 2, trees = 150), test, type = "prob")
+    forest <- fit(learner_forest(150, mtry = 2), train, "y", seed = 1, calibrate = FALSE)
+    ours <- predict(forest, test, type = "prob")
     expect_equal(rowSums(ours), rep(1, nrow(test)))
     expect_lt(mean(abs(ours - peer_predictions(peer(probability = TRUE)))), 0.03)
   }

@@ -60,7 +60,7 @@ test_that("a skipped step acts on training rows only, and inner folds still keep
   recipe <- recipes::recipe(weight ~ Time + chick, chicks) |>
     recipes::step_filter(Time > 10, skip = TRUE) |>
     recipes::step_arrange(Time, skip = TRUE)
-  model <- fit(pipeline(recipe, spy), chicks, "weight", group_variable = "Chick", seed = 1)
+  model <- fit(pipeline(recipe, spy), chicks, "weight", NULL, "Chick", seed = 1, intervals = FALSE)
   expect_identical(nrow(seen$x), sum(chicks$Time > 10))
   expect_identical(nrow(unique(seen$x[c("chick", "fold")])), length(unique(seen$x$chick)))
   expect_identical(predict(model, chicks), chicks$Time)

@@ -47,7 +47,8 @@ test_that("the baseline's AUC is one half, and a one-class fold gives NA and a w
     class = "leakguard_undefined_metric"
   )
   expect_identical(mean_of(comparison, "baseline", "auc"), 0.5)
-  expect_identical(sum(is.na(comparison$scores$value[comparison$scores$model == "logistic"])), 2L)
+  undefined <- with(comparison$scores, metric[model == "logistic" & is.na(value)])
+  expect_identical(undefined, rep(c("auc", "pr_auc", "f1", "precision", "recall"), 2L))
 })
 
 test_that("a class absent from a training fold keeps its column, with zeros", {

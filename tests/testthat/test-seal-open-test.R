@@ -31,7 +31,7 @@ test_that("class scores agree with base R, whichever class is positive", {
       mean(right), mean(tapply(right, yes, mean)), auc, -mean(dbinom(yes, 1, p, log = TRUE)),
       mean((p - yes)^2)
     )
-    expect_equal(result$metrics$value, expected)
+    expect_equal(result$metrics$value[1:5], expected)
     wilson <- prop.test(sum(right), length(right), correct = FALSE)$conf.int
     expect_equal(unlist(metric_of(result, "accuracy")[3:4], use.names = FALSE), wilson[1:2])
     expect_identical(metric_of(result, "auc")$baseline, 0.5)
@@ -77,7 +77,8 @@ test_that("intervals cover with 19 rows of skewed errors, and with five groups",
   withr::local_seed(1)
   covers <- function(errors, truth, structure = list()) {
     scored <- new_scored(read_column(errors, "y"), 0 * errors, structure)
-    rmse <- core(rs_score_test, scored, 0 * errors, "rmse")$summary$estimates[[1]]
+    estimates <- core(rs_score_test, scored, 0 * errors, "rmse")$summary$estimates
+    rmse <- estimates[[match("rmse", task_metrics("regression"))]]
     rmse$lower < truth && truth < rmse$upper
   }
   expect_gte(mean(replicate(500, covers(rexp(19) - 1, 1))), 0.9)

@@ -54,7 +54,7 @@ test_that("a large model keeps 12 bytes a row, and is refused for one sealed row
   fit_rows <- function(rows) fit_on(renumbered(data[rows, ]))
   expect_breach(seal, fit_rows(c(split$train_idx[1:20000], split$test_idx[1])))
   models <- lapply(list(c(split$train_idx, split$test_idx[1:3]), 1:30000), fit_rows)
-  clean <- fit_rows(split$train_idx[-1])
+  clean <- fit_on(renumbered(data[split$train_idx[-1], ]), intervals = FALSE)
   expect_lt(length(serialize(clean, NULL)), 12 * 32000 + 10000)
   for (model in models) expect_breach(seal, model)
   expect_s3_class(open_test(seal, clean), "leakguard_test")

@@ -89,13 +89,18 @@ pub fn structure<'a>(prepared: impl Into<View<'a>>) -> Result<Structure> {
     })
 }
 
+/// The list's case `weights`, if it has any.
+pub fn weights<'a>(prepared: impl Into<View<'a>>) -> Result<Option<Vec<f64>>> {
+    field(prepared, "weights").unless_null().map(|it| raw::doubles(it).map(Vec::from)).transpose()
+}
+
 /// From `list(predictors = <frame>, target = <column>, structure = <list>)`.
 pub fn dataset<'a>(prepared: impl Into<View<'a>>) -> Result<Dataset<'a>> {
     let prepared = prepared.into();
     Ok(Dataset {
         predictors: frame(field(prepared, "predictors"))?,
         target: target(field(prepared, "target"))?,
-        weights: None,
+        weights: weights(prepared)?,
         structure: structure(field(prepared, "structure"))?,
     })
 }

@@ -5,12 +5,14 @@ use std::any::Any;
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use extendr_api::prelude::*;
+use leakguard_core::metric::CustomMetric;
 use leakguard_core::{Context, Error, Result, Warning};
 use serde::Serialize;
 
+use crate::callback::{self, Questions};
 use crate::from_r::from_r;
 use crate::pool::Pool;
 use crate::raw::field;
@@ -19,11 +21,13 @@ use crate::unwind::{Jump, resumer};
 use crate::value::{Value, list};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(40);
+const ANSWER_INTERVAL: Duration = Duration::from_micros(50);
 
 /// One call from R.
 pub struct Call {
     control: Robj,
     warnings: RefCell<Vec<Warning>>,
+    questions: RefCell<Option<Questions>>,
 }
 
 impl Call {
@@ -36,10 +40,16 @@ impl Call {
         let result = pool.threads.in_place_scope(|scope| {
             let context = &context;
             scope.spawn(move |_| drop(sender.send(work(context))));
+            // Owned here, so that unwinding frees the workers before it waits for them.
+            let questions = self.questions.take();
+            let wait = if questions.is_some() { ANSWER_INTERVAL } else { POLL_INTERVAL };
+            let mut polled = Instant::now();
             loop {
-                match receiver.recv_timeout(POLL_INTERVAL) {
+                match receiver.recv_timeout(wait) {
                     Ok(result) => break result,
-                    Err(RecvTimeoutError::Timeout) => self.poll(context),
+                    Err(RecvTimeoutError::Timeout) => {
+                        self.attend(context, questions.as_ref(), &mut polled)
+                    }
                     Err(cause) => break Err(Error::Internal(cause.to_string())),
                 }
             }
@@ -57,13 +67,27 @@ impl Call {
         to_r(&self.compute(work)?)
     }
 
+    /// The function that `core()` was given as `custom`, for use within the next [`Self::compute`].
+    pub fn custom_metric(&self) -> Option<CustomMetric> {
+        field(&self.control, "custom").unless_null()?;
+        let (metric, questions) = callback::open();
+        self.questions.replace(Some(questions));
+        Some(metric)
+    }
+
     /// R's `poll` draws progress, and is where an interrupt or a time limit strikes. Unwinding
     /// waits for the workers, so they are told to stop.
-    fn poll(&self, context: &Context) {
-        let (done, total) = context.progress();
-        let progress = Value::Doubles(vec![done as f64, total as f64]);
-        let poll = AssertUnwindSafe(|| progress.pass_to(field(&self.control, "poll")));
-        if let Err(jump) = catch_unwind(poll) {
+    fn attend(&self, context: &Context, questions: Option<&Questions>, polled: &mut Instant) {
+        let attend = AssertUnwindSafe(|| {
+            questions.inspect(|questions| questions.answer(field(&self.control, "custom")));
+            if polled.elapsed() >= POLL_INTERVAL {
+                let (done, total) = context.progress();
+                Value::Doubles(vec![done as f64, total as f64])
+                    .pass_to(field(&self.control, "poll"));
+                *polled = Instant::now();
+            }
+        });
+        if let Err(jump) = catch_unwind(attend) {
             context.stop();
             resume_unwind(jump);
         }
@@ -71,7 +95,7 @@ impl Call {
 }
 
 pub fn guard(control: Robj, body: impl FnOnce(&Call) -> Result<Value>) -> Robj {
-    let call = Call { control, warnings: RefCell::default() };
+    let call = Call { control, warnings: RefCell::default(), questions: RefCell::default() };
     let reply = AssertUnwindSafe(|| {
         let result = match catch_unwind(AssertUnwindSafe(|| body(&call))) {
             Err(jump) if jump.is::<Jump>() => resume_unwind(jump),

@@ -1,6 +1,7 @@
 //! The R entry points: conversions and one guard, no decisions.
 
 mod api;
+mod callback;
 mod columns;
 mod from_r;
 mod guard;

@@ -58,11 +58,14 @@ impl Value {
     }
 
     /// Calls an R function with this as its argument.
-    pub fn pass_to(&self, function: View) {
-        protect(|| unsafe {
-            Rf_eval(Rf_protect(Rf_lang2(function.object(), self.allocate())), R_BaseEnv);
+    pub fn pass_to(&self, function: View) -> Robj {
+        let call = || unsafe {
+            let answer =
+                Rf_eval(Rf_protect(Rf_lang2(function.object(), self.allocate())), R_BaseEnv);
             Rf_unprotect(1);
-        })
+            answer
+        };
+        unsafe { Robj::from_sexp(protect(call)) }
     }
 
     /// This and the functions below run only under [`protect`], and so only borrow.

@@ -8,6 +8,7 @@ pub mod guided;
 pub mod learn;
 pub mod metric;
 pub mod numeric;
+pub mod postprocess;
 pub mod preprocess;
 pub mod probe;
 pub mod resample;

@@ -2,7 +2,7 @@
 
 use extendr_api::prelude::*;
 use leakguard_core::Result;
-use leakguard_core::diagnose::{self, Calibration, Roc, Scored, Shuffled};
+use leakguard_core::diagnose::{self, Calibration, Roc, Scored, Shuffled, Terms};
 use leakguard_core::metric::{DEFAULT_METRICS, METRICS, score, scorer};
 use leakguard_core::resample::FittedModel;
 use leakguard_core::runtime::seed::Seed;
@@ -12,9 +12,19 @@ use serde::Serialize;
 use crate::columns;
 use crate::from_r::from_r;
 use crate::guard::{Call, guard};
-use crate::raw::{self, field};
+use crate::raw::{self, View, field};
 use crate::to_r::to_r;
 use crate::value::Value;
+
+/// Reads what R's `scoring_terms()` prepares.
+fn terms(call: &Call, prepared: View) -> Result<Terms> {
+    Ok(Terms {
+        weights: columns::weights(prepared)?,
+        rule: from_r::<Option<_>>(field(prepared, "rule"))?.unwrap_or_default(),
+        threshold: from_r(field(prepared, "threshold"))?,
+        custom: call.custom_metric(),
+    })
+}
 
 /// Reads what R's `read_scored()` prepares, and runs `work` on it.
 fn with_scored<T: Serialize + Send>(
@@ -28,6 +38,7 @@ fn with_scored<T: Serialize + Send>(
         from_r(field(prepared, "rows"))?,
         from_r(field(prepared, "folds"))?,
         columns::structure(field(prepared, "structure"))?,
+        terms(call, field(prepared, "terms"))?,
     )?;
     call.run(|context| work(&scored, context))
 }
@@ -43,9 +54,9 @@ fn rs_metrics(control: Robj) -> Robj {
 fn rs_score(control: Robj, scored: Robj, metric: Robj) -> Robj {
     guard(control, |call| {
         let metric = from_r(&metric)?;
-        with_scored(call, &scored, |Scored { truth, predictions, .. }, _| match metric {
-            Some(metric) => Ok(vec![scorer(truth, metric)(predictions)]),
-            None => Ok(score(truth, predictions)),
+        with_scored(call, &scored, |Scored { truth, predictions, terms, .. }, _| match metric {
+            Some(metric) => Ok(vec![scorer(truth, metric, &terms.scoring())(predictions)]),
+            None => Ok(score(truth, predictions, &terms.scoring())),
         })
     })
 }
@@ -55,6 +66,14 @@ fn rs_score_test(control: Robj, scored: Robj, baseline: Robj, metric: Robj) -> R
     guard(control, |call| {
         let (baseline, metric) = (raw::doubles(&baseline)?.to_vec(), from_r(&metric)?);
         with_scored(call, &scored, |scored, _| Ok(scored.against(baseline, metric)))
+    })
+}
+
+#[extendr]
+fn rs_coverage(control: Robj, scored: Robj, lower: Robj, upper: Robj) -> Robj {
+    guard(control, |call| {
+        let (lower, upper) = (raw::doubles(&lower)?, raw::doubles(&upper)?);
+        with_scored(call, &scored, |scored, _| scored.coverage(lower, upper))
     })
 }
 
@@ -124,19 +143,26 @@ fn rs_permutation(control: Robj, n_rows: Robj, index: Robj, seed: Robj) -> Robj 
 fn rs_shuffled_scores(control: Robj, model: Robj, frame: Robj, truth: Robj, how: Robj) -> Robj {
     guard(control, |call| {
         let (model, frame) = (raw::bytes(&model)?, columns::frame(&frame)?);
+        let scoring = terms(call, field(&how, "terms"))?.scoring();
         let (truth, how) = (columns::target(&truth)?, from_r(&how)?);
         call.run(|context| {
-            diagnose::shuffled_scores(&FittedModel::open(model)?, &frame, &truth, &how, context)
+            diagnose::shuffled_scores(
+                &FittedModel::open(model)?,
+                &frame,
+                (&truth, &scoring),
+                &how,
+                context,
+            )
         })
     })
 }
 
 #[extendr]
-fn rs_summarise_importance(control: Robj, folds: Robj, metric: Robj) -> Robj {
+fn rs_summarise_importance(control: Robj, folds: Robj, metric: Robj, task: Robj) -> Robj {
     guard(control, |call| {
         let folds: Vec<Shuffled> = from_r(&folds)?;
-        let metric = from_r(&metric)?;
-        call.run(|_| diagnose::summarise(&folds, metric))
+        let (metric, task) = (from_r(&metric)?, from_r(&task)?);
+        call.run(|_| diagnose::summarise(&folds, metric, task))
     })
 }
 
@@ -145,6 +171,7 @@ extendr_module! {
     fn rs_metrics;
     fn rs_score;
     fn rs_score_test;
+    fn rs_coverage;
     fn rs_subgroups;
     fn rs_misses;
     fn rs_class_diagnostics;

@@ -8,14 +8,14 @@ use leakguard_core::store::payload::{JOB, Payload};
 
 use crate::columns;
 use crate::from_r::from_r;
-use crate::guard::guard;
+use crate::guard::{Call, guard};
 use crate::raw::{self, View, field, items};
 use crate::to_r::to_r;
 use crate::value::{Value, list};
 
-fn open_study<'a>(dataset: &'a Robj, setup: &Robj) -> Result<Study<'a>> {
+fn open_study<'a>(call: &Call, dataset: &'a Robj, setup: &Robj) -> Result<Study<'a>> {
     let (plan, splits) = (from_r(field(setup, "plan"))?, from_r(field(setup, "splits"))?);
-    Ok(Study::new(plan, columns::dataset(dataset)?, splits))
+    Ok(Study::new(plan, columns::dataset(dataset)?, splits, call.custom_metric()))
 }
 
 fn open_job<'a>(job: impl Into<View<'a>>) -> Result<Job> {
@@ -26,7 +26,7 @@ fn open_job<'a>(job: impl Into<View<'a>>) -> Result<Job> {
 #[extendr]
 fn rs_advance(control: Robj, dataset: Robj, setup: Robj, results: Robj, work_here: Robj) -> Robj {
     guard(control, |call| {
-        let (study, work_here) = (open_study(&dataset, &setup)?, from_r(&work_here)?);
+        let (study, work_here) = (open_study(call, &dataset, &setup)?, from_r(&work_here)?);
         let mut known = Results::default();
         for batch in items(&results) {
             known.absorb(JOB.unpack(raw::bytes(batch)?)?);
@@ -47,7 +47,7 @@ fn rs_advance(control: Robj, dataset: Robj, setup: Robj, results: Robj, work_her
 #[extendr]
 fn rs_run_jobs(control: Robj, dataset: Robj, setup: Robj, jobs: Robj) -> Robj {
     guard(control, |call| {
-        let study = open_study(&dataset, &setup)?;
+        let study = open_study(call, &dataset, &setup)?;
         let jobs: Vec<Job> = items(&jobs).map(open_job).collect::<Result<_>>()?;
         call.run(|context| JOB.pack(&study.run_jobs(&jobs, context)?))
     })
@@ -57,7 +57,7 @@ fn rs_run_jobs(control: Robj, dataset: Robj, setup: Robj, jobs: Robj) -> Robj {
 #[extendr]
 fn rs_prepare_job(control: Robj, dataset: Robj, setup: Robj, job: Robj) -> Robj {
     guard(control, |call| {
-        let (study, job) = (open_study(&dataset, &setup)?, open_job(&job)?);
+        let (study, job) = (open_study(call, &dataset, &setup)?, open_job(&job)?);
         Ok(match call.run(|context| study.prepare_external(&job, context)) {
             Ok(input) => list!(input = input),
             Err(error) => {
@@ -70,7 +70,7 @@ fn rs_prepare_job(control: Robj, dataset: Robj, setup: Robj, job: Robj) -> Robj 
 #[extendr]
 fn rs_finish_job(control: Robj, dataset: Robj, setup: Robj, job: Robj, outputs: Robj) -> Robj {
     guard(control, |call| {
-        let (study, job) = (open_study(&dataset, &setup)?, open_job(&job)?);
+        let (study, job) = (open_study(call, &dataset, &setup)?, open_job(&job)?);
         let outputs = from_r(&outputs)?;
         call.run(|context| JOB.pack(&study.finish_external(&job, outputs, context)?))
     })
@@ -97,6 +97,19 @@ fn rs_predict(control: Robj, payload: Robj, frame: Robj, output: Robj, external:
     })
 }
 
+// `NULL` for a model without intervals.
+#[extendr]
+fn rs_intervals(control: Robj, payload: Robj, frame: Robj, predicted: Robj, level: Robj) -> Robj {
+    guard(control, |call| {
+        let (bytes, frame) = (raw::bytes(&payload)?, columns::unchecked_frame(&frame)?);
+        let (predicted, level) = (raw::doubles(&predicted)?, from_r(&level)?);
+        call.run(|context| {
+            let conformal = FittedModel::open(bytes)?.postprocessor.conformal;
+            conformal.map(|it| it.bounds(&frame, predicted, level, context)).transpose()
+        })
+    })
+}
+
 #[extendr]
 fn rs_lineup(control: Robj, shape: Robj) -> Robj {
     guard(control, |_| to_r(&lineup(&from_r(&shape)?)))
@@ -110,5 +123,6 @@ extendr_module! {
     fn rs_finish_job;
     fn rs_external_inputs;
     fn rs_predict;
+    fn rs_intervals;
     fn rs_lineup;
 }

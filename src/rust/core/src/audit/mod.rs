@@ -10,6 +10,7 @@ mod finding;
 mod leakage;
 mod lexicon;
 mod names;
+pub mod new_data;
 mod partition;
 mod profile;
 mod robust;

@@ -4,9 +4,10 @@
 //! [`drift`] decides whether a batch differs from the labelled rows by more than chance.
 
 use super::{Availability, Finding, Goal, Input, Severity, Topic};
+use crate::data::bins::number_at;
 use crate::data::frame::{Column, ColumnType, Frame, Values};
 use crate::data::text::fold_label;
-use crate::diagnose::drift::{self, Drift, Sign};
+use crate::diagnose::drift::{self, Drift, Sensitivity, Sign};
 use crate::wording;
 
 /// Fewer rows may share a gap by accident, as one damaged record and its neighbours do.
@@ -29,7 +30,7 @@ pub struct Unscored<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Origin {
+pub(super) enum Origin {
     NewData,
     /// Their target may have been lost, not awaited, so they never prove anything.
     MissingTarget,
@@ -45,7 +46,7 @@ impl Origin {
 }
 
 /// A column's name, how sure its sign is, and the sign in words.
-type Seen = (String, Severity, String);
+pub(super) type Seen = (String, Severity, String);
 
 /// `known_rows` are those with a target. A column is reported once, on its strongest evidence.
 pub(super) fn findings(input: &Input, known_rows: &[u32]) -> Vec<Finding> {
@@ -83,10 +84,23 @@ fn signs(table: &Frame, known_rows: &[u32], batch: &Frame, origin: Origin) -> Ve
     let batch = batch.take(&filled);
     let own = |column: &Column| find(table, &column.name).map(Column::borrowed);
     let table = Frame { columns: batch.columns.iter().filter_map(own).collect(), ..*table };
-    let drifts = drift::compare(&drift::profile(&table, Some(known_rows)), &batch);
+    let profiles = drift::profile(&table, Some(known_rows), None);
+    let drifts = drift::compare(&profiles, &batch, Sensitivity::Gross);
+    lacking(&drifts, &batch, |name| Some(find(&table, name)?.take(known_rows)), origin)
+}
+
+/// The drifts that leave a column empty or at one value. `labelled` gives its training values, if
+/// they are at hand.
+pub(super) fn lacking(
+    drifts: &[Drift],
+    batch: &Frame,
+    labelled: impl Fn(&str) -> Option<Column<'static>>,
+    origin: Origin,
+) -> Vec<Seen> {
+    let is_few = batch.n_rows < FEWEST_ROWS;
     let n_emptier = drifts.iter().filter(|drift| drift.sign == Sign::Missing).count();
     let lacks_most = n_emptier > 1 && 2 * n_emptier > batch.columns.len();
-    let judge = |drift: Drift| {
+    let judge = |drift: &Drift| {
         let (name, place) = (&drift.column, origin.place());
         let (severity, text) = if drift.sign == Sign::Missing {
             let shares = [drift.share, drift.training_share].map(wording::percent);
@@ -96,14 +110,13 @@ fn signs(table: &Frame, known_rows: &[u32], batch: &Frame, origin: Origin) -> Ve
             );
             (emptiness(drift.share, lacks_most, origin)?, text)
         } else {
-            let (column, labelled) = (find(&batch, name)?, find(&table, name)?.take(known_rows));
-            let (severity, value) = stuck(column, &labelled)?;
+            let (severity, value) = stuck(find(batch, name)?, labelled(name))?;
             let text = format!("`{name}` is {value} throughout {place}, but varies elsewhere.");
             (severity, text)
         };
-        Some((drift.column, if is_few { Severity::Info } else { severity }, text))
+        Some((name.clone(), if is_few { Severity::Info } else { severity }, text))
     };
-    drifts.into_iter().filter_map(judge).collect()
+    drifts.iter().filter_map(judge).collect()
 }
 
 /// Rows that `lack_most` columns may simply be incomplete records.
@@ -119,7 +132,7 @@ fn emptiness(share: f64, lack_most: bool, origin: Origin) -> Option<Severity> {
 
 /// The one value of a column that has no other. A batch often comes from one site or one day, so
 /// only a default value counts, and not if the labelled rows hold it for as long a stretch.
-fn stuck(column: &Column, labelled: &Column) -> Option<(Severity, String)> {
+fn stuck(column: &Column, labelled: Option<Column>) -> Option<(Severity, String)> {
     let mut present = (0..column.n_rows()).filter(|&row| !column.is_missing(row));
     let first = present.next()?;
     let value = number_at(column, first);
@@ -134,19 +147,14 @@ fn stuck(column: &Column, labelled: &Column) -> Option<(Severity, String)> {
         }
     };
     let mut stretch = 0;
-    let comes_in_stretches = (0..labelled.n_rows()).any(|row| {
-        stretch = if number_at(labelled, row) == value { stretch + 1 } else { 0 };
-        stretch >= column.n_rows()
+    let comes_in_stretches = labelled.is_some_and(|labelled| {
+        (0..labelled.n_rows()).any(|row| {
+            stretch = if number_at(&labelled, row) == value { stretch + 1 } else { 0 };
+            stretch >= column.n_rows()
+        })
     });
     let severity = if is_default && !comes_in_stretches { Severity::Warn } else { Severity::Info };
     Some((severity, wording::value(column, first)))
-}
-
-fn number_at(column: &Column, row: usize) -> f64 {
-    match &column.values {
-        Values::Numbers(values) => values[row],
-        Values::Categories { codes, .. } => codes[row].into(),
-    }
 }
 
 fn finding(seen: &Seen, declared: Option<Availability>, goal: Goal) -> Option<Finding> {

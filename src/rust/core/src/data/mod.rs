@@ -1,5 +1,6 @@
 //! Tables, targets and the prepared columns that learners read.
 
+pub mod bins;
 pub mod features;
 pub mod frame;
 pub mod identity;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::frame::{Column, MISSING, Values, all_finite, gather};
+use crate::data::frame::{Column, MISSING, Values, all_finite, gather, tally};
 use crate::{Result, fail};
 
 /// The kind of problem. Learners, metrics and the line-up each list the tasks that they serve.
@@ -56,6 +56,12 @@ impl Target<'_> {
             Self::Numeric(_) => None,
             Self::Classes { labels, .. } => Some(labels.len()),
         }
+    }
+
+    /// The rows, as far as they tell of every class: so many of each class as the rarest has.
+    pub fn informative_rows(&self) -> usize {
+        let Self::Classes { codes, labels } = self else { return self.n_rows() };
+        tally(codes, labels.len()).into_iter().min().unwrap_or(0) as usize * labels.len()
     }
 
     /// The number of columns in a prediction of this target.
@@ -129,6 +135,18 @@ impl Predictions {
     #[inline]
     pub fn column_mut(&mut self, index: usize) -> &mut [f64] {
         &mut self.values[index * self.n_rows..(index + 1) * self.n_rows]
+    }
+
+    pub fn take(&self, rows: &[u32]) -> Self {
+        let values = (0..self.width).flat_map(|index| gather(self.column(index), rows)).collect();
+        Self { n_rows: rows.len(), width: self.width, values }
+    }
+
+    /// The rows of one part after those of another. There is at least one part.
+    pub fn stacked(parts: &[&Self]) -> Self {
+        let (n_rows, width) = (parts.iter().map(|part| part.n_rows).sum(), parts[0].width);
+        let column = |index| parts.iter().flat_map(move |part| part.column(index));
+        Self { n_rows, width, values: (0..width).flat_map(column).copied().collect() }
     }
 
     pub fn add_weighted(&mut self, weight: f64, other: &Predictions) {

@@ -4,8 +4,6 @@ use serde::Serialize;
 
 use super::Scored;
 use crate::Result;
-use crate::data::target::{Predictions, Target};
-use crate::metric::ACCURACY;
 use crate::numeric::bits::sort_key;
 
 const MOST_BINS: usize = 10;
@@ -39,14 +37,9 @@ pub fn calibration(scored: &Scored, class: usize) -> Result<Calibration> {
         if members.is_empty() {
             continue;
         }
-        // The class's share is the accuracy of always naming it, and has that interval.
-        let elsewhere = members.iter().map(|&e| u32::from(truth[e as usize] as usize != class));
-        let labels = ["class".into(), "rest".into()].into();
-        let truth = Target::Classes { codes: elsewhere.collect(), labels };
-        let summary = scored.recast(members, truth, Predictions::zeros(members.len(), 2)).summary();
-        let share = summary.estimates[ACCURACY.position()];
-        table.n.push(summary.n);
-        table.predicted.push(members.iter().map(|&e| at(e)).sum::<f64>() / members.len() as f64);
+        let (n, share) = scored.share(members, |entry| truth[entry] as usize == class);
+        table.n.push(n);
+        table.predicted.push(scored.mean(members, |entry| given[entry]));
         table.observed.push(share.value);
         table.lower.push(share.lower);
         table.upper.push(share.upper);

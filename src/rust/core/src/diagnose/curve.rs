@@ -4,34 +4,16 @@ use serde::Serialize;
 
 use super::Scored;
 use crate::Result;
+use crate::metric::ThresholdRule;
+use crate::metric::cuts::{self, Cut, cheapest, cut_at};
 
 const MOST_POINTS: usize = 1000;
 const GRID: usize = 200;
 
-/// The entries at or above a probability.
-#[derive(Clone, Copy)]
-struct Cut {
-    threshold: f64,
-    positives: f64,
-    negatives: f64,
-}
-
-/// From no entry to all of them, one distinct probability at a time.
 fn cuts(scored: &Scored, class: usize, entries: &[u32]) -> Result<Vec<Cut>> {
     let (truth, given) = (scored.classes()?, scored.predictions.column(class));
-    let pair = |&entry: &u32| (given[entry as usize], truth[entry as usize] as usize == class);
-    let mut ranked: Vec<(f64, bool)> = entries.iter().map(pair).collect();
-    ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-    let mut cut = Cut { threshold: f64::INFINITY, positives: 0.0, negatives: 0.0 };
-    let mut cuts = vec![cut];
-    for tied in ranked.chunk_by(|a, b| a.0 == b.0) {
-        let positives = tied.iter().filter(|entry| entry.1).count() as f64;
-        cut.threshold = tied[0].0;
-        cut.positives += positives;
-        cut.negatives += tied.len() as f64 - positives;
-        cuts.push(cut);
-    }
-    Ok(cuts)
+    let entries = entries.iter().map(|&entry| entry as usize);
+    Ok(cuts::cuts(entries.map(|e| (given[e], truth[e] as usize == class, scored.weight(e)))))
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -90,29 +72,17 @@ pub fn roc(scored: &Scored, class: usize) -> Result<Roc> {
     Ok(mean)
 }
 
-/// The threshold on the positive class's probability that minimises
-/// `cost_ratio * false negatives + false positives`, midway between two observed probabilities.
-/// Without a ratio it maximises balanced accuracy. Among equals, the one nearest a half.
+/// The threshold that a model with this `cost_ratio` would have. Without one, that of the highest
+/// balanced accuracy.
 pub fn choose_threshold(scored: &Scored, cost_ratio: Option<f64>) -> Result<f64> {
+    let rule = ThresholdRule { cost_ratio, ..ThresholdRule::default() };
+    let outcomes = (&scored.truth, &scored.predictions, scored.terms.weights.as_deref());
+    if let Some(threshold) = rule.choose(outcomes) {
+        return Ok(threshold);
+    }
     let cuts = cuts(scored, 1, &scored.entries())?;
     let all = cuts[cuts.len() - 1];
-    let (per_miss, per_alarm) = cost_ratio.map_or((all.negatives, all.positives), |r| (r, 1.0));
-    let options = cuts.iter().enumerate().map(|(index, cut)| {
-        let cost = per_miss * (all.positives - cut.positives) + per_alarm * cut.negatives;
-        let threshold = match cuts.get(index + 1) {
-            None => 0.0,
-            Some(next) if index == 0 => (1.0 + next.threshold) / 2.0,
-            Some(next) => (cut.threshold + next.threshold) / 2.0,
-        };
-        // A row counts as positive at the threshold, which must lie above the next probability.
-        let floor =
-            cuts.get(index + 1).map_or(0.0, |next| f64::from_bits(next.threshold.to_bits() + 1));
-        (cost, threshold.max(floor))
-    });
-    let distance = |threshold: f64| (threshold - 0.5).abs();
-    let best =
-        options.min_by(|a, b| a.0.total_cmp(&b.0).then(distance(a.1).total_cmp(&distance(b.1))));
-    Ok(best.map_or(0.5, |(_, threshold)| threshold))
+    Ok(cheapest(&cuts, all.negatives, all.positives))
 }
 
 /// What comes of calling a row positive at or above a threshold.
@@ -129,7 +99,7 @@ pub struct Decisions {
 pub fn decisions(scored: &Scored, threshold: f64) -> Result<Decisions> {
     let cuts = cuts(scored, 1, &scored.entries())?;
     let all = cuts[cuts.len() - 1];
-    let called = cuts[cuts.partition_point(|cut| cut.threshold >= threshold).max(1) - 1];
+    let called = cut_at(&cuts, threshold);
     let cleared = all.negatives - called.negatives;
     let (sensitivity, specificity) = (called.positives / all.positives, cleared / all.negatives);
     Ok(Decisions {

@@ -3,15 +3,16 @@
 //! Each [`Sign`] marks some rows as odd. It is reported when they are a large share of the batch,
 //! and Fisher's exact test says that rows like the training rows would seldom hold so many.
 
-use std::borrow::Cow;
-
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{DiscreteCDF, Hypergeometric};
 
+use super::shift::Histogram;
+use crate::data::bins::{number_at, sample_positions};
 use crate::data::frame::{Column, ColumnType, Frame, MISSING, Values};
 use crate::numeric::median::median_by;
 use crate::numeric::vector::extremes;
+use crate::numeric::weighted::design_effect;
 use crate::runtime::seed::Seed;
 use crate::wording::{rows, significant};
 
@@ -25,6 +26,26 @@ const SCALE_FACTOR: f64 = 5.0;
 const FAR_SHARE: f64 = 0.1;
 /// The least share of the rows that training would have left ordinary, for every other sign.
 const ODD_SHARE: f64 = 0.5;
+
+/// The same two, for [`Sensitivity::Fine`] and the signs that single rows can show.
+const FINE_FAR_SHARE: f64 = 0.01;
+const FINE_ODD_SHARE: f64 = 0.1;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sensitivity {
+    /// Only what spoils a good part of the predictions.
+    Gross,
+    /// Smaller shares too, allowing for how the column's rows cluster.
+    Fine,
+}
+
+/// What a share must pass to be reported.
+#[derive(Clone, Copy)]
+struct Bar {
+    sensitivity: Sensitivity,
+    alpha: f64,
+    design_effect: f64,
+}
 
 /// So many rows of so many.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -43,8 +64,18 @@ impl Share {
     }
 
     /// Whether this share of a batch shows `sign`, given the `usual` share of training.
-    fn shows(self, sign: Sign, usual: Share, alpha: f64) -> bool {
-        let least = if sign == Sign::OutOfRange { FAR_SHARE } else { ODD_SHARE };
+    fn shows(
+        self,
+        sign: Sign,
+        usual: Share,
+        Bar { sensitivity, alpha, design_effect }: Bar,
+    ) -> bool {
+        let least = match (sensitivity, sign) {
+            (Sensitivity::Fine, Sign::OutOfRange) => FINE_FAR_SHARE,
+            (Sensitivity::Fine, Sign::Missing | Sign::UnseenLabels) => FINE_ODD_SHARE,
+            (_, Sign::OutOfRange) => FAR_SHARE,
+            _ => ODD_SHARE,
+        };
         if self.part < 2 || self.rate() < usual.rate() + least * (1.0 - usual.rate()) {
             return false;
         }
@@ -55,9 +86,11 @@ impl Share {
         if emptied && rate.powf(self.part as f64) < alpha {
             return true;
         }
-        let [all, odd, drawn] = [self.whole + usual.whole, self.part + usual.part, self.whole];
-        Hypergeometric::new(all as u64, odd as u64, drawn as u64)
-            .is_ok_and(|chance| chance.sf(self.part as u64 - 1) < alpha)
+        let [found, usual] = [self, usual].map(|Share { part, whole }| {
+            [part, whole].map(|count| (count as f64 / design_effect).round() as u64)
+        });
+        let chance = Hypergeometric::new(found[1] + usual[1], found[0] + usual[0], found[1]);
+        found[0] > 0 && chance.is_ok_and(|chance| chance.sf(found[0] - 1) < alpha)
     }
 }
 
@@ -70,6 +103,9 @@ pub struct Profile {
     labels: Option<Labels>,
     /// Absent for labels, and for numbers that never vary.
     range: Option<Range>,
+    pub histogram: Option<Histogram>,
+    /// Under groups or time, the rows that tell as much about the column as an independent one.
+    design_effect: Option<f64>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -121,34 +157,32 @@ pub struct Drift {
     pub message: String,
 }
 
-/// The profile of each column, over `rows` or else all rows.
-pub fn profile(frame: &Frame, rows: Option<&[u32]>) -> Vec<Profile> {
+/// The profile of each column, over `rows` or else all rows. `clusters` has one code for each of them.
+pub fn profile(frame: &Frame, rows: Option<&[u32]>, clusters: Option<&[u32]>) -> Vec<Profile> {
     let profile = |column: &Column| match rows {
-        Some(rows) => Profile::new(&column.take(rows)),
-        None => Profile::new(column),
+        Some(rows) => Profile::new(&column.take(rows), clusters),
+        None => Profile::new(column, clusters),
     };
     frame.columns.par_iter().map(profile).collect()
 }
 
 /// The first sign of each column that shows one. A label that training lacked has a code past
 /// those of training.
-pub fn compare(profiles: &[Profile], batch: &Frame) -> Vec<Drift> {
+pub fn compare(profiles: &[Profile], batch: &Frame, sensitivity: Sensitivity) -> Vec<Drift> {
     let alpha = ALPHA / profiles.len() as f64;
     let pairs = profiles.par_iter().zip(&batch.columns);
-    pairs.filter_map(|(profile, column)| profile.compare(column, alpha)).collect()
+    pairs.filter_map(|(profile, column)| profile.compare(column, sensitivity, alpha)).collect()
 }
 
 impl Profile {
-    fn new(column: &Column) -> Self {
+    fn new(column: &Column, clusters: Option<&[u32]>) -> Self {
         let mut sample = present_sample(column);
         sample.sort_unstable_by(f64::total_cmp);
         let longest = sample.chunk_by(|a, b| a == b).map(<[f64]>::len).max().unwrap_or(0);
         let commonest = Share { part: longest, whole: sample.len() };
         let missing = missing(column);
-        match &column.values {
-            Values::Numbers(values) => {
-                Self { missing, commonest, labels: None, range: Range::new(values, &sample) }
-            }
+        let (labels, range) = match &column.values {
+            Values::Numbers(values) => (None, Range::new(values, &sample)),
             Values::Categories { codes, labels } => {
                 let mut counts = vec![0_u32; labels.len()];
                 for &code in codes.iter().filter(|&&code| code != MISSING) {
@@ -156,15 +190,27 @@ impl Profile {
                 }
                 let part = Share::of(&counts, |&count| count == 1).part;
                 let lone = Share { part, whole: missing.whole - missing.part };
-                let labels = Some(Labels { count: labels.len() as u32, lone });
-                Self { missing, commonest, labels, range: None }
+                (Some(Labels { count: labels.len() as u32, lone }), None)
             }
-        }
+        };
+        let histogram = Histogram::new(&sample, labels.is_some());
+        let design_effect = clusters.map(|clusters| {
+            let bin = |row| histogram.bins.bin(number_at(column, row)) as f64;
+            design_effect(clusters, &Vec::from_iter((0..column.n_rows()).map(bin)), None)
+        });
+        Self { missing, commonest, labels, range, histogram: Some(histogram), design_effect }
     }
 
-    fn compare(&self, column: &Column, alpha: f64) -> Option<Drift> {
+    pub fn design_effect(&self) -> f64 {
+        self.design_effect.unwrap_or(1.0).max(1.0)
+    }
+
+    fn compare(&self, column: &Column, sensitivity: Sensitivity, alpha: f64) -> Option<Drift> {
+        let design_effect =
+            if sensitivity == Sensitivity::Fine { self.design_effect() } else { 1.0 };
+        let bar = Bar { sensitivity, alpha, design_effect };
         let test = |sign, found: Share, usual: Share, state: &str| {
-            found.shows(sign, usual, alpha).then(|| Drift {
+            found.shows(sign, usual, bar).then(|| Drift {
                 column: column.name.clone(),
                 sign,
                 share: found.rate(),
@@ -246,18 +292,7 @@ fn missing(column: &Column) -> Share {
 }
 
 /// The numbers or codes that are not missing, in a simple random sample of the rows.
-fn present_sample(column: &Column) -> Vec<f64> {
-    let n_rows = column.n_rows();
-    let column = if n_rows > SAMPLE {
-        let drawn = rand::seq::index::sample(&mut Seed(0).generator(), n_rows, SAMPLE);
-        Cow::Owned(column.take(&drawn.iter().map(|row| row as u32).collect::<Vec<_>>()))
-    } else {
-        Cow::Borrowed(column)
-    };
-    match &column.values {
-        Values::Numbers(values) => values.iter().copied().filter(|x| !x.is_nan()).collect(),
-        Values::Categories { codes, .. } => {
-            codes.iter().filter(|&&code| code != MISSING).map(|&code| code.into()).collect()
-        }
-    }
+pub fn present_sample(column: &Column) -> Vec<f64> {
+    let rows = sample_positions(column.n_rows(), SAMPLE, Seed(0)).into_iter();
+    rows.map(|row| number_at(column, row as usize)).filter(|value| !value.is_nan()).collect()
 }

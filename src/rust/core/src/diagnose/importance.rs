@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::frame::Frame;
 use crate::data::target::{Predictions, Target, Task};
-use crate::metric::{AUC, Metric, R2, mean_and_error, score, scorer};
+use crate::metric::{AUC, Metric, R2, Scoring, mean_and_error, score, scorer};
 use crate::resample::FittedModel;
 use crate::runtime::seed::Seed;
 use crate::{Context, Result, fail};
@@ -42,7 +42,7 @@ pub fn permutation(n_rows: usize, repeat: usize, seed: Seed) -> Vec<u32> {
 pub fn shuffled_scores(
     model: &FittedModel,
     frame: &Frame,
-    truth: &Target,
+    (truth, scoring): (&Target, &Scoring),
     &Shuffling { metric, repeats, seed }: &Shuffling,
     context: &Context,
 ) -> Result<Shuffled> {
@@ -52,7 +52,7 @@ pub fn shuffled_scores(
         predictions.values.resize(frame.n_rows * truth.width(), 0.0);
         predictions
     };
-    let (n_columns, score_of) = (frame.columns.len(), scorer(truth, metric));
+    let (n_columns, score_of) = (frame.columns.len(), scorer(truth, metric, scoring));
     context.expect_work(n_columns * repeats);
     model.with_permuted(frame, context, |permuted| {
         // Rounded as the shuffles are, so that a column that changes nothing scores exactly zero.
@@ -71,7 +71,7 @@ pub fn shuffled_scores(
             (0..n_columns).into_par_iter().map(of_column).collect()
         };
         let shuffled = (0..repeats).into_par_iter().map(of_repeat).collect::<Result<_>>()?;
-        Ok(Shuffled { intact: score(truth, &widen(intact)), shuffled })
+        Ok(Shuffled { intact: score(truth, &widen(intact), scoring), shuffled })
     })
 }
 
@@ -86,7 +86,7 @@ pub struct Importance {
     pub dominant: Option<u32>,
 }
 
-pub fn summarise(folds: &[Shuffled], metric: Metric) -> Result<Importance> {
+pub fn summarise(folds: &[Shuffled], metric: Metric, task: Task) -> Result<Importance> {
     let at = metric.position();
     let folds: Vec<&Shuffled> = folds.iter().filter(|fold| fold.intact[at].is_finite()).collect();
     let Some(first) = folds.first() else {
@@ -109,7 +109,7 @@ pub fn summarise(folds: &[Shuffled], metric: Metric) -> Result<Importance> {
         let scores = folds.iter().map(|fold| fold.intact[metric.position()]);
         mean_and_error(&scores.filter(|score| score.is_finite()).collect::<Vec<_>>()).0
     };
-    let is_near_perfect = match metric.task {
+    let is_near_perfect = match task {
         Task::Regression => intact(R2) >= NEAR_PERFECT_R2,
         Task::Classification => intact(AUC) >= NEAR_PERFECT_AUC,
     };

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::Scored;
 use super::scored::renumber;
 use crate::Result;
+use crate::metric::called;
 
 #[derive(Debug, Serialize)]
 pub struct Misses {
@@ -19,7 +20,7 @@ pub fn misses(scored: &Scored, most: usize) -> Misses {
     let residuals = scored.residuals();
     let (firsts, rows) = renumber(&scored.rows);
     let mut ranked: Vec<(f64, u32)> = firsts.into_iter().map(|first| (0.0, first)).collect();
-    for ((&row, residual), weight) in rows.iter().zip(&residuals).zip(scored.weights()) {
+    for ((&row, residual), weight) in rows.iter().zip(&residuals).zip(scored.shares()) {
         ranked[row as usize].0 += weight * residual.abs();
     }
     let worst_first = |a: &(f64, u32), b: &(f64, u32)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
@@ -31,12 +32,14 @@ pub fn misses(scored: &Scored, most: usize) -> Misses {
     Misses { residuals, worst: ranked.iter().map(|&(_, first)| first).collect() }
 }
 
-/// Rows by observed class (varying fastest) and likeliest class. Repeats share their row's one count.
+/// Rows by observed class (varying fastest) and called class, each counting its weight. Repeats share
+/// their row's count.
 pub fn confusion(scored: &Scored) -> Result<Vec<f64>> {
     let width = scored.predictions.width;
     let mut counts = vec![0.0; width * width];
-    for (entry, (&class, weight)) in scored.classes()?.iter().zip(scored.weights()).enumerate() {
-        counts[scored.predictions.likeliest(entry) as usize * width + class as usize] += weight;
+    for (entry, (&class, share)) in scored.classes()?.iter().zip(scored.shares()).enumerate() {
+        let call = called(&scored.predictions, entry, scored.terms.threshold);
+        counts[call as usize * width + class as usize] += share * scored.weight(entry);
     }
     Ok(counts)
 }

@@ -6,9 +6,10 @@ pub mod drift;
 mod importance;
 mod misses;
 mod scored;
+pub mod shift;
 
 pub use calibration::{Calibration, calibration};
 pub use curve::{Decisions, Roc, choose_threshold, decisions, roc};
 pub use importance::{Importance, Shuffled, Shuffling, permutation, shuffled_scores, summarise};
 pub use misses::{Misses, confusion, misses};
-pub use scored::{BaselineComparison, Scored, Summary};
+pub use scored::{BaselineComparison, Coverage, Scored, Summary, Terms};

@@ -5,7 +5,11 @@ use serde::Serialize;
 
 use crate::data::frame::{gather, tally};
 use crate::data::target::{Predictions, Target};
-use crate::metric::{BlockSums, Blocks, Estimate, Metric, beats_baseline, some_lack_a_class};
+use crate::metric::{
+    ACCURACY, BlockSums, Blocks, CustomMetric, Estimate, Metric, Scoring, ThresholdRule,
+    beats_baseline, some_lack_a_class,
+};
+use crate::numeric::weighted::weight_at;
 use crate::runtime::seed::Seed;
 use crate::split::Structure;
 use crate::split::groups::Grouping;
@@ -22,6 +26,44 @@ pub struct Scored<'a> {
     pub rows: Vec<u32>,
     pub folds: Vec<u32>,
     pub structure: Structure,
+    pub terms: Terms,
+}
+
+/// On what terms the entries are scored.
+#[derive(Clone, Default)]
+pub struct Terms {
+    /// One case weight per entry.
+    pub weights: Option<Vec<f64>>,
+    /// What was asked of the threshold, which the baseline obeys too.
+    pub rule: ThresholdRule,
+    /// The model's own.
+    pub threshold: Option<f64>,
+    pub custom: Option<CustomMetric>,
+}
+
+impl Terms {
+    /// For the model's predictions of all entries.
+    pub fn scoring(&self) -> Scoring {
+        Scoring::new(self.weights.clone(), self.own_rule(), self.custom.clone())
+    }
+
+    fn own_rule(&self) -> ThresholdRule {
+        ThresholdRule { threshold: self.threshold, ..self.rule }
+    }
+
+    fn weights_of(&self, entries: &[u32]) -> Option<Vec<f64>> {
+        self.weights.as_ref().map(|weights| gather(weights, entries))
+    }
+}
+
+/// How often intervals hold the outcome, with the 95% interval of that share.
+#[derive(Debug, Serialize)]
+pub struct Coverage {
+    coverage: f64,
+    lower: f64,
+    upper: f64,
+    /// The mean.
+    width: f64,
 }
 
 #[derive(Debug, Serialize)]
@@ -49,11 +91,18 @@ impl<'a> Scored<'a> {
         rows: Vec<u32>,
         folds: Vec<u32>,
         structure: Structure,
+        terms: Terms,
     ) -> Result<Self> {
         let (n_rows, width) = (truth.n_rows(), truth.width());
-        let lengths =
-            [values.len() / width.max(1), rows.len(), folds.len(), truth.known_rows().len()];
-        if n_rows == 0 || lengths != [n_rows; 4] || !crate::data::frame::all_finite(&values) {
+        let n_weights = terms.weights.as_ref().map_or(n_rows, Vec::len);
+        let lengths = [
+            values.len() / width.max(1),
+            rows.len(),
+            folds.len(),
+            truth.known_rows().len(),
+            n_weights,
+        ];
+        if n_rows == 0 || lengths != [n_rows; 5] || !crate::data::frame::all_finite(&values) {
             fail!(BadInput, "Every scored row needs one outcome and one finite prediction.");
         }
         Ok(Self {
@@ -62,6 +111,7 @@ impl<'a> Scored<'a> {
             rows,
             folds,
             structure,
+            terms,
         })
     }
 
@@ -77,13 +127,48 @@ impl<'a> Scored<'a> {
     }
 
     /// One over the number of times that each entry's row was predicted.
-    pub(super) fn weights(&self) -> Vec<f64> {
+    pub(super) fn shares(&self) -> Vec<f64> {
         let rows = Grouping::new(&self.rows);
         rows.expand(&rows.sizes()).into_iter().map(|times| 1.0 / f64::from(times)).collect()
     }
 
+    pub(super) fn weight(&self, entry: usize) -> f64 {
+        weight_at(self.terms.weights.as_deref(), entry)
+    }
+
+    pub(super) fn mean(&self, entries: &[u32], value: impl Fn(usize) -> f64) -> f64 {
+        let weights = || entries.iter().map(|&entry| (self.weight(entry as usize), entry as usize));
+        let total: f64 = weights().map(|it| it.0).sum();
+        weights().map(|(weight, entry)| weight / total * value(entry)).sum()
+    }
+
+    /// The distinct rows among the entries, and the share for which something `holds`. That is the
+    /// accuracy of always claiming it, and has that interval.
+    pub(super) fn share(&self, entries: &[u32], holds: impl Fn(usize) -> bool) -> (u32, Estimate) {
+        let codes = entries.iter().map(|&entry| u32::from(!holds(entry as usize))).collect();
+        let truth = Target::Classes { codes, labels: ["holds".into(), "fails".into()].into() };
+        let mut claims = self.recast(entries, truth, Predictions::zeros(entries.len(), 2));
+        claims.terms = Terms { weights: claims.terms.weights, ..Terms::default() };
+        let summary = claims.summary();
+        (summary.n, summary.estimates[ACCURACY.position()])
+    }
+
+    /// Of one interval per entry.
+    pub fn coverage(&self, from: &[f64], to: &[f64]) -> Result<Coverage> {
+        let entries = self.entries();
+        let (Target::Numeric(truth), true) =
+            (&self.truth, [from.len(), to.len()] == [entries.len(); 2])
+        else {
+            fail!(BadInput, "Every scored row needs a numeric outcome and an interval.");
+        };
+        let (_, share) =
+            self.share(&entries, |entry| (from[entry]..=to[entry]).contains(&truth[entry]));
+        let width = self.mean(&entries, |entry| to[entry] - from[entry]);
+        Ok(Coverage { coverage: share.value, lower: share.lower, upper: share.upper, width })
+    }
+
     /// The given entries, with other outcomes and predictions.
-    pub(super) fn recast<'b>(
+    fn recast<'b>(
         &self,
         entries: &[u32],
         truth: Target<'b>,
@@ -92,11 +177,25 @@ impl<'a> Scored<'a> {
         let rows = gather(&self.rows, entries);
         let (firsts, numbers) = renumber(&rows);
         let structure = self.structure.take(&gather(&rows, &firsts));
-        Scored { truth, predictions, rows: numbers, folds: gather(&self.folds, entries), structure }
+        let Terms { rule, threshold, ref custom, .. } = self.terms;
+        let terms = Terms {
+            weights: self.terms.weights_of(entries),
+            rule,
+            threshold,
+            custom: custom.clone(),
+        };
+        Scored {
+            truth,
+            predictions,
+            rows: numbers,
+            folds: gather(&self.folds, entries),
+            structure,
+            terms,
+        }
     }
 
     fn take(&self, entries: &[u32]) -> Scored<'static> {
-        self.recast(entries, self.truth.take(entries), take_rows(&self.predictions, entries))
+        self.recast(entries, self.truth.take(entries), self.predictions.take(entries))
     }
 
     pub(super) fn n_distinct_rows(&self) -> usize {
@@ -104,12 +203,13 @@ impl<'a> Scored<'a> {
     }
 
     /// Pooled as a comparison pools them. A row's repeats stay together.
-    fn block_sums(&self, predictions: &Predictions) -> BlockSums {
+    fn block_sums(&self, predictions: &Predictions, rule: ThresholdRule) -> BlockSums {
         let (firsts, rows) = renumber(&self.rows);
         let structure = self.structure.take(&gather(&self.rows, &firsts));
-        let blocks = Blocks::new(&self.truth.take(&firsts), &structure, BLOCK_SEED);
+        let scoring = Scoring::new(self.terms.weights_of(&firsts), rule, self.terms.custom.clone());
+        let blocks = Blocks::new(&self.truth.take(&firsts), &structure, &scoring, BLOCK_SEED);
         let sums_of = |entries: &[u32]| {
-            let predictions = take_rows(predictions, entries);
+            let predictions = predictions.take(entries);
             BlockSums::new(
                 &blocks,
                 &gather(&rows, entries),
@@ -135,21 +235,23 @@ impl<'a> Scored<'a> {
     }
 
     pub fn summary(&self) -> Summary {
-        self.summary_of(&self.block_sums(&self.predictions))
+        self.summary_of(&self.block_sums(&self.predictions, self.terms.own_rule()))
     }
 
     fn summary_of(&self, sums: &BlockSums) -> Summary {
-        let n_entries = self.rows.len() as f64;
-        let bias = matches!(self.truth, Target::Numeric(_))
-            .then(|| self.residuals().iter().map(|residual| residual / n_entries).sum());
+        let bias = matches!(self.truth, Target::Numeric(_)).then(|| {
+            let residuals = self.residuals();
+            self.mean(&self.entries(), |entry| residuals[entry])
+        });
         let n = self.n_distinct_rows() as u32;
         Summary { n, estimates: sums.estimates(), bias, withheld: sums.too_few_blocks() }
     }
 
     /// `baseline` is laid out like the predictions.
     pub fn against(&self, baseline: Vec<f64>, metric: Metric) -> BaselineComparison {
-        let ours = self.block_sums(&self.predictions);
-        let theirs = self.block_sums(&Predictions { values: baseline, ..self.predictions });
+        let ours = self.block_sums(&self.predictions, self.terms.own_rule());
+        let theirs =
+            self.block_sums(&Predictions { values: baseline, ..self.predictions }, self.terms.rule);
         let summary = self.summary_of(&ours);
         let value = summary.estimates[metric.position()].value;
         let beats_baseline = beats_baseline(&ours, &theirs, metric, value);
@@ -175,12 +277,6 @@ impl<'a> Scored<'a> {
             }
         }
     }
-}
-
-fn take_rows(predictions: &Predictions, rows: &[u32]) -> Predictions {
-    let width = predictions.width;
-    let values = (0..width).flat_map(|column| gather(predictions.column(column), rows)).collect();
-    Predictions { n_rows: rows.len(), width, values }
 }
 
 /// Where each distinct row first appears, and each entry's row numbered in that order.

@@ -16,7 +16,7 @@ pub use self::losses::{Difference, Losses};
 pub use self::sample::sample_rows;
 use crate::data::frame::gather;
 use crate::data::target::Predictions;
-use crate::metric::{Metric, scorer};
+use crate::metric::{Metric, Scoring, scorer};
 use crate::runtime::seed::Seed;
 use crate::split::{Dataset, Splits};
 use crate::{Context, Result};
@@ -106,6 +106,6 @@ impl<'a> QuickModel<'a> {
         let of_class = |class| gather(assessment.predictions.column(class), &rows);
         let values = (0..width).flat_map(of_class).collect();
         let predictions = Predictions { n_rows: rows.len(), width, values };
-        scorer(&self.data.target.take(&rows), metric)(&predictions)
+        scorer(&self.data.target.take(&rows), metric, &Scoring::default())(&predictions)
     }
 }

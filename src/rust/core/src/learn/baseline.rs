@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::blocks::afford_predictions;
 use super::{Learner, Model, Output, TrainingSet, WithWarnings};
 use crate::data::features::{FeatureKind, Features};
-use crate::data::frame::{all_finite, tally};
+use crate::data::frame::all_finite;
 use crate::data::target::{Predictions, Target};
+use crate::numeric::weighted::weight_at;
 use crate::store::payload::require;
 use crate::{Context, Result};
 
@@ -17,13 +18,21 @@ pub struct Baseline {}
 pub struct Constant(pub Vec<f64>);
 
 impl Constant {
-    /// `target` has no missing values.
-    pub fn of(target: &Target) -> Self {
+    /// `target` has no missing values, and `weights` have a mean of one.
+    pub fn of(target: &Target, weights: Option<&[f64]>) -> Self {
         let n = target.n_rows() as f64;
         Self(match target {
-            Target::Numeric(values) => vec![values.iter().map(|value| value / n).sum()],
+            Target::Numeric(values) => {
+                vec![
+                    values.iter().enumerate().map(|(row, y)| y / n * weight_at(weights, row)).sum(),
+                ]
+            }
             Target::Classes { codes, labels } => {
-                tally(codes, labels.len()).iter().map(|&count| f64::from(count) / n).collect()
+                let mut totals = vec![0.0; labels.len()];
+                for (row, &code) in codes.iter().enumerate() {
+                    totals[code as usize] += weight_at(weights, row);
+                }
+                totals.iter().map(|total| total / n).collect()
             }
         })
     }
@@ -36,9 +45,10 @@ impl Constant {
 
 impl Learner for Baseline {
     type Model = Constant;
+    const USES_WEIGHTS: bool = true;
 
     fn fit(&self, set: &TrainingSet, _: &Context) -> Result<WithWarnings<Constant>> {
-        Ok(WithWarnings::quiet(Constant::of(set.target())))
+        Ok(WithWarnings::quiet(Constant::of(set.target(), set.weights())))
     }
 }
 

@@ -2,7 +2,7 @@
 
 pub mod baseline;
 mod blocks;
-
+mod held_out;
 pub mod kernel;
 pub mod linear;
 pub mod permuted;
@@ -12,6 +12,7 @@ pub mod tree;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::held_out::HeldOut;
 use self::permuted::PermutedPredictor;
 pub use self::training_set::TrainingSet;
 use crate::data::features::{FeatureKind, Features};
@@ -40,6 +41,8 @@ impl<M: Model> WithWarnings<M> {
     }
 }
 
+pub type Validated<M> = (WithWarnings<M>, Option<HeldOut>);
+
 /// Receives a candidate's position and its held-out predictions, from any thread, in any order.
 pub type Sink<'a> = dyn Fn(usize, Result<WithWarnings<Predictions>>) + Sync + 'a;
 
@@ -56,6 +59,16 @@ pub trait Learner: Sized + Sync {
     }
 
     fn fit(&self, set: &TrainingSet, context: &Context) -> Result<WithWarnings<Self::Model>>;
+
+    /// The same fit, with out-of-sample predictions of a few thousand rows if it has them nearly
+    /// for free. Without them, calibration and intervals cost refits.
+    fn fit_with_held_out(
+        &self,
+        set: &TrainingSet,
+        context: &Context,
+    ) -> Result<Validated<Self::Model>> {
+        Ok((self.fit(set, context)?, None))
+    }
 
     /// Gives `sink` each candidate's predictions, which equal those of its own `fit`. Override it
     /// to share work between candidates. An error returned here fails every unreported candidate.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Learner, Model, Sink, TrainingSet, WithWarnings};
+use super::{Learner, Model, Sink, TrainingSet, Validated, WithWarnings};
 use crate::data::features::Features;
 use crate::{Context, Result, fail};
 
@@ -43,6 +43,16 @@ macro_rules! native_learners {
                     $(Self::$variant(learner) => check_suits::<$learner>(stringify!($variant), set)
                         .and_then(|()| learner.fit(set, context))?
                         .try_map(|model| Ok(NativeModel::$variant(model))),)+
+                }
+            }
+
+            pub fn fit_with_held_out(&self, set: &TrainingSet, context: &Context) -> Result<Validated<NativeModel>> {
+                match self {
+                    $(Self::$variant(learner) => {
+                        check_suits::<$learner>(stringify!($variant), set)?;
+                        let (fitted, held_out) = learner.fit_with_held_out(set, context)?;
+                        Ok((fitted.try_map(|model| Ok(NativeModel::$variant(model)))?, held_out))
+                    })+
                 }
             }
 

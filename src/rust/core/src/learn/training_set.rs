@@ -1,8 +1,11 @@
 //! All that a learner may see.
 
+use crate::data::bins::sample_positions;
 use crate::data::features::Features;
+use crate::data::selection::ValuesView;
 use crate::data::target::Target;
-use crate::preprocess::{AppliedTo, PreparedSet, Step, encoding_folds, prepare};
+use crate::postprocess::MOST_ERRORS;
+use crate::preprocess::{Action, AppliedTo, PreparedSet, Step, encoding_folds, prepare};
 use crate::runtime::seed::Seed;
 use crate::split::{Balance, Splits, Training};
 use crate::{Context, Result};
@@ -59,6 +62,35 @@ impl<'a> TrainingSet<'a> {
     /// False when groups, copies or time tie rows together.
     pub fn rows_are_independent(&self) -> bool {
         self.training.structure().rows_are_independent()
+    }
+
+    /// Whether leaving a row out of the learner alone leaves it out of the whole pipeline: nothing
+    /// ties rows together, and no step has read the target or changed the rows.
+    pub fn rows_are_exchangeable(&self) -> bool {
+        let (steps, given) = self.origin;
+        let has_levels = |at: usize, least: u32| match given.predictors().column(at).values {
+            ValuesView::Categories { labels, .. } => labels.len() >= least as usize,
+            ValuesView::Numbers(_) => false,
+        };
+        let ignores_target = |step: &Step| match step.action {
+            Action::TargetEncode { min_levels, .. } => {
+                !(0..given.predictors().n_columns()).any(|at| has_levels(at, min_levels))
+            }
+            ref action => {
+                matches!(action, Action::Impute { .. } | Action::Scale {} | Action::OneHot {})
+            }
+        };
+        self.rows_are_independent() && steps.iter().all(ignores_target)
+    }
+
+    /// A random sample of the rows, large enough for prediction intervals. Ascending.
+    pub fn sample_positions(&self) -> Vec<u32> {
+        sample_positions(self.rows().len(), MOST_ERRORS, self.seed.child("held out", 0))
+    }
+
+    /// The rows' numbers in the dataset.
+    pub(super) fn rows(&self) -> &[u32] {
+        self.training.rows()
     }
 
     /// Lends `work` an inner training set and its validation set, split as the declaration says.

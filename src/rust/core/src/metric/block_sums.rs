@@ -4,10 +4,30 @@ use serde::{Deserialize, Serialize};
 
 use super::blocks::{Blocks, Partition, Unit};
 use super::placement::placements;
-use super::sums::{ABSOLUTE, Class, NUMERIC_SUMS, Overall, ROWS, SQUARED, Sum, ranked_classes};
+use super::scoring::{CustomMetric, CustomRows};
+use super::sums::{
+    ABSOLUTE, COST, CUSTOM, CUSTOM_WEIGHT, Class, NUMERIC_SUMS, Overall, ROWS, SQUARED, Sum,
+    WEIGHT, WEIGHT_SQUARED, ranked_classes,
+};
+use super::threshold::called;
 use crate::data::target::{Predictions, Target, Task};
+use crate::numeric::weighted::weight_at;
 
-const SMALLEST_PROBABILITY: f64 = 1e-15;
+/// The log loss of a row whose own class was given this probability.
+#[inline]
+pub fn log_loss(given: f64) -> f64 {
+    const SMALLEST_PROBABILITY: f64 = 1e-15;
+    -given.clamp(SMALLEST_PROBABILITY, 1.0).ln()
+}
+
+/// The rows of one fold, as they fall into the blocks of one partition.
+struct Fold<'a> {
+    block_of: &'a [u8],
+    truth: &'a Target<'a>,
+    predictions: &'a Predictions,
+    weights: Option<&'a [f64]>,
+    threshold: Option<f64>,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BlockSums {
@@ -34,32 +54,62 @@ pub(super) struct PartitionSums {
 impl BlockSums {
     /// One fold. `truth` is known, and like `predictions` has one entry for each of `rows`.
     pub fn new(blocks: &Blocks, rows: &[u32], truth: &Target, predictions: &Predictions) -> Self {
-        let mut sums = Self::additive(blocks, rows, truth, predictions);
+        let mut sums = Self::unranked(blocks, rows, truth, predictions);
         sums.rank(blocks, rows, truth, predictions);
         sums
     }
 
-    /// The sums of the additive metrics alone. Ranking the rows is most of the work.
-    pub(super) fn additive(
+    /// As [`Self::new`], with the rows called at this threshold.
+    pub fn at_threshold(
+        blocks: &Blocks,
+        rows: &[u32],
+        truth: &Target,
+        predictions: &Predictions,
+        threshold: Option<f64>,
+    ) -> Self {
+        let mut sums = Self::additive(blocks, rows, truth, predictions, threshold);
+        sums.rank(blocks, rows, truth, predictions);
+        sums
+    }
+
+    /// Without the metrics of ranks, which are most of the work.
+    pub(super) fn unranked(
         blocks: &Blocks,
         rows: &[u32],
         truth: &Target,
         predictions: &Predictions,
     ) -> Self {
+        let weights = blocks.scoring.weights_of(rows);
+        let threshold = blocks.scoring.rule.for_comparing((truth, predictions, weights.as_deref()));
+        Self::additive(blocks, rows, truth, predictions, threshold)
+    }
+
+    fn additive(
+        blocks: &Blocks,
+        rows: &[u32],
+        truth: &Target,
+        predictions: &Predictions,
+        threshold: Option<f64>,
+    ) -> Self {
+        let weights = blocks.scoring.weights_of(rows);
         let sum_over = |partition: &Partition| {
             let mut sums = PartitionSums {
                 unit: partition.unit,
                 capacity: partition.capacity.clone(),
                 n_rows: partition.block_of_row.len(),
                 is_cross_validated: false,
-                sums: Vec::new(),
+                sums: vec![0.0; n_sums(truth) * partition.capacity.len()],
             };
-            let block_of = partition.blocks_of(rows);
-            match truth {
-                Target::Numeric(values) => {
-                    sums.add_errors(&block_of, values, predictions.column(0), blocks);
-                }
-                Target::Classes { codes, .. } => sums.add_losses(&block_of, codes, predictions),
+            let (block_of, weights) = (&partition.blocks_of(rows), weights.as_deref());
+            let fold = Fold { block_of, truth, predictions, weights, threshold };
+            match (truth, weights) {
+                (Target::Classes { codes, .. }, _) => sums.add_losses(&fold, codes, blocks),
+                (Target::Numeric(y), None) => sums.add_errors(&fold, y, blocks, |_| 1.0),
+                (Target::Numeric(y), Some(w)) => sums.add_errors(&fold, y, blocks, |row| w[row]),
+            }
+            sums.count_rows(&fold);
+            if let Some(metric) = &blocks.scoring.custom {
+                sums.add_custom(&fold, metric);
             }
             sums
         };
@@ -71,14 +121,15 @@ impl BlockSums {
     /// Sets the sums that need the predictions, by ranking these rows against each other.
     pub fn rank(&mut self, blocks: &Blocks, rows: &[u32], truth: &Target, scores: &Predictions) {
         let Target::Classes { codes, .. } = truth else { return };
+        let weights = blocks.scoring.weights_of(rows);
         for (sums, partition) in self.partitions.iter_mut().zip(&blocks.partitions) {
-            sums.set_placements(&partition.blocks_of(rows), codes, scores);
+            sums.set_placements(&partition.blocks_of(rows), codes, scores, weights.as_deref());
         }
     }
 
     /// The size of one fold's sums.
     pub fn bytes(blocks: &Blocks, target: &Target) -> usize {
-        let sums = target.n_classes().map_or(NUMERIC_SUMS, |n_classes| Class::Rows.of(n_classes));
+        let sums = n_sums(target);
         blocks.partitions.iter().map(|partition| (8 * sums + 4) * partition.capacity.len()).sum()
     }
 
@@ -99,6 +150,10 @@ impl BlockSums {
         let total = |sum| self.partitions[0].column(sum).iter().sum();
         Overall::new(self.n_classes, self.scale, &total)
     }
+}
+
+fn n_sums(target: &Target) -> usize {
+    target.n_classes().map_or(NUMERIC_SUMS, |n_classes| Class::Rows.of(n_classes))
 }
 
 impl PartitionSums {
@@ -131,52 +186,117 @@ impl PartitionSums {
         self.sums[sum * self.capacity.len() + block as usize] += value;
     }
 
-    fn add_errors(&mut self, block_of: &[u8], truth: &[f64], predicted: &[f64], blocks: &Blocks) {
+    fn count_rows(&mut self, fold: &Fold) {
+        let Some(weights) = fold.weights else {
+            let n_blocks = self.n_blocks();
+            for sum in [ROWS, WEIGHT_SQUARED] {
+                self.sums.copy_within(WEIGHT * n_blocks..(WEIGHT + 1) * n_blocks, sum * n_blocks);
+            }
+            return;
+        };
+        for (&block, weight) in fold.block_of.iter().zip(weights) {
+            self.add(ROWS, block, 1.0);
+            self.add(WEIGHT_SQUARED, block, weight * weight);
+        }
+    }
+
+    fn add_errors(
+        &mut self,
+        fold: &Fold,
+        truth: &[f64],
+        blocks: &Blocks,
+        weight_of: impl Fn(usize) -> f64,
+    ) {
         let shrink = 1.0 / blocks.scale;
-        let mut by_block = [[0.0; NUMERIC_SUMS]; 256];
-        for ((&block, observed), predicted) in block_of.iter().zip(truth).zip(predicted) {
+        let mut by_block = [[0.0; NUMERIC_SUMS - WEIGHT]; 256];
+        let rows = fold.block_of.iter().zip(truth).zip(fold.predictions.column(0));
+        for (row, ((&block, observed), predicted)) in rows.enumerate() {
             let (error, y) = ((observed - predicted) * shrink, (observed - blocks.centre) * shrink);
             let terms = [1.0, error * error, error.abs(), y, y * y, error, error.powi(3)];
-            by_block[block as usize].iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+            let (sums, weight) = (by_block[block as usize].iter_mut(), weight_of(row));
+            sums.zip(terms).for_each(|(sum, term)| *sum += weight * term);
         }
-        let used = &by_block[..self.n_blocks()];
-        for sum in 0..NUMERIC_SUMS {
-            self.sums.extend(used.iter().map(|sums| sums[sum]));
+        for (block, sums) in by_block[..self.n_blocks()].iter().enumerate() {
+            (WEIGHT..).zip(sums).for_each(|(sum, &value)| self.add(sum, block as u8, value));
         }
     }
 
-    fn add_losses(&mut self, block_of: &[u8], truth: &[u32], predictions: &Predictions) {
-        self.sums = vec![0.0; Class::Rows.of(predictions.width) * self.n_blocks()];
-        for (row, (&block, &code)) in block_of.iter().zip(truth).enumerate() {
-            let class = code as usize;
+    fn add_losses(&mut self, fold: &Fold, truth: &[u32], blocks: &Blocks) {
+        let predictions = fold.predictions;
+        let per_miss = blocks.scoring.rule.cost_ratio.unwrap_or(1.0);
+        for (row, (&block, &code)) in fold.block_of.iter().zip(truth).enumerate() {
+            let (class, weight) = (code as usize, weight_at(fold.weights, row));
             let miss = |k: usize| (predictions.column(k)[row] - f64::from(k == class)).powi(2);
-            let given = predictions.column(class)[row].clamp(SMALLEST_PROBABILITY, 1.0);
-            self.add(ROWS, block, 1.0);
-            self.add(SQUARED, block, 0.5 * (0..predictions.width).map(miss).sum::<f64>());
-            self.add(ABSOLUTE, block, -given.ln());
+            let call = called(predictions, row, fold.threshold);
+            let cost = f64::from(call != code) * if class == 1 { per_miss } else { 1.0 };
+            self.add(WEIGHT, block, weight);
+            self.add(SQUARED, block, weight * 0.5 * (0..predictions.width).map(miss).sum::<f64>());
+            self.add(ABSOLUTE, block, weight * log_loss(predictions.column(class)[row]));
+            self.add(COST, block, weight * cost / blocks.scale);
             self.add(Class::Rows.of(class), block, 1.0);
-            self.add(
-                Class::Correct.of(class),
-                block,
-                f64::from(predictions.likeliest(row) == code),
-            );
+            self.add(Class::Weight.of(class), block, weight);
+            self.add(Class::Called.of(call as usize), block, weight);
+            self.add(Class::Correct.of(class), block, weight * f64::from(call == code));
         }
     }
 
-    fn set_placements(&mut self, block_of: &[u8], truth: &[u32], predictions: &Predictions) {
+    /// Shares the metric's value among the blocks by their jackknife pseudo-values, so that it can
+    /// be pooled and resampled like a mean. Where it is undefined, the fold adds nothing.
+    fn add_custom(&mut self, fold: &Fold, metric: &CustomMetric) {
+        let (occupied, weights) = (self.occupied(), self.column(WEIGHT).to_vec());
+        let (truth, called) = match fold.truth {
+            Target::Numeric(values) => (values.to_vec(), Vec::new()),
+            Target::Classes { codes, .. } => (
+                codes.iter().map(|&code| code.into()).collect(),
+                (0..codes.len()).map(|row| called(fold.predictions, row, fold.threshold)).collect(),
+            ),
+        };
+        let left_out = occupied.iter().filter(|_| occupied.len() > 1);
+        let values = metric(CustomRows {
+            truth,
+            called,
+            predictions: fold.predictions.clone(),
+            weights: fold.weights.map(Vec::from),
+            blocks: fold.block_of.to_vec(),
+            left_out: left_out.map(|&block| block as u32).collect(),
+        });
+        let defined = |at: usize| values.get(at).copied().filter(|value| value.is_finite());
+        let Some(whole) = defined(0) else { return };
+        let total: f64 = weights.iter().sum();
+        let effect = |(at, &block): (usize, &usize)| {
+            (total - weights[block]) * (whole - defined(at + 1).unwrap_or(whole))
+        };
+        let effects: Vec<f64> = occupied.iter().enumerate().map(effect).collect();
+        let level = whole - effects.iter().sum::<f64>() / total;
+        for (&block, effect) in occupied.iter().zip(effects) {
+            self.add(CUSTOM, block as u8, weights[block] * level + effect);
+            self.add(CUSTOM_WEIGHT, block as u8, weights[block]);
+        }
+    }
+
+    fn set_placements(
+        &mut self,
+        block_of: &[u8],
+        truth: &[u32],
+        predictions: &Predictions,
+        weights: Option<&[f64]>,
+    ) {
         for class in ranked_classes(predictions.width) {
             let (first, end) = (Class::Positives.of(class), Class::Rows.of(class + 1));
             self.sums[first * self.capacity.len()..end * self.capacity.len()].fill(0.0);
             let is_positive = |row: usize| truth[row] as usize == class;
-            let placed = placements(predictions.column(class), is_positive).unwrap_or_default();
-            for (row, (&block, placement)) in block_of.iter().zip(placed).enumerate() {
-                let (count, sum) = if is_positive(row) {
+            let placed = placements(predictions.column(class), is_positive, weights);
+            for (row, (&block, placed)) in block_of.iter().zip(placed.iter().flatten()).enumerate()
+            {
+                let (side, ranks) = if is_positive(row) {
                     (Class::Positives, Class::PositivePlacements)
                 } else {
                     (Class::Negatives, Class::NegativePlacements)
                 };
-                self.add(count.of(class), block, 1.0);
-                self.add(sum.of(class), block, placement);
+                let weight = weight_at(weights, row);
+                self.add(side.of(class), block, weight);
+                self.add(ranks.of(class), block, weight * placed.rank);
+                self.add(Class::Precisions.of(class), block, weight * placed.precision);
             }
         }
     }

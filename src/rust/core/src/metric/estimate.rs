@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::block_sums::{BlockSums, PartitionSums};
 use super::blocks::{Blocks, Unit};
 use super::interval::{Jackknife, jackknife_variance};
+use super::scoring::Scoring;
 use super::table::Metric;
 use crate::data::target::{Predictions, Target};
 
@@ -68,7 +69,8 @@ impl BlockSums {
             let widen = |(low, high): (f64, f64), sums: &PartitionSums| {
                 let inflation = self.crossing_inflation(sums, left_out);
                 let (n_classes, left_out) = (overall.n_classes, left_out(sums));
-                let jackknife = Jackknife { sums, n_classes, value, left_out, inflation };
+                let scale = overall.scale;
+                let jackknife = Jackknife { sums, n_classes, scale, value, left_out, inflation };
                 let (lower, upper) = (metric.interval)(&jackknife);
                 (lower.is_finite() && upper.is_finite()).then(|| (low.min(lower), high.max(upper)))
             };
@@ -82,16 +84,21 @@ impl BlockSums {
 }
 
 /// Every metric of [`Metric::all`], `NaN` where undefined.
-pub fn score(truth: &Target, predictions: &Predictions) -> Vec<f64> {
+pub fn score(truth: &Target, predictions: &Predictions, scoring: &Scoring) -> Vec<f64> {
     let rows = Vec::from_iter(0..truth.n_rows() as u32);
-    BlockSums::new(&Blocks::single(truth), &rows, truth, predictions).scores()
+    BlockSums::new(&Blocks::single(truth, scoring), &rows, truth, predictions).scores()
 }
 
 /// One metric of many sets of predictions for the same outcomes.
-pub fn scorer(truth: &Target, metric: Metric) -> impl Fn(&Predictions) -> f64 + Sync {
-    let (blocks, rows) = (Blocks::single(truth), Vec::from_iter(0..truth.n_rows() as u32));
-    let sum = if metric.needs_predictions { BlockSums::new } else { BlockSums::additive };
-    move |predictions| sum(&blocks, &rows, truth, predictions).scores()[metric.position()]
+pub fn scorer<'a>(
+    truth: &'a Target,
+    metric: Metric,
+    scoring: &Scoring,
+) -> impl Fn(&Predictions) -> f64 + Sync + use<'a> {
+    let (blocks, rows) = (Blocks::single(truth, scoring), Vec::from_iter(0..truth.n_rows() as u32));
+    let truth = truth.borrowed();
+    let sum = if metric.needs_predictions { BlockSums::new } else { BlockSums::unranked };
+    move |predictions| sum(&blocks, &rows, &truth, predictions).scores()[metric.position()]
 }
 
 /// The mean of some scores, and its standard error.

@@ -7,7 +7,10 @@
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::block_sums::PartitionSums;
-use super::sums::{ABSOLUTE, CUBED, Class, ERROR, ROWS, SQUARED, mean_of_defined};
+use super::sums::{
+    ABSOLUTE, CUBED, Class, ERROR, ROWS, SQUARED, WEIGHT, WEIGHT_SQUARED, mean_of_defined,
+    ranked_classes,
+};
 
 const NORMAL_QUANTILE: f64 = 1.959_963_984_540_054;
 /// Each fold trains on the rows that the others score, so their errors move together. That raises
@@ -18,6 +21,8 @@ const FOLD_DEPENDENCE: f64 = 1.5;
 pub(super) struct Jackknife<'a> {
     pub sums: &'a PartitionSums,
     pub n_classes: usize,
+    /// For classes, the cost of the dearer mistake.
+    pub scale: f64,
     pub value: f64,
     pub left_out: Vec<f64>,
     /// A factor on the variance, for dependence that these blocks do not hold together.
@@ -69,7 +74,37 @@ pub(super) fn auc(score: &Jackknife) -> (f64, f64) {
     score.share(score.classes().0, f64::INFINITY)
 }
 
+pub(super) fn of_positives(score: &Jackknife) -> (f64, f64) {
+    score.share(score.total(Class::Rows), f64::INFINITY)
+}
+
+pub(super) fn precision(score: &Jackknife) -> (f64, f64) {
+    let flagged = score.total(Class::Called);
+    if flagged > 0.0 { score.share(flagged, f64::INFINITY) } else { (0.0, 1.0) }
+}
+
+pub(super) fn f1(score: &Jackknife) -> (f64, f64) {
+    let either = score.total(Class::Weight) + score.total(Class::Called);
+    score.share(either - score.total(Class::Correct), f64::INFINITY)
+}
+
+pub(super) fn cost(score: &Jackknife) -> (f64, f64) {
+    score.with_one_more(score.scale, 0.0)
+}
+
+/// A t interval, for a metric of unknown range.
+pub(super) fn symmetric(score: &Jackknife) -> (f64, f64) {
+    let variance = score.inflation * jackknife_variance(score.sums, &score.left_out);
+    let half = t_quantile(0.975, score.left_out.len()) * variance.sqrt();
+    (score.value - half, score.value + half)
+}
+
 impl Jackknife<'_> {
+    /// Of the positive class, or of all of many classes.
+    fn total(&self, sum: Class) -> f64 {
+        ranked_classes(self.n_classes).flat_map(|class| self.sums.column(sum.of(class))).sum()
+    }
+
     /// The factors that take a mean loss to the ends of its interval. `unseen` is the allowance for
     /// misses that the sample lacks, as a share of the loss.
     fn loss_factors(&self, as_loss: impl Fn(f64) -> f64, unseen: f64) -> (f64, f64) {
@@ -80,10 +115,14 @@ impl Jackknife<'_> {
         ((-spread).exp(), (1.0 + unseen) * spread.exp())
     }
 
-    /// Every row may have been confidently right, so one confident `miss` is added.
     fn probability_loss(&self, losses: usize, miss: f64) -> (f64, f64) {
+        self.with_one_more(miss, largest_share(self.sums, losses))
+    }
+
+    /// Every row may have been confidently right, so one confident `miss` is added.
+    fn with_one_more(&self, miss: f64, unseen: f64) -> (f64, f64) {
         let added = miss / independent_units(self.sums);
-        let (down, up) = self.loss_factors(|loss| loss + added, largest_share(self.sums, losses));
+        let (down, up) = self.loss_factors(|loss| loss + added, unseen);
         (((self.value + added) * down - added).max(0.0), (self.value + added) * up)
     }
 
@@ -123,10 +162,10 @@ fn largest_share(sums: &PartitionSums, losses: usize) -> f64 {
 /// `(base + slope * skewness^2) / n`, where the errors' squared skewness counts up to 1.
 fn per_row(sums: &PartitionSums, base: f64, slope: f64) -> f64 {
     let totals = sums.totals();
-    let [first, second, third] = [ERROR, SQUARED, CUBED].map(|sum| totals[sum] / totals[ROWS]);
+    let [first, second, third] = [ERROR, SQUARED, CUBED].map(|sum| totals[sum] / totals[WEIGHT]);
     let central = third - 3.0 * first * second + 2.0 * first.powi(3);
     let skewness_squared = (central.powi(2) / (second - first * first).powi(3)).abs().min(1.0);
-    (base + slope * skewness_squared) / totals[ROWS].min(sums.n_rows as f64)
+    (base + slope * skewness_squared) / (totals[ROWS].min(sums.n_rows as f64) * efficiency(sums))
 }
 
 /// The rows whose plain share would vary as the mean recall does, with two hits and two misses added
@@ -134,18 +173,27 @@ fn per_row(sums: &PartitionSums, base: f64, slope: f64) -> f64 {
 /// takes for certainty.
 fn rows_behind_recalls(sums: &PartitionSums, n_classes: usize) -> f64 {
     let totals = sums.totals();
-    let distinct = (sums.n_rows as f64 / totals[ROWS]).min(1.0);
-    let count = |sum: Class, class| totals[sum.of(class)] * distinct;
-    let recall = |class| (count(Class::Correct, class) + 2.0) / (count(Class::Rows, class) + 4.0);
-    let variance = |class| recall(class) * (1.0 - recall(class)) / count(Class::Rows, class);
-    let present = (0..n_classes).filter(|&class| count(Class::Rows, class) > 0.0);
+    let distinct = (sums.n_rows as f64 / totals[ROWS]).min(1.0) * efficiency(sums);
+    let count = |class| totals[Class::Rows.of(class)] * distinct;
+    let seen = |class| totals[Class::Correct.of(class)] / totals[Class::Weight.of(class)];
+    let recall = |class| (seen(class) * count(class) + 2.0) / (count(class) + 4.0);
+    let variance = |class| recall(class) * (1.0 - recall(class)) / count(class);
+    let present = (0..n_classes).filter(|&class| count(class) > 0.0);
     let share = mean_of_defined(present.clone().map(recall));
     share * (1.0 - share) * present.clone().count() as f64 / mean_of_defined(present.map(variance))
 }
 
 /// Rows, groups or stretches of time, however often each was scored.
 fn independent_units(sums: &PartitionSums) -> f64 {
-    sums.column(ROWS).iter().zip(&sums.capacity).map(|(rows, &most)| rows.min(most.into())).sum()
+    let blocks = sums.column(ROWS).iter().zip(&sums.capacity);
+    let units: f64 = blocks.map(|(rows, &most)| rows.min(most.into())).sum();
+    units * efficiency(sums)
+}
+
+/// Kish's effective sample size under the case weights, as a share of the rows.
+fn efficiency(sums: &PartitionSums) -> f64 {
+    let total = |sum| sums.column(sum).iter().sum::<f64>();
+    total(WEIGHT) / total(ROWS) * (total(WEIGHT) / total(WEIGHT_SQUARED))
 }
 
 /// Wilson's 95% interval: `(p + z^2 / 2n +- z sqrt(p (1 - p) / n + z^2 / 4n^2)) / (1 + z^2 / n)`.

@@ -17,23 +17,24 @@ const ROUNDING: f64 = 1e-9;
 
 /// Bootstrap bias-corrected cross-validation (Tsamardinos, Greasidou and Borboudakis, 2018). Each
 /// bootstrap of the blocks picks its own winner by `selecting`. The estimate is the overall winner's
-/// pooled score, plus the mean out-of-bag difference between each bootstrap's winner and it.
+/// score in `reported`, plus the mean out-of-bag difference between each bootstrap's winner and it.
 pub fn corrected_estimates(
     candidates: &[&BlockSums],
     winner: usize,
+    reported: &BlockSums,
     selecting: Metric,
     seed: Seed,
     context: &Context,
 ) -> Result<Vec<Estimate>> {
-    if winner >= candidates.len() || candidates[winner].task != selecting.task {
+    if winner >= candidates.len() || selecting.task.is_some_and(|task| task != reported.task) {
         fail!(Internal, "The winner or the metric does not belong to this comparison.");
     }
-    let mut values = candidates[winner].scores();
+    let mut values = reported.scores();
     if candidates.len() > 1 {
         let shifts = mean_shifts(candidates, winner, selecting, seed, context)?;
         // Picking cannot have made the winner look worse than it is.
         if selecting.gain(shifts[selecting.position()], 0.0) < 0.0 {
-            let metrics = Metric::of_task(selecting.task);
+            let metrics = Metric::of_task(reported.task);
             for ((value, shift), Metric { best, worst, .. }) in
                 values.iter_mut().zip(shifts).zip(metrics)
             {
@@ -42,7 +43,7 @@ pub fn corrected_estimates(
             }
         }
     }
-    Ok(candidates[winner].estimates_around(&values))
+    Ok(reported.estimates_around(&values))
 }
 
 fn mean_shifts(
@@ -52,7 +53,7 @@ fn mean_shifts(
     seed: Seed,
     context: &Context,
 ) -> Result<Vec<f64>> {
-    let metrics: Vec<Metric> = Metric::of_task(selecting.task).collect();
+    let metrics: Vec<Metric> = Metric::of_task(candidates[winner].task).collect();
     let overall: Vec<Overall> = candidates.iter().map(|sums| sums.overall()).collect();
     let score = |candidate: usize, metric: Metric, weights: &[f64]| {
         let sums = &candidates[candidate].partitions[0];
@@ -94,8 +95,8 @@ pub fn beats_baseline(
 ) -> bool {
     let Metric { best, worst, formula, .. } = metric;
     let advantage = |score: f64, other: f64| {
-        if best > worst && worst.is_finite() {
-            return score - other;
+        if best.is_infinite() || (best > worst && worst.is_finite()) {
+            return metric.gain(score, other);
         }
         // Losses are compared as ratios, which a few large targets disturb less.
         let (ours, theirs) = ((score - best).abs(), (other - best).abs());

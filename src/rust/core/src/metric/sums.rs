@@ -1,32 +1,44 @@
 //! The sums that are kept per block, and the metrics that are functions of several of them.
 
 pub(super) const ROWS: usize = 0;
+pub(super) const WEIGHT_SQUARED: usize = 1;
+/// The jackknife pseudo-values of the caller's metric, and the weight of the rows that have one.
+pub(super) const CUSTOM: usize = 2;
+pub(super) const CUSTOM_WEIGHT: usize = 3;
+/// From here on, every row counts by its case weight.
+pub(super) const WEIGHT: usize = 4;
 /// Squared errors; for classes, the Brier score's.
-pub(super) const SQUARED: usize = 1;
+pub(super) const SQUARED: usize = 5;
 /// Absolute errors; for classes, log losses.
-pub(super) const ABSOLUTE: usize = 2;
-pub(super) const TARGET: usize = 3;
-pub(super) const TARGET_SQUARED: usize = 4;
-pub(super) const ERROR: usize = 5;
-pub(super) const CUBED: usize = 6;
-pub(super) const NUMERIC_SUMS: usize = 7;
+pub(super) const ABSOLUTE: usize = 6;
+pub(super) const TARGET: usize = 7;
+pub(super) const TARGET_SQUARED: usize = 8;
+pub(super) const ERROR: usize = 9;
+pub(super) const CUBED: usize = 10;
+pub(super) const NUMERIC_SUMS: usize = 11;
+/// For classes, the cost of wrong calls.
+pub(super) const COST: usize = 7;
 
 /// The sums of one class.
 #[derive(Clone, Copy)]
 pub(super) enum Class {
+    /// A plain count.
     Rows,
+    Weight,
+    Called,
     Correct,
-    /// Counted only in folds that have both sides, like the three below.
+    /// Summed only in folds that have both sides, like those below.
     Positives,
     PositivePlacements,
     Negatives,
     NegativePlacements,
+    Precisions,
 }
 
 impl Class {
     #[inline]
     pub fn of(self, class: usize) -> usize {
-        3 + 6 * class + self as usize
+        COST + 1 + (Self::Precisions as usize + 1) * class + self as usize
     }
 }
 
@@ -55,17 +67,17 @@ impl Overall {
     /// `1 - sum((y - prediction)^2) / sum((y - mean(y))^2)`, over the scored rows.
     pub fn r2(&self, sum: Sum) -> f64 {
         let squares = sum(TARGET_SQUARED);
-        let spread = squares - sum(TARGET).powi(2) / sum(ROWS);
+        let spread = squares - sum(TARGET).powi(2) / sum(WEIGHT);
         if spread > 1e-12 * squares { 1.0 - sum(SQUARED) / spread } else { f64::NAN }
     }
 
     pub fn accuracy(&self, sum: Sum) -> f64 {
-        (0..self.n_classes).map(|class| sum(Class::Correct.of(class))).sum::<f64>() / sum(ROWS)
+        (0..self.n_classes).map(|class| sum(Class::Correct.of(class))).sum::<f64>() / sum(WEIGHT)
     }
 
     /// Over the classes that have rows.
     pub fn mean_recall(&self, sum: Sum) -> f64 {
-        let recall = |class| sum(Class::Correct.of(class)) / sum(Class::Rows.of(class));
+        let recall = |class| sum(Class::Correct.of(class)) / sum(Class::Weight.of(class));
         mean_of_defined((0..self.n_classes).map(recall))
     }
 
@@ -74,6 +86,34 @@ impl Overall {
     pub fn auc(&self, sum: Sum) -> f64 {
         let area = |class| both_placements(class, sum) - self.areas[class];
         mean_of_defined(ranked_classes(self.n_classes).map(area))
+    }
+
+    /// Like the three below, of the positive class, or the mean over many classes.
+    pub fn average_precision(&self, sum: Sum) -> f64 {
+        let area = |class| sum(Class::Precisions.of(class)) / sum(Class::Positives.of(class));
+        mean_of_defined(ranked_classes(self.n_classes).map(area)).clamp(0.0, 1.0)
+    }
+
+    /// Zero for a class that no row is called.
+    pub fn precision(&self, sum: Sum) -> f64 {
+        self.hit_rate(sum, |_, called| called)
+    }
+
+    pub fn recall(&self, sum: Sum) -> f64 {
+        self.hit_rate(sum, |actual, _| actual)
+    }
+
+    pub fn f1(&self, sum: Sum) -> f64 {
+        self.hit_rate(sum, f64::midpoint)
+    }
+
+    /// Correct calls as a share of what `among` makes of a class's rows and its calls.
+    fn hit_rate(&self, sum: Sum, among: fn(f64, f64) -> f64) -> f64 {
+        let present = ranked_classes(self.n_classes).filter(|&it| sum(Class::Rows.of(it)) > 0.0);
+        mean_of_defined(present.map(|class| {
+            let among = among(sum(Class::Weight.of(class)), sum(Class::Called.of(class)));
+            if among > 0.0 { (sum(Class::Correct.of(class)) / among).clamp(0.0, 1.0) } else { 0.0 }
+        }))
     }
 }
 

@@ -18,7 +18,15 @@ fn binary(positive: &[f64]) -> Predictions {
 
 fn sums(truth: &Target, predictions: &Predictions) -> BlockSums {
     let rows: Vec<u32> = (0..truth.n_rows() as u32).collect();
-    BlockSums::new(&Blocks::new(truth, &Structure::default(), Seed(1)), &rows, truth, predictions)
+    BlockSums::new(&blocks_of(truth), &rows, truth, predictions)
+}
+
+fn blocks_of(truth: &Target) -> Blocks {
+    Blocks::new(truth, &Structure::default(), &Scoring::default(), Seed(1))
+}
+
+fn score(truth: &Target, predictions: &Predictions) -> Vec<f64> {
+    super::score(truth, predictions, &Scoring::default())
 }
 
 fn uniform(count: usize, seed: u64) -> Vec<f64> {
@@ -39,7 +47,10 @@ fn numeric_scores_hold_at_any_scale_and_offset() {
         let place = |values: [f64; 4]| values.map(|value| offset + scale * value).to_vec();
         let truth = Target::Numeric(place([1.0, 2.0, 3.0, 6.0]).into());
         let found = score(&truth, &Predictions::numeric(place([2.0, 2.0, 3.0, 3.0])));
-        assert_close(&found, &[2.5f64.sqrt() * scale, scale, 1.0 - 10.0 / 14.0]);
+        assert_close(
+            &found[table::RMSE.position()..],
+            &[2.5f64.sqrt() * scale, scale, 1.0 - 10.0 / 14.0],
+        );
     }
 }
 
@@ -48,8 +59,8 @@ fn class_scores_count_ties_as_a_half() {
     let truth = classes(&[0, 0, 1, 1], 2);
     let log_loss = -(0.9f64.ln() + 0.5f64.ln()) / 2.0;
     assert_close(
-        &score(&truth, &binary(&[0.1, 0.5, 0.5, 0.9])),
-        &[0.75, 0.75, 0.875, log_loss, 0.13],
+        &score(&truth, &binary(&[0.1, 0.5, 0.5, 0.9]))[ACCURACY.position()..],
+        &[0.75, 0.75, 0.875, log_loss, 0.13, 5.0 / 6.0, 2.0 / 3.0, 1.0, 0.5, 0.25],
     );
     assert_eq!(score(&truth, &binary(&[0.9, 0.5, 0.5, 0.1]))[AUC.position()], 0.125);
 }
@@ -64,7 +75,7 @@ fn undefined_scores_are_nan() {
 #[test]
 fn merging_folds_keeps_their_ranks_apart() {
     let whole = classes(&[0, 0, 1, 0, 1, 1], 2);
-    let blocks = Blocks::new(&whole, &Structure::default(), Seed(1));
+    let blocks = blocks_of(&whole);
     let fold = |rows: &[u32], p| BlockSums::new(&blocks, rows, &whole.take(rows), &binary(&[p; 3]));
     let mut pooled = fold(&[0, 1, 2], 2.0 / 3.0);
     pooled.merge(&fold(&[3, 4, 5], 1.0 / 3.0));
@@ -77,7 +88,7 @@ fn repeats_do_not_narrow_an_interval() {
     let once = sums(&truth, &Predictions::numeric(uniform(600, 2)));
     let mut twice = once.clone();
     twice.merge(&once);
-    let (once, twice) = (once.estimates()[0], twice.estimates()[0]);
+    let (once, twice) = (once.estimates()[R2.position()], twice.estimates()[R2.position()]);
     assert!(twice.lower <= once.lower + 1e-12 && twice.upper >= once.upper - 1e-12);
 }
 
@@ -91,8 +102,9 @@ fn candidates_equal_up_to_rounding_get_no_correction() {
     };
     let candidates: Vec<BlockSums> = (3..13).map(jittered).collect();
     let all: Vec<&BlockSums> = candidates.iter().collect();
-    let found = corrected_estimates(&all, 4, table::RMSE, Seed(1), &Context::default());
-    assert_eq!(found.unwrap(), candidates[4].estimates());
+    let found = corrected_estimates(&all, 4, all[4], table::RMSE, Seed(1), &Context::default());
+    let first = table::RMSE.position();
+    assert_eq!(found.unwrap()[first..], candidates[4].estimates()[first..]);
 }
 
 #[test]
@@ -107,7 +119,7 @@ fn the_best_of_fifty_guesses_is_corrected_to_chance() {
         let all: Vec<&BlockSums> = candidates.iter().collect();
         let winner = (0..50).max_by(|&a, &b| auc(all[a]).total_cmp(&auc(all[b]))).unwrap();
         let context = Context::default();
-        let found = corrected_estimates(&all, winner, AUC, Seed(run), &context);
+        let found = corrected_estimates(&all, winner, all[winner], AUC, Seed(run), &context);
         let value = found.unwrap()[AUC.position()].value;
         naive += auc(all[winner]) / 20.0;
         corrected += value / 20.0;
@@ -126,7 +138,8 @@ fn a_good_or_perfect_model_beats_the_baseline() {
         let predicted = values.iter().map(|y| slope * y + (1.0 - slope) * 0.5).collect();
         let model = sums(&truth, &Predictions::numeric(predicted));
         for (&metric, value) in Metric::all(&truth).iter().zip(model.scores()) {
-            assert_eq!(beats_baseline(&model, &baseline, metric, value), expected);
+            let is_known = metric.task.is_some();
+            assert_eq!(beats_baseline(&model, &baseline, metric, value), expected && is_known);
         }
     }
 }

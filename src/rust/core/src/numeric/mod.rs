@@ -10,3 +10,4 @@ pub(crate) mod simd;
 pub(crate) mod softmax;
 pub(crate) mod vector;
 pub mod wald;
+pub mod weighted;

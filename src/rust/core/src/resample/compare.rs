@@ -2,11 +2,14 @@
 
 use serde::Serialize;
 
+use super::cross_fit::CrossFitted;
 use super::plan::Scope;
 use super::planner::{Assessed, Pending, Planner, all_ready, attempt};
 use super::tuning::{Evaluation, Performance};
 use crate::data::target::Predictions;
 use crate::metric::{BlockSums, Estimate, Metric, beats_baseline, corrected_estimates};
+use crate::postprocess;
+use crate::store::payload::{POSTPROCESSOR, Payload};
 use crate::{Error, Result, Warning};
 
 /// The plan's last candidate is the baseline. It competes only if it is alone.
@@ -19,6 +22,8 @@ pub struct Comparison {
     ranked_across_splits: bool,
     /// Under nested resampling, the candidate that each split's inner folds chose.
     nested_choices: Vec<u32>,
+    /// The winner's pooled scores, once it is calibrated and has its threshold.
+    naive: Vec<f64>,
     estimates: Vec<Estimate>,
     /// Why the estimates have no interval.
     no_interval: Option<String>,
@@ -26,6 +31,9 @@ pub struct Comparison {
     beats_baseline: bool,
     /// The winner's, split by split.
     held_out: Vec<HeldOutPredictions>,
+    postprocessor: postprocess::Summary,
+    /// The same, for a fit of the winner on these rows.
+    ready: Payload,
     warnings: Vec<Warning>,
 }
 
@@ -53,30 +61,37 @@ impl<'a> Planner<'a> {
         let winning = all_ready(again)?;
         let choices = choices?.into_iter().map(|choice| Ok(choice?.chosen));
         let choices = attempt!(choices.collect::<Result<Vec<u32>>>());
-        Some(self.conclude(evaluation, rivals.len(), winner, &winning, choices))
+        let picks = evaluation.scopes.iter().zip(&choices);
+        let picks =
+            picks.map(|(scope, &chosen)| self.assess(scope, &candidates[chosen as usize], true));
+        let picks = all_ready(picks)?;
+        Some(self.conclude(evaluation, rivals.len(), (winner, winning), (choices, picks)))
     }
 
     fn conclude(
         &self,
         evaluation: Evaluation,
         n_rivals: usize,
-        winner: usize,
-        winning: &[Assessed],
-        nested_choices: Vec<u32>,
+        (winner, winning): (usize, Vec<Assessed>),
+        (nested_choices, picks): (Vec<u32>, Vec<Assessed>),
     ) -> Result<Comparison> {
         let Evaluation { assessed, performances, .. } = &evaluation;
         let (plan, target) = (&self.study.plan, &self.study.data.target);
         let seed = plan.seed.child("bootstrap", 0);
+        let pool =
+            |splits: &[Assessed]| evaluation.pool(&Vec::from_iter(splits), assessed.len() == 1);
+        let CrossFitted { postprocessor, splits: winning, calibrated } =
+            self.study.cross_fit(winning, self.context)?;
+        let naive = pool(&winning)?;
         let (pooled, position): (Vec<BlockSums>, usize) = if nested_choices.is_empty() {
             let sound = (0..n_rivals).filter(|&rival| performances[rival].failure.is_none());
             let pooled =
                 sound.clone().map(|rival| evaluation.pool_candidate(rival, &plan.candidates));
             (pooled.collect::<Result<_>>()?, sound.take_while(|&rival| rival < winner).count())
         } else {
-            let picks = nested_choices.iter().enumerate();
-            let picks = picks.map(|(split, &chosen)| &assessed[chosen as usize][split]);
-            (vec![evaluation.pool(&picks.collect::<Vec<_>>(), assessed.len() == 1)?], 0)
+            (vec![pool(&self.study.cross_fit(picks, self.context)?.splits)?], 0)
         };
+        let reported = if nested_choices.is_empty() { &naive } else { &pooled[0] };
         let baseline = evaluation.pool_candidate(assessed.len() - 1, &plan.candidates)?;
 
         let unscored = vec![f64::NAN; Metric::all(target).len()];
@@ -84,29 +99,32 @@ impl<'a> Planner<'a> {
             assessed.as_ref().map_or(&unscored, |assessed| &assessed.scores).iter().copied()
         });
         let (mut held_out, mut warnings) = (Vec::new(), Vec::new());
-        for (split, assessed) in winning.iter().enumerate() {
+        for (split, (assessed, predictions)) in winning.iter().zip(calibrated).enumerate() {
             let assessed = assessed.as_deref().map_err(Error::clone)?;
             let rows = self.study.splits()?.get(split).test;
-            held_out
-                .push(HeldOutPredictions { rows, predictions: assessed.predictions()?.clone() });
+            held_out.push(HeldOutPredictions { rows, predictions });
             warnings.extend_from_slice(&assessed.warnings);
         }
         warnings.sort();
         warnings.dedup();
         let pooled: Vec<&BlockSums> = pooled.iter().collect();
-        let estimates = corrected_estimates(&pooled, position, plan.metric, seed, self.context)?;
+        let estimates =
+            corrected_estimates(&pooled, position, reported, plan.metric, seed, self.context)?;
         let corrected = estimates[plan.metric.position()].value;
         Ok(Comparison {
             scores: scores.collect(),
             winner: winner as u32,
+            naive: naive.scores(),
             estimates,
             no_interval: baseline.too_few_blocks(),
             baseline: baseline.scores(),
-            beats_baseline: beats_baseline(pooled[position], &baseline, plan.metric, corrected),
+            beats_baseline: beats_baseline(reported, &baseline, plan.metric, corrected),
             ranked_across_splits: evaluation.joined.is_some(),
             performances: evaluation.performances,
             nested_choices,
             held_out,
+            postprocessor: postprocessor.summary(),
+            ready: POSTPROCESSOR.pack(&postprocessor)?,
             warnings,
         })
     }

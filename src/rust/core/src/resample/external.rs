@@ -21,6 +21,7 @@ pub struct ExternalInput {
     sources: Vec<u32>,
     /// Numbers, or class codes.
     y: Vec<f64>,
+    weights: Option<Vec<f64>>,
     /// Inner folds of the training rows; empty if there are too few groups or times to make any.
     folds: Vec<FoldRows>,
     /// `None` in a final fit.
@@ -66,6 +67,7 @@ impl Study<'_> {
                 Target::Numeric(values) => values.to_vec(),
                 Target::Classes { codes, .. } => codes.iter().map(|&code| code.into()).collect(),
             },
+            weights: set.weights().map(Vec::from),
             folds: folds.unwrap_or_default(),
             held_out: job.scope.has_held_out_rows().then_some(unseen),
             rows: prepared.training().rows().to_vec(),
@@ -98,7 +100,7 @@ impl Study<'_> {
                 (None, None) => {
                     let recipe = self.prepare(job, &training, context)?.recipe();
                     let part = Part { recipe, predictor: Predictor::External(id) };
-                    Ok(Product::Fitted(Box::new(part), warnings))
+                    Ok(Product::Fitted(Box::new(part), warnings, None))
                 }
             }
         };

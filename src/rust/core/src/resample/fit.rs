@@ -4,12 +4,18 @@ use serde::Serialize;
 
 use super::job::Product;
 use super::model::{Part, Predictor, StoredModel};
+use super::out_of_fold::Sources;
 use super::plan::{Candidate, Scope};
 use super::planner::{Pending, Planner, attempt};
 use super::stack::Member;
 use super::tuning::Choice;
-use crate::learn::Detail;
+use crate::data::bins::sample_positions;
+use crate::data::selection::FrameView;
+use crate::data::target::Predictions;
 use crate::learn::baseline::Constant;
+use crate::learn::registry::NativeModel;
+use crate::learn::{Detail, HeldOut, Output};
+use crate::postprocess::{self, USUAL_PREDICTIONS};
 use crate::store::payload::Payload;
 use crate::{Error, Result, Warning};
 
@@ -18,6 +24,9 @@ pub struct Fit {
     choice: Choice,
     summary: Summary,
     baseline: Constant,
+    postprocessor: postprocess::Summary,
+    /// Why there were no out-of-fold predictions, if some were sought.
+    unvalidated: Option<String>,
     /// The external learners that the model needs.
     external: Vec<u32>,
     warnings: Vec<Warning>,
@@ -36,6 +45,9 @@ struct Summary {
 #[derive(Default)]
 struct Fitted<'a> {
     parts: Vec<(f64, &'a Part)>,
+    /// What each part was fitted from.
+    candidates: Vec<&'a Candidate>,
+    held_out: Option<&'a HeldOut>,
     summary: Summary,
     warnings: Vec<Warning>,
 }
@@ -44,8 +56,19 @@ impl<'a> Planner<'a> {
     pub(super) fn fit(&mut self) -> Pending<Result<Fit>> {
         let (candidates, data) = (&self.study.plan.candidates, &self.study.data);
         let choice = attempt!(self.choose(&Scope::default(), candidates)?);
-        let Fitted { parts, summary, warnings } =
+        let Fitted { parts, candidates: singles, held_out, summary, mut warnings } =
             attempt!(self.fit_candidate(&candidates[choice.chosen as usize])?);
+        let sources = Sources {
+            blend: parts.iter().map(|part| part.0).zip(singles).collect(),
+            free: held_out,
+            is_validated: candidates.len() > 1 || !summary.members.is_empty(),
+        };
+        let (mut postprocessor, unvalidated) =
+            attempt!(self.postprocessor(&sources, &mut warnings)?);
+        if postprocessor.usual.is_empty() {
+            self.fitted_values(&parts).iter().for_each(|values| postprocessor.keep_usual(values));
+        }
+        let training = data.training();
         let external = parts.iter().filter_map(|(_, part)| match part.predictor {
             Predictor::External(id) => Some(id),
             Predictor::Native(_) => None,
@@ -53,11 +76,28 @@ impl<'a> Planner<'a> {
         Some(Ok(Fit {
             choice,
             summary,
-            baseline: Constant::of(data.training().target()),
+            baseline: Constant::of(training.target(), training.weights()),
+            postprocessor: postprocessor.summary(),
+            unvalidated,
             external: external.collect(),
             warnings,
-            payload: attempt!(StoredModel { width: data.target.width(), parts }.pack()),
+            payload: attempt!(
+                StoredModel { width: data.target.width(), parts, postprocessor }.pack()
+            ),
         }))
+    }
+
+    /// A logistic model's predictions of some training rows, which are much like those of new ones.
+    fn fitted_values(&self, parts: &[(f64, &Part)]) -> Option<Predictions> {
+        let [(_, Part { recipe, predictor: Predictor::Native(model) })] = parts else {
+            return None;
+        };
+        let NativeModel::Logistic(_) = **model else { return None };
+        let predictors = &self.study.data.predictors;
+        let mut rows = sample_positions(predictors.n_rows, USUAL_PREDICTIONS, self.study.plan.seed);
+        rows.retain(|&row| !self.study.data.target.is_missing(row as usize));
+        let features = recipe.apply(FrameView::new(predictors, Some(&rows))).ok()?;
+        model.as_model().predict(Output::Prediction, &features, self.context).ok()
     }
 
     fn fit_candidate(&mut self, candidate: &'a Candidate) -> Pending<Result<Fitted<'a>>> {
@@ -65,13 +105,15 @@ impl<'a> Planner<'a> {
         let members = match candidate {
             Candidate::Stack(members) => members,
             Candidate::Single(single) => {
-                return Some(self.product(&scope, single, false)?.and_then(Fitted::single));
+                let product = self.product(&scope, single, false)?;
+                return Some(product.and_then(|product| Fitted::single(candidate, product)));
             }
         };
         let mut stack = Fitted::default();
         for (member, fitted) in attempt!(self.blend(&scope, members, Self::fit_candidate)?) {
-            let Fitted { parts, warnings, .. } = fitted.unwrap_or_default();
+            let Fitted { parts, candidates, warnings, .. } = fitted.unwrap_or_default();
             stack.parts.extend(parts.iter().map(|&(share, part)| (share * member.weight, part)));
+            stack.candidates.extend(candidates);
             stack.warnings.extend(warnings);
             stack.summary.members.push(member);
         }
@@ -80,8 +122,8 @@ impl<'a> Planner<'a> {
 }
 
 impl<'a> Fitted<'a> {
-    fn single(product: &'a Product) -> Result<Self> {
-        let Product::Fitted(part, warnings) = product else {
+    fn single(candidate: &'a Candidate, product: &'a Product) -> Result<Self> {
+        let Product::Fitted(part, warnings, held_out) = product else {
             return Err(Error::Internal("A score came for a fit.".into()));
         };
         let features = part.recipe.names();
@@ -91,6 +133,12 @@ impl<'a> Fitted<'a> {
         };
         let summary =
             Summary { features, sources: part.recipe.sources(), details, members: Vec::new() };
-        Ok(Self { parts: vec![(1.0, part)], summary, warnings: warnings.clone() })
+        Ok(Self {
+            parts: vec![(1.0, part)],
+            candidates: vec![candidate],
+            held_out: held_out.as_ref(),
+            summary,
+            warnings: warnings.clone(),
+        })
     }
 }

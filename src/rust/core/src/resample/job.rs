@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::model::Part;
 use super::plan::{LearnerRef, Scope};
 use super::scorer::Assessment;
+use crate::learn::HeldOut;
 use crate::preprocess::Step;
 use crate::{Error, Result, Warning};
 
@@ -48,7 +49,7 @@ impl Key {
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Product {
     Assessed(Assessment),
-    Fitted(Box<Part>, Vec<Warning>),
+    Fitted(Box<Part>, Vec<Warning>, Option<HeldOut>),
 }
 
 /// An error here is one candidate's failure, which the planner works around.

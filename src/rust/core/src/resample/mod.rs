@@ -5,11 +5,13 @@
 //! adds their results and asks again. A job's result depends on the plan and its own key alone.
 
 mod compare;
+mod cross_fit;
 mod external;
 mod external_column;
 mod fit;
 mod job;
 mod model;
+mod out_of_fold;
 mod permuted;
 mod plan;
 mod planner;

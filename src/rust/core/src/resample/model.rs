@@ -10,6 +10,7 @@ use crate::data::selection::FrameView;
 use crate::data::target::Predictions;
 use crate::learn::Output;
 use crate::learn::registry::NativeModel;
+use crate::postprocess::Postprocessor;
 use crate::preprocess::Recipe;
 use crate::store::payload::{MODEL, Payload, damaged, require};
 use crate::{Context, Error, Result, fail};
@@ -35,6 +36,8 @@ pub struct Part {
 pub struct StoredModel<P> {
     pub(super) width: usize,
     pub(super) parts: Vec<(f64, P)>,
+    #[serde(default)]
+    pub postprocessor: Postprocessor,
 }
 
 pub type FittedModel = StoredModel<Part>;
@@ -50,6 +53,7 @@ impl<P: Borrow<Part> + Serialize> StoredModel<P> {
 
     fn validate(&self) -> Result<()> {
         require((1..=MOST_CLASSES).contains(&self.width) && !self.parts.is_empty())?;
+        require(self.postprocessor.is_valid(self.width))?;
         self.parts.iter().try_for_each(|(weight, part)| {
             let Part { recipe, predictor } = part.borrow();
             require((0.0..=1.0 + 1e-9).contains(weight))?;
@@ -87,6 +91,17 @@ impl FittedModel {
 
     /// `external` holds the caller's predictions from [`Self::external_inputs`].
     pub fn output(
+        &self,
+        output: Output,
+        frame: &Frame,
+        external: Vec<Predictions>,
+        context: &Context,
+    ) -> Result<Predictions> {
+        let found = self.uncalibrated_output(output, frame, external, context)?;
+        Ok(if output == Output::Prediction { self.postprocessor.calibrated(found) } else { found })
+    }
+
+    pub fn uncalibrated_output(
         &self,
         output: Output,
         frame: &Frame,

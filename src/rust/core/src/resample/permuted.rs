@@ -57,7 +57,7 @@ impl FittedModel {
                 predictions.check_usable(frame.n_rows, self.width)?;
                 blended.add_weighted(*weight, &predictions);
             }
-            Ok(blended)
+            Ok(self.postprocessor.calibrated(blended))
         }))
     }
 }

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::scorer::Scorer;
 use crate::data::frame::gather;
 use crate::learn::registry::NativeLearner;
-use crate::metric::{Blocks, Metric};
+use crate::metric::{Blocks, CustomMetric, Metric, Scoring};
+use crate::postprocess;
 use crate::preprocess::Step;
 use crate::runtime::seed::Seed;
 use crate::split::{Balance, Dataset, Splits, Training};
@@ -53,6 +54,8 @@ pub struct Plan {
     pub metric: Metric,
     pub inner_folds: usize,
     pub seed: Seed,
+    #[serde(default)]
+    pub postprocess: postprocess::Settings,
 }
 
 /// A set of training rows, named by the splits that lead to it.
@@ -92,12 +95,20 @@ pub struct Study<'a> {
     pub plan: Plan,
     pub data: Dataset<'a>,
     splits: Option<Splits>,
+    scoring: Scoring,
     blocks: OnceLock<Blocks>,
 }
 
 impl<'a> Study<'a> {
-    pub fn new(plan: Plan, data: Dataset<'a>, splits: Option<Splits>) -> Self {
-        Self { plan, data, splits, blocks: OnceLock::new() }
+    pub fn new(
+        mut plan: Plan,
+        data: Dataset<'a>,
+        splits: Option<Splits>,
+        custom: Option<CustomMetric>,
+    ) -> Self {
+        plan.postprocess.respect(plan.metric);
+        let scoring = Scoring::new(data.weights.clone(), plan.postprocess.rule, custom);
+        Self { plan, data, splits, scoring, blocks: OnceLock::new() }
     }
 
     pub(super) fn splits(&self) -> Result<&Splits> {
@@ -106,7 +117,9 @@ impl<'a> Study<'a> {
 
     pub(super) fn blocks(&self) -> &Blocks {
         let seed = self.plan.seed.child("blocks", 0);
-        self.blocks.get_or_init(|| Blocks::new(&self.data.target, &self.data.structure, seed))
+        self.blocks.get_or_init(|| {
+            Blocks::new(&self.data.target, &self.data.structure, &self.scoring, seed)
+        })
     }
 
     pub(super) fn seed(&self, scope: &Scope) -> Seed {
@@ -125,13 +138,13 @@ impl<'a> Study<'a> {
         let (training, rows, blocks) = if let Some(parent) = scope.parent() {
             let (whole, _) = self.sides(&parent)?;
             let fold = self.inner_folds(&parent, &whole)?.get(scope.inner[parent.inner.len()]);
-            let blocks = Cow::Owned(Blocks::single(whole.target()));
+            let blocks = Cow::Owned(Blocks::single(whole.target(), &self.scoring));
             (whole.subset(&fold.train), gather(whole.rows(), &fold.test), blocks)
         } else if let Some(split) = scope.outer {
             let (training, held_out) = self.data.divide(self.splits()?.get(split));
             (training, held_out, Cow::Borrowed(self.blocks()))
         } else {
-            let no_blocks = Blocks::single(&self.data.target.take(&[]));
+            let no_blocks = Blocks::single(&self.data.target.take(&[]), &self.scoring);
             (self.data.training(), Vec::new(), Cow::Owned(no_blocks))
         };
         Ok((training, Scorer { blocks, truth: self.data.target.take(&rows), rows }))

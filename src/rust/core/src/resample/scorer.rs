@@ -33,6 +33,13 @@ pub(super) struct Scorer<'a> {
 }
 
 impl Scorer<'_> {
+    /// Scales columns of errors, so that their squares count by the rows' case weights.
+    pub fn weigh(&self, mut errors: Vec<f64>) -> Vec<f64> {
+        let weights = self.blocks.scoring.weights_of(&self.rows).unwrap_or_default();
+        errors.iter_mut().zip(weights.iter().cycle()).for_each(|(error, w)| *error *= w.sqrt());
+        errors
+    }
+
     pub fn assess(&self, outcome: WithWarnings<Predictions>, keep: bool) -> Result<Assessment> {
         let WithWarnings { value: predictions, warnings } = outcome;
         predictions.check_usable(self.rows.len(), self.truth.width())?;

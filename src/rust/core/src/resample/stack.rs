@@ -71,9 +71,9 @@ impl<'a> Planner<'a> {
         let folds = scopes.iter().map(|scope| self.assess(scope, &candidates[winner], true));
         let mut errors = Vec::new();
         for (scope, assessed) in scopes.iter().zip(all_ready(folds)?) {
-            let truth = attempt!(self.study.sides(scope)).1.truth;
+            let scorer = attempt!(self.study.sides(scope)).1;
             let assessed = attempt!(assessed);
-            errors.extend(residuals(&truth, attempt!(assessed.predictions())));
+            errors.extend(scorer.weigh(residuals(&scorer.truth, attempt!(assessed.predictions()))));
         }
         Some(Ok((Choice { chosen: winner as u32, performances }, errors)))
     }

@@ -192,7 +192,10 @@ impl<'a> Planner<'a> {
             return Some(Ok(Choice { chosen: 0, performances: Vec::new() }));
         }
         let scopes = attempt!(self.inner_scopes(scope));
-        let Evaluation { performances, .. } = attempt!(self.evaluate(scopes, candidates, false)?);
+        let is_final = !scope.has_held_out_rows();
+        let keep =
+            is_final && self.study.plan.postprocess.uses_predictions(self.study.data.target.task());
+        let Evaluation { performances, .. } = attempt!(self.evaluate(scopes, candidates, keep)?);
         Some(
             self.winner(&performances).map(|winner| Choice { chosen: winner as u32, performances }),
         )

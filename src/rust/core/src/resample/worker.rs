@@ -85,10 +85,14 @@ impl Study<'_> {
         let set = TrainingSet::prepared(&job.steps, &training, &prepared, &features, seed);
         if !job.scope.has_held_out_rows() {
             let fit = |learner: &&NativeLearner| {
-                let WithWarnings { value, warnings } = learner.fit(&set, context)?;
+                let is_used = self.plan.postprocess.uses_predictions(self.data.target.task());
+                let (WithWarnings { value, warnings }, held_out) = match is_used {
+                    true => learner.fit_with_held_out(&set, context)?,
+                    false => (learner.fit(&set, context)?, None),
+                };
                 let part =
                     Part { recipe: recipe.clone(), predictor: Predictor::Native(value.into()) };
-                Ok(Product::Fitted(Box::new(part), warnings))
+                Ok(Product::Fitted(Box::new(part), warnings, held_out))
             };
             return Ok(learners.iter().map(fit).collect());
         }

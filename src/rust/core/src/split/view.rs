@@ -7,6 +7,7 @@ use crate::Result;
 use crate::data::frame::{Frame, gather};
 use crate::data::selection::FrameView;
 use crate::data::target::Target;
+use crate::numeric::weighted::unit_mean;
 use crate::runtime::seed::Seed;
 
 pub struct Dataset<'a> {
@@ -26,7 +27,7 @@ impl Dataset<'_> {
             rows: (0..self.target.n_rows() as u32).collect(),
             is_whole: true,
             target: self.target.borrowed(),
-            weights: self.weights.clone(),
+            weights: self.weights.clone().map(unit_mean),
             structure: Cow::Borrowed(&self.structure),
         };
         if self.target.has_missing() { all.subset(&self.target.known_rows()) } else { all }
@@ -48,7 +49,7 @@ impl Dataset<'_> {
             frame: &self.predictors,
             is_whole: false,
             target: self.target.take(&train),
-            weights: self.weights.as_ref().map(|weights| gather(weights, &train)),
+            weights: self.weights.as_ref().map(|weights| unit_mean(gather(weights, &train))),
             structure: Cow::Owned(self.structure.take(&train)),
             rows: train,
         };
@@ -80,6 +81,7 @@ impl<'a> Training<'a> {
         &self.target
     }
 
+    /// With a mean of one over these rows.
     pub fn weights(&self) -> Option<&[f64]> {
         self.weights.as_deref()
     }
@@ -100,7 +102,7 @@ impl<'a> Training<'a> {
             rows: gather(&self.rows, positions),
             is_whole: false,
             target: self.target.take(positions),
-            weights: self.weights().map(|weights| gather(weights, positions)),
+            weights: self.weights().map(|weights| unit_mean(gather(weights, positions))),
             structure: Cow::Owned(self.structure.take(positions)),
         }
     }

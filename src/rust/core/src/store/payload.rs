@@ -33,6 +33,8 @@ pub const TRAINING_RECORD: Kind = Kind::new("training record", 2, None);
 pub const OPENING: Kind = Kind::new("ledger entry", 2, None);
 /// The body is R's own serialisation.
 pub const PIPELINE_FILE: Kind = Kind::new("pipeline", 1, None);
+/// What a comparison hands to the fit of its winner.
+pub const POSTPROCESSOR: Kind = Kind::new("calibration", 2, None);
 /// Jobs and their results, which pass between the processes of one run.
 pub const JOB: Kind = Kind::new("job", 2, None);
 

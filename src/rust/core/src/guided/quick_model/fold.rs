@@ -69,7 +69,7 @@ impl<'a> Fold<'a> {
     }
 
     pub fn baseline(&self) -> Trial {
-        let predictions = Constant::of(self.training.target()).repeated(self.test_rows.len());
+        let predictions = Constant::of(self.training.target(), None).repeated(self.test_rows.len());
         Trial { predictions, rises: Vec::new() }
     }
 

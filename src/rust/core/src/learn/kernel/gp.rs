@@ -1,10 +1,12 @@
 //! Gaussian process regression with the kernel `k(x, y) = exp(-|x - y|² / (2 lengthscale²))`.
 //!
 //! With `A = K + noise * I`, and `k` the kernel between `x` and the training rows, a new outcome
-//! at `x` has mean `kᵀ A⁻¹ y` and variance `signal * (1 - kᵀ A⁻¹ k + noise)`.
+//! at `x` has mean `kᵀ A⁻¹ y` and variance `signal * (1 - kᵀ A⁻¹ k + noise)`. A case weight divides its row's noise.
 
+use faer::linalg::triangular_inverse::invert_lower_triangular;
 use faer::reborrow::ReborrowMut;
-use faer::{Mat, MatMut};
+use faer::{Mat, MatMut, Par};
+use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -14,12 +16,16 @@ use super::points::{LANES, Points};
 use super::progress::Progress;
 use super::scaling::{InputScaling, TargetScaling};
 use crate::data::features::{FeatureKind, Features};
+use crate::data::frame::gather;
 use crate::data::target::{Predictions, Target, Task};
 use crate::learn::blocks::predict_blocks;
-use crate::learn::{Detail, Learner, Model, Output, Sink, TrainingSet, WithWarnings, wrong_task};
+use crate::learn::{
+    Detail, HeldOut, Learner, Model, Output, Sink, TrainingSet, Validated, WithWarnings, wrong_task,
+};
 use crate::numeric::cholesky::{Cholesky, factorise_block};
-use crate::numeric::matrix::array_mut;
 use crate::numeric::vector::dot;
+use crate::numeric::weighted::weight_at;
+use crate::runtime::seed::Seed;
 use crate::store::payload::require;
 use crate::{Context, Result, fail};
 
@@ -28,6 +34,10 @@ const MAX_ROWS: usize = 10_000;
 
 /// Up to here kernels are fitted side by side, each copied for its candidates.
 const SHARED_ROWS: usize = 1500;
+
+/// The last rows of a factor give their leave-one-out errors cheaply. Longer tables are shuffled,
+/// which makes those a random sample.
+const LEFT_OUT_ROWS: usize = 1000;
 
 /// Below this, a pivot of a matrix with a unit diagonal is mostly rounding error.
 const SMALLEST_PIVOT: f64 = 1e-6;
@@ -57,6 +67,9 @@ struct PosteriorMeans {
     inputs: InputScaling,
     scale: TargetScaling,
     expansion: Expansion<f64>,
+    /// Of the centres.
+    #[serde(default)]
+    case_weights: Option<Vec<f64>>,
 }
 
 impl PosteriorMeans {
@@ -93,9 +106,14 @@ fn kernel_matrix(points: &Points<f64>, context: &Context) -> Result<Vec<f64>> {
 }
 
 /// The Cholesky factor of `A`.
-fn factorise(mut kernel: Vec<f64>, noise: f64, progress: &Progress) -> Result<Cholesky> {
+fn factorise(
+    mut kernel: Vec<f64>,
+    noise: f64,
+    weights: Option<&[f64]>,
+    progress: &Progress,
+) -> Result<Cholesky> {
     let n = kernel.len().isqrt();
-    array_mut(&mut kernel, n).diag_mut().mapv_inplace(|k| k + noise);
+    (0..n).for_each(|row| kernel[row * (n + 1)] += noise / weight_at(weights, row));
     let has_large_pivots = |mut block: MatMut<f64>| {
         factorise_block(block.rb_mut())
             && block.diagonal().column_vector().iter().all(|&pivot| pivot >= SMALLEST_PIVOT)
@@ -109,37 +127,68 @@ fn factorise(mut kernel: Vec<f64>, noise: f64, progress: &Progress) -> Result<Ch
     }
 }
 
-/// Trains candidates that share a kernel. Each has its `yᵀ A⁻¹ y`, or else its failure.
+/// The error `(A⁻¹ y)[i] / A⁻¹[i, i]` of each of the last rows, if it were left out (Rasmussen and
+/// Williams, 2006, section 5.4.2).
+fn last_errors(factor: &Cholesky, solved: &[f64]) -> Vec<f64> {
+    let first = factor.side.saturating_sub(LEFT_OUT_ROWS);
+    let mut inverse = Mat::zeros(factor.side - first, factor.side - first);
+    invert_lower_triangular(inverse.as_mut(), factor.lower().get(first.., first..), Par::Seq);
+    let error =
+        |(j, value): (usize, &f64)| value / dot(inverse.col_as_slice(j), inverse.col_as_slice(j));
+    solved[first..].iter().enumerate().map(error).collect()
+}
+
+/// One candidate's `yᵀ A⁻¹ y`.
+struct Solved {
+    explained: f64,
+    held_out: Option<HeldOut>,
+}
+
+/// Trains candidates that share a kernel. Each is solved, or else has its failure.
 fn train(
     group: &[&Gp],
     inputs: &InputScaling,
     set: &TrainingSet,
+    with_held_out: bool,
     progress: &Progress,
-) -> Result<(PosteriorMeans, Vec<Result<f64>>)> {
+) -> Result<(PosteriorMeans, Vec<Result<Solved>>)> {
     let Target::Numeric(values) = set.target() else {
         return Err(wrong_task("learner_gp", "numeric"));
     };
     let (scale, target) = TargetScaling::target(values, group[0].scale)?;
     let lengthscale = group[0].lengthscale.resolve(inputs.spread);
     let inputs = inputs.radial(std::f64::consts::FRAC_1_SQRT_2 / lengthscale);
-    let (points, context) = (inputs.apply(set.features, 0..target.len()), progress.context());
+    let mut order: Vec<u32> = (0..target.len() as u32).collect();
+    if order.len() > LEFT_OUT_ROWS {
+        order.shuffle(&mut Seed(0).generator());
+    }
+    let points = inputs.apply(set.features, 0..target.len()).take(&order);
+    let (target, context) = (gather(&target, &order), progress.context());
+    let case_weights = set.weights().map(|weights| gather(weights, &order));
     let is_shared = group.len() > 1 && points.len <= SHARED_ROWS;
     let shared = is_shared.then(|| kernel_matrix(&points, context)).transpose()?;
     let mut terms = Vec::new();
     let fits = group.iter().zip(0..).map(|(gp, output)| {
         let kernel = shared.clone().map_or_else(|| kernel_matrix(&points, context), Ok)?;
         let mut weights = target.clone();
-        factorise(kernel, gp.noise.resolve(1.0), progress)?.solve(&mut weights, context)?;
+        let factor = factorise(kernel, gp.noise.resolve(1.0), case_weights.as_deref(), progress)?;
+        factor.solve(&mut weights, context)?;
         terms.extend(weights.iter().zip(0..).map(|(&weight, centre)| Term {
             centre,
             output,
             weight,
         }));
-        Ok(dot(&weights, &target))
+        let held_out = with_held_out.then(|| {
+            let errors =
+                Vec::from_iter(last_errors(&factor, &weights).iter().map(|e| e * scale.unit));
+            HeldOut::of_errors(set, values, (order[order.len() - errors.len()..].to_vec(), errors))
+        });
+        Ok(Solved { explained: dot(&weights, &target), held_out })
     });
     let fits = fits.collect();
     context.check()?;
-    Ok((PosteriorMeans { inputs, scale, expansion: Expansion::new(&points, terms) }, fits))
+    let expansion = Expansion::new(&points, terms);
+    Ok((PosteriorMeans { inputs, scale, expansion, case_weights }, fits))
 }
 
 fn input_scaling(features: &Features, context: &Context) -> Result<InputScaling> {
@@ -150,28 +199,46 @@ fn input_scaling(features: &Features, context: &Context) -> Result<InputScaling>
     InputScaling::of(features, context)
 }
 
+impl Gp {
+    fn fit_and_predict(
+        &self,
+        set: &TrainingSet,
+        with_held_out: bool,
+        context: &Context,
+    ) -> Result<Validated<GpModel>> {
+        let inputs = input_scaling(set.features, context)?;
+        let (mean, mut fits) =
+            train(&[self], &inputs, set, with_held_out, &Progress::new(context))?;
+        let Solved { explained, held_out } = fits.remove(0)?;
+        let signal = match self.noise {
+            Setting::Absolute(_) => 1.0,
+            Setting::Relative(_) => explained.max(0.0) / set.features.n_rows() as f64,
+        };
+        let (lengthscale, noise) =
+            (self.lengthscale.resolve(inputs.spread), self.noise.resolve(1.0));
+        Ok((WithWarnings::quiet(GpModel { mean, lengthscale, signal, noise }), held_out))
+    }
+}
+
 impl Learner for Gp {
     type Model = GpModel;
     const TASKS: &[Task] = &[Task::Regression];
+    const USES_WEIGHTS: bool = true;
 
     fn check_rows(&self, n_rows: usize) -> Result<()> {
         check_rows("learner_gp", n_rows, MAX_ROWS)
     }
 
     fn fit(&self, set: &TrainingSet, context: &Context) -> Result<WithWarnings<GpModel>> {
-        let inputs = input_scaling(set.features, context)?;
-        let (mean, mut fits) = train(&[self], &inputs, set, &Progress::new(context))?;
-        let explained = fits.remove(0)?;
-        let signal = match self.noise {
-            Setting::Absolute(_) => 1.0,
-            Setting::Relative(_) => explained.max(0.0) / set.features.n_rows() as f64,
-        };
-        Ok(WithWarnings::quiet(GpModel {
-            mean,
-            lengthscale: self.lengthscale.resolve(inputs.spread),
-            signal,
-            noise: self.noise.resolve(1.0),
-        }))
+        Ok(self.fit_and_predict(set, false, context)?.0)
+    }
+
+    fn fit_with_held_out(
+        &self,
+        set: &TrainingSet,
+        context: &Context,
+    ) -> Result<Validated<GpModel>> {
+        self.fit_and_predict(set, set.rows_are_exchangeable(), context)
     }
 
     fn assess(
@@ -185,7 +252,7 @@ impl Learner for Gp {
         let together = if set.features.n_rows() <= SHARED_ROWS { 1 } else { usize::MAX };
         let predict_group = |group: &[usize]| {
             let members: Vec<&Self> = group.iter().map(|&member| candidates[member]).collect();
-            let (means, fits) = train(&members, &inputs, set, &Progress::silent(context))?;
+            let (means, fits) = train(&members, &inputs, set, false, &Progress::silent(context))?;
             let joint = means.predict(group.len(), held_out, context)?;
             Ok((joint, fits.into_iter().map(|fit| fit.map(|_| Vec::new())).collect()))
         };
@@ -211,13 +278,14 @@ impl Model for GpModel {
     }
 
     fn validate(&self, kinds: &[FeatureKind], width: usize) -> Result<()> {
-        let PosteriorMeans { inputs, scale, expansion } = &self.mean;
+        let PosteriorMeans { inputs, scale, expansion, case_weights } = &self.mean;
         require(
             width == 1
                 && inputs.is_valid(kinds.len())
                 && scale.is_valid()
                 && expansion.is_valid(inputs.width(), 1)
                 && (1..=MAX_ROWS).contains(&expansion.centres.len)
+                && case_weights.iter().all(|weights| weights.len() == expansion.centres.len)
                 && [self.signal, self.noise].iter().all(|v| (0.0..=f64::MAX).contains(v)),
         )
     }
@@ -237,12 +305,17 @@ impl GpModel {
     fn std_dev(&self, features: &Features, context: &Context) -> Result<Predictions> {
         // Every block has this shape, filled up if need be, so that every row is rounded alike.
         const ROWS: usize = 96;
-        let PosteriorMeans { inputs, scale, expansion: Expansion { centres, .. } } = &self.mean;
+        let PosteriorMeans { inputs, scale, expansion: Expansion { centres, .. }, case_weights } =
+            &self.mean;
         if features.n_rows() == 0 {
             return Ok(Predictions::zeros(0, 1));
         }
-        let factor =
-            factorise(kernel_matrix(centres, context)?, self.noise, &Progress::new(context))?;
+        let factor = factorise(
+            kernel_matrix(centres, context)?,
+            self.noise,
+            case_weights.as_deref(),
+            &Progress::new(context),
+        )?;
         predict_blocks(features.n_rows(), 1, ROWS, context, |rows| {
             let panels = inputs.apply(features, rows.clone()).panels();
             let mut kernel = Mat::zeros(ROWS, centres.len);

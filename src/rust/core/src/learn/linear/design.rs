@@ -157,6 +157,22 @@ impl<'a> DesignMatrix<'a> {
         }
     }
 
+    /// The rows at these positions, one after another, before any weight.
+    pub fn unweighted_rows(&self, positions: &[u32]) -> Vec<f64> {
+        let width = self.width();
+        let mut rows = vec![1.0; positions.len() * width];
+        for (term, j) in self.terms.iter().zip(self.first_term()..) {
+            for (row, &position) in rows.chunks_mut(width).zip(positions) {
+                self.features.read(term.feature, position as usize, &mut row[j..=j]);
+                row[j] = term.rescaling.apply(row[j]);
+            }
+        }
+        if let Some(factor) = &self.whitening {
+            factor.lower().solve_lower_triangular_in_place(matrix_mut(&mut rows, width));
+        }
+        rows
+    }
+
     pub fn read_response(&self, response: &Response, start: usize, out: &mut [f64]) {
         let values = &response.values[start..];
         out.iter_mut().zip(values).for_each(|(to, &y)| *to = response.rescaling.apply(y));
@@ -249,6 +265,11 @@ impl<'a> DesignMatrix<'a> {
         }
         Ok(model)
     }
+}
+
+/// The `row_scale` of these weights.
+pub fn roots(weights: Option<&[f64]>) -> Option<Vec<f64>> {
+    weights.map(|weights| weights.iter().map(|weight| weight.sqrt()).collect())
 }
 
 fn symmetric(lower: MatRef<f64>) -> Mat<f64> {

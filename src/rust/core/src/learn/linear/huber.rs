@@ -8,17 +8,19 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::basis::Basis;
-use super::design::{Block, DesignMatrix};
+use super::design::{Block, DesignMatrix, roots};
+use super::leave_one_out::{Errors, Solved};
 use super::model::{BLOCK_ROWS, Linear};
 use super::rescaling::{Response, numeric_target};
 use crate::data::features::{FeatureKind, Features};
 use crate::data::target::{Predictions, Task};
-use crate::learn::{Detail, Learner, Model, Output, TrainingSet, WithWarnings};
+use crate::learn::{Detail, HeldOut, Learner, Model, Output, TrainingSet, Validated, WithWarnings};
 use crate::numeric::cholesky::Cholesky;
 use crate::numeric::matrix::{add_cross_product, matrix, matrix_mut, quadratic_form};
 use crate::numeric::median::median_by;
 use crate::numeric::simd::vectorised;
 use crate::numeric::vector::{add_multiple, dot};
+use crate::numeric::weighted::{weight_at, weighted_median};
 use crate::{Context, Result, Warning};
 
 /// The median absolute value of a standard normal variable, as `rlm()` rounds it.
@@ -45,12 +47,22 @@ pub struct Reweighted {
     pub converged: bool,
 }
 
+/// What the weights of a design mean, as in `rlm()`'s `wt.method`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Weighting {
+    /// A row with a higher weight is expected to have a smaller residual.
+    InverseVariance,
+    /// A row stands for so many like it.
+    Cases,
+}
+
 impl HuberSettings {
     /// Leaves the final residuals, and the weights that led to them, in the two buffers.
     pub(super) fn reweight(
         &self,
         basis: &Basis,
         response: &Response,
+        weighting: Weighting,
         residuals: &mut [f64],
         weights: &mut [f64],
         context: &Context,
@@ -60,12 +72,22 @@ impl HuberSettings {
         let mut fit = Reweighted { coefficients, scale: 0.0, iterations: 0, converged: false };
         write_residuals(&basis.design, response, &fit.coefficients, residuals, context)?;
         while !fit.converged && fit.iterations < self.max_iterations {
-            fit.scale = median_by(residuals, f64::abs) / NORMAL_MAD;
+            let roots = basis.design.row_scale.filter(|_| weighting == Weighting::Cases);
+            let plain =
+                roots.map(|roots| Vec::from_iter(residuals.iter().zip(roots).map(|(r, w)| r / w)));
+            fit.scale = match plain.as_ref().zip(roots) {
+                None => median_by(residuals, f64::abs),
+                Some((plain, roots)) => {
+                    let sizes = plain.iter().zip(roots).map(|(r, root)| (r.abs(), root * root));
+                    weighted_median(&mut sizes.collect::<Vec<_>>())
+                }
+            } / NORMAL_MAD;
             if fit.scale <= noise {
                 (fit.scale, fit.converged) = (0.0, true);
                 break;
             }
-            let squares = write_weights(residuals, self.k * fit.scale, weights);
+            let squares =
+                write_weights(plain.as_deref().unwrap_or(residuals), self.k * fit.scale, weights);
             let step = weighted_step(basis, residuals, weights, context)?;
             add_multiple(&mut fit.coefficients, 1.0, &step);
             write_residuals(&basis.design, response, &fit.coefficients, residuals, context)?;
@@ -77,6 +99,27 @@ impl HuberSettings {
             weights.fill(1.0);
         }
         Ok(fit)
+    }
+
+    /// `weights` are those that [`Self::reweight`] left.
+    pub(super) fn leave_one_out(
+        &self,
+        (basis, response): (&Basis, &Response),
+        (fit, weights): (&Reweighted, &[f64]),
+        weighting: Weighting,
+        positions: &[u32],
+        context: &Context,
+    ) -> Result<Errors> {
+        let inside =
+            weights.iter().filter(|&&w| w >= 1.0).count().max(1) as f64 / weights.len() as f64;
+        let roots = basis.design.row_scale.filter(|_| weighting == Weighting::InverseVariance);
+        let influence = |row: usize, residual: f64| {
+            let threshold = self.k * fit.scale / weight_at(roots, row).max(f64::MIN_POSITIVE);
+            residual.max(-threshold).min(threshold) / inside
+        };
+        let (design, factor, coefficients) = (&basis.design, &basis.factor, &fit.coefficients);
+        Solved { design, response, factor, coefficients }
+            .leave_one_out(positions, influence, context)
     }
 }
 
@@ -199,24 +242,57 @@ pub struct HuberModel {
 impl Learner for Huber {
     type Model = HuberModel;
     const TASKS: &[Task] = &[Task::Regression];
+    const USES_WEIGHTS: bool = true;
 
     fn fit(&self, set: &TrainingSet, context: &Context) -> Result<WithWarnings<HuberModel>> {
-        let design = DesignMatrix::new(set.features, true)?;
+        Ok(self.fit_and_predict(set, false, context)?.0)
+    }
+
+    fn fit_with_held_out(
+        &self,
+        set: &TrainingSet,
+        context: &Context,
+    ) -> Result<Validated<HuberModel>> {
+        self.fit_and_predict(set, set.rows_are_exchangeable(), context)
+    }
+}
+
+impl Huber {
+    fn fit_and_predict(
+        &self,
+        set: &TrainingSet,
+        with_held_out: bool,
+        context: &Context,
+    ) -> Result<Validated<HuberModel>> {
+        let roots = roots(set.weights());
+        let design =
+            DesignMatrix { row_scale: roots.as_deref(), ..DesignMatrix::new(set.features, true)? };
         let n_rows = design.n_rows();
         let response = Response::new(numeric_target(set, "learner_huber")?, design.intercept);
         let basis = Basis::new(design, Some(&response), context)?;
         let (mut residuals, mut weights) = (vec![0.0; n_rows], vec![0.0; n_rows]);
-        let settings = HuberSettings::default();
-        let fit = settings.reweight(&basis, &response, &mut residuals, &mut weights, context)?;
+        let (settings, cases) = (HuberSettings::default(), Weighting::Cases);
+        let fit =
+            settings.reweight(&basis, &response, cases, &mut residuals, &mut weights, context)?;
+        let errors = with_held_out.then(|| {
+            let positions = set.sample_positions();
+            settings.leave_one_out(
+                (&basis, &response),
+                (&fit, &weights),
+                cases,
+                &positions,
+                context,
+            )
+        });
+        let held_out =
+            errors.transpose()?.flatten().map(|it| HeldOut::of_errors(set, response.values, it));
         let value = HuberModel {
             linear: response.restore(basis.model(&fit.coefficients, 1, context)?),
             scale: fit.scale / response.rescaling.factor,
             share_downweighted: weights.iter().filter(|&&w| w < 1.0).count() as f64 / n_rows as f64,
         };
-        Ok(WithWarnings {
-            value,
-            warnings: basis.warnings().into_iter().chain(fit.warning()).collect(),
-        })
+        let warnings = basis.warnings().into_iter().chain(fit.warning()).collect();
+        Ok((WithWarnings { value, warnings }, held_out))
     }
 }
 

@@ -4,14 +4,18 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::basis::Basis;
-use super::design::{Block, DesignMatrix};
-use super::huber::{HuberSettings, write_residuals};
+use super::design::{Block, DesignMatrix, roots};
+use super::huber::{HuberSettings, Weighting, write_residuals};
 use super::jackknife::jackknife;
 use super::likelihood::{Classes, Convergence, Objective, probability_changes};
 use super::logistic::maximise_likelihood;
 use super::rescaling::Response;
+use crate::data::bins::sample_positions;
 use crate::data::features::Features;
+use crate::data::frame::gather;
 use crate::numeric::cholesky::Cholesky;
+use crate::postprocess::MOST_ERRORS;
+use crate::runtime::seed::Seed;
 use crate::split::groups::code_limit;
 use crate::{Context, Result, fail};
 
@@ -21,7 +25,7 @@ const CHUNK: usize = 1 << 14;
 pub struct Regression<'a> {
     pub features: &'a Features<'a>,
     pub intercept: bool,
-    /// Inverse variances.
+    /// Inverse variances. With `clusters` they may be case weights, but for Huber's loss.
     pub prior_weights: Option<&'a [f64]>,
     /// One code per row, using every number from zero to the highest.
     pub clusters: Option<&'a [u32]>,
@@ -49,7 +53,7 @@ pub struct RobustEstimates {
 impl<'a> Regression<'a> {
     pub fn least_squares(&self, target: &[f64], context: &Context) -> Result<Estimates> {
         let mut residuals = vec![0.0; target.len()];
-        let roots = self.row_scale();
+        let roots = roots(self.prior_weights);
         let (basis, response) = self.basis(roots.as_deref(), target, context)?;
         let coefficients = basis.least_squares(context)?;
         write_residuals(&basis.design, &response, &coefficients, &mut residuals, context)?;
@@ -66,9 +70,16 @@ impl<'a> Regression<'a> {
         weights: &mut [f64],
         context: &Context,
     ) -> Result<RobustEstimates> {
-        let roots = self.row_scale();
+        let roots = roots(self.prior_weights);
         let (basis, response) = self.basis(roots.as_deref(), target, context)?;
-        let fit = settings.reweight(&basis, &response, residuals, weights, context)?;
+        let fit = settings.reweight(
+            &basis,
+            &response,
+            Weighting::InverseVariance,
+            residuals,
+            weights,
+            context,
+        )?;
         fit.warning().into_iter().for_each(|warning| context.warn(warning));
         let root = self.numeric_root(&basis, residuals, settings.k * fit.scale, context)?;
         if roots.is_some() {
@@ -83,10 +94,44 @@ impl<'a> Regression<'a> {
         Ok(RobustEstimates { estimates, scale: fit.scale * unit, iterations, converged })
     }
 
+    /// Some rows, and what a Huber fit without each would predict for it. `None` if too many rows are
+    /// fitted exactly.
+    pub fn huber_leave_one_out(
+        &self,
+        target: &[f64],
+        settings: HuberSettings,
+        context: &Context,
+    ) -> Result<Option<(Vec<u32>, Vec<f64>)>> {
+        let (roots, weighting) = (roots(self.prior_weights), Weighting::InverseVariance);
+        let (basis, response) = self.basis(roots.as_deref(), target, context)?;
+        let (mut residuals, mut weights) = (vec![0.0; target.len()], vec![0.0; target.len()]);
+        let fit = settings.reweight(
+            &basis,
+            &response,
+            weighting,
+            &mut residuals,
+            &mut weights,
+            context,
+        )?;
+        let mut positions = sample_positions(target.len(), MOST_ERRORS, Seed(0));
+        positions.retain(|&row| self.prior_weights.is_none_or(|prior| prior[row as usize] > 0.0));
+        let found = settings.leave_one_out(
+            (&basis, &response),
+            (&fit, &weights),
+            weighting,
+            &positions,
+            context,
+        )?;
+        Ok(found.map(|(rows, errors)| {
+            let predicted = gather(target, &rows).iter().zip(errors).map(|(y, e)| y - e).collect();
+            (rows, predicted)
+        }))
+    }
+
     /// The log odds of each later class against the first. Where the classes are separated there
     /// is no finite estimate to put an interval around, so the covariance is `NaN`.
     pub fn logistic(&self, codes: &[u32], n_labels: usize, context: &Context) -> Result<Estimates> {
-        let classes = Classes::new(codes, n_labels);
+        let classes = Classes::new(codes, n_labels, self.prior_weights);
         if classes.present.len() < n_labels.max(2) {
             fail!(
                 BadInput,
@@ -119,6 +164,7 @@ impl<'a> Regression<'a> {
                             scores,
                             block.n_rows,
                         );
+                        classes.weigh(block, scores);
                     };
                     jackknife(&basis.design, &curvature, clusters, context, block_psi, psi_change)?
                 }
@@ -126,10 +172,6 @@ impl<'a> Regression<'a> {
         let coefficients =
             basis.design.model(&coefficients, classes.n_free(), context)?.coefficients();
         self.estimates(&basis, coefficients, &root, f64::INFINITY, context)
-    }
-
-    fn row_scale(&self) -> Option<Vec<f64>> {
-        self.prior_weights.map(|weights| weights.iter().map(|weight| weight.sqrt()).collect())
     }
 
     fn basis<'b>(

@@ -23,18 +23,37 @@ pub struct Classes<'a> {
     of_row: Cow<'a, [u32]>,
     /// The target's code for each class that has rows.
     pub present: Vec<u32>,
-    counts: Vec<u32>,
+    /// The weight of each.
+    totals: Vec<f64>,
+    weights: Option<&'a [f64]>,
 }
 
 impl<'a> Classes<'a> {
-    pub fn new(codes: &'a [u32], n_labels: usize) -> Self {
-        let mut counts = tally(codes, n_labels);
+    pub fn new(codes: &'a [u32], n_labels: usize, weights: Option<&'a [f64]>) -> Self {
+        let counts = tally(codes, n_labels);
         let present: Vec<u32> = (0..n_labels as u32).filter(|&c| counts[c as usize] > 0).collect();
         let position = |code: &u32| present.partition_point(|other| other < code) as u32;
         let has_all = present.len() == n_labels;
-        let of_row = if has_all { codes.into() } else { codes.iter().map(position).collect() };
-        counts.retain(|&count| count > 0);
-        Self { of_row, present, counts }
+        let of_row: Cow<[u32]> =
+            if has_all { codes.into() } else { codes.iter().map(position).collect() };
+        let mut totals: Vec<f64> =
+            present.iter().map(|&code| counts[code as usize].into()).collect();
+        if let Some(weights) = weights {
+            totals.fill(0.0);
+            of_row
+                .iter()
+                .zip(weights)
+                .for_each(|(&class, weight)| totals[class as usize] += weight);
+        }
+        Self { of_row, present, totals, weights }
+    }
+
+    /// Multiplies each column of a block's table by the rows' weights.
+    pub fn weigh(&self, block: &Block, table: &mut [f64]) {
+        let Some(weights) = self.weights else { return };
+        for column in table.chunks_mut(block.n_rows) {
+            column.iter_mut().zip(&weights[block.rows()]).for_each(|(value, w)| *value *= w);
+        }
     }
 
     /// The number of columns of coefficients.
@@ -95,10 +114,10 @@ pub struct Evaluation {
 impl Objective<'_> {
     /// The fit that has only intercepts.
     pub fn start(&self) -> Vec<f64> {
-        let (width, counts) = (self.design.width(), &self.classes.counts);
+        let (width, totals) = (self.design.width(), &self.classes.totals);
         let mut coefficients = vec![0.0; width * self.classes.n_free()];
-        for (column, &count) in coefficients.chunks_mut(width).zip(&counts[1..]) {
-            column[0] = (count as f64 / counts[0] as f64).ln();
+        for (column, total) in coefficients.chunks_mut(width).zip(&totals[1..]) {
+            column[0] = (total / totals[0]).ln();
         }
         coefficients
     }
@@ -117,7 +136,7 @@ impl Objective<'_> {
             let (mut probabilities, block_loss) = self.probabilities(block, coefficients);
             loss[0] += block_loss;
             if with_hessian {
-                add_hessian(block, &probabilities[block.n_rows..], hessian, context);
+                self.classes.add_hessian(block, &probabilities[block.n_rows..], hessian, context);
             }
             let errors = matrix(self.errors(block, &mut probabilities), block.n_rows);
             let gradient = matrix_mut(gradient, width);
@@ -168,14 +187,28 @@ impl Objective<'_> {
         let mut scores = vec![0.0; n_rows * self.classes.present.len()];
         let (free, by_class) = (&mut scores[n_rows..], matrix(coefficients, self.design.width()));
         matmul(matrix_mut(free, n_rows), Accum::Replace, block.matrix(), by_class, 1.0, Par::Seq);
+        if let Some(weights) = self.classes.weights {
+            let mut probabilities = scores.clone();
+            softmax(&mut probabilities, n_rows);
+            // The likeliest class gives the normalising constant without underflow.
+            let of_row = |((row, own), weight): ((usize, usize), &f64)| {
+                let places = (row..scores.len()).step_by(n_rows);
+                let top = places.max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(own);
+                weight * (scores[top] - scores[own] - probabilities[top].ln())
+            };
+            let rows = self.classes.places(block).enumerate().zip(&weights[block.rows()]);
+            let loss = rows.map(of_row).sum();
+            return (probabilities, loss);
+        }
         let observed: f64 = self.classes.places(block).map(|place| scores[place]).sum();
         let loss = softmax(&mut scores, n_rows) - observed;
         (scores, loss)
     }
 
-    /// Probability less outcome, for each class but the first.
+    /// Probability less outcome, times the weight, for each class but the first.
     pub fn errors<'p>(&self, block: &Block, probabilities: &'p mut [f64]) -> &'p [f64] {
         self.classes.places(block).for_each(|place| probabilities[place] -= 1.0);
+        self.classes.weigh(block, probabilities);
         &probabilities[block.n_rows..]
     }
 
@@ -197,24 +230,33 @@ impl Objective<'_> {
     }
 }
 
-/// For classes `a` and `b`, the square `X' diag(p[a] ([a = b] - p[b])) X`.
-fn add_hessian(block: &mut Block, probabilities: &[f64], hessian: &mut [f64], context: &Context) {
-    let width = block.values.len() / block.n_rows;
-    let by_class: Vec<&[f64]> = probabilities.chunks(block.n_rows).collect();
-    let mut weights = [0.0; BLOCK_ROWS];
-    for (a, own) in by_class.iter().enumerate().take_while(|_| context.check().is_ok()) {
-        for (b, other) in by_class[..=a].iter().enumerate() {
-            let same = f64::from(a == b);
-            let rows = weights.iter_mut().zip(*own).zip(*other);
-            vectorised(
-                #[inline(always)]
-                || rows.for_each(|((w, p), q)| *w = p * (same - q)),
-            );
-            let whole = matrix_mut(hessian, width * by_class.len());
-            block.add_weighted_gram(
-                &weights,
-                whole.submatrix_mut(a * width, b * width, width, width),
-            );
+impl Classes<'_> {
+    /// For classes `a` and `b`, the square `X' diag(w p[a] ([a = b] - p[b])) X`.
+    fn add_hessian(
+        &self,
+        block: &mut Block,
+        probabilities: &[f64],
+        hessian: &mut [f64],
+        context: &Context,
+    ) {
+        let width = block.values.len() / block.n_rows;
+        let by_class: Vec<&[f64]> = probabilities.chunks(block.n_rows).collect();
+        let mut weights = [0.0; BLOCK_ROWS];
+        for (a, own) in by_class.iter().enumerate().take_while(|_| context.check().is_ok()) {
+            for (b, other) in by_class[..=a].iter().enumerate() {
+                let same = f64::from(a == b);
+                let rows = weights.iter_mut().zip(*own).zip(*other);
+                vectorised(
+                    #[inline(always)]
+                    || rows.for_each(|((w, p), q)| *w = p * (same - q)),
+                );
+                self.weigh(block, &mut weights[..block.n_rows]);
+                let whole = matrix_mut(hessian, width * by_class.len());
+                block.add_weighted_gram(
+                    &weights,
+                    whole.submatrix_mut(a * width, b * width, width, width),
+                );
+            }
         }
     }
 }

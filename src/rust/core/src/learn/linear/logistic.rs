@@ -88,12 +88,13 @@ pub fn maximise_likelihood(
 impl Learner for Logistic {
     type Model = LogisticModel;
     const TASKS: &[Task] = &[Task::Classification];
+    const USES_WEIGHTS: bool = true;
 
     fn fit(&self, set: &TrainingSet, context: &Context) -> Result<WithWarnings<LogisticModel>> {
         let Target::Classes { codes, labels } = set.target() else {
             return Err(wrong_task("learner_logistic", "categorical"));
         };
-        let (features, classes) = (set.features, Classes::new(codes, labels.len()));
+        let (features, classes) = (set.features, Classes::new(codes, labels.len(), set.weights()));
         let (log_odds, warnings) = if classes.present.len() == 1 {
             (Linear::zero(features.n_features(), 0), Vec::new())
         } else if self.penalty > 0.0 {
@@ -108,9 +109,11 @@ impl Learner for Logistic {
             // Centred, the two classes of a binary fit have half of each coefficient apiece.
             let doubling = if set.target().width() == 2 { 2.0 } else { 1.0 };
             let penalty = self.penalty.min(1e100) * doubling;
-            PenalisedProblem::with(features, None, context, |problem| {
+            PenalisedProblem::with(features, set.weights(), None, context, |problem| {
                 let ridge = problem.costs.iter().map(|cost| penalty * cost).collect();
-                let objective = Objective { design: &problem.design, classes: &classes, ridge };
+                // The likelihood weighs the rows itself.
+                let design = &DesignMatrix { row_scale: None, ..problem.design.clone() };
+                let objective = Objective { design, classes: &classes, ridge };
                 let (coefficients, convergence) =
                     minimise(&objective, &problem.moments.gram, context)?;
                 let log_odds = problem.model(&coefficients, classes.n_free(), context)?;

@@ -12,6 +12,7 @@ pub mod inference;
 mod jackknife;
 mod lbfgs;
 mod least_squares;
+mod leave_one_out;
 mod likelihood;
 mod logistic;
 mod model;

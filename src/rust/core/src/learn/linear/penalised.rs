@@ -7,13 +7,14 @@
 
 use faer::Mat;
 
-use super::design::{DesignMatrix, MAX_FEATURES, Moments};
+use super::design::{DesignMatrix, MAX_FEATURES, Moments, roots};
 use super::model::Linear;
 use super::rescaling::{Rescaling, Response};
 use crate::data::features::{FeatureKind, Features};
 use crate::numeric::cholesky::Cholesky;
 use crate::numeric::matrix::{add_cross_product, matrix};
 use crate::numeric::vector::dot;
+use crate::numeric::weighted::weight_at;
 use crate::preprocess::standardiser;
 use crate::{Context, Result, fail};
 
@@ -27,9 +28,10 @@ pub struct PenalisedProblem<'a> {
 }
 
 impl PenalisedProblem<'_> {
-    /// Runs `work` on the penalised problem for these features.
+    /// Runs `work` on the penalised problem for these features. `weights` have a mean of one.
     pub fn with<T>(
         features: &Features,
+        weights: Option<&[f64]>,
         target: Option<&[f64]>,
         context: &Context,
         work: impl FnOnce(&PenalisedProblem) -> Result<T>,
@@ -44,9 +46,11 @@ impl PenalisedProblem<'_> {
             );
         }
         let is_wide = n_features > n_rows && n_rows > 0;
-        let span = is_wide.then(|| RowSpan::new(features, context)).transpose()?;
+        let span = is_wide.then(|| RowSpan::new(features, weights, context)).transpose()?;
         let reduced = span.as_ref().map(RowSpan::features);
         let design = DesignMatrix::new(reduced.as_ref().unwrap_or(features), true)?;
+        let roots = roots(weights);
+        let design = DesignMatrix { row_scale: roots.as_deref(), ..design };
         let response = target.map(|values| Response::new(values, design.intercept));
         let moments = design.moments(response.as_ref(), context)?;
         let of_terms = design.terms.iter().zip(1..).map(|(term, j)| {
@@ -79,7 +83,7 @@ struct RowSpan<'a> {
 }
 
 impl<'a> RowSpan<'a> {
-    fn new(original: &'a Features<'a>, context: &Context) -> Result<Self> {
+    fn new(original: &'a Features<'a>, weights: Option<&[f64]>, context: &Context) -> Result<Self> {
         const BATCH: usize = 128;
         let (n_rows, n_features) = (original.n_rows(), original.n_features());
         context.afford(2 * n_rows * n_rows * size_of::<f64>(), "The linear model")?;
@@ -91,7 +95,7 @@ impl<'a> RowSpan<'a> {
             batch.resize(n_rows * BATCH.min(n_features - first), 0.0);
             for (column, feature) in batch.chunks_mut(n_rows).zip(first..) {
                 original.read(feature, 0, column);
-                standardising.push(standardise(column));
+                standardising.push(standardise(column, weights));
             }
             let by_feature = matrix(&batch, n_rows).transpose();
             add_cross_product(products.as_mut(), by_feature, by_feature);
@@ -130,8 +134,17 @@ impl<'a> RowSpan<'a> {
 }
 
 /// Gives the column mean 0 and population standard deviation 1, or zeros if it is constant.
-fn standardise(column: &mut [f64]) -> Rescaling {
-    let (shift, factor) = standardiser(column);
+fn standardise(column: &mut [f64], weights: Option<&[f64]>) -> Rescaling {
+    let (mut shift, mut factor) = standardiser(column);
+    if weights.is_some() && factor > 0.0 {
+        let moment = |centre: f64, power: i32| {
+            let terms = column.iter().map(|x| ((x - shift) * factor - centre).powi(power));
+            let sum: f64 = terms.enumerate().map(|(row, x)| weight_at(weights, row) * x).sum();
+            sum / column.len() as f64
+        };
+        let mean = moment(0.0, 1);
+        (shift, factor) = (shift + mean / factor, factor / moment(mean, 2).sqrt());
+    }
     let rescaling = Rescaling { shift, factor };
     column.iter_mut().for_each(|x| *x = rescaling.apply(*x));
     rescaling

@@ -9,14 +9,15 @@ mod model;
 mod probability;
 mod settings;
 mod smo;
+mod span;
 mod train;
 
 use rayon::prelude::*;
 
-use self::decision::DecisionFunctions;
+use self::decision::{DecisionFunctions, Solution};
 use self::gram::Gram;
-use self::model::CandidateModels;
 pub use self::model::SvmModel;
+use self::model::{CandidateModels, Link};
 use self::settings::MAX_CLASSES;
 pub use self::settings::{Kernel, Svm};
 use self::train::{Trained, Trainer};
@@ -25,11 +26,15 @@ use super::expansion::Term;
 use super::progress::Progress;
 use super::scaling::InputScaling;
 use crate::data::features::Features;
-use crate::learn::{Learner, Sink, TrainingSet, WithWarnings};
+use crate::data::target::Predictions;
+use crate::learn::{HeldOut, Learner, Sink, TrainingSet, Validated, WithWarnings};
+use crate::numeric::weighted::weight_at;
 use crate::{Context, Result, fail};
 
 /// Memory grows with the rows, but time with their square or faster.
 const MAX_ROWS: usize = 100_000;
+/// From here on spans stand in for refits, which would take long.
+const ROWS_FOR_SPANS: usize = 5000;
 
 /// Refuses a training set that is too large for so many candidates.
 fn input_scaling(
@@ -76,14 +81,35 @@ fn train(
     Ok((CandidateModels { inputs, machines, links }, trained))
 }
 
-impl Learner for Svm {
-    type Model = SvmModel;
-
-    fn check_rows(&self, n_rows: usize) -> Result<()> {
-        check_rows("learner_svm", n_rows, MAX_ROWS)
+impl Svm {
+    fn held_out(
+        &self,
+        models: &CandidateModels,
+        solution: &Solution,
+        set: &TrainingSet,
+        context: &Context,
+    ) -> Result<Option<HeldOut>> {
+        let n_rows = set.features.n_rows();
+        let suits =
+            self.kernel == Kernel::Rbf && n_rows >= ROWS_FOR_SPANS && set.rows_are_exchangeable();
+        let (true, Link::Number(scale)) = (suits, &models.links[0]) else { return Ok(None) };
+        let positions: Vec<u32> = set.sample_positions().into_iter().step_by(2).collect();
+        let points = models.inputs.apply(set.features, 0..n_rows);
+        let bound = |row| self.cost * weight_at(set.weights(), row);
+        let Some(shifts) = span::shifts(&points, solution, bound, &positions, context)? else {
+            return Ok(None);
+        };
+        let mut predicted = models.machines.decide(&points.take(&positions), context)?;
+        predicted.iter_mut().zip(shifts).for_each(|(value, shift)| *value -= shift);
+        scale.restore(&mut predicted);
+        Ok(Some(HeldOut::at(set, &positions, Predictions::numeric(predicted))))
     }
 
-    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<WithWarnings<SvmModel>> {
+    fn fit_machines(
+        &self,
+        set: &TrainingSet,
+        context: &Context,
+    ) -> Result<(WithWarnings<SvmModel>, Vec<Solution>)> {
         let inputs = input_scaling(set, 1, context)?;
         let (candidates, mut trained) = train(&[self], &inputs, set, &Progress::new(context))?;
         let Trained { solutions, warnings, .. } = trained.remove(0);
@@ -98,7 +124,31 @@ impl Learner for Svm {
             epsilon: self.epsilon,
             n_support: is_support.iter().filter(|&&is_support| is_support).count(),
         };
-        Ok(WithWarnings { value, warnings })
+        Ok((WithWarnings { value, warnings }, solutions))
+    }
+}
+
+impl Learner for Svm {
+    type Model = SvmModel;
+    const USES_WEIGHTS: bool = true;
+
+    fn check_rows(&self, n_rows: usize) -> Result<()> {
+        check_rows("learner_svm", n_rows, MAX_ROWS)
+    }
+
+    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<WithWarnings<SvmModel>> {
+        Ok(self.fit_machines(set, context)?.0)
+    }
+
+    fn fit_with_held_out(
+        &self,
+        set: &TrainingSet,
+        context: &Context,
+    ) -> Result<Validated<SvmModel>> {
+        let (fitted, solutions) = self.fit_machines(set, context)?;
+        let [solution] = &solutions[..] else { return Ok((fitted, None)) };
+        let held_out = self.held_out(&fitted.value.candidates, solution, set, context)?;
+        Ok((fitted, held_out))
     }
 
     fn assess(

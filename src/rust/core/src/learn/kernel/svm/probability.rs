@@ -27,26 +27,31 @@ impl Sigmoid {
     /// Platt's (1999) fit to held-out decision values, by Newton's method with step halving. Its
     /// targets are drawn in from 0 and 1, so it is finite for separable classes. `None` unless both
     /// classes are there.
-    pub fn fit(decisions: &[f64], is_later: &[bool]) -> Option<Self> {
-        let later = is_later.iter().filter(|&&is_later| is_later).count() as f64;
-        let earlier = is_later.len() as f64 - later;
+    pub fn fit(decisions: &[f64], is_later: &[bool], weights: &[f64]) -> Option<Self> {
+        let side =
+            |side| weights.iter().zip(is_later).filter(|it| *it.1 == side).map(|it| it.0).sum();
+        let (later, earlier): (f64, f64) = (side(true), side(false));
         if later == 0.0 || earlier == 0.0 {
             return None;
         }
         let targets = [1.0 / (earlier + 2.0), (later + 1.0) / (later + 2.0)];
-        let rows = || decisions.iter().zip(is_later).map(|(&f, &is)| (f, targets[usize::from(is)]));
+        let rows = || {
+            let rows = decisions.iter().zip(is_later).zip(weights);
+            rows.map(|((&f, &is), &weight)| (f, targets[usize::from(is)], weight))
+        };
         let loss = |at: Self| -> f64 {
             let each = |(z, t): (f64, f64)| z.max(0.0) + (-z.abs()).exp().ln_1p() - t * z;
-            rows().map(|(f, target)| each((at.logit(f), target))).sum()
+            rows().map(|(f, target, weight)| weight * each((at.logit(f), target))).sum()
         };
         let flat = Self { slope: 0.0, intercept: ((later + 1.0) / (earlier + 1.0)).ln() };
         let (mut fit, mut least) = (flat, loss(flat));
         for _ in 0..100 {
             let (mut by_slope, mut by_intercept) = (0.0, 0.0);
             let (mut ff, mut f1, mut ones) = (1e-12, 0.0, 1e-12);
-            for (f, target) in rows() {
+            for (f, target, weight) in rows() {
                 let probability = fit.probability(f);
-                let (error, weight) = (target - probability, probability * (1.0 - probability));
+                let (error, weight) =
+                    (weight * (target - probability), weight * probability * (1.0 - probability));
                 (by_slope, by_intercept) = (by_slope + error * f, by_intercept + error);
                 (ff, f1, ones) = (ff + weight * f * f, f1 + weight * f, ones + weight);
             }
@@ -135,15 +140,16 @@ mod tests {
 
     #[test]
     fn a_sigmoid_meets_platts_targets_on_separable_classes() {
-        let fit = Sigmoid::fit(&[-1.0, -1.0, -1.0, 2.0], &[false, false, false, true]).unwrap();
+        let fit = Sigmoid::fit(&[-1.0, -1.0, -1.0, 2.0], &[false, false, false, true], &[1.0; 4])
+            .unwrap();
         assert!((fit.probability(-1.0) - 1.0 / 5.0).abs() < 1e-6);
         assert!((fit.probability(2.0) - 2.0 / 3.0).abs() < 1e-6);
     }
 
     #[test]
     fn a_sigmoid_is_never_inverted_nor_fitted_to_one_class() {
-        let fit = Sigmoid::fit(&[1.0, 1.0, -1.0], &[false, false, true]).unwrap();
+        let fit = Sigmoid::fit(&[1.0, 1.0, -1.0], &[false, false, true], &[1.0; 3]).unwrap();
         assert_eq!(fit.slope, 0.0);
-        assert!(Sigmoid::fit(&[1.0, 2.0], &[true, true]).is_none());
+        assert!(Sigmoid::fit(&[1.0, 2.0], &[true, true], &[1.0; 2]).is_none());
     }
 }

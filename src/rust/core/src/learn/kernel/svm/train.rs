@@ -17,6 +17,7 @@ use crate::learn::kernel::expansion::{BLOCK, Term};
 use crate::learn::kernel::points::Points;
 use crate::learn::kernel::progress::Progress;
 use crate::learn::kernel::scaling::TargetScaling;
+use crate::numeric::weighted::weight_at;
 use crate::split::Split;
 use crate::{Error, Result, Warning, fail};
 
@@ -58,16 +59,20 @@ impl Trainer<'_, '_> {
         }
     }
 
+    /// A row's cost is multiplied by its case weight.
+    fn case_weights(&self, rows: &[u32]) -> Vec<f64> {
+        rows.iter().map(|&row| weight_at(self.set.weights(), row as usize)).collect()
+    }
+
     fn regress(&self, values: &[f64]) -> Result<Vec<Trained>> {
         let (scale, target) = TargetScaling::target(values, self.candidates[0].scale)?;
         // An unscaled target of small values needs a finer tolerance.
         let tolerance = TOLERANCE * TargetScaling::of(&target).unit.min(1.0);
         let rows: Vec<u32> = (0..values.len() as u32).collect();
         let solutions = self.solve(&rows, tolerance, self.progress, |svm| Dual {
-            weights: vec![
-                DualVariable { value: 0.0, lower: -svm.cost, upper: svm.cost };
-                rows.len()
-            ],
+            weights: (self.case_weights(&rows).iter().map(|weight| svm.cost * weight))
+                .map(|cost| DualVariable { value: 0.0, lower: -cost, upper: cost })
+                .collect(),
             residuals: target.clone(),
             epsilon: svm.epsilon,
         })?;
@@ -169,8 +174,13 @@ impl Pair<'_, '_> {
             self.is_later(rows).iter().map(|&later| if later { 1.0 } else { -1.0 }).collect();
         let weight =
             |end: f64| DualVariable { value: 0.0, lower: end.min(0.0), upper: end.max(0.0) };
+        let cases = self.trainer.case_weights(rows);
         self.trainer.solve(rows, TOLERANCE, &self.trainer.progress.part(self.parts), |svm| Dual {
-            weights: signs.iter().map(|sign| weight(sign * svm.cost)).collect(),
+            weights: signs
+                .iter()
+                .zip(&cases)
+                .map(|(sign, case)| weight(sign * svm.cost * case))
+                .collect(),
             residuals: signs.clone(),
             epsilon: 0.0,
         })
@@ -200,15 +210,19 @@ impl Pair<'_, '_> {
                     progress.context(),
                     decide,
                 )?;
-                Ok((decisions, self.is_later(&test)))
+                Ok((decisions, test))
             })
         });
-        let (decisions, sides): (Vec<_>, Vec<_>) = held_out.collect::<Result<_>>()?;
-        let is_later = sides.concat();
+        let (decisions, rows): (Vec<_>, Vec<_>) = held_out.collect::<Result<_>>()?;
+        let rows = rows.concat();
+        let (is_later, weights) = (self.is_later(&rows), self.trainer.case_weights(&rows));
         let fit = |candidate| {
             let columns: Vec<&[f64]> =
                 decisions.iter().map(|fold| fold.column(candidate)).collect();
-            progress.context().check().map(|()| Sigmoid::fit(&columns.concat(), &is_later))
+            progress
+                .context()
+                .check()
+                .map(|()| Sigmoid::fit(&columns.concat(), &is_later, &weights))
         };
         (0..candidates.len()).map(fit).collect()
     }

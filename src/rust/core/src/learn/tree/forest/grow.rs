@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use pulp::{Arch, Simd, WithSimd};
 use rand::Rng;
+use rand::distr::weighted::WeightedIndex;
 
 use super::bootstrap::{OutOfBag, Sample, bootstrap};
 use super::feature_sampler::{FeatureSampler, SplitMix64};
@@ -25,6 +26,8 @@ pub struct TreeProblem {
     pub table: RankTable,
     /// Every row once. Many classes come class by class, an order that every node then keeps.
     pub population: Vec<Sample>,
+    /// Of being drawn, by row, under case weights.
+    pub chances: Option<WeightedIndex<f64>>,
     pub relabeling: Relabeling,
     pub prediction: PredictionStrategy,
 }
@@ -84,9 +87,9 @@ impl<'a> TreeGrower<'a> {
     }
 
     pub fn grow(&mut self, seed: Seed) -> Result<OutOfBag> {
-        let TreeProblem { table, population, prediction, .. } = self.problem;
+        let TreeProblem { table, population, chances, prediction, .. } = self.problem;
         let ([samples, spare], mut generator) = (&mut self.samples, seed.generator());
-        let out_of_bag = bootstrap(population, &mut generator, samples);
+        let out_of_bag = bootstrap(population, chances.as_ref(), &mut generator, samples);
         spare.resize(samples.len(), Sample::default());
         if !table.orders.is_empty() {
             let classes = prediction.many_classes();

@@ -35,17 +35,29 @@ use self::ranks::RankTable;
 pub use self::settings::{Forest, Mtry};
 use self::trainer::ForestTrainer;
 use crate::data::features::Features;
-use crate::learn::{Detail, Learner, Sink, TrainingSet, WithWarnings};
+use crate::learn::{Detail, Learner, Sink, TrainingSet, Validated, WithWarnings};
 use crate::{Context, Result};
+
+/// A row is out of the bag of a third of the trees. With fewer, those err much more than all.
+const TREES_FOR_OUT_OF_BAG: usize = 50;
 
 impl Learner for Forest {
     type Model = ForestModel;
+    const USES_WEIGHTS: bool = true;
 
     fn check_rows(&self, n_rows: usize) -> Result<()> {
         self.check_times_trees(n_rows, "rows")
     }
 
     fn fit(&self, set: &TrainingSet, context: &Context) -> Result<WithWarnings<ForestModel>> {
+        Ok(self.fit_with_held_out(set, context)?.0)
+    }
+
+    fn fit_with_held_out(
+        &self,
+        set: &TrainingSet,
+        context: &Context,
+    ) -> Result<Validated<ForestModel>> {
         let options = self.options(set)?;
         context.expect_work(options.trees);
         let trainer = ForestTrainer::new(set, context)?;
@@ -68,11 +80,14 @@ impl Learner for Forest {
         let TreeProblem { table, prediction, .. } = trainer.problem;
         let mut model = ForestModel { bins: trainer.bins, prediction, trees, details };
         // Where rows are tied together, a tree has seen the relatives of the rows it did not draw.
-        if set.rows_are_independent() {
-            model.score_out_of_bag(&out_of_bag, &table, set.target(), context)?;
-        }
+        // Under weights, the rows that count most are in nearly every bag.
+        let held_out = (set.rows_are_independent() && set.weights().is_none())
+            .then(|| model.score_out_of_bag(&out_of_bag, &table, set, context))
+            .transpose()?;
         model.drop_unused_cuts();
-        Ok(WithWarnings::quiet(model))
+        let stands_for_forest =
+            options.trees >= TREES_FOR_OUT_OF_BAG && set.rows_are_exchangeable();
+        Ok((WithWarnings::quiet(model), held_out.flatten().filter(|_| stands_for_forest)))
     }
 
     /// All candidates share the ranks, and those with the same `mtry` share their trees.

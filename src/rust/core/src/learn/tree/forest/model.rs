@@ -10,12 +10,12 @@ use super::ranks::{LevelOrder, RankTable};
 use super::traverse::add_votes;
 use super::tree::{Node, Tree};
 use crate::data::features::{FeatureKind, Features};
-use crate::data::target::{Predictions, Target};
+use crate::data::target::Predictions;
 use crate::learn::blocks::afford_predictions;
 use crate::learn::permuted::PermutedPredictor;
 use crate::learn::tree::binning::Bins;
-use crate::learn::{Detail, Model, Output};
-use crate::metric::{Metric, score};
+use crate::learn::{Detail, HeldOut, Model, Output, TrainingSet};
+use crate::metric::{Metric, Scoring, score};
 use crate::store::payload::require;
 use crate::{Context, Result};
 
@@ -60,21 +60,24 @@ impl ForestModel {
         &mut self,
         out_of_bag: &[OutOfBag],
         table: &RankTable,
-        target: &Target,
+        set: &TrainingSet,
         context: &Context,
-    ) -> Result<()> {
+    ) -> Result<Option<HeldOut>> {
+        let target = set.target();
         let count = |row| out_of_bag.iter().filter(|tree| tree.contains(row)).count() as f64;
         let n_votes = Array1::from_iter((0..target.n_rows()).map(count));
         let scored: Vec<usize> = (0..n_votes.len()).filter(|&row| n_votes[row] > 0.0).collect();
-        if !scored.is_empty() {
-            let means = self.sum_votes(table, out_of_bag, context)? / n_votes.insert_axis(Axis(1));
-            let predictions = self.prediction.predict(means.select(Axis(0), &scored));
-            let rows: Vec<u32> = scored.iter().map(|&row| row as u32).collect();
-            let values = score(&target.take(&rows), &predictions);
-            let labels = Metric::all(target).iter().map(|metric| metric.name.into()).collect();
-            self.details.push(Detail { name: "out_of_bag".into(), labels, values });
+        if scored.is_empty() {
+            return Ok(None);
         }
-        Ok(())
+        let means = self.sum_votes(table, out_of_bag, context)? / n_votes.insert_axis(Axis(1));
+        let predictions = self.prediction.predict(means.select(Axis(0), &scored));
+        let rows: Vec<u32> = scored.iter().map(|&row| row as u32).collect();
+        let scores = score(&target.take(&rows), &predictions, &Scoring::default());
+        let shown = Metric::all(target).into_iter().zip(scores).filter(|it| it.0.stands_alone);
+        let (labels, values) = shown.map(|(metric, score)| (metric.name.into(), score)).unzip();
+        self.details.push(Detail { name: "out_of_bag".into(), labels, values });
+        Ok(Some(HeldOut::at(set, &rows, predictions)))
     }
 
     /// With no `out_of_bag` rows given, every tree votes on every row.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use ndarray::Array2;
+use rand::distr::weighted::WeightedIndex;
 use rayon::prelude::*;
 
 use super::bootstrap::{OutOfBag, Sample};
@@ -17,7 +18,7 @@ use crate::data::target::Target;
 use crate::learn::tree::binning::{Bins, MAX_BINS};
 use crate::learn::{Sink, TrainingSet, WithWarnings};
 use crate::runtime::seed::Seed;
-use crate::{Context, Result};
+use crate::{Context, Error, Result};
 
 /// The most trees that are grown in turn in one working memory.
 const TREES_PER_TASK: usize = 8;
@@ -53,7 +54,9 @@ impl ForestTrainer {
         if relabeling == Relabeling::Classes {
             population.sort_by_key(|sample| sample.outcome as u32);
         }
-        let problem = TreeProblem { table, population, relabeling, prediction };
+        let chances = set.weights().map(WeightedIndex::new).transpose();
+        let chances = chances.map_err(|cause| Error::Internal(cause.to_string()))?;
+        let problem = TreeProblem { table, population, chances, relabeling, prediction };
         Ok(Self { bins, problem, seed: set.seed })
     }
 

@@ -1,0 +1,71 @@
+//! How far a regression machine's prediction of a training row moves when that row is left out.
+//!
+//! If the other rows keep their roles, it moves by `β S²`, where the span `S` is the row's distance
+//! in feature space from the free support vectors (Vapnik and Chapelle, 2000). On a long table few
+//! roles change.
+
+use rayon::prelude::*;
+
+use super::decision::Solution;
+use crate::learn::kernel::points::Points;
+use crate::numeric::cholesky::Cholesky;
+use crate::numeric::matrix::{matrix, matrix_mut};
+use crate::numeric::vector::dot;
+use crate::{Context, Result};
+
+/// Past this, the spans cost about as much as a refit.
+const MOST_FREE: usize = 2500;
+/// Above the rounding errors of a kernel in single precision.
+const DAMPING: f64 = 1e-5;
+/// A constant added to the kernel stands for the intercept.
+const INTERCEPT: f64 = 1.0;
+const ROWS_PER_TASK: usize = 96;
+
+/// One shift for each of `positions`, under the radial kernel. `bound` gives a row's cost.
+pub fn shifts(
+    points: &Points<f32>,
+    solution: &Solution,
+    bound: impl Fn(usize) -> f64,
+    positions: &[u32],
+    context: &Context,
+) -> Result<Option<Vec<f64>>> {
+    let mut multipliers = vec![0.0; points.len];
+    solution.terms.iter().for_each(|term| multipliers[term.centre as usize] = term.weight);
+    let is_free = |&row: &u32| multipliers[row as usize].abs() < bound(row as usize);
+    let free: Vec<u32> = solution.terms.iter().map(|term| term.centre).filter(is_free).collect();
+    if !(1..=MOST_FREE).contains(&free.len()) {
+        return Ok(None);
+    }
+    let (panels, side) = (points.take(&free).panels(), free.len());
+    let kernel_with = |row: u32| {
+        let mut values = vec![0.0; panels.padded()];
+        panels.radial(points.get(row as usize), 0, &mut values);
+        values.into_iter().take(side).map(|value| f64::from(value) + INTERCEPT)
+    };
+    let among_free: Vec<f64> = free.iter().flat_map(|&row| kernel_with(row)).collect();
+    let Some(factor) = Cholesky::new(matrix(&among_free, side), DAMPING, context)? else {
+        return Ok(None);
+    };
+    let supports: Vec<u32> =
+        positions.iter().copied().filter(|&row| multipliers[row as usize] != 0.0).collect();
+    let spans = supports.par_chunks(ROWS_PER_TASK).map(|rows| {
+        context.check()?;
+        let mut columns = Vec::with_capacity(rows.len() * side);
+        for row in rows {
+            match free.binary_search(row) {
+                Ok(own) => columns.extend((0..side).map(|at| f64::from(at == own))),
+                Err(_) => columns.extend(kernel_with(*row)),
+            }
+        }
+        factor.lower().solve_lower_triangular_in_place(matrix_mut(&mut columns, side));
+        let squared_span = |(row, solved): (&u32, &[f64])| match free.binary_search(row) {
+            Ok(_) => dot(solved, solved).recip(),
+            Err(_) => (1.0 + INTERCEPT - dot(solved, solved)).max(0.0),
+        };
+        Ok(rows.iter().zip(columns.chunks(side)).map(squared_span).collect::<Vec<_>>())
+    });
+    for (&row, span) in supports.iter().zip(spans.collect::<Result<Vec<_>>>()?.concat()) {
+        multipliers[row as usize] *= span;
+    }
+    Ok(Some(positions.iter().map(|&row| multipliers[row as usize]).collect()))
+}

@@ -1,0 +1,67 @@
+//! The error of a row under the fit that leaves it out, without making that fit.
+//!
+//! With residual `r` and leverage `h = w x' A⁻¹ x`, it is `r / (1 - h)` for least squares and ridge
+//! (Allen's PRESS). For Huber's loss, one Newton step gives `r + ψ(r) h / ((1 - h) mean ψ')`.
+
+use rayon::prelude::*;
+
+use super::design::DesignMatrix;
+use super::rescaling::Response;
+use crate::numeric::cholesky::Cholesky;
+use crate::numeric::matrix::matrix_mut;
+use crate::numeric::vector::dot;
+use crate::numeric::weighted::weight_at;
+use crate::{Context, Result};
+
+/// A row with a higher leverage is fitted exactly, so its residual says nothing.
+const HIGHEST_LEVERAGE: f64 = 1.0 - 1e-7;
+/// The share of such rows that may be passed over.
+const MOST_EXACT_SHARE: f64 = 0.005;
+const ROWS_PER_TASK: usize = 128;
+
+/// A linear fit of the rescaled response.
+pub struct Solved<'a> {
+    pub design: &'a DesignMatrix<'a>,
+    pub response: &'a Response<'a>,
+    /// Of the Gram matrix `A`, with any penalty.
+    pub factor: &'a Cholesky,
+    pub coefficients: &'a [f64],
+}
+
+/// Positions of rows, and their errors in the target's units.
+pub type Errors = Option<(Vec<u32>, Vec<f64>)>;
+
+impl Solved<'_> {
+    /// `influence` gives `ψ(r) / mean ψ'` for a row and its residual.
+    pub fn leave_one_out(
+        &self,
+        positions: &[u32],
+        influence: impl Fn(usize, f64) -> f64 + Sync,
+        context: &Context,
+    ) -> Result<Errors> {
+        let Self { design, response, factor, coefficients } = *self;
+        let width = design.width();
+        let of_chunk = |positions: &[u32]| {
+            context.check()?;
+            let rows = design.unweighted_rows(positions);
+            let mut solved = rows.clone();
+            factor.lower().solve_lower_triangular_in_place(matrix_mut(&mut solved, width));
+            let each = positions.iter().zip(rows.chunks(width)).zip(solved.chunks(width));
+            let errors = each.filter_map(|((&position, x), solved)| {
+                let row = position as usize;
+                let residual =
+                    response.rescaling.apply(response.values[row]) - dot(x, coefficients);
+                let leverage = dot(solved, solved) * weight_at(design.row_scale, row).powi(2);
+                let error = residual + influence(row, residual) * leverage / (1.0 - leverage);
+                (leverage < HIGHEST_LEVERAGE)
+                    .then_some((position, error / response.rescaling.factor))
+            });
+            Ok(errors.collect::<Vec<_>>())
+        };
+        let chunks: Vec<_> =
+            positions.par_chunks(ROWS_PER_TASK).map(of_chunk).collect::<Result<_>>()?;
+        let (kept, errors): (Vec<u32>, Vec<f64>) = chunks.into_iter().flatten().unzip();
+        let is_enough = kept.len() as f64 >= (1.0 - MOST_EXACT_SHARE) * positions.len() as f64;
+        Ok(is_enough.then_some((kept, errors)))
+    }
+}

@@ -1,0 +1,61 @@
+//! Predictions of rows that their models had not seen, beside the outcomes.
+
+use crate::data::bins::sample_positions;
+use crate::data::frame::gather;
+use crate::data::target::{Predictions, Target};
+use crate::metric::clusters;
+use crate::numeric::weighted::{unit_mean, weight_at};
+use crate::runtime::seed::Seed;
+use crate::split::Dataset;
+use crate::split::groups::Grouping;
+
+/// One entry per prediction. With repeated splits, a row has several.
+pub struct OutOfSample {
+    /// Each entry's row in the dataset.
+    pub rows: Vec<u32>,
+    pub truth: Target<'static>,
+    pub predictions: Predictions,
+    pub(super) weights: Option<Vec<f64>>,
+    /// Each entry's group, stretch of time or row, numbered from zero.
+    pub(super) clusters: Vec<u32>,
+}
+
+impl OutOfSample {
+    pub fn new(data: &Dataset, rows: Vec<u32>, predictions: Predictions) -> Self {
+        let clusters = clusters(&data.structure.take(&rows));
+        Self {
+            truth: data.target.take(&rows),
+            weights: data.weights.as_ref().map(|weights| unit_mean(gather(weights, &rows))),
+            clusters: Grouping::new(clusters.as_ref().unwrap_or(&rows)).of_row,
+            rows,
+            predictions,
+        }
+    }
+
+    pub fn take(&self, entries: &[u32]) -> Self {
+        Self {
+            rows: gather(&self.rows, entries),
+            truth: self.truth.take(entries),
+            predictions: self.predictions.take(entries),
+            weights: self.weights.as_ref().map(|weights| unit_mean(gather(weights, entries))),
+            clusters: Grouping::new(&gather(&self.clusters, entries)).of_row,
+        }
+    }
+
+    pub(super) fn sample(&self, most: usize) -> Self {
+        self.take(&sample_positions(self.count(), most, Seed(0)))
+    }
+
+    pub fn count(&self) -> usize {
+        self.rows.len()
+    }
+
+    #[inline]
+    pub(super) fn weight(&self, entry: usize) -> f64 {
+        weight_at(self.weights.as_deref(), entry)
+    }
+
+    pub(super) fn n_distinct_rows(&self) -> usize {
+        Grouping::new(&self.rows).count
+    }
+}
