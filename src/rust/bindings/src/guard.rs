@@ -9,13 +9,14 @@ use std::time::{Duration, Instant};
 
 use extendr_api::prelude::*;
 use leakguard_core::metric::CustomMetric;
+use leakguard_core::runtime::memory::InputSize;
 use leakguard_core::{Context, Error, Result, Warning};
 use serde::Serialize;
 
 use crate::callback::{self, Questions};
 use crate::from_r::from_r;
 use crate::pool::Pool;
-use crate::raw::field;
+use crate::raw::{View, field, items};
 use crate::to_r::to_r;
 use crate::unwind::{Jump, resumer};
 use crate::value::{Value, list};
@@ -97,7 +98,8 @@ impl Call {
 pub fn guard(control: Robj, body: impl FnOnce(&Call) -> Result<Value>) -> Robj {
     let call = Call { control, warnings: RefCell::default(), questions: RefCell::default() };
     let reply = AssertUnwindSafe(|| {
-        let result = match catch_unwind(AssertUnwindSafe(|| body(&call))) {
+        let run = || measure(field(&call.control, "arguments")).afford().and_then(|()| body(&call));
+        let result = match catch_unwind(AssertUnwindSafe(run)) {
             Err(jump) if jump.is::<Jump>() => resume_unwind(jump),
             outcome => outcome.unwrap_or_else(|panic| Err(fault(&*panic))),
         };
@@ -109,6 +111,23 @@ pub fn guard(control: Robj, body: impl FnOnce(&Call) -> Result<Value>) -> Robj {
         reply.into_r()
     });
     catch_unwind(reply).unwrap_or_else(|_| resumer())
+}
+
+fn measure(arguments: View) -> InputSize {
+    let (mut size, mut pending) = (InputSize::default(), vec![arguments]);
+    while let Some(object) = pending.pop() {
+        if object.is_list() {
+            pending.extend(items(object));
+            let n_rows = field(object, "n_rows").unless_null().and_then(|n| from_r(n).ok());
+            size.rows = size.rows.max(n_rows.unwrap_or(0));
+        } else if object.is_raw() {
+            size.stored_bytes += object.len();
+        } else {
+            size.values += object.len();
+            size.longest = size.longest.max(object.len());
+        }
+    }
+    size
 }
 
 fn fault(panic: &dyn Any) -> Error {

@@ -5,6 +5,7 @@ mod callback;
 mod columns;
 mod from_r;
 mod guard;
+mod huge_pages;
 mod pool;
 mod raw;
 mod to_r;

@@ -74,6 +74,10 @@ impl<'a> View<'a> {
         self.kind() == VECSXP
     }
 
+    pub fn is_raw(self) -> bool {
+        self.kind() == RAWSXP
+    }
+
     pub fn is_integer64(self) -> bool {
         protect(|| unsafe { Rf_inherits(self.0, c"integer64".as_ptr()) as u8 != 0 })
     }

@@ -5,6 +5,7 @@ use std::ffi::c_int;
 
 use extendr_api::{Robj, SEXP};
 
+use crate::huge_pages;
 use crate::raw::{
     INTSXP, LGLSXP, R_NamesSymbol, R_NilValue, RAWSXP, REALSXP, STRSXP, VECSXP, View,
 };
@@ -102,6 +103,7 @@ unsafe fn atomic<T: Copy, Stored>(
     unsafe {
         let vector = Rf_allocVector(kind, values.len() as isize);
         let start = start(vector);
+        huge_pages::advise(start.cast(), values.len() * size_of::<Stored>());
         for (index, &value) in values.iter().enumerate() {
             start.add(index).write(convert(value));
         }

@@ -34,6 +34,23 @@ fn intern(keys: impl ExactSizeIterator<Item = Option<u64>>) -> Value {
     coded(codes, first)
 }
 
+/// As [`intern`], through a table, if the values span no more than their count, as codes do.
+fn intern_codes(values: &[i32]) -> Option<Value> {
+    let greatest = values.iter().fold(0, |most, &value| most.max(value as u32)) as usize;
+    let mut table = (greatest <= values.len()).then(|| vec![0; greatest + 1])?;
+    let mut first = Vec::new();
+    let codes = values.iter().zip(1..).map(|(&value, row)| {
+        let code = &mut table[value as usize];
+        if *code == 0 {
+            first.push(row);
+            *code = first.len() as i32;
+        }
+        *code
+    });
+    let codes = codes.collect();
+    Some(coded(codes, first))
+}
+
 // Strings are told apart by address, so the same text in two encodings gets two codes.
 #[extendr]
 fn rs_intern(control: Robj, vector: Robj) -> Robj {
@@ -50,7 +67,9 @@ fn rs_intern(control: Robj, vector: Robj) -> Robj {
                 values.iter().map(|value| (!value.is_nan()).then(|| (value + 0.0).to_bits())),
             ),
             Some(Atomic::Integers(values) | Atomic::Logicals(values)) => {
-                intern(values.iter().map(|&value| (value != NA_INTEGER).then_some(value as u64)))
+                let keys =
+                    values.iter().map(|&value| (value != NA_INTEGER).then_some(value as u64));
+                intern_codes(values).unwrap_or_else(|| intern(keys))
             }
             _ => fail!(BadInput, "Expected a vector of numbers, text or categories."),
         })

@@ -66,15 +66,28 @@ impl Ranks {
         }
     }
 
-    pub fn of(values: impl ExactSizeIterator<Item = f64>) -> Self {
-        let mut codes = vec![MISSING; values.len()];
-        let present = values.enumerate().filter(|(_, value)| !value.is_nan());
-        let mut keyed: Vec<_> = present.map(|(at, value)| (sort_key(value), at as u32)).collect();
-        keyed.par_sort_unstable_by_key(|&(key, _)| key);
-        let mut n_distinct = 0;
-        for run in keyed.chunk_by(|a, b| a.0 == b.0) {
-            run.iter().for_each(|&(_, place)| codes[place as usize] = n_distinct as u32);
-            n_distinct += 1;
+    /// Plain integers sort fastest, so a value's position takes the place of its lowest bits. Only
+    /// values that agree in the others are compared in full.
+    pub fn of(values: impl Iterator<Item = f64>) -> Self {
+        const PARALLEL_FROM: usize = 1 << 16;
+        let values: Vec<f64> = values.collect();
+        let low_bits = values.len().next_power_of_two() as i64 - 1;
+        let present = values.iter().zip(0..).filter(|(value, _)| !value.is_nan());
+        let mut keys = Vec::with_capacity(values.len());
+        keys.extend(present.map(|(&value, at)| sort_key(value) & !low_bits | at));
+        if keys.len() < PARALLEL_FROM {
+            keys.sort_unstable()
+        } else {
+            keys.par_sort_unstable()
+        }
+        let value = |key: &i64| values[(key & low_bits) as usize];
+        let (mut codes, mut n_distinct) = (vec![MISSING; values.len()], 0);
+        for close in keys.chunk_by_mut(|a, b| (a ^ b) & !low_bits == 0) {
+            close.sort_unstable_by_key(|key| sort_key(value(key)));
+            for tied in close.chunk_by(|a, b| value(a) == value(b)) {
+                tied.iter().for_each(|key| codes[(key & low_bits) as usize] = n_distinct as u32);
+                n_distinct += 1;
+            }
         }
         Self { codes, n_distinct }
     }

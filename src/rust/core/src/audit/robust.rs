@@ -1,18 +1,16 @@
 //! Centres and spreads that gross errors cannot move.
 
+use crate::numeric::bits::{from_sort_key, sort_key};
+
 /// Values read for a centre or a spread.
 const VALUES_READ: usize = 64;
 
 /// Ignores `NaN`, and gives it if there is nothing else.
 pub fn quantile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
     let mut present = Vec::with_capacity(values.size_hint().1.unwrap_or(VALUES_READ));
-    present.extend(values.filter(|value| !value.is_nan()));
+    present.extend(values.filter(|value| !value.is_nan()).map(sort_key));
     let place = (share * present.len() as f64) as usize;
-    if present.is_empty() {
-        f64::NAN
-    } else {
-        *present.select_nth_unstable_by(place, f64::total_cmp).1
-    }
+    if present.is_empty() { f64::NAN } else { from_sort_key(*present.select_nth_unstable(place).1) }
 }
 
 /// The median, and the distance from it that 70% of the other values lie within. The distance is

@@ -74,13 +74,15 @@ impl<'a> Column<'a> {
         labels: impl Into<Arc<[String]>>,
     ) -> Result<Self> {
         let (codes, labels) = (codes.into(), labels.into());
-        if codes.iter().any(|&code| code != MISSING && code as usize >= labels.len()) {
+        // One more than `MISSING` wraps to zero. With no early exit, both passes vectorise.
+        let raised = || codes.iter().map(|code| code.wrapping_add(1));
+        if raised().fold(0, u32::max) as usize > labels.len() {
             fail!(
                 BadInput,
                 "Column `{name}` has codes without a level. Rebuild it with `factor()`."
             );
         }
-        let has_missing = codes.contains(&MISSING);
+        let has_missing = raised().fold(1, u32::min) == 0;
         let values = Values::Categories { codes, labels };
         Ok(Self { name: name.into(), column_type, values, has_missing })
     }
@@ -97,6 +99,16 @@ impl<'a> Column<'a> {
         match &self.values {
             Values::Numbers(values) => values[row].is_nan(),
             Values::Categories { codes, .. } => codes[row] == MISSING,
+        }
+    }
+
+    /// A cell as a number: a category gives its code, and a missing value `NaN`.
+    #[inline]
+    pub fn number(&self, row: u32) -> f64 {
+        match &self.values {
+            Values::Numbers(values) => values[row as usize],
+            Values::Categories { codes, .. } if codes[row as usize] == MISSING => f64::NAN,
+            Values::Categories { codes, .. } => f64::from(codes[row as usize]),
         }
     }
 

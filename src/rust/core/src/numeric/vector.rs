@@ -17,6 +17,20 @@ pub fn dot(left: &[f64], right: &[f64]) -> f64 {
     sums.iter().sum::<f64>() + rest
 }
 
+/// The product of each of `columns` with `other`.
+pub fn dots(columns: &[Vec<f64>], other: &[f64]) -> Vec<f64> {
+    let mut products = vec![0.0; columns.len()];
+    vectorised(
+        #[inline(always)]
+        || {
+            for (product, column) in products.iter_mut().zip(columns) {
+                *product = dot(column, other);
+            }
+        },
+    );
+    products
+}
+
 /// `sums += weight * values`, in double precision.
 #[inline]
 pub fn add_multiple<T: Copy + Into<f64>>(sums: &mut [f64], weight: f64, values: &[T]) {

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::format1::{self, Migration};
-use crate::runtime::memory::afford;
 use crate::{Error, Result, fail};
 
 const MAGIC: &[u8; 4] = b"LKGD";
@@ -49,7 +48,6 @@ impl Kind {
 
     pub fn unpack<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T> {
         let (format, body) = self.open(bytes)?;
-        afford(3 * body.len(), &format!("Reading the stored {}", self.name))?;
         let value = match self.from_format_1 {
             _ if format == self.format => rmp_serde::from_slice(body).ok(),
             Some(migration) if format == 1 => match format1::read(body, migration) {

@@ -58,7 +58,7 @@ pub(super) fn examine(
     let order = ranking::strongest_first(&summary.input.predictors, &associations);
     let mut found = Vec::new();
     // One column at a time, so that memory stays within a few columns' worth.
-    for &index in order.iter().filter(|&&index| suspected[index]) {
+    for &index in order.iter().filter(|&&index| suspected[index].of_any_rule) {
         context.check()?;
         found.extend(column::confirm(analysis, index).map(|evidence| (index, evidence)));
     }
@@ -79,7 +79,7 @@ pub(super) fn examine(
     if let Some(found) = any_of::find(analysis, &pool) {
         report.joint(&found);
     }
-    let within = column::within::find(analysis, &report.open(&order), context)?;
+    let within = column::within::find(analysis, &report.open(&order), &suspected, context)?;
     let (proofs, later): (Vec<_>, Vec<_>) = within.iter().partition(|(_, evidence)| evidence.proof);
     for (index, evidence) in [proofs, hints, later].concat() {
         report.single(*index, evidence);

@@ -14,7 +14,7 @@ use crate::audit::vectors::unit;
 use crate::audit::{Finding, Severity, Topic};
 use crate::data::frame::{ColumnType, MISSING};
 use crate::numeric::bits::mix;
-use crate::numeric::vector::dot;
+use crate::numeric::vector::{dot, dots};
 use crate::wording;
 use crate::{Context, Result};
 
@@ -85,7 +85,7 @@ fn correlated(
     let screen = 1.0 - 4.0 * (1.0 - least) - 1e-4;
     let partner = |index: usize| {
         context.check()?;
-        let distances = sketches[..index].iter().map(|other| -dot(other, &sketches[index]).abs());
+        let distances = dots(&sketches[..index], &sketches[index]).into_iter().map(|r| -r.abs());
         let mut close: Vec<(f64, usize)> =
             distances.zip(0..).filter(|it| -it.0 >= screen).collect();
         close.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -1,9 +1,8 @@
 //! Whether two columns agree, and how much that says.
 
-use std::cmp::Ordering;
-
 use super::hash::counts;
-use crate::data::frame::{Column, MISSING, Values};
+use crate::data::frame::Column;
+use std::cmp::Ordering;
 
 /// The rows that a column's variety is estimated on.
 const SAMPLE_ROWS: usize = 512;
@@ -26,20 +25,15 @@ pub enum Step {
 impl Step {
     pub const ALL: [Self; 4] = [Self::Unknown, Self::Down, Self::Level, Self::Up];
 
-    #[inline]
     pub fn of(order: Option<Ordering>) -> Self {
         Self::ALL[order.map_or(0, |order| (2 - order as i8) as usize)]
     }
 
+    /// Without a branch on the values, whose direction is as good as random.
     #[inline]
     pub fn between(column: &Column, from: u32, to: u32) -> Self {
-        let (from, to) = (from as usize, to as usize);
-        Self::of(match &column.values {
-            Values::Numbers(values) => values[from].partial_cmp(&values[to]),
-            Values::Categories { codes, .. } => {
-                (codes[from].max(codes[to]) != MISSING).then(|| codes[from].cmp(&codes[to]))
-            }
-        })
+        let (from, to) = (column.number(from), column.number(to));
+        Self::ALL[usize::from(from > to) + 2 * usize::from(from == to) + 3 * usize::from(from < to)]
     }
 
     /// From each row of `column` to the next.

@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::data::frame::{Column, Values};
 use crate::data::text::{DateOrder, parse_date};
 use crate::numeric::bits;
+use crate::numeric::simd::vectorised;
 
 const BLOCK: usize = 2048;
 const MISSING_KEY: u64 = u64::MAX;
@@ -28,16 +29,44 @@ fn rounded(value: f64) -> u64 {
     ((value + 0.0).to_bits() + (1 << (DROPPED_BITS - 1))) >> DROPPED_BITS << DROPPED_BITS
 }
 
+/// The key of a number, and whether it is far enough from a rounding boundary to be sure.
+#[inline(always)]
+fn quick_key(value: f64) -> (u64, bool) {
+    const HALF: u64 = 1 << (DROPPED_BITS - 1);
+    let raised = (value + 0.0).to_bits().wrapping_add(HALF);
+    let past_margin = (raised.wrapping_add(TEXT_ERROR_ULPS) % (2 * HALF)) as i64;
+    let is_sure = (past_margin > 2 * TEXT_ERROR_ULPS as i64) & (value.abs() < LONG_NUMBERS.start);
+    (raised >> DROPPED_BITS << DROPPED_BITS, is_sure)
+}
+
 /// Equal for a number and for what is read back after writing it with 15 digits or more.
 #[inline]
 pub fn number_key(value: f64) -> u64 {
-    const HALF: u64 = 1 << (DROPPED_BITS - 1);
-    let bits = (value + 0.0).to_bits();
-    let is_clear_of_boundary = (bits % (2 * HALF)).abs_diff(HALF) > TEXT_ERROR_ULPS;
-    if is_clear_of_boundary && value.abs() < LONG_NUMBERS.start {
-        return (bits + HALF) >> DROPPED_BITS << DROPPED_BITS;
-    }
-    careful_key(value)
+    let (key, is_sure) = quick_key(value);
+    if is_sure { key } else { careful_key(value) }
+}
+
+/// Folds each value's key into its hash. The keys of a few at a time are found without a branch.
+fn add_numbers(hashes: &mut [u64], values: &[f64]) {
+    const LANES: usize = 16;
+    vectorised(
+        #[inline(always)]
+        || {
+            for (hashes, values) in hashes.chunks_mut(LANES).zip(values.chunks(LANES)) {
+                let (mut keys, mut all_sure) = ([0; LANES], values.len() == LANES);
+                for (key, &value) in
+                    keys.iter_mut().zip(values.first_chunk().unwrap_or(&[0.0; LANES]))
+                {
+                    let found = quick_key(value);
+                    (*key, all_sure) = (found.0, all_sure & found.1);
+                }
+                if !all_sure {
+                    keys.iter_mut().zip(values).for_each(|(key, &value)| *key = number_key(value));
+                }
+                hashes.iter_mut().zip(keys).for_each(|(hash, key)| *hash = combine(*hash, key));
+            }
+        },
+    );
 }
 
 #[cold]
@@ -96,11 +125,7 @@ pub fn row_hashes(n_rows: usize, columns: &[&Column]) -> Vec<u64> {
     hashes.par_chunks_mut(BLOCK).enumerate().for_each(|(block, hashes)| {
         for (column, labels) in columns.iter().zip(&labels) {
             match &column.values {
-                Values::Numbers(values) => {
-                    for (hash, &value) in hashes.iter_mut().zip(&values[block * BLOCK..]) {
-                        *hash = combine(*hash, number_key(value));
-                    }
-                }
+                Values::Numbers(values) => add_numbers(hashes, &values[block * BLOCK..]),
                 Values::Categories { codes, .. } => {
                     for (hash, &code) in hashes.iter_mut().zip(&codes[block * BLOCK..]) {
                         *hash = combine(*hash, *labels.get(code as usize).unwrap_or(&MISSING_KEY));
@@ -134,19 +159,28 @@ pub fn counts(hashes: impl IntoIterator<Item = u64>) -> FxHashMap<u64, u32> {
 
 /// For each row the first with its hash, or `None` if all hashes differ.
 pub fn first_equal(hashes: &[u64]) -> Option<Vec<u32>> {
-    // Two bit maps stay in the cache where a hash table would not, and clear most rows.
-    let n_slots = (8 * hashes.len()).next_power_of_two().max(64);
-    let slot = |hash: u64| ((hash as usize & (n_slots - 1)) / 64, 1u64 << (hash % 64));
-    let (mut once, mut twice) = (vec![0; n_slots / 64], vec![0; n_slots / 64]);
-    for (word, bit) in hashes.iter().copied().map(slot) {
-        twice[word] |= once[word] & bit;
-        once[word] |= bit;
-    }
-    let mut first = FxHashMap::default();
-    let first_of = |(&hash, row): (&u64, u32)| {
-        let (word, bit) = slot(hash);
-        if twice[word] & bit == 0 { row } else { *first.entry(hash).or_insert(row) }
+    // Two blocked Bloom filters, of the hashes seen once and twice, stay in the cache where a hash
+    // table would not, and clear most rows.
+    let mut words = vec![[0_u64; 2]; (hashes.len() / 8).next_power_of_two()];
+    let last_word = words.len() - 1;
+    let slot = |hash: u64| {
+        let bit = |shift: u32| 1 << (hash >> shift & 63);
+        (hash as usize & last_word, bit(40) | bit(46) | bit(52))
     };
-    let firsts: Vec<u32> = hashes.iter().zip(0..).map(first_of).collect();
-    firsts.iter().zip(0..).any(|(&first, row)| first != row).then_some(firsts)
+    for (word, bits) in hashes.iter().copied().map(slot) {
+        let [once, twice] = &mut words[word];
+        *twice |= if *once & bits == bits { bits } else { 0 };
+        *once |= bits;
+    }
+    let (mut seen, mut firsts) = (FxHashMap::default(), None);
+    for (&hash, row) in hashes.iter().zip(0..) {
+        let (word, bits) = slot(hash);
+        let first =
+            if words[word][1] & bits == bits { *seen.entry(hash).or_insert(row) } else { row };
+        if first != row {
+            firsts.get_or_insert_with(|| Vec::from_iter(0..hashes.len() as u32))[row as usize] =
+                first;
+        }
+    }
+    firsts
 }

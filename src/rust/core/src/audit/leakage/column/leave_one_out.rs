@@ -101,16 +101,19 @@ pub fn within(
     })
 }
 
-/// The pattern that is left when the column of groups is gone.
+/// The surprisal of the pattern that is left when the column of groups is gone, and its words.
+pub fn pattern(pair: &Pair) -> Option<(f64, String)> {
+    if pair.y.ordered { falls_between_neighbours(pair) } else { settles_classes(pair) }
+}
+
+/// For a predictor that shows the [`pattern`] in the sample.
 pub fn alone(analysis: &Analysis, index: usize) -> Option<Evidence> {
     let numeric = analysis.sampled.levels.ordered;
     if !(could_average(analysis, index, false) || !numeric && could_average(analysis, index, true))
     {
         return None;
     }
-    let examine = if numeric { falls_between_neighbours } else { settles_classes };
-    examine(&analysis.sampled_pair(index))?;
-    let (surprisal, seen) = examine(&Pair::new(&analysis.columns()[index], analysis.everything()))?;
+    let (surprisal, seen) = pattern(&Pair::new(&analysis.columns()[index], analysis.everything()))?;
     let text = format!(
         "`{}` has the mean of `{}`, and {seen}, as with a mean of the other rows in some group. \
          {ADVICE}",
@@ -125,15 +128,16 @@ pub fn alone(analysis: &Analysis, index: usize) -> Option<Evidence> {
 fn falls_between_neighbours(pair: &Pair) -> Option<(f64, String)> {
     // Rows that share a value but not a target were encoded by whole folds, as is safe.
     let settled = pair.levels().filter(|targets| targets[0] == targets[targets.len() - 1]);
-    let targets: Vec<u32> = settled.map(|targets| targets[0]).collect();
-    let count =
-        |order| targets.windows(2).filter(|two| two[1].cmp(&two[0]) == order).count() as f64;
-    let (falls, rises) = (count(std::cmp::Ordering::Less), count(std::cmp::Ordering::Greater));
+    let mut targets = Vec::with_capacity(pair.x.n_levels());
+    targets.extend(settled.map(|targets| targets[0]));
+    let steps = || targets.iter().zip(targets.iter().skip(1));
+    let falls = f64::from(steps().map(|(from, to)| u32::from(to < from)).sum::<u32>());
+    let rises = f64::from(steps().map(|(from, to)| u32::from(to > from)).sum::<u32>());
     let share = falls / (falls + rises);
-    let overall = Association::new(pair);
+    let falls_throughout = |overall: Association| overall.falling && overall.value > 0.5;
     let seen = || format!("the target falls at {} of its steps upwards", wording::percent(share));
     // The falls in a random order are close to normal, with a variance of a twelfth per step.
-    (share >= 0.6 && !(overall.falling && overall.value > 0.5))
+    (share >= 0.6 && !falls_throughout(Association::new(pair)))
         .then(|| (5.0 * (falls + rises) * (share - 0.5).powi(2), seen()))
 }
 

@@ -62,8 +62,14 @@ impl<'a> Predictor<'a> {
     }
 }
 
-/// The predictor's association in the sample, and whether it needs a look at all rows.
-pub fn screen(analysis: &Analysis, index: usize) -> (Association, bool) {
+/// What calls for a look at all rows of a predictor.
+pub struct Suspicion {
+    pub of_any_rule: bool,
+    pub of_leave_one_out: bool,
+}
+
+/// The predictor's association in the sample, and what is suspected of it.
+pub fn screen(analysis: &Analysis, index: usize) -> (Association, Suspicion) {
     let pair = analysis.sampled_pair(index);
     let association = Association::new(&pair);
     let sparse = !analysis.sample_is_whole() && pair.n_present() < SPARSE_ROWS;
@@ -75,9 +81,12 @@ pub fn screen(analysis: &Analysis, index: usize) -> (Association, bool) {
         let pair = Pair::new(&numbers, &analysis.sampled);
         found(&pair, Association::new(&pair))
     };
-    let predictor =
+    let of_any_rule =
         unseen || found(&pair, association) || text::as_numbers(&pair).is_some_and(in_digits);
-    (association, predictor)
+    (
+        association,
+        Suspicion { of_any_rule, of_leave_one_out: leave_one_out::pattern(&pair).is_some() },
+    )
 }
 
 /// The first proof over all rows, or else the first hint.

@@ -7,7 +7,7 @@
 use std::borrow::Cow;
 
 use super::isotonic::{Point, longest, steps};
-use super::leave_one_out;
+use super::{Suspicion, leave_one_out};
 use crate::audit::cell::number_at;
 use crate::audit::leakage::analysis::Analysis;
 use crate::audit::leakage::evidence::{Evidence, Kind};
@@ -35,6 +35,7 @@ struct Grouping<'a> {
 pub fn find(
     analysis: &Analysis,
     open: &[usize],
+    suspected: &[Suspicion],
     context: &Context,
 ) -> Result<Vec<(usize, Evidence)>> {
     let levels = &analysis.sampled.levels;
@@ -59,7 +60,11 @@ pub fn find(
             mean.filter(is_significant)
                 .or_else(|| order(analysis, index, grouping, falling).filter(is_significant))
         };
-        let alone = || leave_one_out::alone(analysis, index).filter(is_significant);
+        let alone = || {
+            let found =
+                suspected[index].of_leave_one_out.then(|| leave_one_out::alone(analysis, index));
+            found?.filter(is_significant)
+        };
         found.extend(
             groupings.iter().find_map(within).or_else(alone).map(|evidence| (index, evidence)),
         );

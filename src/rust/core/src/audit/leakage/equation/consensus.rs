@@ -30,6 +30,19 @@ struct Changes {
     slack: [f64; PAIRS],
 }
 
+impl Changes {
+    /// The pairs in which `miss` of this change and the term's is within rounding, and `limit`.
+    #[inline(always)]
+    fn votes(&self, term: &Self, limit: &[f64; PAIRS], miss: impl Fn(f64, f64) -> f64) -> usize {
+        let mut votes = 0;
+        for (pair, &limit) in limit.iter().enumerate() {
+            let slack = lesser(self.slack[pair] + term.slack[pair], limit);
+            votes += usize::from(miss(self.change[pair], term.change[pair]).abs() <= slack);
+        }
+        votes
+    }
+}
+
 struct Vote {
     response: Changes,
     terms: Vec<Changes>,
@@ -79,14 +92,13 @@ impl Vote {
             #[inline(always)]
             || {
                 for last in later.clone() {
-                    let (term, mut plus, mut minus) = (&self.terms[last], 0, 0);
-                    for (pair, &limit) in limit.iter().enumerate() {
-                        let slack = lesser(left.slack[pair] + term.slack[pair], limit);
-                        plus += usize::from((left.change[pair] - term.change[pair]).abs() <= slack);
-                        minus +=
-                            usize::from((left.change[pair] + term.change[pair]).abs() <= slack);
+                    let term = &self.terms[last];
+                    // Most terms fail on the sizes alone, which test both signs at once.
+                    if left.votes(term, &limit, |a, b| a.abs() - b.abs()) < self.quorum {
+                        continue;
                     }
-                    let (votes, sign) = (plus, 1).max((minus, -1));
+                    let plus = left.votes(term, &limit, |a, b| a - b);
+                    let (votes, sign) = (plus, 1).max((left.votes(term, &limit, |a, b| a + b), -1));
                     if votes >= self.quorum {
                         best.push((PAIRS - votes, chosen.len() + 1, with(last, sign)));
                     }

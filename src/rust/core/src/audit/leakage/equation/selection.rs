@@ -1,15 +1,19 @@
 //! Picks, from too many terms to fit at once, those most likely to be in an equation.
 
+use faer::linalg::matmul::matmul;
+use faer::{Accum, Mat, Par};
 use rayon::prelude::*;
 
 use super::model::{Model, Term};
 use super::{FEWEST_ROWS, SearchSpace};
 use crate::audit::robust::{cauchy_weights, leverage_weight, standardise};
 use crate::audit::vectors::{remove_projection, unit};
-use crate::numeric::vector::dot;
+use crate::numeric::vector::{dot, dots};
 
 const CORRELATION_ROWS: usize = 200;
 const PARTNERS: usize = 6;
+/// The terms whose correlations come from one matrix product.
+const PANEL: usize = 96;
 /// A share of a column's sum of squares this small is rounding in the arithmetic.
 const NOTHING_LEFT: f64 = 1e-11;
 
@@ -60,9 +64,7 @@ impl<'a> Dictionary<'a> {
     /// Forward selection: each step adds the term that most reduces the sum of squares.
     pub fn forward(&self, most: usize) -> Vec<Term> {
         let (count, n_rows) = (self.terms.len(), self.columns[0].len());
-        let products = |with: &[f64]| -> Vec<f64> {
-            self.columns.iter().map(|column| dot(column, with)).collect()
-        };
+        let products = |with: &[f64]| dots(&self.columns, with);
         let whole: Vec<f64> = self.columns.iter().map(|column| dot(column, column)).collect();
         // Squared lengths, and products with the response, of what the chosen terms leave over.
         let (mut lengths, mut shared) = (whole.clone(), products(&self.columns[count]));
@@ -93,9 +95,8 @@ impl<'a> Dictionary<'a> {
     pub fn cancelling(&self, pairs: usize) -> Vec<Term> {
         let (count, n) = (self.terms.len(), self.columns[0].len().min(CORRELATION_ROWS));
         let units: Vec<Vec<f64>> = self.columns.iter().map(|column| unit(&column[..n])).collect();
-        let alone: Vec<f64> = units.iter().map(|column| dot(column, &units[count])).collect();
-        let partners = |b: usize| {
-            let between: Vec<f64> = units[..b].iter().map(|other| dot(other, &units[b])).collect();
+        let alone = dots(&units, &units[count]);
+        let partners = |b: usize, between: &[f64]| {
             let together = |(a, r): (usize, &f64)| {
                 let added = (alone[a] - alone[b] * r).powi(2) / (1.0 - r * r + NOTHING_LEFT);
                 (alone[b].powi(2) + added, [a, b])
@@ -104,8 +105,16 @@ impl<'a> Dictionary<'a> {
             let scored = between.iter().enumerate();
             (best(scored.clone().map(together), 1), best(scored.map(closeness), PARTNERS))
         };
-        let (together, closest): (Vec<_>, Vec<_>) =
-            (0..count).into_par_iter().map(partners).unzip();
+        let all = Mat::from_fn(n, count, |row, term| units[term][row]);
+        let of_panel = |first: usize| {
+            let end = count.min(first + PANEL);
+            let (earlier, panel) = (all.subcols(0, end), all.subcols(first, end - first));
+            let mut between = Mat::zeros(end, end - first);
+            matmul(&mut between, Accum::Replace, earlier.transpose(), panel, 1.0, Par::Seq);
+            (first..end).map(move |b| partners(b, &between.col_as_slice(b - first)[..b]))
+        };
+        let panels = (0..count).into_par_iter().step_by(PANEL).with_max_len(1);
+        let (together, closest): (Vec<_>, Vec<_>) = panels.flat_map_iter(of_panel).unzip();
         let chosen = [best(together.concat(), pairs / 4), best(closest.concat(), pairs)].concat();
         chosen.into_iter().flat_map(|(_, pair)| pair).map(|place| self.terms[place]).collect()
     }
