@@ -52,22 +52,20 @@ audit_code <- function(path) {
 audit_scripts <- function(scripts) {
   result <- core(rs_audit_code, scripts)
   paths <- vapply(scripts, `[[`, "", "path")
-  field <- function(name, type = "") vapply(result$findings, `[[`, type, name)
-  gravity <- field("gravity")
-  advice <- paste0(field("fix"), ifelse(nzchar(gravity), paste0(" Usually ", gravity, "."), ""))
-  findings <- data.frame(
-    file = paths[field("file", 0L) + 1L], line = field("line", 0L), column = field("column", 0L),
-    severity = field("severity"), code = field("code"),
-    message = trimws(sprintf("%s. %s %s", field("title"), field("path"), advice)),
-    title = field("title"), path = field("path"), fix = field("fix"), gravity = gravity
+  found <- records_table(
+    result$findings,
+    file = 0L, line = 0L, column = 0L, severity = "", code = "", message = "", title = "",
+    path = "", fix = "", gravity = "", silenced = NA
   )
-  part <- function(rows) `rownames<-`(findings[rows, ], NULL)
-  silenced <- field("silenced", NA)
+  found$file <- paths[found$file + 1L]
+  usually <- ifelse(nzchar(found$gravity), paste0(" Usually ", found$gravity, "."), "")
+  found$message <- trimws(sprintf("%s. %s %s%s", found$title, found$path, found$fix, usually))
+  part <- function(rows) `rownames<-`(found[rows, names(found) != "silenced"], NULL)
   files <- data.frame(
     file = paths[seq_along(result$checked)], checked = result$checked, scores = result$scores
   )
   structure(
-    list(findings = part(!silenced), silenced = part(silenced), files = files),
+    list(findings = part(!found$silenced), silenced = part(found$silenced), files = files),
     class = "leakguard_code_audit"
   )
 }

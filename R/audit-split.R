@@ -89,14 +89,9 @@ check_on_both_sides <- function(name, train, test, arg) {
   check_columns(name, test, arg, "`test`")
   sides <- list(train = train, test = test)
   for (side in names(sides)) {
-    rows <- which(is.na(.subset2(sides[[side]], name)))
-    if (length(rows)) {
-      bad_input(
-        "Column ", quoted(name), " is missing in ", quoted(side), ", in ",
-        if (length(rows) == 1L) "row " else "rows ", listed(rows), ". Fill in or remove such rows.",
-        facts = list(columns = name, rows = rows)
-      )
-    }
+    absent <- is.na(.subset2(sides[[side]], name))
+    role <- if (arg == "group_variable") "group" else "time"
+    if (any(absent)) refuse_rows(name, role, paste0("missing in ", quoted(side), ","), absent)
   }
 }
 

@@ -18,7 +18,8 @@ core <- function(entry_point, ..., threads = 1L, progress = "Working", custom = 
     if (work[2L] > 0) draw(work[1L], work[2L])
     allowInterrupts(Sys.sleep(0))
   }
-  control <- list(threads = check_threads(threads), poll = poll, custom = custom, arguments = list(...))
+  threads <- check_threads(threads)
+  control <- list(threads = threads, poll = poll, custom = custom, arguments = list(...))
   reply <- suspendInterrupts(entry_point(control, ...))
   # An error or interrupt of R's was held back until Rust had stopped and freed its memory.
   if (typeof(reply) == "externalptr") .Call(dontCheck(reply))

@@ -13,6 +13,10 @@ readable_columns <- function(data, columns) {
   read[lengths(read) > 0L]
 }
 
+readable_frame <- function(data, columns = names(data)) {
+  list(n_rows = nrow(data), columns = readable_columns(data, columns))
+}
+
 meanings <- c(
   numeric = "number", integer = "number", logical = "flag", character = "text", factor = "factor",
   ordered = "ordered", Date = "date", POSIXct = "date_time", difftime = "duration"

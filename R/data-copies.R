@@ -7,11 +7,7 @@ join_copies <- function(structure, rows, declaration, threads = NULL) {
   found <- if (wanted) {
     core(rs_join_copies, rows$predictors, rows$target, structure, threads = threads)
   }
-  if (!is.null(found$groups)) {
-    structure$groups <- found$groups
-    structure$n_copies <- found$count
-  }
-  structure
+  replace(structure, names(found), found)
 }
 
 # What a split matches copies on. A split has no other use for predictors, so it passes over what a
@@ -22,8 +18,7 @@ copy_frame <- function(data, declaration, threads = NULL) {
   hopeless <- !declaration$group_copies || is.factor(lone) || is.character(lone) ||
     !core(rs_may_have_copies, first_numbers(data, wanted), threads = threads)
   if (!hopeless) {
-    predictors <- list(n_rows = nrow(data), columns = readable_columns(data, wanted))
-    list(predictors = predictors, target = read_target(data, declaration$target))
+    list(predictors = readable_frame(data, wanted), target = read_target(data, declaration$target))
   }
 }
 

@@ -218,9 +218,6 @@ read_lag_source <- function(x, name) {
 }
 
 new_column_names <- function(data, columns, suffixes) {
-  if (as.double(nrow(data)) * length(columns) * length(suffixes) > 5e8) {
-    raise("too_large", "That would add over 500 million values. Ask for fewer new columns.")
-  }
   added <- paste0(rep(columns, each = length(suffixes)), suffixes)
   taken <- intersect(added, names(data))
   if (length(taken)) {

@@ -22,29 +22,20 @@ read_outcome_times <- function(data, declaration, awaited = declaration$target) 
   has_value <- lapply(.subset(data, intersect(awaited, names(data))), Negate(is.na))
   undated <- !is.finite(known) & Reduce(`|`, has_value, FALSE)
   if (any(undated)) {
-    refuse_outcome_times(
-      name, "missing", undated,
+    refuse_rows(
+      name, "outcome time", "missing", undated,
       "Where nothing happened, give the end of the time that was waited for it."
     )
   }
   known[!is.finite(known)] <- Inf
   early <- known < read_times(data, time)
   if (any(early)) {
-    refuse_outcome_times(
-      name, paste("earlier than", quoted(time)), early,
+    refuse_rows(
+      name, "outcome time", paste("earlier than", quoted(time)), early,
       "An outcome that is known already needs no prediction, so check the two columns."
     )
   }
   known
-}
-
-refuse_outcome_times <- function(name, problem, bad, advice) {
-  rows <- which(bad)
-  bad_input(
-    "The outcome time ", quoted(name), " is ", problem, " in ",
-    if (length(rows) == 1L) "row " else "rows ", listed(rows), ". ", advice,
-    facts = list(columns = name, rows = rows)
-  )
 }
 
 # What the core's `Structure` holds of time.

@@ -144,22 +144,7 @@ time_before <- function(times, span, zone) {
   moved + offset - utc_offset(moved, zone) - parts[2L] %% 1 * day_seconds - parts[3L]
 }
 
-# A day that the earlier month lacks becomes its last, and a series of month ends stays one.
-months_before <- function(days, months) {
-  distinct <- unique(days)
-  date <- as.POSIXlt(.Date(distinct))
-  last_of_month <- function(back) {
-    first <- date
-    first$mday[] <- 1L
-    first$mon <- first$mon - back + 1L
-    unclass(as.Date(first)) - 1
-  }
-  end <- last_of_month(months)
-  if (!identical(distinct, last_of_month(0L))) {
-    end <- pmin(end, last_of_month(months + 1L) + date$mday)
-  }
-  end[match(days, distinct)]
-}
+months_before <- function(days, months) core(rs_months_before, as.double(days), months)
 
 # Seconds ahead of UTC. Clocks change on a quarter of an hour, so those alone are looked up.
 utc_offset <- function(times, zone) {
@@ -170,13 +155,12 @@ utc_offset <- function(times, zone) {
   (clock - distinct)[match(quarters, distinct)]
 }
 
-# The number of each row's period. Weeks start on Monday.
+# The number of each row's period.
 period_numbers <- function(data, time, period) {
   times <- read_times(data, time)
   if (!is.character(period)) {
     length <- check_positive(check_span(check_number(period), data, time, "period"), "period")
-    # A time on a boundary must not fall below it by rounding.
-    return(floor(times / length + 1e-9))
+    return(core(rs_period_numbers, times, list(length = length)))
   }
   check_choice(period, c("year", "quarter", "month", "week", "day"))
   zone <- time_zone(data, time)
@@ -184,11 +168,5 @@ period_numbers <- function(data, time, period) {
     bad_input("`period` is a ", period, ", but ", quoted(time), " has no dates. Give a number.")
   }
   days <- if (is.null(zone)) times else (times + utc_offset(times, zone)) %/% day_seconds
-  parts <- span_units[[period]]
-  if (parts[1L] == 0) {
-    # 1970 began on a Thursday.
-    return((days + 3) %/% parts[2L])
-  }
-  date <- as.POSIXlt(.Date(days))
-  (12 * date$year + date$mon) %/% parts[1L]
+  core(rs_period_numbers, days, period)
 }

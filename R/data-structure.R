@@ -33,12 +33,12 @@ read_structure <- function(data, declaration, notify = FALSE) {
 }
 
 # `bad` marks the rows, and is only evaluated for the message.
-refuse_rows <- function(name, role, problem, bad) {
+refuse_rows <- function(name, role, problem, bad, advice = NULL) {
   rows <- which(bad)
+  these <- if (length(rows) == 1L) c("row ", "that row") else c("rows ", "those rows")
   bad_input(
-    "The ", role, " column ", quoted(name), " is ", problem, " in ",
-    if (length(rows) == 1L) "row " else "rows ", listed(rows),
-    ". Fill in or remove ", if (length(rows) == 1L) "that row" else "those rows", ".",
+    "The ", role, " column ", quoted(name), " is ", problem, " in ", these[1L], listed(rows), ". ",
+    advice %||% paste0("Fill in or remove ", these[2L], "."),
     facts = list(columns = name, rows = rows)
   )
 }

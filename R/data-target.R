@@ -12,7 +12,7 @@ read_target <- function(data, target, positive = NULL) {
   if (column$n_missing > 0L && column$n_missing == length(column$values)) {
     bad_input("The target ", quoted(target), " has only missing values.")
   }
-  if (is.null(column$labels) && is_zero_one(column)) {
+  if (is.null(column$labels) && core(rs_has_two_classes, column$values, column$meaning)) {
     column$labels <- if (column$meaning == "flag") c("FALSE", "TRUE") else c("0", "1")
     column$values <- as.integer(column$values) + 1L
     column$meaning <- "factor"
@@ -25,14 +25,6 @@ read_target <- function(data, target, positive = NULL) {
   }
   column$classes <- used_labels(column)
   recode_column(column, order_classes(column$classes, positive, target))
-}
-
-# A constant numeric target stays numeric.
-is_zero_one <- function(column) {
-  x <- column$values
-  # The first rows rule out most long targets.
-  may_be <- column$meaning == "number" && all(utils::head(x, 100L) %in% c(0, 1, NA, NaN))
-  column$meaning == "flag" || (may_be && setequal(x[!is.na(x)], 0:1))
 }
 
 order_classes <- function(classes, positive, target) {

@@ -20,33 +20,13 @@ subgroup_table <- function(scored, data, by, result, threads) {
 }
 
 # The `codes` of these rows, and the `labels` that they index. Missing values are a level too.
-subgroup_levels <- function(x, name, rows, most = 50L) {
+subgroup_levels <- function(x, name, rows) {
   column <- read_column(x, name)
-  values <- column$values[rows]
-  groups <- if (is.null(column$labels)) {
-    number_levels(values)
-  } else {
-    list(codes = as.integer(unclass(values)), labels = column$labels)
-  }
-  sizes <- tabulate(groups$codes, length(groups$labels))
-  pooled <- which(rank(-sizes, ties.method = "first") > most)
-  groups$codes[groups$codes %in% pooled] <- length(sizes) + 1L
-  groups$codes[is.na(groups$codes)] <- length(sizes) + 2L
-  list(codes = groups$codes, labels = c(groups$labels, "(other)", "(missing)"))
-}
-
-number_levels <- function(values) {
-  known <- sort(values)
-  distinct <- unique(known)
-  if (length(distinct) <= 10L) {
-    return(list(codes = match(unclass(values), unclass(distinct)), labels = format_apart(distinct)))
-  }
-  ends <- unique(ceiling(length(known) * 1:4 / 4))
-  ends <- unique(findInterval(known[ends], known))
-  starts <- c(0L, ends[-length(ends)]) + 1L
-  bounds <- matrix(format_apart(known[c(starts, ends)]), ncol = 2L)
-  labels <- apply(bounds, 1L, function(range) paste(unique(range), collapse = " to "))
-  list(codes = findInterval(values, known[starts]), labels = labels)
+  found <- core(rs_subgroup_levels, list(n_rows = NROW(x), columns = list(column)), rows)
+  ends <- column$values[c(found$lowest, found$highest) + 1L]
+  ends <- if (is.null(column$labels)) format_apart(ends) else column$labels[as.integer(ends)]
+  labels <- apply(matrix(ends, ncol = 2L), 1L, \(range) paste(unique(range), collapse = " to "))
+  list(codes = found$codes + 1L, labels = c(labels, "(other)", "(missing)"))
 }
 
 # As few digits as tell the values apart.

@@ -51,7 +51,7 @@ split_folds <- function(data, target, k = 5, repeats = 1, group_variable = NULL,
 make_folds <- function(data, declaration, k = 5, repeats = 1, seed = NULL, window = NULL,
                        stratify = TRUE, threads = NULL, notify = FALSE) {
   k <- check_count(k, min = 2)
-  repeats <- check_repeats(repeats, data)
+  repeats <- check_repeats(repeats)
   time <- declaration$time_index_variable
   if (is_timed(declaration) && repeats > 1L) {
     bad_input("Folds in time order are the same every time, so `repeats` must be 1. Raise `k`.")
@@ -60,7 +60,6 @@ make_folds <- function(data, declaration, k = 5, repeats = 1, seed = NULL, windo
     window <- check_declared_span(window, data, declaration, "window")
     check_positive(window, "window")
   }
-  check_split_count(as.double(k) * repeats, nrow(data), k)
   reach <- if (!is.null(window)) split_span(data, time, declaration$gap, window)
   scheme <- list(folds = list(k = k, repeats = repeats, reach = reach))
   made <- make_splits(data, declaration, scheme, seed, stratify, threads, notify)
@@ -90,7 +89,7 @@ split_repeated_holdout <- function(data, target, repeats = 10, train_fraction = 
   )
   settings <- list(
     train_fraction = check_number(train_fraction, min = 0, max = 1, open = TRUE),
-    repeats = check_repeats(repeats, data)
+    repeats = check_repeats(repeats)
   )
   scheme <- list(repeated_holdout = settings)
   made <- make_splits(data, declaration, scheme, seed, stratify, threads, notify = TRUE)
@@ -105,20 +104,7 @@ make_splits <- function(data, declaration, scheme, seed, stratify, threads, noti
   c(made, input$record)
 }
 
-check_repeats <- function(repeats, data) {
-  repeats <- check_count(repeats, max = 10000L)
-  if (as.double(repeats) * nrow(data) > 1e9) {
-    raise("too_large", "`repeats` times the number of rows may be at most 1e9. Lower `repeats`.")
-  }
-  repeats
-}
-
-# More folds than rows is the core's error to give, with both counts.
-check_split_count <- function(count, n_rows, k) {
-  if (k <= n_rows && count > 1e6) {
-    raise("too_large", "`k` times `repeats` may be at most 1,000,000. Lower one of them.")
-  }
-}
+check_repeats <- function(repeats) check_count(repeats, max = 10000L)
 
 # Padded, so that the labels sort in order.
 numbered <- function(prefix, count) sprintf("%s%0*d", prefix, nchar(count), seq_len(count))

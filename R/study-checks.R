@@ -44,8 +44,8 @@ gather_evidence <- function(checks, declaration, predictors, settings) {
   rules <- check_ruleset(settings$ruleset)
   list(
     findings = core(
-      rs_bearing_on_score, all_findings(checks$audit), enc2utf8(predictors),
-      declaration$group_copies, dependence
+      rs_bearing_on_score, list(findings = all_findings(checks$audit), dependence = dependence),
+      enc2utf8(predictors), declaration$group_copies
     ),
     questions = table_rows(checks$questions), dependence = dependence, concerns = checks$concerns,
     policy = rules[c("mode", "waive", "reasons")]

@@ -22,17 +22,15 @@ coefficient_table <- function(data, declaration, predictors, threads = NULL, pos
   # Case weights are no inverse variances, so the jackknife leaves out each row.
   by_row <- if (!is.null(weights)) seq_along(rows) - 1L
   found <- estimate(if (length(clusterings)) clusterings[[1L]] else by_row)
-  for (clusters in clusterings[-1L]) {
-    again <- suppressWarnings(estimate(clusters), "leakguard_warning")$table
-    wider <- which(again$upper > found$table$upper)
-    found$table[wider, ] <- again[wider, ]
-  }
+  again <- suppressWarnings(lapply(clusterings[-1L], estimate), "leakguard_warning")
+  of_model <- function(model) interval_table(model, pluck_all(c(list(found), again), model))
   structure(
     list(
-      table = found$table, n_clusters = vapply(clusterings, max, 0L) + 1L,
+      table = do.call(rbind, lapply(intersect(names(model_titles), names(found)), of_model)),
+      n_clusters = vapply(clusterings, max, 0L) + 1L,
       n_rows = length(rows), n_incomplete = nrow(data) - length(rows),
-      weight_summary = if (!is.null(found$huber)) huber_weight_summary(found$huber),
-      huber = found$huber, target = declaration$target, classes = target$labels,
+      weight_summary = if (!is.null(found$fit)) huber_weight_summary(found$fit),
+      huber = found$fit, target = declaration$target, classes = target$labels,
       group_variable = declaration$group_variable, crossed_variable = declaration$crossed_variable,
       time_index_variable = declaration$time_index_variable
     ),
@@ -40,7 +38,7 @@ coefficient_table <- function(data, declaration, predictors, threads = NULL, pos
   )
 }
 
-# Returns the `table`, and for a numeric target without weights the `huber` fit.
+# Returns the estimates of each model, and for a numeric target without weights the Huber `fit`.
 estimate_coefficients <- function(frame, design, target, threads) {
   terms <- design_names(design)
   others <- target$labels[-1L]
@@ -48,16 +46,15 @@ estimate_coefficients <- function(frame, design, target, threads) {
   classical <- core(rs_classical_regression, design, target, threads = threads)
   classical <- name_estimates(classical, terms)
   if (is_classification(target)) {
-    return(list(table = interval_table("logistic", classical)))
+    return(list(logistic = classical))
   }
   if (!is.null(design$weights)) {
-    return(list(table = interval_table("ols", classical)))
+    return(list(ols = classical))
   }
   # Least squares has already named the same aliased columns.
   huber <- suppressWarnings(explanatory_huber(frame, design, threads), "leakguard_aliased")
   robust <- c(huber[c("coefficients", "covariance_root")], degrees_of_freedom = huber$df.residual)
-  table <- rbind(interval_table("ols", classical), interval_table("huber", robust))
-  list(table = table, huber = huber)
+  list(ols = classical, huber = robust, fit = huber)
 }
 
 # The complete rows as a model frame, with each column read as the rest of the package reads it.
@@ -123,12 +120,12 @@ explanatory_huber <- function(frame, design, threads) {
   fit_huber(frame, design, call, frame, settings, threads)
 }
 
+# `estimates` has one element for each clustering of the rows.
 interval_table <- function(model, estimates) {
-  estimate <- unname(estimates$coefficients)
-  found <- core(rs_wald, estimate, estimates$covariance_root, estimates$degrees_of_freedom, 0.95)
+  estimate <- estimates[[1L]]$coefficients
   new_table(
-    model = rep(model, length(estimate)), term = names(estimates$coefficients),
-    estimate = estimate, !!!found[c("std_error", "lower", "upper")]
+    model = rep(model, length(estimate)), term = names(estimate), estimate = unname(estimate),
+    !!!core(rs_widest_intervals, estimates)[c("std_error", "lower", "upper")]
   )
 }
 

@@ -74,11 +74,12 @@ assess_dependence <- function(development, problem, audit, settings) {
   declaration <- problem$declaration
   declared <- setdiff(declared_columns(declaration), declaration$coordinates)
   others <- setdiff(names(development), c(declared, declaration[["weights"]], problem$predictors))
+  same <- check_same(settings$predict_for_same, development)
   found <- core(
     rs_assess_dependence, with_ids_as_labels(problem$dataset, audit),
-    list(n_rows = nrow(development), columns = readable_columns(development, others)),
+    readable_frame(development, others),
     list(
-      findings = all_findings(audit), same = check_same(settings$predict_for_same, development),
+      findings = all_findings(audit), same = same, same_kinds = intersect(same, structure_names),
       has_coordinates = !is.null(declaration$coordinates), metric = problem$metric,
       seed = settings$seed
     ),
@@ -87,15 +88,13 @@ assess_dependence <- function(development, problem, audit, settings) {
   found <- lapply(found, function(it) {
     it$columns <- intersect(names(development), unlist(it$columns))
     it$declare <- dependence_declaration(it, development, problem)
-    c(it, message = dependence_message(it, development, problem$metric))
+    it$message <- dependence_message(it, development, problem$metric)
+    replace(it, "columns", toString(it$columns))
   })
-  field <- function(name, type) vapply(found, `[[`, type, name)
-  new_table(
-    structure = field("structure", ""),
-    columns = vapply(found, function(it) toString(it$columns), ""),
-    metric = rep(problem$metric, length(found)),
-    declared = field("declared", 0), kept_whole = field("kept_whole", 0),
-    status = field("status", ""), declare = field("declare", ""), message = field("message", "")
+  records_table(
+    found,
+    structure = "", columns = "", metric = problem$metric, declared = 0, kept_whole = 0,
+    status = "", declare = "", message = ""
   )
 }
 

@@ -47,7 +47,7 @@ availability_questions <- function(data, target, availability = NULL, ..., predi
   screened <- core(rs_screen, all_findings(audit), offered, !is.null(predictors))
   kept <- setdiff(screened$predictors, unlist(pluck_all(screened$blocks, "predictors")))
   if (length(kept) == 0L) {
-    return(question_table(list(), character()))
+    return(question_table(list(), ""))
   }
   problem <- new_problem(data, declaration, kept, positive, metric, threads)
   open_questions(data, plain_problem(problem), audit, settings)
@@ -66,11 +66,7 @@ open_questions <- function(development, problem, audit, settings) {
 }
 
 question_table <- function(asked, metric) {
-  field <- function(name, type) vapply(asked, `[[`, type, name)
-  score <- function(name) replace(field(name, 0), is.nan(field(name, 0)), NA)
-  new_table(
-    predictor = field("predictor", ""), reason = field("reason", ""),
-    metric = rep(metric, length(asked)), with = score("with"), without = score("without"),
-    stand_ins = lapply(pluck_all(asked, "stand_ins"), as.character)
-  )
+  table <- records_table(asked, predictor = "", reason = "", metric = metric, with = 0, without = 0)
+  table$stand_ins <- lapply(pluck_all(asked, "stand_ins"), as.character)
+  table
 }

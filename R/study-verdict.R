@@ -43,12 +43,10 @@ NULL
 
 new_verdict <- function(evidence) {
   judged <- core(rs_verdict, evidence)
-  column <- function(name, absent) vapply(judged$reasons, \(each) each[[name]] %||% absent, absent)
-  reasons <- new_table(
-    code = column("code", ""), effect = column("effect", ""), subject = column("subject", ""),
-    predictors = vapply(judged$reasons, function(each) toString(each$predictors), ""),
-    message = column("message", ""), metric = column("metric", NA_character_),
-    with = column("with", NA_real_), without = column("without", NA_real_)
+  reasons <- records_table(
+    lapply(judged$reasons, function(each) replace(each, "predictors", toString(each$predictors))),
+    code = "", effect = "", subject = "", predictors = "", message = "", metric = NA_character_,
+    with = NA_real_, without = NA_real_
   )
   asked <- reasons$predictors[is_open_question(reasons)]
   answers <- stats::setNames(rep("available", length(asked)), asked)

@@ -1,5 +1,8 @@
 //! The R entry points: conversions and one guard, no decisions.
 
+#[macro_use]
+mod entry;
+
 mod api;
 mod callback;
 mod columns;

@@ -159,6 +159,10 @@ pub fn strings<'a>(vector: impl Into<View<'a>>) -> Result<&'a [SEXP]> {
     }
 }
 
+pub fn texts(vector: View<'_>) -> Result<Vec<&str>> {
+    strings(vector)?.iter().map(text).collect()
+}
+
 pub fn bytes<'a>(vector: impl Into<View<'a>>) -> Result<&'a [u8]> {
     match atomic(vector) {
         Some(Atomic::Bytes(values)) => Ok(values),

@@ -53,6 +53,11 @@ macro_rules! list {
 }
 pub(crate) use list;
 
+/// Rows as R numbers them.
+pub fn one_based(rows: &[u32]) -> Value {
+    Value::Integers(rows.iter().map(|&row| row as i32 + 1).collect())
+}
+
 impl Value {
     pub fn into_r(self) -> Robj {
         unsafe { Robj::from_sexp(protect(|| self.allocate())) }

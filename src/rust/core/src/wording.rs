@@ -1,5 +1,6 @@
 //! Numbers, values and lists as findings and messages write them.
 
+use crate::data::calendar::{month_of, month_start};
 use crate::data::frame::{Column, ColumnType, MISSING, Values};
 
 /// "1,200".
@@ -91,23 +92,9 @@ pub fn value(column: &Column, row: usize) -> String {
 
 /// The Gregorian date of a count of days since 1970.
 fn date(days: f64) -> String {
-    const DAYS_IN_400_YEARS: f64 = 146_097.0;
-    let cycles = (days / DAYS_IN_400_YEARS).floor();
-    let mut day = days.floor().rem_euclid(DAYS_IN_400_YEARS) as u32;
-    let (mut year, mut month) = (1970, 1);
-    loop {
-        let leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-        let length = match month {
-            2 => 28 + u32::from(leap),
-            4 | 6 | 9 | 11 => 30,
-            _ => 31,
-        };
-        if day < length {
-            return format!("{:04}-{month:02}-{:02}", f64::from(year) + 400.0 * cycles, day + 1);
-        }
-        day -= length;
-        (year, month) = if month == 12 { (year + 1, 1) } else { (year, month + 1) };
-    }
+    let months = month_of(days);
+    let (year, day) = (1970.0 + (months / 12.0).floor(), days.floor() - month_start(months));
+    format!("{year:04}-{:02}-{:02}", months.rem_euclid(12.0) + 1.0, day + 1.0)
 }
 
 #[cfg(test)]

@@ -1,12 +1,13 @@
 //! Conversions of R vectors that R itself does slowly or not at all.
 
-use extendr_api::prelude::*;
+use leakguard_core::data::frame::ColumnType;
+use leakguard_core::data::subgroups::Subgroups;
 use leakguard_core::data::text;
-use leakguard_core::{Result, fail};
+use leakguard_core::fail;
+use leakguard_core::numeric::bits::exact_key;
 use rustc_hash::FxHashMap;
 
-use crate::from_r::from_r;
-use crate::guard::guard;
+use crate::entry::{Rows, UncheckedFrame};
 use crate::raw::{self, Atomic, NA_INTEGER, View};
 use crate::to_r::to_r;
 use crate::value::{Value, list};
@@ -51,97 +52,81 @@ fn intern_codes(values: &[i32]) -> Option<Value> {
     Some(coded(codes, first))
 }
 
-// Strings are told apart by address, so the same text in two encodings gets two codes.
-#[extendr]
-fn rs_intern(control: Robj, vector: Robj) -> Robj {
-    guard(control, |_| {
-        Ok(match raw::atomic(&vector) {
+/// The first bytes as a number settle most comparisons without reading the text.
+fn with_sort_key(text: &str) -> (u64, &str) {
+    let start = std::array::from_fn(|i| text.as_bytes().get(i).copied().unwrap_or(0));
+    (u64::from_be_bytes(start), text)
+}
+
+entry_points!(
+    mod columns;
+
+    /// Strings are told apart by address, so the same text in two encodings gets two codes.
+    fn rs_intern(_: &Call, vector: View) {
+        Ok(match raw::atomic(vector) {
             Some(Atomic::Strings(texts)) => {
                 intern(texts.iter().map(|&text| (!raw::is_na_string(text)).then_some(text as u64)))
             }
-            Some(Atomic::Doubles(values)) if View::from(&vector).is_integer64() => {
+            Some(Atomic::Doubles(values)) if vector.is_integer64() => {
                 let bits = values.iter().map(|value| value.to_bits());
                 intern(bits.map(|bits| (bits as i64 != NA_INTEGER64).then_some(bits)))
             }
-            Some(Atomic::Doubles(values)) => intern(
-                values.iter().map(|value| (!value.is_nan()).then(|| (value + 0.0).to_bits())),
-            ),
+            Some(Atomic::Doubles(values)) => {
+                intern(values.iter().map(|&value| (!value.is_nan()).then(|| exact_key(value))))
+            }
             Some(Atomic::Integers(values) | Atomic::Logicals(values)) => {
-                let keys =
-                    values.iter().map(|&value| (value != NA_INTEGER).then_some(value as u64));
+                let keys = values.iter().map(|&code| (code != NA_INTEGER).then_some(code as u64));
                 intern_codes(values).unwrap_or_else(|| intern(keys))
             }
             _ => fail!(BadInput, "Expected a vector of numbers, text or categories."),
         })
-    })
-}
+    }
 
-// As `rs_intern`, with the codes in the byte order of the text, which has to be UTF-8.
-#[extendr]
-fn rs_rank_text(control: Robj, vector: Robj) -> Robj {
-    guard(control, |_| {
-        let mut sorted = Vec::with_capacity(View::from(&vector).len());
-        for (element, at) in raw::strings(&vector)?.iter().zip(0..) {
+    /// As `rs_intern`, with the codes in the byte order of the text, which has to be UTF-8.
+    fn rs_rank_text(_: &Call, vector: View) {
+        let mut sorted = Vec::with_capacity(vector.len());
+        for (element, at) in raw::strings(vector)?.iter().zip(0..) {
             if !raw::is_na_string(*element) {
-                let text = raw::text(element)?;
-                // The first bytes as a number settle most comparisons without reading the text.
-                let start = std::array::from_fn(|i| text.as_bytes().get(i).copied().unwrap_or(0));
-                sorted.push((u64::from_be_bytes(start), text, at));
+                sorted.push((with_sort_key(raw::text(element)?), at));
             }
         }
         sorted.sort_unstable();
-        let (mut codes, mut first) =
-            (vec![NA_INTEGER; View::from(&vector).len()], Vec::<i32>::new());
-        for equals in sorted.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
-            first.push(equals[0].2 + 1);
-            equals.iter().for_each(|equal| codes[equal.2 as usize] = first.len() as i32);
+        let (mut codes, mut first) = (vec![NA_INTEGER; vector.len()], Vec::<i32>::new());
+        for equals in sorted.chunk_by(|a, b| a.0 == b.0) {
+            first.push(equals[0].1 + 1);
+            equals.iter().for_each(|equal| codes[equal.1 as usize] = first.len() as i32);
         }
         Ok(coded(codes, first))
-    })
-}
+    }
 
-#[extendr]
-fn rs_integer64_to_double(control: Robj, vector: Robj) -> Robj {
-    guard(control, |_| {
-        let integers = raw::doubles(&vector)?.iter().map(|value| value.to_bits() as i64);
-        let widen = |value: i64| if value == NA_INTEGER64 { f64::na() } else { value as f64 };
-        Ok(Value::Doubles(integers.map(widen).collect()))
-    })
-}
+    fn rs_integer64_to_double(_: &Call, bits: &[f64]) {
+        let widen = |value: i64| if value == NA_INTEGER64 { f64::NAN } else { value as f64 };
+        Ok(Value::Doubles(bits.iter().map(|bits| widen(bits.to_bits() as i64)).collect()))
+    }
 
-fn texts(vector: &Robj) -> Result<Vec<&str>> {
-    raw::strings(vector)?.iter().map(raw::text).collect()
-}
+    fn rs_parse_dates(_: &Call, labels: View, order: text::DateOrder) {
+        let days = |label: &str| text::parse_date(label, order).unwrap_or(f64::NAN);
+        Ok(Value::Doubles(raw::texts(labels)?.into_iter().map(days).collect()))
+    }
 
-#[extendr]
-fn rs_parse_dates(control: Robj, labels: Robj, order: Robj) -> Robj {
-    guard(control, |_| {
-        let order = from_r(&order)?;
-        let days = |label: &str| text::parse_date(label, order).unwrap_or(f64::na());
-        Ok(Value::Doubles(texts(&labels)?.into_iter().map(days).collect()))
-    })
-}
+    fn rs_resemble_dates(_: &Call, labels: View) {
+        Ok(Value::Flags(raw::texts(labels)?.into_iter().map(text::resembles_date).collect()))
+    }
 
-#[extendr]
-fn rs_resemble_dates(control: Robj, labels: Robj) -> Robj {
-    guard(control, |_| {
-        Ok(Value::Flags(texts(&labels)?.into_iter().map(text::resembles_date).collect()))
-    })
-}
+    fn rs_looks_numeric(_: &Call, labels: View, meaning: ColumnType, is_target: bool) {
+        to_r(&text::looks_numeric(&raw::texts(labels)?, meaning, is_target))
+    }
 
-#[extendr]
-fn rs_looks_numeric(control: Robj, labels: Robj, meaning: Robj, is_target: Robj) -> Robj {
-    guard(control, |_| {
-        to_r(&text::looks_numeric(&texts(&labels)?, from_r(&meaning)?, from_r(&is_target)?))
-    })
-}
+    fn rs_has_two_classes(_: &Call, numbers: View, meaning: ColumnType) {
+        to_r(&match raw::atomic(numbers) {
+            Some(Atomic::Integers(values) | Atomic::Logicals(values)) => {
+                meaning.has_two_classes(values.iter().copied().map(raw::widen))
+            }
+            _ => meaning.has_two_classes(raw::doubles(numbers)?.iter().copied()),
+        })
+    }
 
-extendr_module! {
-    mod columns;
-    fn rs_intern;
-    fn rs_rank_text;
-    fn rs_parse_dates;
-    fn rs_resemble_dates;
-    fn rs_looks_numeric;
-    fn rs_integer64_to_double;
-}
+    fn rs_subgroup_levels(call: &Call, frame: UncheckedFrame, rows: Rows) {
+        call.run(|_| Ok(Subgroups::new(&frame.0.columns[0], &rows.0)))
+    }
+);

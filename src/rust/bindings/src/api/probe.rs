@@ -1,57 +1,33 @@
-//! Entry points for the probe's changes and comparisons.
+//! The probe's changes and comparisons.
 
-use extendr_api::prelude::*;
 use leakguard_core::probe::compare::{shifts, sign_evidence};
 use leakguard_core::probe::perturb::Perturbation;
 use leakguard_core::split::Span;
 
-use super::splits::zero_based;
-use super::structure::one_based;
-use crate::from_r::from_r;
-use crate::guard::guard;
-use crate::raw::doubles;
+use crate::entry::Rows;
 use crate::to_r::to_r;
-use crate::value::Value;
+use crate::value::{Value, one_based};
 
-// New numbers as doubles if they may and can go `beyond` the range; otherwise donor rows as integers.
-#[extendr]
-fn rs_perturb(control: Robj, values: Robj, rows: Robj, settings: Robj, beyond: Robj) -> Robj {
-    guard(control, |_| {
-        let (values, rows) = (doubles(&values)?, zero_based(&rows)?);
-        let change: Perturbation = from_r(&settings)?;
-        Ok(match from_r::<bool>(&beyond)?.then(|| change.beyond_range(values, rows.len())) {
-            Some(Some(numbers)) => Value::Doubles(numbers),
-            _ => one_based(&change.donors(values, &rows)),
-        })
-    })
-}
+entry_points!(
+    mod probe;
 
-#[extendr]
-fn rs_shifts(control: Robj, from: Robj, to: Robj, column: Robj) -> Robj {
-    guard(control, |_| {
-        Ok(Value::Doubles(shifts(doubles(&from)?, doubles(&to)?, doubles(&column)?)))
-    })
-}
+    /// New numbers as doubles if they may and can go `beyond` the range; otherwise donor rows.
+    fn rs_perturb(_: &Call, values: &[f64], rows: Rows, change: Perturbation, beyond: bool) {
+        let numbers = beyond.then(|| change.beyond_range(values, rows.0.len())).flatten();
+        Ok(numbers.map_or_else(|| one_based(&change.donors(values, &rows.0)), Value::Doubles))
+    }
 
-#[extendr]
-fn rs_sign_evidence(control: Robj, first: Robj, again: Robj) -> Robj {
-    guard(control, |_| to_r(&sign_evidence(doubles(&first)?, doubles(&again)?)))
-}
+    fn rs_shifts(_: &Call, from: &[f64], to: &[f64], column: &[f64]) {
+        Ok(Value::Doubles(shifts(from, to, column)))
+    }
 
-// For each of the ascending `times`, the position of the first that is within `gap` of it.
-#[extendr]
-fn rs_gap_starts(control: Robj, times: Robj, gap: Robj) -> Robj {
-    guard(control, |_| {
-        let (times, gap): (_, Span) = (doubles(&times)?, from_r(&gap)?);
+    fn rs_sign_evidence(_: &Call, first: &[f64], again: &[f64]) {
+        to_r(&sign_evidence(first, again))
+    }
+
+    /// For each of the ascending `times`, the position of the first that is within `gap` of it.
+    fn rs_gap_starts(_: &Call, times: &[f64], gap: Span) {
         let start = |&time: &f64| times.partition_point(|&old| old < gap.limit(time)) as u32;
         Ok(one_based(&times.iter().map(start).collect::<Vec<_>>()))
-    })
-}
-
-extendr_module! {
-    mod probe;
-    fn rs_perturb;
-    fn rs_shifts;
-    fn rs_sign_evidence;
-    fn rs_gap_starts;
-}
+    }
+);

@@ -1,20 +1,19 @@
-//! Entry points that make splits and expand them. R's rows count from one.
+//! Makes splits and expands them.
 
-use extendr_api::prelude::*;
+use leakguard_core::data::target::Target;
 use leakguard_core::runtime::memory::afford;
 use leakguard_core::runtime::seed::Seed;
-use leakguard_core::split::groups::default_block_size;
-use leakguard_core::split::{Balance, Fractions, Overlap, Span, Split, Splits, Splitter};
+use leakguard_core::split::{
+    Balance, Fractions, Overlap, Span, Split, Splits, Splitter, Structure,
+};
 use leakguard_core::{Result, fail};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::structure::one_based;
-use crate::columns;
+use crate::entry::{Rows, optional, part};
 use crate::from_r::from_r;
-use crate::guard::guard;
-use crate::raw::{View, doubles, field, items};
+use crate::raw::{View, items};
 use crate::to_r::to_r;
-use crate::value::{Value, list};
+use crate::value::{Value, list, one_based};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -31,145 +30,90 @@ struct Settings<T> {
     seed: Seed,
 }
 
-#[derive(Serialize)]
-struct Described {
-    rounds: Splits,
-    n_train: Vec<u32>,
-    n_test: Vec<u32>,
-    n_cost: Vec<u32>,
-    n_crossed: Vec<u32>,
-    n_unfinished: Vec<u32>,
-    n_buffered: Vec<u32>,
+fn describe(splits: Splits) -> Result<Value> {
+    let ((n_train, n_test), purged) = (splits.sizes(), splits.purged());
+    Ok(list!(
+        rounds = to_r(&splits)?,
+        n_train = to_r(&n_train)?,
+        n_test = to_r(&n_test)?,
+        n_cost = to_r(&splits.costs())?,
+        n_crossed = to_r(&Vec::from_iter(purged.iter().map(|it| it.crossed)))?,
+        n_unfinished = to_r(&Vec::from_iter(purged.iter().map(|it| it.unfinished)))?,
+        n_buffered = to_r(&Vec::from_iter(purged.iter().map(|it| it.buffered)))?
+    ))
 }
 
-fn describe(splits: Splits) -> Described {
-    let (n_train, n_test) = splits.sizes();
-    let purged = splits.purged();
-    Described {
-        n_train,
-        n_test,
-        n_cost: splits.costs(),
-        n_crossed: purged.iter().map(|it| it.crossed).collect(),
-        n_unfinished: purged.iter().map(|it| it.unfinished).collect(),
-        n_buffered: purged.iter().map(|it| it.buffered).collect(),
-        rounds: splits,
-    }
-}
-
-pub fn zero_based<'a>(rows: impl Into<View<'a>>) -> Result<Vec<u32>> {
-    Ok(from_r::<Vec<u32>>(rows)?.into_iter().map(|row| row.wrapping_sub(1)).collect())
-}
-
-#[extendr]
-fn rs_splits(control: Robj, target: Robj, structure: Robj, settings: Robj) -> Robj {
-    guard(control, |call| {
-        let (target, structure) = (columns::target(&target)?, columns::structure(&structure)?);
-        let Settings { scheme, balance, seed } = from_r(&settings)?;
-        call.run(|context| {
-            let splitter = Splitter::new(&target, &structure, balance);
-            let splits = match scheme {
-                Scheme::Folds { k, repeats, reach } => {
-                    splitter.folds(k, repeats, reach.as_ref(), seed, context)
-                }
-                Scheme::AtMostFolds { k } => splitter.at_most_folds(k, seed.child("repeat", 0)),
-                Scheme::RepeatedHoldout { train_fraction, repeats } => {
-                    splitter.repeated_holdout(train_fraction, repeats, seed, context)
-                }
-            };
-            splits.map(describe)
-        })
-    })
-}
-
-#[extendr]
-fn rs_holdout(control: Robj, target: Robj, structure: Robj, settings: Robj) -> Robj {
-    guard(control, |call| {
-        let (target, structure) = (columns::target(&target)?, columns::structure(&structure)?);
-        let Settings::<Fractions> { scheme, balance, seed } = from_r(&settings)?;
-        let rows = |name| field(&settings, name).unless_null().map(zero_based).transpose();
-        let (order, unseen) = (rows("order")?, rows("test_within")?);
-        let splitter = Splitter::new(&target, &structure, balance);
-        let (holdout, withdrawn) = call.compute(|_| {
-            let mut holdout = splitter.holdout(scheme, order.as_deref(), seed)?;
-            let withdrawn =
-                unseen.map_or(0, |rows| holdout.test_within(&rows, &target, &structure));
-            Ok((holdout, withdrawn))
-        })?;
-        Ok(list!(
-            train_idx = one_based(&holdout.train),
-            validation_idx = one_based(&holdout.validation),
-            test_idx = one_based(&holdout.test),
-            n_cost = to_r(&(holdout.cost as i32))?,
-            n_crossed = to_r(&(holdout.purged.crossed as i32))?,
-            n_unfinished = to_r(&(holdout.purged.unfinished as i32))?,
-            n_buffered = to_r(&(holdout.purged.buffered as i32))?,
-            n_withdrawn = to_r(&(withdrawn as i32))?
-        ))
-    })
-}
-
-// From a list of `list(train_idx, test_idx)`.
-fn listed(sides: &Robj) -> Result<Vec<Split>> {
-    let read = |sides: View| {
-        let rows = |name| zero_based(field(sides, name));
-        Ok(Split { train: rows("train_idx")?, test: rows("test_idx")? })
+/// From a list of `list(train_idx, test_idx)`.
+fn listed(sides: View) -> Result<Vec<Split>> {
+    let read = |sides| {
+        let (Rows(train), Rows(test)) = (part(sides, "train_idx")?, part(sides, "test_idx")?);
+        Ok(Split { train, test })
     };
     items(sides).map(read).collect()
 }
 
-#[extendr]
-fn rs_listed_splits(control: Robj, n_rows: Robj, sides: Robj) -> Robj {
-    guard(control, |_| to_r(&describe(Splits::listed(from_r(&n_rows)?, &listed(&sides)?)?)))
-}
+entry_points!(
+    mod splits;
 
-#[extendr]
-fn rs_purge_splits(control: Robj, rounds: Robj, structure: Robj) -> Robj {
-    guard(control, |call| {
-        let (splits, structure): (Splits, _) = (from_r(&rounds)?, columns::structure(&structure)?);
-        call.run(|context| splits.purge(&structure, context).map(describe))
-    })
-}
+    fn rs_splits(call: &Call, target: Target, structure: Structure, settings: Settings<Scheme>) {
+        let Settings { scheme, balance, seed } = settings;
+        call.compute(|context| {
+            let splitter = Splitter::new(&target, &structure, balance);
+            describe(match scheme {
+                Scheme::Folds { k, repeats, reach } => {
+                    splitter.folds(k, repeats, reach.as_ref(), seed, context)?
+                }
+                Scheme::AtMostFolds { k } => splitter.at_most_folds(k, seed.child("repeat", 0))?,
+                Scheme::RepeatedHoldout { train_fraction, repeats } => {
+                    splitter.repeated_holdout(train_fraction, repeats, seed, context)?
+                }
+            })
+        })
+    }
 
-#[extendr]
-fn rs_overlaps(control: Robj, sides: Robj, structure: Robj) -> Robj {
-    guard(control, |_| {
-        let structure = columns::structure(&structure)?;
-        to_r(
-            &listed(&sides)?.iter().map(|split| Overlap::of(split, &structure)).collect::<Vec<_>>(),
-        )
-    })
-}
+    fn rs_holdout(call: &Call, target: Target, structure: Structure, settings: View) {
+        let Settings::<Fractions> { scheme, balance, seed } = from_r(settings)?;
+        let rows = |name| optional(settings, name).map(|rows| rows.map(|Rows(rows)| rows));
+        let (order, unseen) = (rows("order")?, rows("test_within")?);
+        call.compute(|_| {
+            let splitter = Splitter::new(&target, &structure, balance);
+            let mut holdout = splitter.holdout(scheme, order.as_deref(), seed)?;
+            let withdrawn =
+                unseen.map_or(0, |rows| holdout.test_within(&rows, &target, &structure));
+            Ok(list!(
+                train_idx = one_based(&holdout.train),
+                validation_idx = one_based(&holdout.validation),
+                test_idx = one_based(&holdout.test),
+                n_cost = to_r(&holdout.cost)?,
+                n_crossed = to_r(&holdout.purged.crossed)?,
+                n_unfinished = to_r(&holdout.purged.unfinished)?,
+                n_buffered = to_r(&holdout.purged.buffered)?,
+                n_withdrawn = to_r(&(withdrawn as u32))?
+            ))
+        })
+    }
 
-#[extendr]
-fn rs_expand_splits(control: Robj, rounds: Robj, positions: Robj) -> Robj {
-    guard(control, |_| {
-        let splits: Splits = from_r(&rounds)?;
-        let expand = |position: u32| {
+    fn rs_listed_splits(_: &Call, n_rows: usize, sides: View) {
+        describe(Splits::listed(n_rows, &listed(sides)?)?)
+    }
+
+    fn rs_purge_splits(call: &Call, splits: Splits, structure: Structure) {
+        call.compute(|context| describe(splits.purge(&structure, context)?))
+    }
+
+    fn rs_overlaps(_: &Call, sides: View, structure: Structure) {
+        to_r(&Vec::from_iter(listed(sides)?.iter().map(|split| Overlap::of(split, &structure))))
+    }
+
+    fn rs_expand_splits(_: &Call, splits: Splits, positions: Rows) {
+        let expand = |&position: &u32| {
             if position as usize >= splits.count() {
                 fail!(BadInput, "The splits are damaged. Create them again.");
             }
             let Split { train, test } = splits.get(position as usize);
             Ok(list!(train_idx = one_based(&train), test_idx = one_based(&test)))
         };
-        let positions = zero_based(&positions)?;
-        afford(4 * splits.n_rows() * (positions.len() + 2), "Listing these splits")?;
-        let expanded = positions.into_iter().map(expand);
-        expanded.collect::<Result<_>>().map(Value::List)
-    })
-}
-
-#[extendr]
-fn rs_block_size(control: Robj, x: Robj, y: Robj) -> Robj {
-    guard(control, |_| to_r(&default_block_size(doubles(&x)?, doubles(&y)?)))
-}
-
-extendr_module! {
-    mod splits;
-    fn rs_splits;
-    fn rs_holdout;
-    fn rs_listed_splits;
-    fn rs_purge_splits;
-    fn rs_overlaps;
-    fn rs_block_size;
-    fn rs_expand_splits;
-}
+        afford(4 * splits.n_rows() * (positions.0.len() + 2), "Listing these splits")?;
+        positions.0.iter().map(expand).collect::<Result<_>>().map(Value::List)
+    }
+);

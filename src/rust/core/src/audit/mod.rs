@@ -5,7 +5,6 @@
 //! [`table`] those about the split, the target and the data.
 
 mod availability;
-mod cell;
 mod finding;
 mod leakage;
 mod lexicon;
@@ -20,7 +19,6 @@ mod source;
 pub mod table;
 mod thresholds;
 mod unscored;
-mod vectors;
 mod vocabulary;
 
 use rayon::prelude::*;
@@ -31,7 +29,6 @@ pub use finding::{Finding, Severity, Topic};
 pub use leakage::Ranking;
 use profile::Profile;
 pub use ruleset::{Policy, Ruleset};
-use sample::Sample;
 pub use thresholds::{THRESHOLDS, Thresholds};
 pub use unscored::Unscored;
 
@@ -66,7 +63,7 @@ struct Summary<'a> {
     /// The rows whose target is known, ascending.
     pub known_rows: Vec<u32>,
     /// Drawn evenly from `known_rows`.
-    pub sample: Sample,
+    pub sample: Vec<u32>,
     /// One per predictor.
     pub profiles: Vec<Profile>,
     pub target_profile: Profile,
@@ -84,7 +81,7 @@ impl<'a> Summary<'a> {
         let mut by_name: Vec<&Column> = predictors.columns.iter().chain([target]).collect();
         by_name.sort_by_key(|column| &column.name);
         let row_hashes = row_hashes(predictors.n_rows, &by_name);
-        let sample = Sample::draw(&row_hashes, &known_rows, sample_rows);
+        let sample = sample::draw(&row_hashes, &known_rows, sample_rows);
         let profile = |column| context.check().map(|()| Profile::new(column, &sample));
         let profiles = predictors.columns.par_iter().map(profile).collect::<Result<_>>()?;
         let target_profile = profile(target)?;

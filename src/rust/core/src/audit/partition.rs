@@ -2,11 +2,10 @@
 
 use statrs::distribution::{ContinuousCDF, FisherSnedecor};
 
-use super::cell::{key_at, number_at};
-use super::profile::Ranks;
-use super::vectors::serial_correlation;
-use crate::data::frame::{Column, Values};
+use crate::data::frame::Column;
+use crate::data::ranks::Ranks;
 use crate::numeric::buckets::Buckets;
+use crate::numeric::vector::serial_correlation;
 
 /// Enough pairs of rows to tell whether a column is constant within levels.
 const PAIRS_READ: usize = 400;
@@ -75,7 +74,7 @@ impl Partition {
         let mut keys = Vec::new();
         let distinct = |rows: &[u32]| {
             keys.clear();
-            keys.extend(rows.iter().map(|&row| key_at(column, row)));
+            keys.extend(rows.iter().map(|&row| column.key(row)));
             keys.sort_unstable();
             keys.windows(2).all(|pair| pair[0] != pair[1])
         };
@@ -91,7 +90,7 @@ impl Partition {
         let effects: Vec<f64> =
             self.each().zip(&sums).map(|(rows, sum)| sum / (rows.len() as f64).sqrt()).collect();
         let (n, k) = (self.n_rows() as f64, self.count() as f64);
-        let (between, total) = if matches!(target.values, Values::Numbers(_)) {
+        let (between, total) = if target.numbers().is_some() {
             let between = effects.iter().map(|effect| effect * effect).sum();
             (between, centred.iter().map(|rank| rank * rank).sum())
         } else {
@@ -129,7 +128,7 @@ pub fn is_constant_within(pairs: &[[u32; 2]], column: &Column, agreement: f64) -
     let allowed = pairs.len() / 50;
     let (mut compared, mut differing) = (0, 0);
     for pair in pairs {
-        let [a, b] = pair.map(|row| number_at(column, row));
+        let [a, b] = pair.map(|row| column.number(row));
         if !a.is_nan() && !b.is_nan() {
             compared += 1;
             differing += usize::from(a != b);

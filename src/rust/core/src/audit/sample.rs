@@ -2,36 +2,28 @@
 
 const MOST_BUCKET_BITS: u32 = 16;
 
-#[derive(Clone, Debug)]
-pub struct Sample {
-    /// In the order of their hashes, which is as good as random. Copies of a row are adjacent.
-    pub rows: Vec<u32>,
-}
-
-impl Sample {
-    /// Takes `size` of `rows` at even steps through the order of their hashes, or all if there are
-    /// no more. Taking the lowest hashes instead would keep or lose all copies of a row together.
-    pub fn draw(hashes: &[u64], rows: &[u32], size: usize) -> Self {
-        let size = size.min(rows.len());
-        let places = (0..size).map(|at| (2 * at + 1) * rows.len() / (2 * size));
-        // A radix selection: only the buckets that hold one of those places need sorting.
-        let bits = rows.len().max(2).ilog2().min(MOST_BUCKET_BITS);
-        let bucket = |row: u32| (hashes[row as usize] >> (u64::BITS - bits)) as usize;
-        let mut starts = vec![0_u32; (1 << bits) + 1];
-        rows.iter().for_each(|&row| starts[bucket(row) + 1] += 1);
-        (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
-        let holder = |place: usize| starts.partition_point(|&start| start as usize <= place) - 1;
-        let mut is_wanted = vec![false; 1 << bits];
-        places.clone().for_each(|place| is_wanted[holder(place)] = true);
-        let mut order: Vec<u32> =
-            rows.iter().copied().filter(|&row| is_wanted[bucket(row)]).collect();
-        order.sort_by_cached_key(|&row| hashes[row as usize]);
-        let row_at = |place: usize| {
-            let held = holder(place);
-            order[order.partition_point(|&row| bucket(row) < held) + place - starts[held] as usize]
-        };
-        Self { rows: places.map(row_at).collect() }
-    }
+/// Takes `size` of `rows` at even steps through the order of their hashes, or all if there are
+/// no more. Taking the lowest hashes instead would keep or lose all copies of a row together.
+/// They come in that order, which is as good as random. Copies of a row are adjacent.
+pub fn draw(hashes: &[u64], rows: &[u32], size: usize) -> Vec<u32> {
+    let size = size.min(rows.len());
+    let places = (0..size).map(|at| (2 * at + 1) * rows.len() / (2 * size));
+    // A radix selection: only the buckets that hold one of those places need sorting.
+    let bits = rows.len().max(2).ilog2().min(MOST_BUCKET_BITS);
+    let bucket = |row: u32| (hashes[row as usize] >> (u64::BITS - bits)) as usize;
+    let mut starts = vec![0_u32; (1 << bits) + 1];
+    rows.iter().for_each(|&row| starts[bucket(row) + 1] += 1);
+    (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
+    let holder = |place: usize| starts.partition_point(|&start| start as usize <= place) - 1;
+    let mut is_wanted = vec![false; 1 << bits];
+    places.clone().for_each(|place| is_wanted[holder(place)] = true);
+    let mut order: Vec<u32> = rows.iter().copied().filter(|&row| is_wanted[bucket(row)]).collect();
+    order.sort_by_cached_key(|&row| hashes[row as usize]);
+    let row_at = |place: usize| {
+        let held = holder(place);
+        order[order.partition_point(|&row| bucket(row) < held) + place - starts[held] as usize]
+    };
+    places.map(row_at).collect()
 }
 
 #[cfg(test)]
@@ -44,11 +36,11 @@ mod tests {
         let hashes: Vec<u64> =
             (0..10_000).map(|row| mix(if row < 7000 { 5 } else { row })).collect();
         let rows: Vec<u32> = (0..10_000).collect();
-        let sample = Sample::draw(&hashes, &rows, 100);
-        assert_eq!(sample.rows.len(), 100);
-        assert_eq!(sample.rows.iter().filter(|&&row| row < 7000).count(), 70);
-        assert_eq!(Sample::draw(&hashes, &rows[..3], 100).rows.len(), 3);
-        assert!(Sample::draw(&hashes, &[], 100).rows.is_empty());
+        let sample = draw(&hashes, &rows, 100);
+        assert_eq!(sample.len(), 100);
+        assert_eq!(sample.iter().filter(|&&row| row < 7000).count(), 70);
+        assert_eq!(draw(&hashes, &rows[..3], 100).len(), 3);
+        assert!(draw(&hashes, &[], 100).is_empty());
     }
 
     #[test]
@@ -60,7 +52,7 @@ mod tests {
             sorted.sort_by_key(|&row| hashes[row as usize]);
             let taken = size.min(rows.len());
             let steps = (0..taken).map(|at| sorted[(2 * at + 1) * rows.len() / (2 * taken)]);
-            assert_eq!(Sample::draw(&hashes, &rows, size).rows, Vec::from_iter(steps));
+            assert_eq!(draw(&hashes, &rows, size), Vec::from_iter(steps));
         }
     }
 }

@@ -7,129 +7,6 @@ use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use serde::de::value::{Error, StrDeserializer};
 
-/// The head of `functions.txt` explains each role.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Role {
-    // Values
-    Read,
-    Rowwise,
-    Same,
-    Round,
-    Describe,
-    Names,
-    RowNames,
-    Count,
-    Reduce,
-    Concatenate,
-    List,
-    Paste,
-    Formula,
-    Sequence,
-    Repeat,
-    Which,
-    IsMissing,
-    Difference,
-    Head,
-    Tail,
-    Order,
-    // Tables
-    BindRows,
-    BindColumns,
-    Join,
-    AntiJoin,
-    Design,
-    Mutate,
-    MutateEach,
-    Across,
-    Summarise,
-    Aggregate,
-    Group,
-    Ungroup,
-    Filter,
-    Slice,
-    Select,
-    Pull,
-    Rename,
-    Arrange,
-    Top,
-    With,
-    // Control
-    Apply,
-    ApplyMargin,
-    ApplyPairs,
-    ApplyGroups,
-    Replicate,
-    DoCall,
-    Try,
-    Switch,
-    Return,
-    Source,
-    Assign,
-    Get,
-    Attach,
-    Load,
-    Defer,
-    Opaque,
-    Show,
-    Draw,
-    Ignore,
-    // Splits
-    Seed,
-    Random,
-    Sample,
-    SampleRows,
-    DrawIndex,
-    DrawMask,
-    DrawFolds,
-    DrawParts,
-    PartsInOrder,
-    SplitTable,
-    SplitBy,
-    Split,
-    SplitInOrder,
-    Folds,
-    Training,
-    Testing,
-    Validation,
-    // Learning
-    Statistic,
-    Extreme,
-    Tabulate,
-    Correlate,
-    Screen,
-    Transform,
-    Scale,
-    Bin,
-    Transformer,
-    Encoder,
-    Supervised,
-    Oversample,
-    Temporal,
-    Lookahead,
-    Recipe,
-    Step,
-    SupervisedStep,
-    OversampleStep,
-    Prepare,
-    Bake,
-    // Models
-    Network,
-    Fit,
-    Tune,
-    CrossValidate,
-    FitPredict,
-    LastFit,
-    Refit,
-    Stepwise,
-    Predict,
-    Product,
-    Evaluate,
-    Score,
-    Best,
-    Choose,
-}
-
 /// What an argument is to the analysis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -152,7 +29,8 @@ pub enum Slot {
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub package: &'static str,
-    pub role: Role,
+    /// The head of `functions.txt` explains each role.
+    pub role: &'static str,
     /// In the order in which unnamed arguments fill them.
     pub formals: Vec<(&'static str, Slot)>,
     /// The row applies only if an argument has one of these values.
@@ -196,7 +74,7 @@ fn read(table: &'static str) -> Library {
 
 fn heading(line: &'static str) -> Option<Entry> {
     let mut words = line.split_whitespace();
-    let (package, role) = (words.next()?, word(words.next()?));
+    let (package, role) = (words.next()?, words.next()?);
     let mut entry = Entry { package, role, formals: Vec::new(), when: Vec::new(), in_place: false };
     for text in words {
         if text == "in_place" {
@@ -228,4 +106,18 @@ pub fn entries(name: &str) -> &'static [Entry] {
         LIBRARY.patterns.iter().find(|(pattern, _)| matches(pattern, &lower)).map(|(_, rows)| rows)
     };
     exact.or_else(by_pattern).map_or(&[], Vec::as_slice)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_interpreter_knows_every_role() {
+        let dispatch = include_str!("interpreter/dispatch.rs");
+        let patterns = LIBRARY.patterns.iter().map(|(_, entries)| entries);
+        for Entry { role, .. } in LIBRARY.exact.values().chain(patterns).flatten() {
+            assert!(*role == "rowwise" || dispatch.contains(&format!("\"{role}\"")), "{role}");
+        }
+    }
 }

@@ -65,18 +65,9 @@ impl Finding {
 
     /// `# leakguard: ignore` silences its line; followed by codes, it silences only those.
     pub fn is_silenced_by(&self, comment: &str) -> bool {
-        let order = comment
-            .split_once("leakguard:")
-            .and_then(|(_, rest)| rest.trim_start().strip_prefix("ignore"));
-        match order.map(|rest| rest.trim_start().strip_prefix('[')) {
-            Some(Some(codes)) => codes
-                .split(']')
-                .next()
-                .unwrap_or_default()
-                .split(',')
-                .any(|code| code.trim() == self.code),
-            Some(None) => true,
-            None => false,
-        }
+        let Some((_, order)) = comment.split_once("leakguard:") else { return false };
+        let Some(rest) = order.trim_start().strip_prefix("ignore") else { return false };
+        let listed = rest.trim_start().strip_prefix('[').and_then(|rest| rest.split(']').next());
+        listed.is_none_or(|codes| codes.split(',').any(|code| code.trim() == self.code))
     }
 }

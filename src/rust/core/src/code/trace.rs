@@ -102,7 +102,7 @@ pub struct Model {
     pub watched: Option<(Rows, Vec<EventId>)>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Prediction {
     pub model: Rc<Model>,
     pub rows: Rows,

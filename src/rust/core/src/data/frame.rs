@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::numeric::bits::exact_key;
 use crate::{Result, fail};
 
 /// The code of a missing category. A missing number is `NaN`.
@@ -27,6 +28,18 @@ pub enum ColumnType {
     /// A factor whose labels are in ascending order.
     Ordered,
     Text,
+}
+
+impl ColumnType {
+    /// Whether a target of these numbers is two classes: flags, or both 0 and 1 and nothing else.
+    pub fn has_two_classes(self, values: impl Iterator<Item = f64>) -> bool {
+        let mut seen = [false; 2];
+        let is_binary = values.filter(|value| !value.is_nan()).all(|value| {
+            seen[usize::from(value == 1.0)] = true;
+            value == 0.0 || value == 1.0
+        });
+        self == Self::Flag || self == Self::Number && is_binary && seen == [true; 2]
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -110,6 +123,28 @@ impl<'a> Column<'a> {
             Values::Categories { codes, .. } if codes[row as usize] == MISSING => f64::NAN,
             Values::Categories { codes, .. } => f64::from(codes[row as usize]),
         }
+    }
+
+    /// A cell as bits that are equal exactly when the values are.
+    #[inline]
+    pub fn key(&self, row: u32) -> u64 {
+        exact_key(self.number(row))
+    }
+
+    /// `None` for categories.
+    pub fn numbers(&self) -> Option<&[f64]> {
+        if let Values::Numbers(values) = &self.values { Some(values) } else { None }
+    }
+
+    /// Empty for numbers.
+    pub fn labels(&self) -> &[String] {
+        if let Values::Categories { labels, .. } = &self.values { labels } else { &[] }
+    }
+
+    /// For each row, the number that stands for its label, or `NaN`.
+    pub fn look_up(&self, of_label: &[f64]) -> Vec<f64> {
+        let of_code = |code: f64| if code.is_nan() { code } else { of_label[code as usize] };
+        (0..self.n_rows() as u32).map(|row| of_code(self.number(row))).collect()
     }
 
     /// The same column, without a copy of its values.

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::calendar::month_start;
 use super::frame::ColumnType;
 
 /// A label without its case, width, spacing, invisible characters and western European accents.
@@ -50,15 +51,11 @@ pub fn parse_date(text: &str, order: DateOrder) -> Option<f64> {
         | (DateOrder::Mdy, &[month, day, year]) => (year, month, day),
         _ => return None,
     };
-    // With years that start in March, the leap day comes last.
-    let first_of = |month: i32| {
-        let (years, months) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
-        365 * years + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 - 719_468
-    };
-    let days = first_of(month)..first_of(month + 1);
+    let months = f64::from(12 * (year - 1970) + month - 1);
+    let days = month_start(months)..month_start(months + 1.0);
     let exists = (1000..10_000).contains(&year) && (1..=12).contains(&month);
-    let date = days.start + day - 1;
-    (exists && days.contains(&date)).then(|| date.into())
+    let date = days.start + f64::from(day - 1);
+    (exists && days.contains(&date)).then_some(date)
 }
 
 /// "2024-01-31", "2024-01", "31/01/2024" or "1/31/24 10:00", in the years 1800 to 2199.

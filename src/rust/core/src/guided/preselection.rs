@@ -6,12 +6,13 @@
 //! Satterthwaite's chi-squared approximation for columns that are correlated.
 
 use statrs::distribution::{ChiSquared, Continuous, ContinuousCDF, Normal};
+use statrs::statistics::Statistics;
 
 use super::verdict::Concern;
-use crate::data::frame::{Column, Frame, MISSING, Values};
+use crate::data::frame::{Column, Frame};
 use crate::data::target::Target;
 use crate::numeric::median::median_by;
-use crate::numeric::vector::dot;
+use crate::numeric::vector::{centred, dot, unit};
 use crate::{Context, Result, wording};
 
 const FEWEST_COLUMNS: usize = 8;
@@ -43,30 +44,10 @@ struct Regression {
     residuals: Vec<f64>,
 }
 
-fn unit(mut values: Vec<f64>) -> Vec<f64> {
-    let length = dot(&values, &values).sqrt().max(f64::MIN_POSITIVE);
-    values.iter_mut().for_each(|value| *value /= length);
-    values
-}
-
-/// Centred and of length one, with missing values at the mean.
-fn standardised(values: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
-    let present = values.clone().filter(|value| !value.is_nan());
-    let (sum, n) = present.fold((0.0, 0.0), |(sum, n), value| (sum + value, n + 1.0));
-    unit(values.map(|value| if value.is_nan() { 0.0 } else { value - sum / n }).collect())
-}
-
-/// `None` for a column of more than two categories.
+/// Centred and of length one, with missing values at the mean. `None` for over two categories.
 fn numbers(column: &Column, rows: &[u32]) -> Option<Vec<f64>> {
-    let rows = rows.iter().map(|&row| row as usize);
-    match &column.values {
-        Values::Numbers(values) => Some(standardised(rows.map(|row| values[row]))),
-        Values::Categories { codes, labels } if labels.len() == 2 => {
-            let value = |code: u32| if code == MISSING { f64::NAN } else { code.into() };
-            Some(standardised(rows.map(|row| value(codes[row]))))
-        }
-        Values::Categories { .. } => None,
-    }
+    let values = rows.iter().map(|&row| column.number(row));
+    (column.numbers().is_some() || column.labels().len() == 2).then(|| unit(&centred(values)))
 }
 
 /// `target` has no missing value, and a numeric one is standardised.
@@ -89,8 +70,9 @@ fn regress(x: &[f64], target: &Target, df: f64) -> Option<Regression> {
     let z = r2.sqrt().atanh() * (x.len() as f64 - 2.0 - df).sqrt();
     // That of a noncentral chi; fixed classes take away a little more (Tate, 1954).
     let variance = (1.0 - df / (2.0 * (z * z).max(df))) * (1.0 - r2 / 2.0);
-    let residuals = x.iter().zip(&fitted).map(|(x, fitted)| x - fitted).take(MOST_ROWS).collect();
-    let (fitted, residuals) = (unit(fitted.into_iter().take(MOST_ROWS).collect()), unit(residuals));
+    let fitted = &fitted[..fitted.len().min(MOST_ROWS)];
+    let residuals = Vec::from_iter(x.iter().zip(fitted).map(|(x, fitted)| x - fitted));
+    let (fitted, residuals) = (unit(fitted), unit(&residuals));
     (z.is_finite() && z > 0.0).then_some(Regression { z, variance, fitted, residuals })
 }
 
@@ -116,17 +98,13 @@ fn sampling_spread(fits: &[Regression]) -> (f64, f64) {
 
 /// The variance of the scores, and one that ignores the outermost, each with its efficiency.
 fn observed_spreads(scores: &[f64]) -> [(f64, f64); 2] {
-    let variance = |scores: &[f64]| {
-        let mean = scores.iter().sum::<f64>() / scores.len() as f64;
-        scores.iter().map(|z| (z - mean).powi(2)).sum::<f64>() / (scores.len() - 1) as f64
-    };
     let (median, mut inner) = (median_by(scores, |z| z), scores.to_vec());
     inner.sort_by(|a, b| (a - median).abs().total_cmp(&(b - median).abs()));
     inner.truncate(scores.len() - (TRIMMED * scores.len() as f64).ceil() as usize);
     let (kept, normal) = (inner.len() as f64 / scores.len() as f64, Normal::standard());
     let cut = normal.inverse_cdf((1.0 + kept) / 2.0);
     let consistency = 1.0 - 2.0 * cut * normal.pdf(cut) / kept;
-    [(variance(scores), 1.0), (variance(&inner) / consistency, TRIMMED_EFFICIENCY)]
+    [(scores.variance(), 1.0), (inner.variance() / consistency, TRIMMED_EFFICIENCY)]
 }
 
 /// With `may_be_blind`, the choice may have been made without the rows that give the score.
@@ -141,7 +119,7 @@ pub fn preselection(
         return Ok(None);
     }
     let (target, df) = match target.take(&rows) {
-        Target::Numeric(y) => (Target::Numeric(standardised(y.iter().copied()).into()), 1.0),
+        Target::Numeric(y) => (Target::Numeric(unit(&centred(y.iter().copied())).into()), 1.0),
         Target::Classes { codes, labels } => {
             let counts = crate::data::frame::tally(&codes, labels.len());
             let df = counts.iter().filter(|&&count| count > 0).count() as f64 - 1.0;

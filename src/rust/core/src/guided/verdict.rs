@@ -114,7 +114,7 @@ pub struct Looks {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Evidence {
-    /// From [`bearing_on_score`].
+    /// From [`Self::bearing_on_score`].
     findings: Vec<Finding>,
     prices: Vec<Price>,
     concerns: Vec<Concern>,
@@ -144,43 +144,33 @@ pub struct Verdict {
     pub reasons: Vec<Reason>,
 }
 
-/// The findings, waived ones too, that bear on the score of a model of `predictors`. One about
-/// leakage is narrowed to those, and one about an entity or a time gives way to its test.
-pub fn bearing_on_score(
-    findings: &[Finding],
-    predictors: &[String],
-    groups_copies: bool,
-    dependence: &[Dependence],
-) -> Vec<Finding> {
-    let bearing = |finding: &Finding| {
-        let stands = finding.waived || finding.severity != Severity::Info;
-        match finding.topic {
-            Topic::Split if finding.code == "duplicates" => {
-                (!groups_copies).then(|| finding.clone())
-            }
-            Topic::Split if stands => {
-                let bears = UNDECLARED.contains(&&*finding.code) || finding.code == NEAR_COPIES;
-                let is_tested = dependence.iter().any(|it| it.tests(finding));
-                (bears && (finding.waived || !is_tested)).then(|| finding.clone())
-            }
-            Topic::Leakage if stands => {
-                let used = finding.predictors.iter().filter(|name| predictors.contains(name));
-                Some(finding.clone().about(used)).filter(|it| !it.predictors.is_empty())
-            }
-            _ => None,
-        }
-    };
-    findings.iter().filter_map(bearing).collect()
-}
-
 impl Evidence {
+    /// The findings, waived ones too, that bear on the score of a model of `predictors`. One about
+    /// leakage is narrowed to those, and one about an entity or a time gives way to its test.
+    pub fn bearing_on_score(&self, predictors: &[String], groups_copies: bool) -> Vec<Finding> {
+        let bearing = |finding: &Finding| {
+            let stands = finding.waived || finding.severity != Severity::Info;
+            let bears = UNDECLARED.contains(&&*finding.code) || finding.code == NEAR_COPIES;
+            let is_tested = !finding.waived && self.dependence.iter().any(|it| it.tests(finding));
+            match finding.topic {
+                Topic::Split if finding.code == "duplicates" => {
+                    (!groups_copies).then(|| finding.clone())
+                }
+                Topic::Split if stands && bears && !is_tested => Some(finding.clone()),
+                Topic::Leakage if stands => {
+                    let used = finding.predictors.iter().filter(|name| predictors.contains(name));
+                    Some(finding.clone().about(used)).filter(|it| !it.predictors.is_empty())
+                }
+                _ => None,
+            }
+        };
+        self.findings.iter().filter_map(bearing).collect()
+    }
+
     pub fn verdict(&self) -> Verdict {
         let mut reasons = Vec::from_iter(self.findings.iter().map(|it| self.of_finding(it)));
-        let is_reported = |name: &String| {
-            self.findings
-                .iter()
-                .any(|it| it.topic == Topic::Leakage && it.predictors.contains(name))
-        };
+        let leaks = || self.findings.iter().filter(|it| it.topic == Topic::Leakage);
+        let is_reported = |name: &String| leaks().any(|it| it.predictors.contains(name));
         let questions = self.questions.iter().filter(|it| !is_reported(&it.predictor));
         let dependence = self.dependence.iter();
         let dependence = dependence.filter(|it| !self.findings.iter().any(|found| it.tests(found)));

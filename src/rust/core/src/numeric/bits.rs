@@ -17,7 +17,7 @@ fn flip_negative(bits: i64) -> i64 {
 
 /// Equal for equal numbers: both zeros are one value, and so are all missing values.
 #[inline]
-pub fn number_key(value: f64) -> u64 {
+pub fn exact_key(value: f64) -> u64 {
     if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() }
 }
 

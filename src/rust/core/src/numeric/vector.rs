@@ -40,6 +40,39 @@ pub fn add_multiple<T: Copy + Into<f64>>(sums: &mut [f64], weight: f64, values: 
     );
 }
 
+/// Of the values that are not `NaN`.
+pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let known = values.into_iter().filter(|value| !value.is_nan());
+    let (sum, count) = known.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    sum / count
+}
+
+/// The values less their mean, and zero for `NaN`. A constant gives exact zeros.
+pub fn centred(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
+    let values = Vec::from_iter(values);
+    let origin = values.iter().copied().find(|value| !value.is_nan()).unwrap_or(0.0);
+    let mean = mean(values.iter().map(|value| value - origin));
+    values.into_iter().map(|x| if x.is_nan() { 0.0 } else { x - origin - mean }).collect()
+}
+
+/// Scaled to length one, unless all are zero.
+pub fn unit(values: &[f64]) -> Vec<f64> {
+    let scale = dot(values, values).sqrt().max(f64::MIN_POSITIVE).recip();
+    values.iter().map(|value| value * scale).collect()
+}
+
+/// Leaves the residuals of least squares on `onto`: one step of Gram-Schmidt.
+pub fn remove_projection(values: &mut [f64], onto: &[f64]) {
+    let slope = dot(values, onto) / dot(onto, onto).max(f64::MIN_POSITIVE);
+    add_multiple(values, -slope, onto);
+}
+
+/// The correlation of each value with the next; `NaN` if the values are constant.
+pub fn serial_correlation(values: &[f64]) -> f64 {
+    let values = centred(values.iter().copied());
+    values.windows(2).map(|pair| pair[0] * pair[1]).sum::<f64>() / dot(&values, &values)
+}
+
 /// `b` if either is `NaN`. That makes it one instruction, which `min` is not.
 #[inline(always)]
 pub fn lesser<T: PartialOrd>(a: T, b: T) -> T {

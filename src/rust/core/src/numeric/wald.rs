@@ -1,6 +1,6 @@
 //! Wald tests and intervals, on Student's t distribution.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 /// From here on the incomplete beta function loses more digits than the normal series below.
@@ -34,6 +34,29 @@ pub fn wald(estimates: &[f64], root: &[f64], degrees: f64, level: f64) -> Wald {
         statistic,
         std_error,
     }
+}
+
+#[derive(Deserialize)]
+pub struct Estimates {
+    coefficients: Vec<f64>,
+    covariance_root: Vec<f64>,
+    degrees_of_freedom: f64,
+}
+
+/// Of the same estimates under several clusterings of the rows, each one's widest 95% interval.
+pub fn widest(clusterings: &[Estimates]) -> Option<Wald> {
+    let test =
+        |it: &Estimates| wald(&it.coefficients, &it.covariance_root, it.degrees_of_freedom, 0.95);
+    clusterings.iter().map(test).reduce(|mut kept, other| {
+        for at in 0..kept.upper.len() {
+            if other.upper[at] > kept.upper[at] {
+                (kept.lower[at], kept.upper[at]) = (other.lower[at], other.upper[at]);
+                (kept.statistic[at], kept.p_value[at]) = (other.statistic[at], other.p_value[at]);
+                kept.std_error[at] = other.std_error[at];
+            }
+        }
+        kept
+    })
 }
 
 /// With many degrees of freedom, the Cornish-Fisher expansion about the normal quantile.

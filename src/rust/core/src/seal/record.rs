@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use statrs::statistics::Statistics;
 
 use super::table::DeclaredTable;
-use crate::data::frame::{Column, Values};
+use crate::data::frame::Column;
 use crate::data::identity::RowIds;
 use crate::data::identity::hash::row_hashes;
 
@@ -39,7 +39,7 @@ impl TrainingRecord {
 }
 
 pub(super) fn scale_of(target: &Column, rows: &[u32]) -> Option<(f64, f64)> {
-    let Values::Numbers(values) = &target.values else { return None };
+    let values = target.numbers()?;
     let values = || rows.iter().map(|&row| values[row as usize]);
     Some((values().mean(), values().std_dev()))
 }

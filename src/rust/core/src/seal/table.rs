@@ -1,6 +1,6 @@
 //! Tables as the seal sees them.
 
-use crate::data::frame::{Column, Values};
+use crate::data::frame::Column;
 use crate::data::identity::Table;
 
 pub struct DeclaredTable<'a> {
@@ -13,10 +13,7 @@ pub struct DeclaredTable<'a> {
 
 impl DeclaredTable<'_> {
     pub fn times(&self) -> Option<&[f64]> {
-        match &self.time.as_ref()?.values {
-            Values::Numbers(times) => Some(times),
-            Values::Categories { .. } => None,
-        }
+        self.time.as_ref()?.numbers()
     }
 
     /// The rows that a model can learn from.

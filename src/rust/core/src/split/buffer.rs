@@ -1,13 +1,11 @@
 //! The distance that training rows keep from test rows.
 
-use serde::Deserialize;
-
 use crate::data::frame::gather;
 
 /// A k-d tree reads this many points one by one.
 const LEAF_POINTS: usize = 16;
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Buffer {
     /// One finite value per row.
     pub x: Vec<f64>,

@@ -3,11 +3,11 @@
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::data::frame::{Column, Values};
-use crate::numeric::bits::number_key;
+use crate::numeric::bits::exact_key;
 
 pub fn of_column(column: &Column) -> String {
     match &column.values {
-        Values::Numbers(values) => digest(values, number_key),
+        Values::Numbers(values) => digest(values, exact_key),
         Values::Categories { codes, labels } => {
             let keys: Vec<u64> = labels.iter().map(|label| xxh3_64(label.as_bytes())).collect();
             digest(codes, |code| keys.get(code as usize).copied().unwrap_or(u64::MAX))

@@ -10,9 +10,12 @@ use super::groups::code_limit;
 use super::span::Span;
 use super::structure::Structure;
 use super::summary::{Statistic, Summary};
-use crate::data::frame::{MISSING, Values};
+use crate::data::frame::{Column, Frame, MISSING, Values};
 use crate::numeric::buckets::Buckets;
-use crate::{Result, fail};
+use crate::runtime::memory::afford;
+use crate::{Context, Result, fail};
+
+const MOST_NEW_VALUES: usize = 500_000_000;
 
 /// How far back a lag or a window reaches.
 #[derive(Clone, Debug, Deserialize)]
@@ -22,6 +25,39 @@ pub enum Lookback {
     Steps(usize),
     /// This much time, from the row itself.
     Span(Span),
+}
+
+/// For each column, one new column per lag.
+pub fn lags(
+    frame: &Frame,
+    structure: &Structure,
+    lags: &[Lookback],
+    context: &Context,
+) -> Result<Vec<Vec<Vec<f64>>>> {
+    let history = History::new(structure, frame.columns.len() * lags.len())?;
+    let lag = |column: &Column| context.check().map(|()| history.lags(&column.values, lags));
+    frame.columns.iter().map(lag).collect()
+}
+
+/// For each column and window, one new column per statistic.
+pub fn rolling(
+    frame: &Frame,
+    structure: &Structure,
+    windows: &[Lookback],
+    statistics: &[Statistic],
+    context: &Context,
+) -> Result<Vec<Vec<Vec<f64>>>> {
+    let n_jobs = frame.columns.len() * windows.len();
+    let history = History::new(structure, n_jobs * statistics.len())?;
+    let roll = |job: usize| {
+        context.check()?;
+        let column = &frame.columns[job / windows.len()];
+        let Some(values) = column.numbers() else {
+            fail!(BadInput, "Column `{}` is not numeric. Use `add_lags()`.", column.name);
+        };
+        Ok(history.rolling(values, &windows[job % windows.len()], statistics))
+    };
+    (0..n_jobs).into_par_iter().map(roll).collect()
 }
 
 /// The rows of one group at one time.
@@ -34,7 +70,7 @@ struct TimePoint {
 }
 
 /// The rows arranged by group and then time.
-pub struct History {
+struct History {
     order: Vec<u32>,
     points: Vec<TimePoint>,
     point_of_row: Vec<u32>,
@@ -43,8 +79,13 @@ pub struct History {
 }
 
 impl History {
-    pub fn new(structure: &Structure) -> Result<Self> {
+    fn new(structure: &Structure, n_columns: usize) -> Result<Self> {
         let Some(times) = &structure.times else { fail!(BadInput, "Lags need a time column.") };
+        if times.len() * n_columns > MOST_NEW_VALUES {
+            fail!(TooLarge, "That would add over 500 million values. Ask for fewer new columns.");
+        }
+        // Each new value is held by Rust and then by R.
+        afford(2 * 8 * times.len() * n_columns, "Adding these columns")?;
         let one_group = || vec![0; times.len()].into();
         let groups = structure.groups.as_deref().map_or_else(one_group, std::borrow::Cow::from);
         let mut timed = Buckets::new(&groups, code_limit(&groups), |row| (times[row], row as u32));
@@ -187,7 +228,7 @@ impl History {
     }
 
     /// A column per lag: the mean of that time's numbers, or the row that holds its category.
-    pub fn lags(&self, values: &Values, lags: &[Lookback]) -> Vec<Vec<f64>> {
+    fn lags(&self, values: &Values, lags: &[Lookback]) -> Vec<Vec<f64>> {
         if let Some(outcome_times) = &self.outcome_times {
             return self.late_lags(outcome_times, values, lags);
         }
@@ -211,7 +252,7 @@ impl History {
     }
 
     /// A column per statistic, of the known values in each row's window.
-    pub fn rolling(
+    fn rolling(
         &self,
         values: &[f64],
         window: &Lookback,

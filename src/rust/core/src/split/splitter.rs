@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::forward::Forward;
+use super::forward::{Forward, TimeRanges};
 use super::groups::Grouping;
 use super::profiles::Profiles;
 use super::purge::{Purged, separate};
@@ -19,6 +19,9 @@ use crate::data::target::Target;
 use crate::runtime::memory::afford;
 use crate::runtime::seed::Seed;
 use crate::{Context, Result, fail};
+
+const MOST_LABELS: usize = 1_000_000_000;
+const MOST_SPLITS: usize = 1_000_000;
 
 /// Shares of the rows whose target is known. The rest are the test rows.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -116,11 +119,11 @@ impl<'a> Splitter<'a> {
         seed: Seed,
         context: &Context,
     ) -> Result<Splits> {
+        if k <= self.n_rows && k * repeats > MOST_SPLITS {
+            fail!(TooLarge, "`k` times `repeats` may be at most 1,000,000. Lower one of them.");
+        }
         if let Some(timeline) = self.timeline() {
-            let ranges = timeline.folds(k, reach)?;
-            let forward = Forward::new(timeline.times, self.grouping(), &ranges, seed, context)?;
-            let splits = self.forward_splits(forward.require_all()?);
-            return self.purge(splits, seed, context)?.require_all();
+            return self.forward(&timeline, &timeline.folds(k, reach)?, seed, context);
         }
         if let Some(pair) = self.structure.binding_pair() {
             return self.crossed_folds(pair, k, repeats, seed, context);
@@ -133,8 +136,6 @@ impl<'a> Splitter<'a> {
                 "`k` asks for {k} folds, but the data has only {units} {noun}. Lower `k`."
             );
         }
-        // A label takes four bytes here, and a few more in its stored forms.
-        afford(8 * self.n_rows * repeats, "Making these splits")?;
         let sampler = self.sampler(grouping, k);
         self.repeated(repeats, seed, context, |seed| Round::Folds {
             k,
@@ -158,7 +159,6 @@ impl<'a> Splitter<'a> {
         if sizes[0].min(sizes[1]) < 2 {
             return Err(Purged::default().refusal());
         }
-        afford(8 * self.n_rows * repeats, "Making these splits")?;
         let samplers = [0, 1].map(|at| self.sampler(Some(entities[at].clone()), sizes[at]));
         let cells = self.repeated(repeats, seed, context, |seed| {
             let folds = |at: usize| samplers[at].folds(sizes[at], seed.child("entity", at));
@@ -257,11 +257,8 @@ impl<'a> Splitter<'a> {
         let counts = fractions.counts(self.target.n_rows())?;
         if let Some(timeline) = self.timeline() {
             let ranges = timeline.origins(train_fraction, repeats)?;
-            let forward = Forward::new(timeline.times, self.grouping(), &ranges, seed, context)?;
-            let splits = self.forward_splits(forward.require_all()?);
-            return self.purge(splits, seed, context)?.require_all();
+            return self.forward(&timeline, &ranges, seed, context);
         }
-        afford(self.n_rows * repeats, "Making these splits")?;
         let sampler = self.holdout_sampler(counts, false)?;
         let splits = self.repeated(repeats, seed, context, |seed| {
             let parts = self.for_all_rows(sampler.parts(counts, None, seed));
@@ -278,6 +275,14 @@ impl<'a> Splitter<'a> {
         context: &Context,
         draw: impl Fn(Seed) -> Round + Sync,
     ) -> Result<Splits> {
+        if self.n_rows * repeats > MOST_LABELS {
+            fail!(
+                TooLarge,
+                "`repeats` times the number of rows may be at most 1e9. Lower `repeats`."
+            );
+        }
+        // A label takes four bytes here, and a few more in its stored forms.
+        afford(8 * self.n_rows * repeats, "Making these splits")?;
         let draw = |repeat| context.check().map(|()| draw(seed.child("repeat", repeat)));
         let rounds = (0..repeats).into_par_iter().map(draw).collect::<Result<_>>()?;
         Ok(Splits { n_rows: self.n_rows, rounds })
@@ -336,6 +341,17 @@ impl<'a> Splitter<'a> {
         let mut all = vec![NO_FOLD; self.n_rows];
         known.iter().zip(labels).for_each(|(&row, label)| all[row as usize] = label);
         all
+    }
+
+    fn forward(
+        &self,
+        timeline: &Timeline,
+        ranges: &[TimeRanges],
+        seed: Seed,
+        context: &Context,
+    ) -> Result<Splits> {
+        let forward = Forward::new(timeline.times, self.grouping(), ranges, seed, context)?;
+        self.purge(self.forward_splits(forward.require_all()?), seed, context)?.require_all()
     }
 
     fn forward_splits(&self, forward: Forward) -> Splits {

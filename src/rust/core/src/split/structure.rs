@@ -1,13 +1,10 @@
 //! What ties rows together: groups, time and place.
 
-use serde::Deserialize;
-
 use super::buffer::Buffer;
 use super::span::Span;
 use crate::data::frame::gather;
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct Structure {
     /// One code per row. Rows with equal codes stay on one side of every split. Codes are small,
     /// but need not be consecutive.

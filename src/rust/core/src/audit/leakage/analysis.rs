@@ -7,11 +7,12 @@ use rustc_hash::FxHashMap;
 use super::Thresholds;
 use super::pair::{Pair, RankedTarget};
 use crate::audit::names::Name;
-use crate::audit::profile::{Ranks, commonest};
+use crate::audit::sample::draw;
 use crate::audit::source::Source;
 use crate::audit::table::{ColumnSummary, Table};
-use crate::audit::{Availability, Input, Sample, Summary};
+use crate::audit::{Availability, Input, Summary};
 use crate::data::frame::{Column, Values};
+use crate::data::ranks::{Ranks, commonest};
 
 /// A rare outcome is topped up to this many rows of the screening sample.
 const RARE_ROWS: usize = 250;
@@ -62,7 +63,7 @@ impl<'a> Analysis<'a> {
 
     /// The target and its rounding, if it is a number.
     pub fn target_source(&self) -> Option<Source<'a>> {
-        let Values::Numbers(values) = &self.target().values else { return None };
+        let values = self.target().numbers()?;
         Some(Source::new(&self.target().name, values, self.sampled.rows))
     }
 
@@ -92,7 +93,7 @@ impl<'a> Analysis<'a> {
 
     pub fn sampled_pair(&self, index: usize) -> Pair<'_> {
         let column = &self.columns()[index];
-        if self.sampled.rows.len() == self.summary.sample.rows.len() {
+        if self.sampled.rows.len() == self.summary.sample.len() {
             Pair::from_ranks(column, &self.summary.profiles[index].ranks, &self.sampled)
         } else {
             Pair::new(column, &self.sampled)
@@ -115,33 +116,33 @@ pub fn screening_rows(summary: &Summary) -> Vec<u32> {
     let Summary { input, known_rows, sample, row_hashes, target_profile, .. } = summary;
     let commonest = commonest(&target_profile.ranks.counts()).map(|code| code as u32);
     let usual = target_profile.ranks.codes.iter().position(|&code| Some(code) == commonest);
-    let (Some(usual), true) = (usual, sample.rows.len() < known_rows.len()) else {
-        return sample.rows.clone();
+    let (Some(usual), true) = (usual, sample.len() < known_rows.len()) else {
+        return sample.clone();
     };
     let stratum = |row: u32| match &input.target.values {
         Values::Categories { codes, .. } => codes[row as usize] as usize,
-        Values::Numbers(y) => usize::from(y[row as usize] == y[sample.rows[usual] as usize]),
+        Values::Numbers(y) => usize::from(y[row as usize] == y[sample[usual] as usize]),
     };
     let mut seen = vec![0; target_profile.level_counts.len().max(2)];
-    sample.rows.iter().for_each(|&row| seen[stratum(row)] += 1);
-    if let Values::Numbers(_) = input.target.values {
+    sample.iter().for_each(|&row| seen[stratum(row)] += 1);
+    if input.target.numbers().is_some() {
         seen[1] = RARE_ROWS;
     }
     if seen.len() > MOST_STRATA || seen.iter().all(|&count| count >= RARE_ROWS) {
-        return sample.rows.clone();
+        return sample.clone();
     }
     let is_rare = |row: &u32| seen[stratum(*row)] < RARE_ROWS;
     let mut rare = vec![Vec::new(); seen.len()];
     known_rows.iter().copied().filter(is_rare).for_each(|row| rare[stratum(row)].push(row));
-    let mut rows: Vec<u32> = sample.rows.iter().copied().filter(|row| !is_rare(row)).collect();
-    rows.extend(rare.iter().flat_map(|rows| Sample::draw(row_hashes, rows, RARE_ROWS).rows));
+    let mut rows: Vec<u32> = sample.iter().copied().filter(|row| !is_rare(row)).collect();
+    rows.extend(rare.iter().flat_map(|rows| draw(row_hashes, rows, RARE_ROWS)));
     rows.sort_by_key(|&row| row_hashes[row as usize]);
-    if rows.len() > sample.rows.len() { rows } else { sample.rows.clone() }
+    if rows.len() > sample.len() { rows } else { sample.clone() }
 }
 
 fn independence(summary: &Summary) -> f64 {
     let Some(group) = &summary.input.group else { return 1.0 };
-    let groups = Ranks::new(group, &summary.sample.rows);
+    let groups = Ranks::new(group, &summary.sample);
     let mut outcome_of = FxHashMap::default();
     let mut pairs = groups.codes.iter().zip(&summary.target_profile.ranks.codes);
     let shared =

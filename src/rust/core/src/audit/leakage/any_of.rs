@@ -5,7 +5,6 @@
 use super::analysis::Analysis;
 use super::evidence::{Evidence, Found, Kind};
 use super::surprisal;
-use crate::audit::cell::{key_at, number_at};
 use crate::wording;
 
 /// The rows in which a column has one value, or has any but that one.
@@ -21,7 +20,7 @@ pub fn find(analysis: &Analysis, pool: &[usize]) -> Option<Found> {
     for &index in pool.iter().filter(|_| two_classes) {
         let (column, it) = (&analysis.columns()[index], &analysis.summary.profiles[index]);
         let first = |test: fn(f64) -> bool| {
-            analysis.sampled.rows.iter().copied().find(|&row| test(number_at(column, row)))
+            analysis.sampled.rows.iter().copied().find(|&row| test(column.number(row)))
         };
         let two_valued = first(|value| !value.is_nan()).filter(|_| it.ranks.n_distinct == 2);
         let absent = two_valued.or(first(|value| value == 0.0).filter(|_| it.min == 0.0));
@@ -34,13 +33,13 @@ pub fn find(analysis: &Analysis, pool: &[usize]) -> Option<Found> {
 
 fn cover(analysis: &Analysis, flags: &[Flag], class: usize) -> Option<Found> {
     let (thresholds, levels) = (analysis.thresholds, &analysis.sampled.levels);
-    let chosen = key_at(levels.column, levels.examples[class]);
+    let chosen = levels.column.key(levels.examples[class]);
     let (mut left, others): (Vec<u32>, Vec<u32>) =
-        analysis.summary.known_rows.iter().partition(|&&row| key_at(levels.column, row) == chosen);
+        analysis.summary.known_rows.iter().partition(|&&row| levels.column.key(row) == chosen);
     let is_raised = |flag: &Flag, row: u32| {
         let column = &analysis.columns()[flag.index];
         !column.is_missing(row as usize)
-            && (key_at(column, row) == key_at(column, flag.example)) == flag.equal
+            && (column.key(row) == column.key(flag.example)) == flag.equal
     };
     let count = |flag, rows: &[u32]| rows.iter().filter(|&&row| is_raised(flag, row)).count();
     let (size, allowed) =

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::pair::Pair;
 use super::surprisal::ln_factorial;
-use crate::audit::profile::centred_ranks;
+use crate::data::ranks::centred_ranks;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Method {

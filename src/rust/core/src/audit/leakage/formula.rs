@@ -9,13 +9,11 @@ use super::column::{Predictor, cut, design, indicator};
 use super::evidence::{Evidence, Found, Kind};
 use super::pair::{Pair, RankedTarget};
 use super::surprisal;
-use crate::audit::cell::key_at;
-use crate::audit::profile::commonest;
 use crate::audit::source::Source;
-use crate::data::frame::{Column, ColumnType, Values};
+use crate::data::frame::{Column, ColumnType};
 use crate::data::identity::hash::counts;
-use crate::wording;
-use crate::{Context, Result};
+use crate::data::ranks::commonest;
+use crate::{Context, Result, wording};
 
 /// The strongest columns that are paired, for a target of classes and for a numeric one.
 const MOST_COLUMNS: [usize; 2] = [150, 40];
@@ -83,9 +81,9 @@ impl Formula<'_> {
 pub fn find(analysis: &Analysis, pool: &[usize], context: &Context) -> Result<Option<Found>> {
     let (target, numeric) = (&analysis.sampled, analysis.sampled.levels.ordered);
     let numbers = |&index: &usize| {
-        let Values::Numbers(values) = &analysis.columns()[index].values else { return None };
+        let values = analysis.columns()[index].numbers()?;
         let varied = analysis.summary.profiles[index].ranks.n_distinct >= FEWEST_VALUES;
-        varied.then_some((index, &**values))
+        varied.then_some((index, values))
     };
     let columns: Vec<_> =
         pool.iter().filter_map(numbers).take(MOST_COLUMNS[usize::from(numeric)]).collect();
@@ -203,10 +201,10 @@ fn misplaced(inside: &[u32], outside: &[u32], value: impl Fn(u32) -> f64) -> Opt
 fn decides(analysis: &Analysis, formula: &Formula, class: usize) -> Result<Option<Evidence>> {
     let (thresholds, levels) = (analysis.thresholds, &analysis.sampled.levels);
     let all = 0..analysis.target().n_rows() as u32;
-    let (chosen, label) = (key_at(levels.column, levels.examples[class]), levels.text(class));
+    let (chosen, label) = (levels.column.key(levels.examples[class]), levels.text(class));
     let rest = if levels.n_levels() == 2 { levels.text(0).into() } else { format!("not {label}") };
     let codes: Vec<u32> =
-        all.clone().map(|row| (key_at(levels.column, row) == chosen).into()).collect();
+        all.clone().map(|row| (levels.column.key(row) == chosen).into()).collect();
     let target =
         Column::categorical(levels.name(), ColumnType::Factor, codes, [rest, label.into()])?;
     let values: Vec<f64> = all.map(|row| formula.value(row)).collect();

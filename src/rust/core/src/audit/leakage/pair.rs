@@ -1,7 +1,7 @@
 //! One predictor against the target, as sorted codes that no order of rows can change.
 
-use crate::audit::profile::{Ranks, commonest};
-use crate::data::frame::{Column, ColumnType, MISSING, Values};
+use crate::data::frame::{Column, ColumnType, MISSING};
+use crate::data::ranks::Ranks;
 use crate::numeric::buckets::Buckets;
 use crate::wording;
 
@@ -17,10 +17,7 @@ pub struct Levels<'a> {
 
 impl<'a> Levels<'a> {
     fn new(column: &'a Column<'a>, ranks: &Ranks, rows: &[u32], ordered: bool) -> Self {
-        let mut examples = vec![0; ranks.n_distinct];
-        let present = ranks.codes.iter().zip(rows).filter(|(code, _)| **code != MISSING);
-        present.for_each(|(&code, &row)| examples[code as usize] = row);
-        Self { column, ordered, counts: ranks.counts(), examples }
+        Self { column, ordered, counts: ranks.counts(), examples: ranks.examples(rows) }
     }
 
     pub fn name(&self) -> &'a str {
@@ -32,25 +29,18 @@ impl<'a> Levels<'a> {
     }
 
     pub fn is_numeric(&self) -> bool {
-        matches!(self.column.values, Values::Numbers(_))
+        self.column.numbers().is_some()
     }
 
     /// `NaN` for a category.
     pub fn number(&self, level: usize) -> f64 {
-        match &self.column.values {
-            Values::Numbers(values) => values[self.examples[level] as usize],
-            Values::Categories { .. } => f64::NAN,
-        }
+        self.column.numbers().map_or(f64::NAN, |values| values[self.examples[level] as usize])
     }
 
     /// The label as it is stored, or nothing for a number. It orders levels whatever their codes.
     pub fn text(&self, level: usize) -> &'a str {
-        match &self.column.values {
-            Values::Numbers(_) => "",
-            Values::Categories { codes, labels } => {
-                &labels[codes[self.examples[level] as usize] as usize]
-            }
-        }
+        let code = self.column.number(self.examples[level]);
+        self.column.labels().get(code as usize).map_or("", String::as_str)
     }
 
     pub fn label(&self, level: usize) -> String {
@@ -138,11 +128,6 @@ impl<'a> Pair<'a> {
 
     pub fn n_targets_present(&self) -> usize {
         self.target_counts.iter().filter(|&&count| count > 0).count()
-    }
-
-    /// The target level with the most rows where the predictor is present, and their count.
-    pub fn commonest_target(&self) -> (usize, usize) {
-        commonest(&self.target_counts).map_or((0, 0), |at| (at, self.target_counts[at] as usize))
     }
 
     /// The ascending target codes at one level of the predictor.

@@ -5,7 +5,6 @@ use super::evidence::{Evidence, Found};
 use crate::audit::lexicon::{PAST, PLANNED, RELATIVE};
 use crate::audit::source::Source;
 use crate::audit::{Availability, Finding, Severity, Topic};
-use crate::data::frame::Values;
 use crate::wording;
 
 /// This many rows without a target can show which columns arrive before it.
@@ -72,7 +71,7 @@ impl<'a> Report<'a> {
         };
         // A factor of the target is its quotient by the others, if it leaks or was left unrounded.
         let is_quotient = |at: usize| {
-            let Values::Numbers(values) = &analysis.columns()[at].values else { return false };
+            let Some(values) = analysis.columns()[at].numbers() else { return false };
             let own = Source::new("", values, analysis.sampled.rows);
             let longest = analysis.target_source().is_some_and(|y| own.digits >= y.digits);
             self.leaks.contains(&at) || !own.whole && own.digits >= UNROUNDED_DIGITS && longest

@@ -11,7 +11,6 @@ use super::column::{FEW_LEVELS, indicator};
 use super::descent;
 use super::evidence::{Evidence, Kind};
 use super::report::Report;
-use crate::audit::cell::number_at;
 use crate::audit::lexicon::{self, AFTERWARDS, CONSEQUENCES, DURATIONS, EVENTS};
 use crate::audit::robust::{centre_and_spread, quantile};
 use crate::audit::{Finding, Severity, Topic};
@@ -163,7 +162,7 @@ fn bound_signs(analysis: &Analysis, index: usize) -> [f64; 3] {
         .sampled
         .rows
         .iter()
-        .map(|&row| [it.column, analysis.target()].map(|it| number_at(it, row)));
+        .map(|&row| [it.column, analysis.target()].map(|it| it.number(row)));
     let pairs: Vec<[f64; 2]> = pairs.filter(|[x, y]| !(x + y).is_nan()).collect();
     let n = pairs.len();
     let share = |shift: usize, test: fn(f64, f64) -> bool| {

@@ -5,13 +5,11 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use super::Table;
-use crate::audit::cell::key_at;
 use crate::audit::names::Name;
 use crate::audit::{Finding, Profile, Severity, Summary, Thresholds, Topic, vocabulary};
-use crate::data::frame::{Column, ColumnType, Values};
+use crate::data::frame::{Column, ColumnType};
 use crate::data::text::{is_date, looks_numeric};
-use crate::wording;
-use crate::{Context, Result};
+use crate::{Context, Result, wording};
 
 /// Labels beyond this many are judged by an even selection.
 const LABELS_READ: usize = 200;
@@ -45,15 +43,11 @@ impl ColumnSummary<'_> {
     }
 
     pub fn is_numeric(&self) -> bool {
-        matches!(self.column.values, Values::Numbers(_))
+        self.column.numbers().is_some()
     }
 
     pub fn n_present(&self) -> usize {
         self.column.n_rows() - self.profile.n_missing
-    }
-
-    fn labels(&self) -> &[String] {
-        if let Values::Categories { labels, .. } = &self.column.values { labels } else { &[] }
     }
 
     /// The number of labels that have rows; 0 for numbers.
@@ -63,8 +57,12 @@ impl ColumnSummary<'_> {
 
     /// The mean of `measure` over the labels that have rows; 0 for numbers.
     pub fn mean_over_labels(&self, measure: impl Fn(&str) -> f64) -> f64 {
-        let used =
-            self.labels().iter().zip(&self.profile.level_counts).filter(|(_, count)| **count > 0);
+        let used = self
+            .column
+            .labels()
+            .iter()
+            .zip(&self.profile.level_counts)
+            .filter(|(_, count)| **count > 0);
         let read = used.step_by(self.n_labels().div_ceil(LABELS_READ).max(1));
         let (sum, n) = read.fold((0.0, 0), |(sum, n), (label, _)| (sum + measure(label), n + 1));
         sum / f64::from(n.max(1))
@@ -101,7 +99,7 @@ impl ColumnSummary<'_> {
         if n < FEWEST_ROWS || input.time.as_ref().is_some_and(|it| it.name == self.column.name) {
             return false;
         }
-        let Values::Numbers(values) = &self.column.values else {
+        let Some(values) = self.column.numbers() else {
             return enough(self.n_labels(), n);
         };
         let counted = self.column.column_type == ColumnType::Number && self.profile.whole;
@@ -128,11 +126,12 @@ impl ColumnSummary<'_> {
         let measured = self.is_numeric()
             && (self.holds_years() || alone || vocabulary::names_measure(&self.name))
             && !vocabulary::names_entity(&self.name);
-        let first = summary.known_rows.first().map(|&row| key_at(self.column, row));
-        let same = |&row: &u32| Some(key_at(self.column, row)) == first;
+        let first = summary.known_rows.first().map(|&row| self.column.key(row));
+        let same = |&row: &u32| Some(self.column.key(row)) == first;
         if self.profile.ranks.n_distinct <= 1 && summary.known_rows.iter().all(same) {
             Role::Constant
-        } else if !self.is_numeric() && looks_numeric(self.labels(), self.column.column_type, false)
+        } else if !self.is_numeric()
+            && looks_numeric(self.column.labels(), self.column.column_type, false)
         {
             Role::NumericText
         } else if self.n_labels() >= (self.n_present() / 4).clamp(FEWEST_ROWS, 1000)
@@ -172,53 +171,43 @@ pub fn describe<'a>(
 }
 
 pub fn findings(table: &Table) -> Vec<Finding> {
-    let report = |role, severity, code, title: &str, verdict: &str, advice: &str| {
+    let report = |role, code, title: &str, message: fn(&str) -> String| {
         let found = table.columns.iter().filter(|it| it.is_predictor && it.role == role);
-        let found: Vec<&ColumnSummary> = found.collect();
-        let evidence: Vec<String> = found.iter().map(|it| evidence(it, table.summary)).collect();
-        let message = format!("{verdict} {}. {advice}", wording::listed(&evidence, 8));
-        let finding = Finding::new(severity, Topic::Data, code, title, message);
-        (!found.is_empty()).then(|| finding.about(found.iter().map(|it| &it.column.name)))
+        let evidence: Vec<String> = found.clone().map(|it| evidence(it, table.summary)).collect();
+        let severity = if role == Role::Constant { Severity::Info } else { Severity::Warn };
+        let finding = Finding::new(
+            severity,
+            Topic::Data,
+            code,
+            title,
+            message(&wording::listed(&evidence, 8)),
+        );
+        (!evidence.is_empty()).then(|| finding.about(found.map(|it| &it.column.name)))
     };
     let reports = [
-        report(
-            Role::Identifier,
-            Severity::Warn,
-            "identifier",
-            "Identifier-like columns",
-            "Nearly every row has its own value in",
-            "A model can only memorise such labels, so leave them out.",
-        ),
-        report(
-            Role::FreeText,
-            Severity::Warn,
-            "free_text",
-            "Free text",
-            "Sentences rather than categories fill",
-            "Leave such text out, or turn it into features first.",
-        ),
-        report(
-            Role::NumericText,
-            Severity::Warn,
-            "looks_numeric",
-            "Text that looks numeric",
-            "Numbers are stored as text in",
-            "Convert them to numbers, or with `factor()` if they are a few categories.",
-        ),
-        report(
-            Role::Constant,
-            Severity::Info,
-            "constant",
-            "Constant columns",
-            "Every row is the same in",
-            "A constant tells a model nothing and can be left out.",
-        ),
+        report(Role::Identifier, "identifier", "Identifier-like columns", |columns| {
+            let advice = "A model can only memorise such labels, so leave them out.";
+            format!("Nearly every row has its own value in {columns}. {advice}")
+        }),
+        report(Role::FreeText, "free_text", "Free text", |columns| {
+            let advice = "Leave such text out, or turn it into features first.";
+            format!("Sentences rather than categories fill {columns}. {advice}")
+        }),
+        report(Role::NumericText, "looks_numeric", "Text that looks numeric", |columns| {
+            let advice =
+                "Convert them to numbers, or with `factor()` if they are a few categories.";
+            format!("Numbers are stored as text in {columns}. {advice}")
+        }),
+        report(Role::Constant, "constant", "Constant columns", |columns| {
+            let advice = "A constant tells a model nothing and can be left out.";
+            format!("Every row is the same in {columns}. {advice}")
+        }),
     ];
     reports.into_iter().flatten().collect()
 }
 
 fn evidence(it: &ColumnSummary, summary: &Summary) -> String {
-    let mut rows = summary.sample.rows.iter().map(|&row| row as usize);
+    let mut rows = summary.sample.iter().map(|&row| row as usize);
     let row = rows.find(|&row| !it.column.is_missing(row));
     let example = || row.map_or("missing".into(), |row| wording::value(it.column, row));
     let rows = wording::count(it.n_present());

@@ -1,13 +1,11 @@
 //! Exact copies of rows, as the splits find them.
 
 use super::Table;
-use crate::audit::cell::key_at;
 use crate::audit::{Finding, Severity, Topic};
 use crate::data::frame::{Column, Frame};
 use crate::data::target::Target;
 use crate::split::copies::{self, Copies};
-use crate::wording;
-use crate::{Context, Result};
+use crate::{Context, Result, wording};
 
 /// Whether equal rows are copies or coincidences is judged on rows picked by position. A table of
 /// up to this many cells is first put in an order of its own, so that the given order cannot
@@ -42,7 +40,7 @@ pub fn finding(table: &Table, context: &Context) -> Result<Option<Finding>> {
     let Some(copies) = find(table, context)? else { return Ok(None) };
     let input = table.summary.input;
     let differs =
-        |column: &Column, row| key_at(column, row) != key_at(column, copies.original[row as usize]);
+        |column: &Column, row| column.key(row) != column.key(copies.original[row as usize]);
     let parted = |row: &u32| input.group.as_ref().is_none_or(|group| differs(group, *row));
     if !copies.repeats().any(|row| parted(&row)) {
         return Ok(None);

@@ -9,14 +9,12 @@ use rayon::prelude::*;
 
 use super::Table;
 use super::columns::{ColumnSummary, Role};
-use crate::audit::cell::key_at;
 use crate::audit::partition::{Anova, Partition, is_constant_within};
-use crate::audit::profile::Ranks;
 use crate::audit::{Finding, Severity, Topic, vocabulary};
 use crate::data::frame::ColumnType;
+use crate::data::ranks::Ranks;
 use crate::numeric::bits::mix;
-use crate::wording;
-use crate::{Context, Result};
+use crate::{Context, Result, wording};
 
 /// A named entity is believed with this few values.
 const FEWEST_NAMED: usize = 5;
@@ -52,7 +50,7 @@ pub fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>> {
     let mut candidates: Vec<Candidate> =
         read.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
     if let Some(group) = &input.group {
-        let crosses = |pair: &[u32; 2]| key_at(group, pair[0]) != key_at(group, pair[1]);
+        let crosses = |pair: &[u32; 2]| group.key(pair[0]) != group.key(pair[1]);
         candidates.retain(|found| found.named && found.levels.pairs().iter().any(crosses));
     }
     if candidates.is_empty() {
@@ -106,12 +104,12 @@ fn candidate<'a>(table: &Table, it: &'a ColumnSummary<'a>, alpha: f64) -> Option
     let root = (it.n_present() as f64).sqrt();
     let fewest =
         if named { root / 4.0 } else { (root / 2.0).max(table.thresholds.entity_levels as f64) };
-    if (ranks.n_distinct as f64) < fewest.min(summary.sample.rows.len() as f64 / 10.0 + 10.0) {
+    if (ranks.n_distinct as f64) < fewest.min(summary.sample.len() as f64 / 10.0 + 10.0) {
         return None;
     }
     let target = &summary.input.target;
     let bare_number = it.is_numeric() && !named;
-    let (mut rows, mut share_read) = (summary.sample.rows.clone(), 1.0);
+    let (mut rows, mut share_read) = (summary.sample.clone(), 1.0);
     if rows.len() < summary.known_rows.len() {
         let sampled = Partition::new(&rows, ranks);
         if bare_number && sampled.share_repeated() > 0.2 && sampled.anova(target).chance > 0.01 {
@@ -120,7 +118,7 @@ fn candidate<'a>(table: &Table, it: &'a ColumnSummary<'a>, alpha: f64) -> Option
         let n_known = summary.known_rows.len() as f64;
         share_read = (ROWS_READ / n_known).max(LEVELS_READ / ranks.n_distinct as f64).min(1.0);
         let limit = (share_read * u64::MAX as f64) as u64;
-        let chosen = |&row: &u32| mix(mix(key_at(it.column, row)) ^ 1) <= limit;
+        let chosen = |&row: &u32| mix(mix(it.column.key(row)) ^ 1) <= limit;
         rows = summary.known_rows.iter().copied().filter(chosen).collect();
         rows.sort_unstable_by_key(|&row| summary.row_hashes[row as usize]);
     }

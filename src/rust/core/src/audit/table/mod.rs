@@ -3,17 +3,17 @@
 mod columns;
 mod duplicates;
 mod entity;
-mod lags;
-mod look_ahead;
+mod hindsight;
 mod near;
 mod neighbours;
 mod redundant;
-mod running;
 mod sides;
 mod space;
 mod target;
 mod timeline;
 mod undeclared_time;
+
+use rayon::prelude::*;
 
 use super::{Finding, Severity, Summary, Thresholds, Topic};
 use crate::numeric::median::median_by;
@@ -42,6 +42,16 @@ impl<'a> Table<'a> {
     fn usable(&self) -> impl Iterator<Item = &ColumnSummary<'a>> {
         self.columns.iter().filter(|it| it.is_usable())
     }
+
+    /// What `rule` finds in each of them.
+    fn judge_each(
+        &self,
+        context: &Context,
+        rule: impl Fn(&ColumnSummary) -> Option<Finding> + Sync,
+    ) -> Result<Vec<Finding>> {
+        let usable = self.columns.par_iter().filter(|it| it.is_usable());
+        usable.filter_map(|it| context.check().map(|()| rule(it)).transpose()).collect()
+    }
 }
 
 pub(super) fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>> {
@@ -57,8 +67,7 @@ pub(super) fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>>
         },
         || -> Result<Vec<Finding>> {
             let mut found = timeline::findings(table);
-            found.extend(look_ahead::findings(table, context)?);
-            found.extend(lags::findings(table, context)?);
+            found.extend(hindsight::findings(table, context)?);
             found.extend(target::findings(table.summary, table.thresholds));
             found.extend(columns::findings(table));
             found.extend(redundant::finding(table, context)?);

@@ -9,8 +9,7 @@ use super::space::Space;
 use super::{Table, chance_of_at_least};
 use crate::audit::{Finding, Severity, Topic};
 use crate::data::identity::hash::row_hashes;
-use crate::wording;
-use crate::{Context, Result};
+use crate::{Context, Result, wording};
 
 const CELL_ROWS: usize = 3000;
 /// A larger table is examined in the cells of this many rows, drawn evenly from all.
@@ -58,7 +57,7 @@ pub fn finding(table: &Table, context: &Context) -> Result<Option<Finding>> {
     let Some(space) = Space::new(table).filter(|_| summary.input.time.is_none()) else {
         return Ok(None);
     };
-    let sample = &summary.sample.rows;
+    let sample = &summary.sample;
     let anchors: Vec<u32> =
         sample.iter().copied().step_by(sample.len().div_ceil(ANCHORS)).collect();
     let cells = space.cells(summary.known_rows.clone(), CELL_ROWS, Some(&anchors));

@@ -4,7 +4,6 @@
 use rayon::prelude::*;
 
 use super::space::Space;
-use crate::audit::cell::key_at;
 use crate::numeric::bits::mix;
 use crate::numeric::simd::vectorised;
 use crate::numeric::vector::{greater, lesser};
@@ -69,7 +68,7 @@ impl Space<'_> {
     /// Equal for the rows of a group, which are no neighbours of one another.
     fn owner(&self, row: u32) -> u32 {
         let group = self.table.summary.input.group.as_ref();
-        group.map_or(row, |group| mix(key_at(group, row)) as u32)
+        group.map_or(row, |group| mix(group.key(row)) as u32)
     }
 
     /// The least squared distances from each query, ascending, and the place of the nearest point.

@@ -10,13 +10,12 @@ use rustc_hash::FxHashMap;
 
 use super::Table;
 use super::columns::ColumnSummary;
-use crate::audit::vectors::unit;
 use crate::audit::{Finding, Severity, Topic};
 use crate::data::frame::{ColumnType, MISSING};
 use crate::numeric::bits::mix;
+use crate::numeric::vector::unit;
 use crate::numeric::vector::{dot, dots};
-use crate::wording;
-use crate::{Context, Result};
+use crate::{Context, Result, wording};
 
 const SKETCH: usize = 32;
 const PAIRS_CONFIRMED: usize = 3;
@@ -24,7 +23,7 @@ const PAIRS_CONFIRMED: usize = 3;
 const FEWEST_ROWS: usize = 20;
 
 pub fn finding(table: &Table, context: &Context) -> Result<Option<Finding>> {
-    let n_rows = table.summary.sample.rows.len();
+    let n_rows = table.summary.sample.len();
     let varied = |it: &&ColumnSummary| {
         let counts = it.profile.ranks.counts();
         let commonest = counts.iter().max().copied().unwrap_or(0);

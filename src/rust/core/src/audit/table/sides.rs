@@ -8,16 +8,14 @@ use super::near::{Among, too_close};
 use super::neighbours::Neighbour;
 use super::space::Space;
 use super::{Table, duplicates, entity, undeclared_time};
-use crate::audit::cell::{key_at, number_at};
-use crate::audit::profile::Ranks;
 use crate::audit::{Finding, Input, Ruleset, Severity, Summary, Topic};
 use crate::data::frame::{Column, MISSING, Values};
 use crate::data::identity::hash::row_hashes;
+use crate::data::ranks::Ranks;
 use crate::numeric::bits::mix;
 use crate::split::Split;
 use crate::split::copies::may_repeat;
-use crate::wording;
-use crate::{Context, Result};
+use crate::{Context, Result, wording};
 
 /// Test rows are compared with the training rows of their cell. Up to this many rows are one cell.
 const ONE_CELL_ROWS: usize = 20_000;
@@ -198,7 +196,7 @@ impl Sides<'_> {
     }
 
     fn time_overlap(&self, time: &Column) -> Option<Finding> {
-        let times: Vec<f64> = (0..self.n_rows).map(|row| number_at(time, row)).collect();
+        let times: Vec<f64> = (0..self.n_rows).map(|row| time.number(row)).collect();
         let earlier = |a: &&u32, b: &&u32| times[**a as usize].total_cmp(&times[**b as usize]);
         let split = self.present(time);
         let early: Vec<u32> = split.too_early(&times, &Default::default()).collect();
@@ -255,7 +253,7 @@ fn finding(severity: Severity, code: &'static str, title: &str, message: String)
 /// In ascending order.
 fn distinct_values(column: &Column, rows: &[u32]) -> Vec<String> {
     let mut rows = rows.to_vec();
-    rows.sort_unstable_by(|&a, &b| number_at(column, a).total_cmp(&number_at(column, b)));
-    rows.dedup_by_key(|row| key_at(column, *row));
+    rows.sort_unstable_by(|&a, &b| column.number(a).total_cmp(&column.number(b)));
+    rows.dedup_by_key(|row| column.key(*row));
     rows.into_iter().map(|row| wording::value(column, row as usize)).collect()
 }

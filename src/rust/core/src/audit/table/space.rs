@@ -2,67 +2,29 @@
 
 use rustc_hash::FxHashSet;
 
-use super::columns::ColumnSummary;
 use super::{Table, median};
-use crate::data::frame::Values;
 use crate::numeric::bits::mix;
+use crate::split::copies::points::Axis;
 
 const MOST_COLUMNS: usize = 24;
-/// A column with fewer distinct values ties too often to show closeness.
+/// Of the sample, the rows that a column's scale is estimated on.
+const ROWS_READ: usize = 1000;
 const FEWEST_VALUES: usize = 15;
-
-pub struct Axis<'a> {
-    values: &'a [f64],
-    centre: f64,
-    per_unit: f64,
-    /// The squared distance that rounding can hide, in standardised units.
-    pub blur: f64,
-}
 
 pub struct Space<'a> {
     pub table: &'a Table<'a>,
     pub axes: Vec<Axis<'a>>,
 }
 
-impl<'a> Axis<'a> {
-    /// `None` unless the column is a measurement that is spread out in `rows`.
-    fn new(it: &ColumnSummary<'a>, rows: &[u32]) -> Option<Self> {
-        let Values::Numbers(values) = &it.column.values else { return None };
-        if 10 * it.n_present() < 8 * values.len() || it.profile.ranks.n_distinct < FEWEST_VALUES {
-            return None;
-        }
-        let present = rows.iter().map(|&row| values[row as usize]).filter(|value| !value.is_nan());
-        let mut seen: Vec<f64> = present.step_by(rows.len().div_ceil(1000)).collect();
-        seen.sort_unstable_by(f64::total_cmp);
-        let quantile = |share: f64| seen[(share * (seen.len() - 1) as f64) as usize];
-        let (centre, scale) = (quantile(0.5), quantile(0.9) - quantile(0.1));
-        if !(quantile(0.25) < centre && centre < quantile(0.75) && scale.is_normal()) {
-            return None;
-        }
-        let mut steps: Vec<f64> = seen.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        steps.retain(|&step| step > 0.0);
-        let tied = 1.0 - steps.len() as f64 / (seen.len() - 1) as f64;
-        let blur = if tied > 0.0 { tied * (median(&steps) / scale).powi(2) / 6.0 } else { 0.0 };
-        Some(Self { values, centre, per_unit: scale.recip(), blur })
-    }
-
-    /// A missing value lies at the centre.
-    #[inline]
-    pub fn at(&self, row: u32) -> f32 {
-        let value = (self.values[row as usize] - self.centre) * self.per_unit;
-        if value.is_nan() { 0.0 } else { value.clamp(-1e6, 1e6) as f32 }
-    }
-
-    pub fn ties(&self, rows: [u32; 2]) -> bool {
-        let [a, b] = rows.map(|row| self.values[row as usize]);
-        a == b || (a.is_nan() && b.is_nan())
-    }
-}
-
 impl<'a> Space<'a> {
     /// `None` if the table has too few measurements for closeness to mean anything.
     pub fn new(table: &'a Table<'a>) -> Option<Self> {
-        let axes = table.usable().filter_map(|it| Axis::new(it, &table.summary.sample.rows));
+        let sample = &table.summary.sample;
+        let rows =
+            sample.iter().step_by(sample.len().div_ceil(ROWS_READ).max(1)).map(|&row| row as usize);
+        let varied = table.usable().filter(|it| it.profile.ranks.n_distinct >= FEWEST_VALUES);
+        let axes = varied
+            .filter_map(|it| Axis::from_rows(&it.column.name, it.column.numbers()?, rows.clone()));
         let axes: Vec<Axis> = axes.take(MOST_COLUMNS).collect();
         (axes.len() >= 2).then_some(Self { table, axes })
     }

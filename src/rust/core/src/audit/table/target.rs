@@ -76,7 +76,7 @@ fn skew(summary: &Summary, values: &[f64], thresholds: &Thresholds) -> Option<Fi
 
 /// Rows many robust standard deviations from the median, if normal data would not have them.
 fn outliers(summary: &Summary, values: &[f64], thresholds: &Thresholds) -> Option<Finding> {
-    let mut sampled = gather(values, &summary.sample.rows);
+    let mut sampled = gather(values, &summary.sample);
     let centre = median(&sampled);
     sampled.iter_mut().for_each(|value| *value = (*value - centre).abs());
     let mean_deviation = sampled.iter().sum::<f64>() / sampled.len() as f64;

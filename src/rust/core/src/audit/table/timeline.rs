@@ -3,9 +3,8 @@
 use rayon::prelude::*;
 
 use super::{Table, median};
-use crate::audit::cell::{key_at, number_at};
 use crate::audit::{Finding, Input, Severity, Topic};
-use crate::data::frame::{Column, ColumnType, Values};
+use crate::data::frame::{Column, ColumnType};
 use crate::wording;
 
 /// Months differ by up to this share of their length.
@@ -21,7 +20,7 @@ pub fn findings(table: &Table) -> Vec<Finding> {
     };
     // One row for each distinct time, earliest first.
     let mut ticks: Vec<(f64, u32)> =
-        (0..time.n_rows() as u32).map(|row| (number_at(time, row), row)).collect();
+        (0..time.n_rows() as u32).map(|row| (time.number(row), row)).collect();
     ticks.retain(|(value, _)| !value.is_nan());
     let n_missing = time.n_rows() - ticks.len();
     ticks.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
@@ -55,11 +54,9 @@ fn warning(code: &'static str, title: &str, message: String) -> Finding {
 }
 
 fn order(input: &Input, time: &Column) -> Option<Finding> {
-    let same_group = |row: u32| {
-        input.group.as_ref().is_none_or(|group| key_at(group, row) == key_at(group, row - 1))
-    };
-    let steps_back =
-        |&row: &u32| number_at(time, row) < number_at(time, row - 1) && same_group(row);
+    let same_group =
+        |row: u32| input.group.as_ref().is_none_or(|group| group.key(row) == group.key(row - 1));
+    let steps_back = |&row: &u32| time.number(row) < time.number(row - 1) && same_group(row);
     let first = (1..time.n_rows() as u32).find(steps_back)? as usize;
     let message = format!(
         "The rows are not in the order of `{}`: row {} ({}) follows {}. Splits go by the column, \
@@ -75,7 +72,7 @@ fn order(input: &Input, time: &Column) -> Option<Finding> {
 
 /// Only a series that mostly keeps one step can have gaps; events come when they come.
 fn gaps(table: &Table, time: &Column, ticks: &[(f64, u32)]) -> Option<Finding> {
-    if ticks.len() < 5 || !matches!(time.values, Values::Numbers(_)) {
+    if ticks.len() < 5 || time.numbers().is_none() {
         return None;
     }
     let times = on_even_scale(time.column_type, ticks.iter().map(|&(value, _)| value).collect())?;

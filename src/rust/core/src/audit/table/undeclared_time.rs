@@ -2,12 +2,11 @@
 
 use super::Table;
 use super::columns::{ColumnSummary, Role};
-use crate::audit::cell::number_at;
 use crate::audit::partition::Partition;
-use crate::audit::profile::Ranks;
-use crate::audit::vectors::serial_correlation;
 use crate::audit::{Finding, Severity, Topic, vocabulary};
 use crate::data::frame::{Column, MISSING, Values};
+use crate::data::ranks::Ranks;
+use crate::numeric::vector::serial_correlation;
 use crate::wording;
 
 /// Row order is judged on this many rows from the top.
@@ -76,7 +75,7 @@ fn severity(table: &Table, it: &ColumnSummary) -> Option<Severity> {
         return None;
     }
     let summary = table.summary;
-    let levels = Partition::new(&summary.sample.rows, ranks);
+    let levels = Partition::new(&summary.sample, ranks);
     // A clock ticks evenly and for long, unlike a duration or an hour of the day.
     let span = profile.max - profile.min + 1.0;
     let filled = profile.whole && span <= 1.5 * ranks.n_distinct.max(it.n_present()) as f64;
@@ -92,7 +91,7 @@ fn severity(table: &Table, it: &ColumnSummary) -> Option<Severity> {
         _ => (code as usize * ERAS / ranks.n_distinct) as f64,
     };
     let eras = ranks.codes.iter().map(era);
-    let anova = Partition::new(&summary.sample.rows, &Ranks::of(eras)).anova(&summary.input.target);
+    let anova = Partition::new(&summary.sample, &Ranks::of(eras)).anova(&summary.input.target);
     let drifts = anova.chance < table.thresholds.table_alpha;
     Some(if drifts && clock { Severity::Warn } else { Severity::Info })
 }
@@ -103,11 +102,11 @@ fn correlation_of_neighbours(table: &Table) -> Option<f64> {
     let target = &table.summary.input.target;
     let Values::Numbers(_) = target.values else { return None };
     let rows = &table.summary.known_rows[..table.summary.known_rows.len().min(ROWS_READ)];
-    let ranks = Ranks::of(rows.iter().map(|&row| number_at(target, row))).centred();
+    let ranks = Ranks::of(rows.iter().map(|&row| target.number(row))).centred();
     let correlation = serial_correlation(&ranks);
     let least = table.thresholds.serial_correlation.max(4.0 / (ranks.len() as f64).sqrt());
     let sorted_by = |column: &Column| {
-        let values = || rows.iter().map(|&row| number_at(column, row));
+        let values = || rows.iter().map(|&row| column.number(row));
         let changes = || values().zip(values().skip(1)).filter(|(a, b)| a != b).count();
         let in_blocks =
             matches!(&column.values, Values::Categories { labels, .. } if changes() < labels.len());

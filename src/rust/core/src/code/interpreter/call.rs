@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::arguments::{Argument, Arguments};
 use super::{Frame, Interpreter, unbound};
 use crate::code::cut::key_of;
-use crate::code::library::{self, Role};
+use crate::code::library;
 use crate::code::limits::MAX_CALL_DEPTH;
 use crate::code::syntax::{Arg, Call, Expr, Function, Name, Site};
 use crate::code::value::{Shape, Value};
@@ -83,10 +83,10 @@ impl Interpreter<'_> {
         let lazy = entry.and_then(|entry| self.dispatch_lazily(entry, call));
         let value = lazy.unwrap_or_else(|| {
             let role = entry.map(|entry| entry.role);
-            let drawing = self.drawing || role == Some(Role::Draw);
+            let drawing = self.drawing || role == Some("draw");
             let outer = std::mem::replace(&mut self.drawing, drawing);
             let arguments = match role {
-                None | Some(Role::Rowwise | Role::Score) => self.arguments_in_table(&call.args),
+                None | Some("rowwise" | "score") => self.arguments_in_table(&call.args),
                 _ => self.arguments(&call.args),
             };
             self.drawing = outer;

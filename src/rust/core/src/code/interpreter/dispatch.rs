@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Interpreter;
 use super::arguments::Arguments;
 use crate::code::cut::{Basis, key_of};
-use crate::code::library::{self, Entry, Role};
+use crate::code::library::{self, Entry};
 use crate::code::syntax::{Call, Function, Site};
 use crate::code::trace::Kind;
 use crate::code::value::{Shape, Value};
@@ -14,34 +14,31 @@ impl Interpreter<'_> {
     /// The roles that take their arguments as expressions. `None` for the others.
     pub(super) fn dispatch_lazily(&mut self, entry: &'static Entry, call: &Call) -> Option<Value> {
         let verb: fn(&mut Self, Value, &Call) -> Value = match entry.role {
-            Role::Ignore => return Some(Value::default()),
-            Role::Load => return Some(self.load(call)),
-            Role::Source => return Some(self.source(call)),
-            Role::Try => return Some(self.attempt(call)),
-            Role::Switch => return Some(self.switch(call)),
-            Role::Replicate => return Some(self.replicate(call)),
-            Role::Defer => {
-                let (body, site) = (call.arg(0).clone(), call.site);
-                return Some(self.define(&Rc::new(Function {
-                    parameters: Vec::new(),
-                    body,
-                    site,
-                })));
+            "ignore" => return Some(Value::default()),
+            "load" => return Some(self.load(call)),
+            "source" => return Some(self.source(call)),
+            "try" => return Some(self.attempt(call)),
+            "switch" => return Some(self.switch(call)),
+            "replicate" => return Some(self.replicate(call)),
+            "defer" => {
+                let function =
+                    Function { parameters: Vec::new(), body: call.arg(0).clone(), site: call.site };
+                return Some(self.define(&Rc::new(function)));
             }
-            Role::Mutate => Self::mutate,
-            Role::MutateEach => Self::mutate_each,
-            Role::Summarise => Self::summarise,
-            Role::Group => Self::group,
-            Role::Filter => Self::filter,
-            Role::Slice => Self::slice,
-            Role::Select => Self::select,
-            Role::Pull => Self::pull,
-            Role::Arrange => |this, table, call| this.arrange(table, call, false),
-            Role::Top => |this, table, call| this.arrange(table, call, true),
-            Role::With => |this, table, call| this.masked(&table, |this| this.eval(call.arg(1))),
+            "mutate" => Self::mutate,
+            "mutate_each" => Self::mutate_each,
+            "summarise" => Self::summarise,
+            "group" => Self::group,
+            "filter" => Self::filter,
+            "slice" => Self::slice,
+            "select" => Self::select,
+            "pull" => Self::pull,
+            "arrange" => |this, table, call| this.arrange(table, call, false),
+            "top" => |this, table, call| this.arrange(table, call, true),
+            "with" => |this, table, call| this.masked(&table, |this| this.eval(call.arg(1))),
             _ => return None,
         };
-        let table = if entry.role == Role::Arrange && call.name() == "sort" {
+        let table = if entry.role == "arrange" && call.name() == "sort" {
             self.eval(call.arg(0))
         } else {
             self.eval_table(call.arg(0))
@@ -56,7 +53,7 @@ impl Interpreter<'_> {
         let is_opted_out = given.named("data.table").is_some_and(|flag| !flag.is_true());
         let mut value = match entry {
             Some(entry) => {
-                if matches!(entry.role, Role::Supervised | Role::Score | Role::Tabulate) {
+                if matches!(entry.role, "supervised" | "score" | "tabulate") {
                     given = self.with_variables(given);
                 }
                 given.assign_slots(entry);
@@ -64,7 +61,7 @@ impl Interpreter<'_> {
             }
             None => self.unknown(given),
         };
-        if matches!(value.shape, Shape::Plain) && entry.is_none_or(|e| e.role != Role::Same) {
+        if matches!(value.shape, Shape::Plain) && entry.is_none_or(|e| e.role != "same") {
             value.key = key_of((value.key, bare));
         }
         value.is_data_table |=
@@ -72,116 +69,114 @@ impl Interpreter<'_> {
         value
     }
 
-    fn perform(&mut self, role: Role, given: Arguments, site: Site) -> Value {
+    fn perform(&mut self, role: &str, given: Arguments, site: Site) -> Value {
         match role {
-            Role::Read => self.read(&given),
-            Role::Same => self.same(&given),
-            Role::Round => self.round(&given),
-            Role::Describe => Value::of(Shape::Plain, given.merged().key),
-            Role::Names => self.names(&given.at(0)),
-            Role::RowNames => self.row_names(&given),
-            Role::Count => self.length(&given.at(0)),
-            Role::Reduce => self.summary(given.merged()),
-            Role::Concatenate => self.concatenate(&given),
-            Role::List => self.list(given),
-            Role::Paste => self.paste(&given),
-            Role::Formula => self.as_formula(&given),
-            Role::Sequence => self.sequence(&given),
-            Role::Repeat => self.repeat(&given),
-            Role::Which => self.which(given.at(0)),
-            Role::IsMissing => self.is_missing(given.at(0)),
-            Role::Difference => self.difference(&given),
-            Role::Head => self.end_rows(&given, true),
-            Role::Tail => self.end_rows(&given, false),
-            Role::Order => self.order(&given),
+            "read" => self.read(&given),
+            "same" => self.same(&given),
+            "round" => self.round(&given),
+            "describe" => Value::of(Shape::Plain, given.merged().key),
+            "names" => self.names(&given.at(0)),
+            "row_names" => self.row_names(&given),
+            "count" => self.length(&given.at(0)),
+            "reduce" => self.summary(given.merged()),
+            "concatenate" => self.concatenate(&given),
+            "list" => self.list(given),
+            "paste" => self.paste(&given),
+            "formula" => self.as_formula(&given),
+            "sequence" => self.sequence(&given),
+            "repeat" => self.repeat(&given),
+            "which" => self.which(given.at(0)),
+            "is_missing" => self.is_missing(given.at(0)),
+            "difference" => self.difference(&given),
+            "head" => self.end_rows(&given, true),
+            "tail" => self.end_rows(&given, false),
+            "order" => self.order(&given),
 
-            Role::BindRows => self.bind_rows(&given.flattened()),
-            Role::BindColumns => self.bind_columns(&given),
-            Role::Join => self.join(&given),
-            Role::AntiJoin => self.difference(&given),
-            Role::Design => self.design(&given),
-            Role::Across => self.across(&given, site),
-            Role::Aggregate => self.aggregate(&given),
-            Role::Ungroup => Value { groups: Vec::new(), ..given.at(0) },
-            Role::Rename => given.at(0).plain().unscoped(),
+            "bind_rows" => self.bind_rows(&given.flattened()),
+            "bind_columns" => self.bind_columns(&given),
+            "join" => self.join(&given),
+            "anti_join" => self.difference(&given),
+            "design" => self.design(&given),
+            "across" => self.across(&given, site),
+            "aggregate" => self.aggregate(&given),
+            "ungroup" => Value { groups: Vec::new(), ..given.at(0) },
+            "rename" => given.at(0).plain().unscoped(),
 
-            Role::Apply => self.apply(given, false, site),
-            Role::ApplyMargin => self.apply_margin(given, site),
-            Role::ApplyPairs => self.apply_pairs(given, site),
-            Role::ApplyGroups => self.apply_groups(&given, site),
-            Role::DoCall => self.do_call(&given, site),
-            Role::Return => self.leave(given.at(0)),
-            Role::Assign => self.assign_by_name(&given, site),
-            Role::Get => self.get_by_name(&given, site),
-            Role::Attach => {
+            "apply" => self.apply(given, false, site),
+            "apply_margin" => self.apply_margin(given, site),
+            "apply_pairs" => self.apply_pairs(given, site),
+            "apply_groups" => self.apply_groups(&given, site),
+            "do_call" => self.do_call(&given, site),
+            "return" => self.leave(given.at(0)),
+            "assign" => self.assign_by_name(&given, site),
+            "get" => self.get_by_name(&given, site),
+            "attach" => {
                 self.attached = Some(given.at(0).plain());
                 Value::default()
             }
-            Role::Opaque => self.evaluate_text(&given, site),
-            Role::Show | Role::Draw => {
+            "opaque" => self.evaluate_text(&given, site),
+            "show" | "draw" => {
                 given.values().for_each(|value| self.show(value));
-                if role == Role::Show { given.at(0) } else { Value::default() }
+                if role == "show" { given.at(0) } else { Value::default() }
             }
 
-            Role::Seed => {
+            "seed" => {
                 self.seed = Some(given.at(0).key);
                 Value::default()
             }
-            Role::Random => self.random_values(&given),
-            Role::Sample => self.sample(&given),
-            Role::SampleRows => self.sample_rows(&given),
-            Role::DrawIndex => Value::index(self.draw(Basis::Random, &given).into(), false),
-            Role::DrawMask => Value::index(self.draw(Basis::Random, &given).into(), true),
-            Role::DrawFolds => self.draw_parts(Basis::Fold, &given),
-            Role::DrawParts => self.draw_parts(Basis::Random, &given),
-            Role::PartsInOrder => self.draw_parts(Basis::Position, &given),
-            Role::SplitTable => given.data().shaped(self.draw_parts(Basis::Random, &given).shape),
-            Role::SplitBy => self.split_by(&given),
-            Role::Split => self.split(Basis::Random, &given),
-            Role::SplitInOrder => self.split(Basis::Position, &given),
-            Role::Folds => self.split(Basis::Fold, &given),
-            Role::Training | Role::Testing | Role::Validation => self.side(&given.at(0), role),
+            "random" => self.random_values(&given),
+            "sample" => self.sample(&given),
+            "sample_rows" => self.sample_rows(&given),
+            "draw_index" => Value::index(self.draw(Basis::Random, &given).into(), false),
+            "draw_mask" => Value::index(self.draw(Basis::Random, &given).into(), true),
+            "draw_folds" => self.draw_parts(Basis::Fold, &given),
+            "draw_parts" => self.draw_parts(Basis::Random, &given),
+            "parts_in_order" => self.draw_parts(Basis::Position, &given),
+            "split_table" => given.data().shaped(self.draw_parts(Basis::Random, &given).shape),
+            "split_by" => self.split_by(&given),
+            "split" => self.split(Basis::Random, &given),
+            "split_in_order" => self.split(Basis::Position, &given),
+            "folds" => self.split(Basis::Fold, &given),
+            "training" | "testing" | "validation" => self.side(&given.at(0), role),
 
-            Role::Statistic => self.summary_statistic(&given),
-            Role::Screen => self.screen(&given),
-            Role::Extreme => self.extreme(&given),
-            Role::Tabulate => self.tabulate(&given),
-            Role::Correlate => self.correlate(&given),
-            Role::Transform => self.transform(&given),
-            Role::Scale => self.scale(&given),
-            Role::Bin => self.bin(&given),
-            Role::Transformer => {
-                self.learn(Kind::Statistic, given.merged()).shaped(Shape::Transformer)
-            }
-            Role::Encoder => Value::default().shaped(Shape::Transformer),
-            Role::Supervised => self.supervised(&given),
-            Role::Oversample => self.learn(Kind::Copies, self.data_of(&given)),
-            Role::Temporal => self.learn(Kind::Temporal, given.merged()),
-            Role::Lookahead => self.learn(Kind::Lookahead, given.merged()),
-            Role::Recipe => self.recipe(&given),
-            Role::Step => self.step(Kind::Statistic, &given),
-            Role::SupervisedStep => self.step(Kind::Supervised, &given),
-            Role::OversampleStep => self.step(Kind::Copies, &given),
-            Role::Prepare => self.prepare(&given),
-            Role::Bake => self.bake(&given),
+            "statistic" => self.summary_statistic(&given),
+            "screen" => self.screen(&given),
+            "extreme" => self.extreme(&given),
+            "tabulate" => self.tabulate(&given),
+            "correlate" => self.correlate(&given),
+            "transform" => self.transform(&given),
+            "scale" => self.scale(&given),
+            "bin" => self.bin(&given),
+            "transformer" => self.learn(Kind::Statistic, given.merged()).shaped(Shape::Transformer),
+            "encoder" => Value::default().shaped(Shape::Transformer),
+            "supervised" => self.supervised(&given),
+            "oversample" => self.learn(Kind::Copies, self.data_of(&given)),
+            "temporal" => self.learn(Kind::Temporal, given.merged()),
+            "lookahead" => self.learn(Kind::Lookahead, given.merged()),
+            "recipe" => self.recipe(&given),
+            "step" => self.step(Kind::Statistic, &given),
+            "supervised_step" => self.step(Kind::Supervised, &given),
+            "oversample_step" => self.step(Kind::Copies, &given),
+            "prepare" => self.prepare(&given),
+            "bake" => self.bake(&given),
 
-            Role::Network => Value::of(Shape::Network, self.fresh()),
-            Role::Fit => self.fit(&given),
-            Role::Tune => self.resample(&given, false),
-            Role::CrossValidate => self.resample(&given, true),
-            Role::FitPredict => self.fit_predict(&given),
-            Role::LastFit => self.last_fit(&given),
-            Role::Refit => self.refit(&given, false),
-            Role::Stepwise => self.refit(&given, true),
-            Role::Predict => self.predict(&given),
-            Role::Product => self.product(&given),
-            Role::Evaluate => {
+            "network" => Value::of(Shape::Network, self.fresh()),
+            "fit" => self.fit(&given),
+            "tune" => self.resample(&given, false),
+            "cross_validate" => self.resample(&given, true),
+            "fit_predict" => self.fit_predict(&given),
+            "last_fit" => self.last_fit(&given),
+            "refit" => self.refit(&given, false),
+            "stepwise" => self.refit(&given, true),
+            "predict" => self.predict(&given),
+            "product" => self.product(&given),
+            "evaluate" => {
                 let predictions = self.predict(&given);
                 self.score(&Arguments::of([predictions]))
             }
-            Role::Score => self.score_call(&given),
-            Role::Best => self.best(given.merged(), true),
-            Role::Choose => self.choose(&given),
+            "score" => self.score_call(&given),
+            "best" => self.best(given.merged(), true),
+            "choose" => self.choose(&given),
 
             // Row-wise functions, and verbs that were passed as values.
             _ => self.rowwise(&given),

@@ -6,7 +6,7 @@ use super::Interpreter;
 use super::arguments::{Argument, Arguments};
 use super::columns::{drop_columns, keep_columns};
 use super::formula::formula_in;
-use crate::code::library::{Role, Slot};
+use crate::code::library::Slot;
 use crate::code::syntax::Expr;
 use crate::code::trace::{Choice, Event, EventId, Kind, Model, Prediction};
 use crate::code::value::{Shape, Value};
@@ -95,14 +95,18 @@ impl Interpreter<'_> {
         value.shaped(Shape::Model(Rc::new(model)))
     }
 
+    fn fit_on(&mut self, given: &Arguments) -> Value {
+        let model = self.model(given);
+        self.fitted(model)
+    }
+
     pub(super) fn fit(&mut self, given: &Arguments) -> Value {
         let first = given.at(0);
         if matches!(first.shape, Shape::Recipe(_)) && self.origin.package == "mlr3" {
             let prepared = self.prepare(given);
             return Value::list(Vec::new(), Some(self.bake(&Arguments::of([prepared]))));
         }
-        let model = self.model(given);
-        let fitted = self.fitted(model);
+        let fitted = self.fit_on(given);
         let is_network = matches!(first.shape, Shape::Network) || given.named("epochs").is_some();
         if let (true, Some(Expr::Symbol(name))) =
             (is_network && !first.has_rows(), given.0.first().map(|first| &first.expr))
@@ -114,8 +118,7 @@ impl Interpreter<'_> {
 
     /// A fit with a resampled score, which is reported at once if that is all the call is for.
     pub(super) fn resample(&mut self, given: &Arguments, is_reported: bool) -> Value {
-        let model = self.model(given);
-        let fitted = self.fitted(model);
+        let fitted = self.fit_on(given);
         let method =
             given.named("trControl").and_then(|control| control.as_list()?.get("method")?.name());
         let Some(model) =
@@ -128,9 +131,8 @@ impl Interpreter<'_> {
         self.trace.predictions.push(Prediction {
             model,
             rows,
-            inputs: Vec::new(),
             resampled: true,
-            model_is_stale: false,
+            ..Prediction::default()
         });
         let fitted = fitted.after(event);
         if is_reported {
@@ -140,17 +142,16 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn fit_predict(&mut self, given: &Arguments) -> Value {
-        let model = self.model(given);
-        let fitted = self.fitted(model);
+        let fitted = self.fit_on(given);
         self.predictions(&fitted, given.get(Slot::New), &Value::default())
     }
 
     pub(super) fn last_fit(&mut self, given: &Arguments) -> Value {
         let (mut given, split) = (given.clone(), given.data());
         if let Some(at) = given.data_position() {
-            given.0[at].value = self.training(&split);
+            given.0[at].value = self.side(&split, "training");
         }
-        let (fitted, test) = (self.fit(&given), self.side(&split, Role::Testing));
+        let (fitted, test) = (self.fit(&given), self.side(&split, "testing"));
         let predictions = self.predictions(&fitted, Some(&test), &Value::default());
         let score = self.score(&Arguments::of([predictions]));
         fitted.influenced_by(&score)
@@ -180,7 +181,7 @@ impl Interpreter<'_> {
         let is_new = |given: &&Argument| given.slot == Slot::New && given.value.has_rows();
         let mut new = given.0.iter().find(is_new).map(|given| match given.value.shape {
             Shape::Split(_) if self.origin.package == "leakguard" => {
-                self.side(&given.value, Role::Testing)
+                self.side(&given.value, "testing")
             }
             _ => given.value.plain(),
         });
@@ -202,8 +203,7 @@ impl Interpreter<'_> {
             (Shape::Transformer, None) => object.plain(),
             // What an unknown function made of some rows, and can predict, was fitted on them.
             (_, new) if object.is_data() => {
-                let model = self.model(&Arguments::of([object]));
-                let fitted = self.fitted(model);
+                let fitted = self.fit_on(&Arguments::of([object]));
                 self.predictions(&fitted, new.as_ref(), &settings)
             }
             (_, new) => {

@@ -3,7 +3,7 @@
 use super::Interpreter;
 use super::arguments::Arguments;
 use crate::code::cut::{Amount, Basis, Cut, Part, key_of};
-use crate::code::library::{Role, Slot};
+use crate::code::library::Slot;
 use crate::code::rows::Rows;
 use crate::code::trace::Kind;
 use crate::code::value::{Index, Shape, Value};
@@ -124,25 +124,18 @@ impl Interpreter<'_> {
         given.data().shaped(Shape::Split(cut))
     }
 
-    pub(super) fn training(&mut self, split: &Value) -> Value {
-        self.side(split, Role::Training)
-    }
-
-    pub(super) fn side(&mut self, split: &Value, role: Role) -> Value {
+    pub(super) fn side(&mut self, split: &Value, role: &str) -> Value {
         let cut = match split.shape {
             Shape::Split(cut) => cut,
             _ => Cut::new(Basis::Unknown, split.key),
         };
         let held_out = |label| Rows::from(cut.opposite()).and(&cut.with(Part::Label(label)).into());
-        let has_three = self
-            .trace
-            .splits
-            .get(&cut.split)
-            .is_some_and(|o| o.function.contains("initial_validation"));
+        let made_by = self.trace.splits.get(&cut.split);
+        let has_three = made_by.is_some_and(|it| it.function.contains("initial_validation"));
         let rows = match role {
-            Role::Training => cut.into(),
-            Role::Testing if !has_three => cut.opposite().into(),
-            Role::Testing => held_out(1),
+            "training" => cut.into(),
+            "testing" if !has_three => cut.opposite().into(),
+            "testing" => held_out(1),
             _ => held_out(2),
         };
         self.take_rows(split, &Value::index(rows, false))

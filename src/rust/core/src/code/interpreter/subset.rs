@@ -31,7 +31,7 @@ impl Interpreter<'_> {
             Shape::List(list) => list.get(name).cloned().unwrap_or_else(|| any_item(list)),
             Shape::Parts(cut) => self.part(object, cut.with(Part::Label(key_of(name)))),
             Shape::Split(_) if name.starts_with("train") || &**name == "development" => {
-                self.training(object)
+                self.side(object, "training")
             }
             Shape::Index(_) if &**name == "train_idx" => self.complement(object),
             Shape::Split(_) if &**name == "data" => object.plain(),

@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 
 use super::table::{Candidate, Kind, Likeness, SCORED_ROWS, Table};
-use crate::data::frame::{Frame, Values, gather};
+use crate::data::frame::{Frame, gather};
 use crate::numeric::median::median_by;
 use crate::split::copies::linkage::{self, Edge, Isolation};
 use crate::split::copies::points::{Axis, Points, axes, window};
@@ -101,8 +101,7 @@ pub fn tightest(table: &Table, context: &Context) -> Result<Option<Candidate>> {
     if axes.len() < 2 {
         return Ok(None);
     }
-    let spread: Vec<u32> =
-        scattered(table.rows.len(), SEARCHED_ROWS).map(|at| table.rows[at]).collect();
+    let spread: Vec<u32> = table.spread(SEARCHED_ROWS).collect();
     let mut spaces = vec![axes.clone()];
     for second in (1..axes.len()).filter(|_| axes.len() > 2) {
         let firsts = if axes.len() > MOST_PAIRED { second - 1..second } else { 0..second };
@@ -133,14 +132,11 @@ pub fn named_places(table: &Table) -> Option<Candidate> {
             let name = column.name.to_lowercase();
             let mut parts = name.split(|letter: char| !letter.is_alphabetic());
             let is_named = parts.any(|part| words.split(' ').any(|word| word == part));
-            match &column.values {
-                Values::Numbers(values) if is_named => Some((&column.name, values)),
-                _ => None,
-            }
+            is_named.then_some((&column.name, column.numbers()?))
         })
     };
     let (x, y) = COORDINATES.iter().find_map(|[x, y]| find(x).zip(find(y)))?;
-    let rows = scattered(table.rows.len(), SCORED_ROWS).map(|at| table.rows[at]);
+    let rows = table.spread(SCORED_ROWS);
     let rows: Vec<u32> =
         rows.filter(|&row| (x.1[row as usize] + y.1[row as usize]).is_finite()).collect();
     let (across, up) = (gather(x.1, &rows), gather(y.1, &rows));

@@ -11,7 +11,6 @@ use crate::data::frame::{Column, ColumnType, Values};
 use crate::data::identity::hash::combine;
 use crate::numeric::bits::{mix, sort_key};
 use crate::split::copies::cell;
-use crate::split::scattered;
 use crate::{Context, Result};
 
 const SEARCHED_ROWS: usize = 3000;
@@ -60,10 +59,6 @@ fn key(columns: &[&Column], row: u32) -> u64 {
     }
 }
 
-fn spread_sample(table: &Table) -> impl Iterator<Item = u32> {
-    scattered(table.rows.len(), SEARCHED_ROWS).map(|at| table.rows[at])
-}
-
 /// The share of the rows whose key another has, and the chance that two have the same.
 fn repetition(keyed: &[(u64, u32)]) -> (f64, f64) {
     let sizes = || keyed.chunk_by(|a, b| a.0 == b.0).map(|unit| unit.len() as f64);
@@ -75,7 +70,7 @@ fn repetition(keyed: &[(u64, u32)]) -> (f64, f64) {
 /// Rows from all over the table if that shows their repeats, and otherwise all rows of some keys.
 fn keyed_sample(table: &Table, columns: &[&Column]) -> Vec<(u64, u32)> {
     let keyed = |row: u32| (key(columns, row), row);
-    let spread = by_key(spread_sample(table).map(keyed));
+    let spread = by_key(table.spread(SEARCHED_ROWS).map(keyed));
     if spread.len() == table.rows.len() || repetition(&spread).0 >= 0.8 {
         return spread;
     }
@@ -85,7 +80,7 @@ fn keyed_sample(table: &Table, columns: &[&Column]) -> Vec<(u64, u32)> {
 
 /// Whether one number only rises, or only falls, with the other: a recoding, not an attribute.
 fn is_recoding(sorted: &[(u64, u32)], other: &Column) -> bool {
-    let Values::Numbers(values) = &other.values else { return false };
+    let Some(values) = other.numbers() else { return false };
     let along = || sorted.iter().map(|it| values[it.1 as usize]).filter(|x| !x.is_nan());
     along().is_sorted() || along().rev().is_sorted()
 }
@@ -203,7 +198,8 @@ pub fn candidates(table: &Table, named: &[&str], context: &Context) -> Result<Ve
         let keyed = keyed_sample(table, &[column]);
         let repeats = repetition(&keyed).0 > 0.0;
         Ok(repeats.then(|| {
-            let cells = by_key(spread_sample(table).map(|row| (cell(column, row as usize), row)));
+            let cells =
+                by_key(table.spread(SEARCHED_ROWS).map(|row| (cell(column, row as usize), row)));
             (column, repetition(&cells).1, table.likeness(keyed.into_iter()))
         }))
     };

@@ -34,8 +34,9 @@ const NESTED: f64 = 0.7;
 pub struct Settings {
     /// The audit's, which name further entities and times, and the leaks.
     pub findings: Vec<Finding>,
-    /// Columns or kinds of structure of which new rows will be the same ones.
+    /// The columns and the kinds of structure of which new rows will be the same ones.
     pub same: Vec<String>,
+    pub same_kinds: Vec<Kind>,
     pub has_coordinates: bool,
     pub metric: Metric,
     pub seed: Seed,
@@ -66,17 +67,6 @@ pub struct Dependence {
 }
 
 impl Kind {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Entity => "entity",
-            Self::Clusters => "clusters",
-            Self::Places => "places",
-            Self::Time => "time",
-            Self::RowOrder => "row_order",
-            Self::Oversampling => "oversampling",
-        }
-    }
-
     fn is_temporal(self) -> bool {
         matches!(self, Self::Time | Self::RowOrder)
     }
@@ -85,20 +75,15 @@ impl Kind {
 impl Settings {
     /// The columns of the findings that `wanted` picks.
     fn named(&self, wanted: impl Fn(&Finding) -> bool) -> Vec<&str> {
-        self.findings
-            .iter()
-            .filter(|it| wanted(it))
-            .flat_map(|it| &it.predictors)
-            .map(|it| &**it)
-            .collect()
+        let picked = self.findings.iter().filter(|it| wanted(it));
+        picked.flat_map(|it| &it.predictors).map(String::as_str).collect()
     }
 
     /// Waiving the audit's finding about a column is an answer too.
     fn answers(&self, kind: Kind, columns: &[String]) -> bool {
         let waived = self.named(|it| it.waived && it.topic == Topic::Split);
         let is_answered = |name: &String| self.same.contains(name) || waived.contains(&&**name);
-        self.same.iter().any(|same| same == kind.name())
-            || !columns.is_empty() && columns.iter().all(is_answered)
+        self.same_kinds.contains(&kind) || !columns.is_empty() && columns.iter().all(is_answered)
     }
 }
 
@@ -137,15 +122,11 @@ fn is_covered(candidate: &Candidate, earlier: &Candidate, status: Status) -> boo
 
 fn holds_groups(table: &Table, candidate: &Candidate) -> bool {
     let mut unit_of_group = FxHashMap::default();
-    let key = |at: usize| candidate.units[at];
+    let mut units = candidate.rows.iter().zip(&candidate.units);
     let mut holds = |group, key: u64| *unit_of_group.entry(group).or_insert(key) == key;
     match &candidate.keys {
         Some(keys) => table.rows.iter().all(|&row| holds(table.group(row), keys[row as usize])),
-        None => candidate
-            .rows
-            .iter()
-            .enumerate()
-            .all(|(at, &row)| holds(table.group(row), key(at).into())),
+        None => units.all(|(&row, &unit)| holds(table.group(row), unit.into())),
     }
 }
 
@@ -167,11 +148,8 @@ fn candidates(table: &Table, settings: &Settings, context: &Context) -> Result<V
     found.extend(clusters::named_places(table));
     found.retain(|it| !(it.kind == Kind::Places && settings.has_coordinates));
     // Where the declared groups are met again, so is whatever holds them.
-    found.retain(|it| {
-        !(table.data.structure.known_groups
-            && table.data.structure.groups.is_some()
-            && holds_groups(table, it))
-    });
+    let are_known = table.data.structure.known_groups && table.data.structure.groups.is_some();
+    found.retain(|it| !(are_known && holds_groups(table, it)));
     found.retain(|it| it.rows.len() >= FEWEST_ROWS);
     found.sort_by_key(|it| !settings.answers(it.kind, &it.columns) || it.kind.is_temporal());
     Ok(found)
@@ -220,10 +198,8 @@ pub fn assess(
     let warned = settings.named(|it| it.topic == Topic::Split && it.severity == Severity::Warn);
     let mut scored: Vec<(Candidate, Status)> = Vec::new();
     for candidate in candidates(&table, settings, context)? {
-        let n_entities = scored
-            .iter()
-            .filter(|(it, status)| it.kind == Kind::Entity && *status != Status::Answered)
-            .count();
+        let unanswered = scored.iter().filter(|(_, status)| *status != Status::Answered);
+        let n_entities = unanswered.filter(|(it, _)| it.kind == Kind::Entity).count();
         let cover =
             scored.iter().find(|(earlier, status)| is_covered(&candidate, earlier, *status));
         let is_surplus = candidate.kind == Kind::Entity && n_entities >= MOST_SCORED_ENTITIES;

@@ -4,11 +4,14 @@
 //! neither the target nor a predictor explains it, and a number counts as a clock only if the target
 //! is rough along it, as a random walk is and a smooth curve with noise is not.
 
+use std::borrow::Cow;
+
 use super::table::{Candidate, Kind, LEAST_Z, SCORED_ROWS, Table};
-use crate::data::frame::{Column, MISSING, Values};
+use crate::data::frame::{Column, Values};
 use crate::data::identity::hash::{combine, counts};
 use crate::data::target::Target;
 use crate::data::text::{DateOrder, parse_date};
+use crate::numeric::vector::mean;
 use crate::split::copies::cell;
 use crate::split::scattered;
 
@@ -41,21 +44,15 @@ fn candidate(kind: Kind, columns: Vec<String>, ordered: &[(u32, u32)]) -> Candid
 
 /// Text is read as dates.
 fn times(column: &Column, rows: impl Iterator<Item = u32>) -> Vec<(f64, u32)> {
-    let mut timed: Vec<(f64, u32)> = match &column.values {
-        Values::Numbers(values) => rows.map(|row| (values[row as usize], row)).collect(),
-        Values::Categories { codes, labels } => {
-            let read = |order| -> Vec<f64> {
-                let day =
-                    |label: &String| parse_date(label.trim().split([' ', 'T']).next()?, order);
-                labels.iter().map(|label| day(label).unwrap_or(f64::NAN)).collect()
-            };
-            let readings = [DateOrder::Mdy, DateOrder::Dmy, DateOrder::Ymd].map(read);
-            let n_read = |days: &&Vec<f64>| days.iter().filter(|day| !day.is_nan()).count();
-            let days = readings.iter().max_by_key(n_read).unwrap_or(&readings[0]);
-            let known = rows.filter(|&row| codes[row as usize] != MISSING);
-            known.map(|row| (days[codes[row as usize] as usize], row)).collect()
-        }
+    let read = |order| -> Vec<f64> {
+        let day = |label: &String| parse_date(label.trim().split([' ', 'T']).next()?, order);
+        column.labels().iter().map(|label| day(label).unwrap_or(f64::NAN)).collect()
     };
+    let readings = [DateOrder::Mdy, DateOrder::Dmy, DateOrder::Ymd].map(read);
+    let n_read = |days: &&Vec<f64>| days.iter().filter(|day| !day.is_nan()).count();
+    let days = || column.look_up(readings.iter().max_by_key(n_read).unwrap_or(&readings[0]));
+    let values = column.numbers().map_or_else(|| Cow::Owned(days()), Cow::Borrowed);
+    let mut timed: Vec<(f64, u32)> = rows.map(|row| (values[row as usize], row)).collect();
     timed.retain(|it| it.0.is_finite());
     timed.sort_by(|a, b| a.0.total_cmp(&b.0));
     timed
@@ -75,13 +72,9 @@ fn along(table: &Table, column: &Column) -> Candidate {
 /// from one through its near ones. Differencing removes what curvature would add.
 fn is_rough(table: &Table, timed: &[(f64, u32)]) -> bool {
     table.signals.iter().any(|signal| {
-        let mean = |tied: &[(f64, u32)]| {
-            (
-                tied[0].0,
-                tied.iter().map(|it| signal[it.1 as usize]).sum::<f64>() / tied.len() as f64,
-            )
-        };
-        let ticks: Vec<(f64, f64)> = timed.chunk_by(|a, b| a.0 == b.0).map(mean).collect();
+        let tick =
+            |tied: &[(f64, u32)]| (tied[0].0, mean(tied.iter().map(|it| signal[it.1 as usize])));
+        let ticks: Vec<(f64, f64)> = timed.chunk_by(|a, b| a.0 == b.0).map(tick).collect();
         let off_line = |at: usize, lag: usize| {
             let (before, own, after) = (ticks[at - lag], ticks[at], ticks[at + lag]);
             own.1 - before.1 - (after.1 - before.1) * (own.0 - before.0) / (after.0 - before.0)
@@ -97,8 +90,8 @@ fn is_rough(table: &Table, timed: &[(f64, u32)]) -> bool {
 
 /// Whole numbers that fill their range, as days do, and along which the target is rough.
 fn is_clock(table: &Table, column: &Column) -> bool {
-    let Values::Numbers(values) = &column.values else { return false };
-    let rows = || scattered(table.rows.len(), ROWS_READ).map(|at| table.rows[at]);
+    let Some(values) = column.numbers() else { return false };
+    let rows = || table.spread(ROWS_READ);
     if rows().any(|row| values[row as usize].fract().abs() > 0.0) {
         return false;
     }
@@ -116,23 +109,18 @@ fn target_wanders_along(table: &Table, column: &Column) -> bool {
     let (Target::Numeric(target), Values::Numbers(_)) = (&table.data.target, &column.values) else {
         return false;
     };
-    let rows = scattered(table.rows.len(), ROWS_READ).map(|at| table.rows[at]);
+    let rows = table.spread(ROWS_READ);
     let values = Vec::from_iter(times(column, rows).iter().map(|it| target[it.1 as usize]));
-    let rises = values.windows(2).filter(|pair| pair[1] > pair[0]).count();
-    let falls = values.windows(2).filter(|pair| pair[1] < pair[0]).count();
-    (rises.max(falls) as f64) < SORTED * (rises + falls) as f64
+    let all = Vec::from_iter(0..values.len() as u32);
+    values.windows(2).any(|pair| pair[0] != pair[1]) && !is_sorted(&values, &[&all])
 }
 
 /// The `named` columns are times whatever their values show. The audit takes the clock of a series
 /// with a trend for a leak, so those columns are tried too.
 pub fn clocks(table: &Table, named: &[&str]) -> Vec<Candidate> {
     let suspected = table.leaks.iter().filter(|it| target_wanders_along(table, it));
-    let unnamed = table
-        .columns
-        .iter()
-        .chain(suspected)
-        .copied()
-        .filter(|it| !named.contains(&&*it.name) && is_clock(table, it));
+    let possible = table.columns.iter().chain(suspected).copied();
+    let unnamed = possible.filter(|it| !named.contains(&&*it.name) && is_clock(table, it));
     let all = named.iter().filter_map(|name| table.column(name)).chain(unnamed);
     all.take(MOST_CLOCKS).map(|column| along(table, column)).collect()
 }
@@ -184,8 +172,7 @@ fn is_autocorrelated(table: &Table, blocks: &[&[u32]]) -> bool {
     table.signals.iter().any(|signal| {
         let (mut products, mut squares) = (0.0, 0.0);
         for block in blocks {
-            let mean =
-                block.iter().map(|&row| signal[row as usize]).sum::<f64>() / block.len() as f64;
+            let mean = mean(block.iter().map(|&row| signal[row as usize]));
             let pairs = (1..=LAGS).flat_map(|lag| block.iter().zip(block.iter().skip(lag)));
             for (&a, &b) in pairs.filter(|(a, b)| table.group(**a) != table.group(**b)) {
                 let product = (signal[a as usize] - mean) * (signal[b as usize] - mean);

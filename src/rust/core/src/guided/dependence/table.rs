@@ -1,11 +1,12 @@
 //! What the searches for a structure share, and what each of them proposes.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::data::frame::{Column, MISSING, tally};
 use crate::data::target::Target;
 use crate::numeric::bits::mix;
-use crate::split::Dataset;
+use crate::numeric::vector::mean;
+use crate::split::{Dataset, scattered};
 
 /// The quick model is scored on about this many rows.
 pub const SCORED_ROWS: usize = 1500;
@@ -18,7 +19,7 @@ pub const LEAST_Z: f64 = 3.0;
 /// ... and if this share of the rows is tied to another.
 const LEAST_COVERAGE: f64 = 0.1;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     Entity,
@@ -105,12 +106,10 @@ pub struct Table<'a> {
 }
 
 fn standardised(values: Vec<f64>) -> Vec<f64> {
-    let known = || values.iter().filter(|x| !x.is_nan());
-    let (count, size) =
-        (known().count() as f64, known().fold(0.0, |most: f64, x| most.max(x.abs())));
-    let mean = known().map(|x| x / size).sum::<f64>() / count;
-    let spread = (known().map(|x| (x / size - mean).powi(2)).sum::<f64>() / count).sqrt();
-    values.iter().map(|x| (x / size - mean) / spread).collect()
+    let size = values.iter().fold(0.0, |most: f64, x| most.max(x.abs()));
+    let centre = mean(values.iter().map(|x| x / size));
+    let spread = mean(values.iter().map(|x| (x / size - centre).powi(2))).sqrt();
+    values.iter().map(|x| (x / size - centre) / spread).collect()
 }
 
 fn signals(target: &Target) -> Vec<Vec<f64>> {
@@ -137,13 +136,13 @@ impl<'a> Table<'a> {
     pub fn new(data: &'a Dataset<'a>, others: &'a [Column<'a>], leaks: &[&str]) -> Self {
         let all = data.predictors.columns.iter().chain(others);
         let (leaks, columns) = all.partition(|column| leaks.contains(&&*column.name));
-        Self {
-            data,
-            columns,
-            leaks,
-            rows: data.target.known_rows(),
-            signals: signals(&data.target),
-        }
+        let (rows, signals) = (data.target.known_rows(), signals(&data.target));
+        Self { data, columns, leaks, rows, signals }
+    }
+
+    /// At most `most` of the rows, from all over the table.
+    pub fn spread(&self, most: usize) -> impl Iterator<Item = u32> {
+        scattered(self.rows.len(), most).map(|at| self.rows[at])
     }
 
     pub fn column(&self, name: &str) -> Option<&'a Column<'a>> {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::data::features::FeatureKind;
-use crate::data::frame::{Column, ColumnType, MISSING, Values, gather, tally};
+use crate::data::frame::{Column, ColumnType, Values, gather, tally};
 use crate::data::target::Target;
 use crate::numeric::median::median_by;
 
@@ -23,12 +23,10 @@ impl Encoded {
     /// The first `n_train` of `rows` are the training rows.
     pub fn new(column: &Column, rows: &[u32], n_train: usize) -> Self {
         match &column.values {
-            Values::Numbers(values) => Self::of_numbers(gather(values, rows), n_train),
-            Values::Categories { codes, .. } if column.column_type == ColumnType::Ordered => {
-                let rank = |code| if code == MISSING { f64::NAN } else { f64::from(code) };
-                Self::of_numbers(gather(codes, rows).into_iter().map(rank).collect(), n_train)
+            Values::Categories { codes, .. } if column.column_type != ColumnType::Ordered => {
+                Self::of_codes(&gather(codes, rows), n_train)
             }
-            Values::Categories { codes, .. } => Self::of_codes(&gather(codes, rows), n_train),
+            _ => Self::of_numbers(rows.iter().map(|&row| column.number(row)).collect(), n_train),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::data::target::{Predictions, Target};
+use crate::numeric::vector::{extremes, mean};
 
 /// In a unit of the data's own: compare losses of the same data only, or take ratios.
 #[derive(Clone, Debug)]
@@ -25,8 +26,7 @@ impl Losses {
     }
 
     pub fn mean(&self) -> f64 {
-        let tested = || self.by_row.iter().filter(|loss| !loss.is_nan());
-        tested().sum::<f64>() / tested().count() as f64
+        mean(self.by_row.iter().copied())
     }
 
     /// How much these losses exceed `other`, over the rows that both test. Rows with equal
@@ -49,8 +49,7 @@ impl Losses {
 /// Half the range of a numeric target that varies, and otherwise 1.
 pub(super) fn unit(target: &Target) -> f64 {
     let Target::Numeric(values) = target else { return 1.0 };
-    let least = values.iter().copied().fold(f64::INFINITY, f64::min);
-    let most = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let (least, most, _) = extremes(values);
     if least < most { most / 2.0 - least / 2.0 } else { 1.0 }
 }
 

@@ -10,7 +10,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::matching::{can_label, cell};
-use crate::data::frame::{Column, Values};
+use crate::data::frame::Column;
+use crate::split::groups::range;
 use crate::split::strata::scattered;
 
 /// The distinct rows that a row is compared with, as a bit each.
@@ -72,10 +73,9 @@ impl<'a> Term<'a> {
 /// A measurement's values at the given rows. Codes, and whole numbers that fill their range, have
 /// no room between their values, so a rare one is no surprise.
 fn measurements(term: &Term, rows: &[usize]) -> Option<Vec<f64>> {
-    let Values::Numbers(values) = &term.column.values else { return None };
+    let values = term.column.numbers()?;
     let values: Vec<f64> = rows.iter().map(|&row| values[row]).collect();
-    let (low, high) =
-        values.iter().fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)));
+    let (low, high) = range(&values);
     (!can_label(term.column) || high - low > 3.0 * term.having.len() as f64).then_some(values)
 }
 
@@ -115,7 +115,6 @@ impl<'a> Model<'a> {
         let (mut terms, mut orders): (Vec<Term>, Vec<Vec<usize>>) = Default::default();
         for mut term in ranked {
             let is_key = term.having.len() == reference.len();
-            let numbers = matches!(term.column.values, Values::Numbers(_));
             match measurements(&term, &reference) {
                 // A rescaled or transformed column repeats the evidence of its source.
                 Some(values) if orders.iter().any(|order| is_monotone(&values, order)) => continue,
@@ -123,7 +122,7 @@ impl<'a> Model<'a> {
                 None if is_key && !terms.is_empty() => continue,
                 _ => {}
             }
-            if let (true, Values::Numbers(values)) = (is_key && numbers, &term.column.values) {
+            if let Some(values) = term.column.numbers().filter(|_| is_key) {
                 let mut order: Vec<usize> = (0..reference.len()).collect();
                 order.sort_by(|&a, &b| values[reference[a]].total_cmp(&values[reference[b]]));
                 orders.push(order);

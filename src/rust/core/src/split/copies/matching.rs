@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::data::frame::{Column, ColumnType, Frame, Values};
 use crate::data::identity::hash::{combine, first_equal, number_key, row_hashes};
 use crate::data::target::Target;
+use crate::numeric::vector::mean;
 use crate::split::strata::scattered;
 
 /// The rows that a column's variety is estimated on.
@@ -75,18 +76,13 @@ pub(super) fn first_equal_rows(columns: &[&Column]) -> Option<Vec<u32>> {
 /// Whether the rows that repeat an `original` have its target, as a copy does and a second
 /// observation of the same thing does not. `leeway` is a share of the disagreement of any two rows.
 pub(super) fn shares_target(original: &[u32], target: &Target, leeway: f64) -> bool {
-    let apart = |a: usize, b: usize| match target {
+    let apart = |(a, b): (usize, usize)| match target {
         _ if target.is_missing(a) || target.is_missing(b) => None,
         Target::Numeric(values) => Some((values[a] - values[b]).powi(2)),
         Target::Classes { codes, .. } => Some(f64::from(codes[a] != codes[b])),
     };
-    let mean = |pairs: &mut dyn Iterator<Item = (usize, usize)>| {
-        let known = pairs.filter_map(|(a, b)| apart(a, b));
-        let (sum, count) = known.fold((0.0, 0.0), |(sum, count), x| (sum + x, count + 1.0));
-        sum / count
-    };
     let rows = || 0..original.len();
-    let mut copies = rows().map(|row| (row, original[row] as usize)).filter(|(a, b)| a != b);
-    let mut any = rows().map(|row| (row, combine(0, row as u64) as usize % original.len()));
-    mean(&mut copies) <= leeway * mean(&mut any)
+    let copies = rows().map(|row| (row, original[row] as usize)).filter(|(a, b)| a != b);
+    let any = rows().map(|row| (row, combine(0, row as u64) as usize % original.len()));
+    mean(copies.filter_map(apart)) <= leeway * mean(any.filter_map(apart))
 }

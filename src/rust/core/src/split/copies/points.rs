@@ -1,8 +1,9 @@
 //! Rows as points over their scaled measurements, and ways to pick rows that lie close together.
 
-use crate::data::frame::{Column, Values};
+use crate::data::frame::Column;
+use crate::numeric::bits::exact_key;
 use crate::numeric::simd::vectorised;
-use crate::numeric::vector::dot;
+use crate::numeric::vector::{centred, dot, unit};
 use crate::split::scattered;
 
 const MOST_AXES: usize = 24;
@@ -24,12 +25,21 @@ pub struct Axis<'a> {
     /// The usual gap between values that often tie, and otherwise `step`.
     resolution: f64,
     pub distinct_share: f64,
+    /// The squared distance that a tie can hide, in units of the scale.
+    pub blur: f64,
 }
 
 impl<'a> Axis<'a> {
     /// `None` unless the values are mostly known and spread out.
     pub fn new(name: &'a str, values: &'a [f64]) -> Option<Self> {
-        let rows = scattered(values.len(), SAMPLE_ROWS);
+        Self::from_rows(name, values, scattered(values.len(), SAMPLE_ROWS))
+    }
+
+    pub fn from_rows(
+        name: &'a str,
+        values: &'a [f64],
+        rows: impl ExactSizeIterator<Item = usize>,
+    ) -> Option<Self> {
         let n_read = rows.len();
         let mut seen: Vec<f64> = rows.map(|row| values[row]).filter(|x| x.is_finite()).collect();
         seen.sort_unstable_by(f64::total_cmp);
@@ -51,12 +61,17 @@ impl<'a> Axis<'a> {
         let middle = gaps.len() / 2;
         let usual_gap = *gaps.select_nth_unstable_by(middle, f64::total_cmp).1;
         let resolution = if distinct_share < 0.5 { usual_gap } else { step };
-        Some(Self { name, values, centre, scale, step, resolution, distinct_share })
+        let tied = 1.0 - gaps.len() as f64 / (seen.len() - 1) as f64;
+        let blur = tied * (usual_gap / scale).powi(2) / 6.0;
+        Some(Self { name, values, centre, scale, step, resolution, distinct_share, blur })
     }
 
     pub fn of(column: &'a Column) -> Option<Self> {
-        let Values::Numbers(values) = &column.values else { return None };
-        Self::new(&column.name, values)
+        Self::new(&column.name, column.numbers()?)
+    }
+
+    pub fn ties(&self, rows: [u32; 2]) -> bool {
+        exact_key(self.values[rows[0] as usize]) == exact_key(self.values[rows[1] as usize])
     }
 
     /// Whole numbers that are nearly all different may be row numbers, which copies do not share.
@@ -119,13 +134,8 @@ impl Points {
     /// The axes that are worth one each once correlation is allowed for: the participation ratio
     /// `p^2 / sum(r^2)` of the correlation matrix.
     pub fn dimensions(&self) -> f64 {
-        let standardise = |along: &Vec<f32>| -> Vec<f64> {
-            let clipped = || along.iter().map(|&x| f64::from(x.clamp(-2.0, 2.0)));
-            let mean = clipped().sum::<f64>() / along.len() as f64;
-            let norm = clipped().map(|x| (x - mean).powi(2)).sum::<f64>().sqrt().max(1e-30);
-            clipped().map(|x| (x - mean) / norm).collect()
-        };
-        let unit: Vec<Vec<f64>> = self.coordinates.iter().map(standardise).collect();
+        let clipped = |along: &Vec<f32>| centred(along.iter().map(|&x| x.clamp(-2.0, 2.0).into()));
+        let unit: Vec<Vec<f64>> = self.coordinates.iter().map(|x| unit(&clipped(x))).collect();
         let pairs =
             unit.iter().enumerate().flat_map(|(at, a)| unit[..at].iter().map(move |b| (a, b)));
         let squares: f64 = pairs.map(|(a, b)| dot(a, b).powi(2)).sum();

@@ -3,6 +3,7 @@
 use super::{Predictor, SHORT_SCALE};
 use crate::audit::leakage::evidence::{Evidence, Kind};
 use crate::audit::leakage::surprisal;
+use crate::data::ranks::commonest;
 use crate::wording;
 
 /// An honest measurement misses narrowly about as often as it hits. A copy hits far more often.
@@ -17,8 +18,8 @@ pub fn equal_numbers(predictor: &Predictor) -> Option<Evidence> {
         return None;
     }
     // Two columns that are both mostly zero agree without either being a copy.
-    let (usual, n_usual) = pair.commonest_target();
-    let n = pair.n_present();
+    let usual = commonest(&pair.target_counts)?;
+    let (n, n_usual) = (pair.n_present(), pair.target_counts[usual] as usize);
     let matches = |at| pair.level(at).iter().any(|&code| y.number(code as usize) == x.number(at));
     if !(0..x.n_levels()).step_by(x.n_levels().div_ceil(VALUES_TRIED).max(1)).any(matches) {
         return None;

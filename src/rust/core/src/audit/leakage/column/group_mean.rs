@@ -5,6 +5,7 @@
 
 use super::Predictor;
 use crate::audit::leakage::evidence::{Evidence, Kind};
+use crate::numeric::vector::mean;
 use crate::wording;
 
 const FEWEST_GROUPS: usize = 4;
@@ -24,11 +25,11 @@ pub fn evidence(predictor: &Predictor) -> Option<Evidence> {
         true => y.number(code as usize),
         false => f64::from((code == 1) != flipped),
     };
-    let overall = pair.present().iter().map(value).sum::<f64>() / n as f64;
+    let overall = mean(pair.present().iter().map(value));
     let (mut within, mut miss, mut between) = (0.0, 0.0, 0.0);
     for (level, targets) in pair.levels().enumerate() {
         let size = targets.len() as f64;
-        let mean = targets.iter().map(value).sum::<f64>() / size;
+        let mean = mean(targets.iter().map(value));
         within += targets.iter().map(|code| (value(code) - mean).powi(2)).sum::<f64>();
         miss += size * (mean - x.number(level)).powi(2);
         between += size * (mean - overall).powi(2);

@@ -5,8 +5,8 @@ use super::{FEW_LEVELS, Predictor};
 use crate::audit::leakage::evidence::{Evidence, Kind};
 use crate::audit::leakage::pair::Pair;
 use crate::audit::leakage::{Thresholds, surprisal};
-use crate::audit::profile::commonest;
 use crate::data::frame::tally;
+use crate::data::ranks::commonest;
 use crate::wording::{count, percent};
 
 const BLANKS: &[&str] = &["", "?", "-", ".", "na", "n/a", "nan", "null", "unknown", "missing"];
@@ -151,14 +151,7 @@ pub fn judge(
             classes(pair.y, counts, totals)
         };
         for outcome in outcomes {
-            let sum = |counts: &[u32]| {
-                counts
-                    .iter()
-                    .zip(&outcome.has)
-                    .map(|(&n, &has)| n as usize * usize::from(has))
-                    .sum()
-            };
-            let (hits, all): (usize, usize) = (sum(counts), sum(totals));
+            let (hits, all) = (outcome.rows_of(counts), outcome.rows_of(totals));
             let (strays, missed, minority) = (size - hits, all - hits, all.min(n - all));
             let both_ways = (strays + missed) as f64 <= thresholds.wrong_rows * minority as f64;
             let impurity = strays as f64 / (size as f64 * (n - all) as f64 / n as f64);

@@ -3,15 +3,14 @@
 //! `x = (sum - y) / (size - 1)` leaves the row's own target out, and so gives it away: within a
 //! group, `x` falls exactly as `y` rises. That survives smoothing, rounding and dropping rows.
 
-use crate::audit::cell::number_at;
 use crate::audit::leakage::analysis::Analysis;
 use crate::audit::leakage::association::Association;
 use crate::audit::leakage::evidence::{Evidence, Kind};
 use crate::audit::leakage::pair::Pair;
 use crate::audit::leakage::surprisal;
 use crate::audit::partition::Partition;
-use crate::audit::profile::Ranks;
 use crate::data::frame::Column;
+use crate::data::ranks::Ranks;
 use crate::wording;
 
 /// Two classes in four groups give this many.
@@ -22,7 +21,7 @@ const ADVICE: &str = "`target_encode()` makes such means safely.";
 /// first if `flipped`.
 fn averaged<'a>(analysis: &'a Analysis, flipped: bool) -> impl Fn(u32) -> f64 + 'a {
     let first = analysis.summary.target_profile.level_counts.iter().position(|&count| count > 0);
-    move |row| match (first, number_at(analysis.target(), row)) {
+    move |row| match (first, analysis.target().number(row)) {
         (Some(first), code) => f64::from((code == first as f64) == flipped),
         (None, value) => value,
     }
@@ -38,8 +37,7 @@ fn could_average(analysis: &Analysis, index: usize, flipped: bool) -> bool {
         return false;
     }
     let (column, target) = (&analysis.columns()[index], averaged(analysis, flipped));
-    let misses =
-        analysis.summary.sample.rows.iter().map(|&row| target(row) - number_at(column, row));
+    let misses = analysis.summary.sample.iter().map(|&row| target(row) - column.number(row));
     let add = |(n, sum, squares), miss: f64| (n + 1.0, sum + miss, squares + miss * miss);
     let (n, sum, squares) = misses.filter(|miss| !miss.is_nan()).fold((0.0, 0.0, 0.0), add);
     (sum / n).abs() <= (squares / n).sqrt() * (0.02 + 2.0 / f64::sqrt(n))
@@ -62,7 +60,7 @@ pub fn within(
     let (mut steps, mut wrong, mut sloped, mut gentle, mut surprisal) = (0, 0, 0, 0, 0.0);
     for rows in groups.each() {
         let mut points: Vec<[f64; 2]> =
-            rows.iter().map(|&row| [target(row), number_at(column, row)]).collect();
+            rows.iter().map(|&row| [target(row), column.number(row)]).collect();
         points.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]).then(b[1].total_cmp(&a[1])));
         let breaks = |two: &&[[f64; 2]]| {
             two[1][1] > two[0][1] || (two[1][0] == two[0][0] && two[1][1] != two[0][1])

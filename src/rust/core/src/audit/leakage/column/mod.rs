@@ -50,15 +50,9 @@ pub struct Predictor<'a> {
 impl<'a> Predictor<'a> {
     /// A column of which nothing is known but its values.
     pub fn nameless(pair: &'a Pair<'a>, thresholds: &'a Thresholds) -> Self {
-        let association = Association::new(pair);
-        Self {
-            pair,
-            association,
-            thresholds,
-            is_time: false,
-            is_label: false,
-            is_identifier: false,
-        }
+        let (association, [is_time, is_label, is_identifier]) =
+            (Association::new(pair), [false; 3]);
+        Self { pair, association, thresholds, is_time, is_label, is_identifier }
     }
 }
 

@@ -2,12 +2,12 @@
 
 use super::FEW_LEVELS;
 use crate::audit::leakage::pair::Levels;
-use crate::audit::profile::commonest;
+use crate::data::ranks::commonest;
 use crate::wording::listed;
 
 /// Some levels of the target.
 pub struct TargetSet {
-    pub has: Vec<bool>,
+    has: Vec<bool>,
     /// As in "at least 3".
     pub text: String,
     /// Whether it is enough that one side implies it. Otherwise the other side must rule it out.
@@ -17,6 +17,10 @@ pub struct TargetSet {
 impl TargetSet {
     fn new(y: &Levels, has: impl Fn(usize) -> bool, text: String, one_way: bool) -> Self {
         Self { has: (0..y.n_levels()).map(has).collect(), text, one_way }
+    }
+
+    pub fn rows_of(&self, counts: &[u32]) -> usize {
+        counts.iter().zip(&self.has).map(|(&n, &has)| n as usize * usize::from(has)).sum()
     }
 }
 

@@ -8,16 +8,14 @@ use std::borrow::Cow;
 
 use super::isotonic::{Point, longest, steps};
 use super::{Suspicion, leave_one_out};
-use crate::audit::cell::number_at;
 use crate::audit::leakage::analysis::Analysis;
 use crate::audit::leakage::evidence::{Evidence, Kind};
 use crate::audit::leakage::surprisal;
 use crate::audit::partition::Partition;
-use crate::audit::profile::Ranks;
 use crate::audit::table::ColumnSummary;
-use crate::data::frame::{Column, MISSING, Values};
-use crate::wording;
-use crate::{Context, Result};
+use crate::data::frame::{Column, MISSING};
+use crate::data::ranks::Ranks;
+use crate::{Context, Result, wording};
 
 const MOST_GROUPINGS: usize = 60;
 /// Fewer pairs of rows that share a group could convince of nothing.
@@ -48,7 +46,7 @@ pub fn find(
     let mut found = Vec::new();
     for &index in open {
         context.check()?;
-        let Values::Numbers(values) = &analysis.columns()[index].values else { continue };
+        let Some(values) = analysis.columns()[index].numbers() else { continue };
         let varied =
             analysis.summary.profiles[index].ranks.n_distinct >= leave_one_out::FEWEST_VALUES;
         if !varied || analysis.is_past_target(index) {
@@ -74,7 +72,7 @@ pub fn find(
 
 /// Columns of any role whose values repeat: categories first, then those with the fewest values.
 fn groupings<'a>(analysis: &Analysis<'a>) -> Vec<Grouping<'a>> {
-    let (input, rows) = (analysis.summary.input, &analysis.summary.sample.rows);
+    let (input, rows) = (analysis.summary.input, &analysis.summary.sample);
     let ranked = |column| (column, Cow::Owned(Ranks::new(column, rows)));
     let coded = |it: &&ColumnSummary| {
         it.profile.whole == it.is_numeric() || it.profile.ranks.n_distinct <= rows.len() / 10
@@ -86,10 +84,9 @@ fn groupings<'a>(analysis: &Analysis<'a>) -> Vec<Grouping<'a>> {
     all.retain(|(_, groups)| {
         groups.n_distinct >= 2 && groups.n_distinct + FEWEST_PAIRS <= rows.len()
     });
-    let is_numeric = |column: &Column| matches!(column.values, Values::Numbers(_));
+    let is_numeric = |column: &Column| column.numbers().is_some();
     all.sort_by_key(|(column, groups)| (is_numeric(column), groups.n_distinct, &column.name));
-    let change =
-        |[a, b]: [u32; 2]| number_at(analysis.target(), b) - number_at(analysis.target(), a);
+    let change = |[a, b]: [u32; 2]| analysis.target().number(b) - analysis.target().number(a);
     let grouping = |(column, groups): (_, Cow<'a, Ranks>)| {
         let pairs = Partition::new(rows, &groups).pairs();
         Grouping {

@@ -9,6 +9,7 @@ use super::simplify::{roundings, simplest};
 use super::tolerance::{Equation, Rounded};
 use crate::audit::leakage::surprisal;
 use crate::audit::robust::{centre_and_spread, quantile};
+use crate::data::ranks::Ranks;
 
 const MOST_ROWS: usize = 1500;
 /// In an equation of at most this many columns, each is tried as the only rounded one.
@@ -89,10 +90,8 @@ pub fn judge(space: &SearchSpace, model: &Model, choices: usize) -> Option<Equat
 
 /// The chance that two values drawn from these are equal.
 pub fn tie_chance(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    values.sort_unstable_by(f64::total_cmp);
-    let ties: usize = values.chunk_by(|a, b| a == b).map(|run| run.len() * run.len()).sum();
-    ties as f64 / (values.len() as f64).powi(2)
+    let sizes = Ranks::of(values).counts().into_iter().map(f64::from);
+    sizes.clone().map(|size| size * size).sum::<f64>() / sizes.sum::<f64>().powi(2)
 }
 
 /// The more freedom an equation had to fit, the less rounding it may hide behind.

@@ -18,12 +18,10 @@ use super::analysis::Analysis;
 use super::column::SHORT_SCALE;
 use super::column::text::as_days;
 use super::evidence::{Evidence, Found, Kind};
-use crate::audit::cell::number_at;
-use crate::audit::profile::{Ranks, commonest};
 use crate::audit::source::Source;
-use crate::data::frame::{Column, Values};
-use crate::wording;
-use crate::{Context, Result};
+use crate::data::frame::Column;
+use crate::data::ranks::{Ranks, commonest};
+use crate::{Context, Result, wording};
 use model::Term;
 use tolerance::{Equation, Rounded};
 
@@ -91,28 +89,22 @@ fn explain(
 ) -> Result<Option<Found>> {
     let numbers = |&index: &usize| {
         let (column, profile) = (&analysis.columns()[index], &analysis.summary.profiles[index]);
-        let values = match &column.values {
-            Values::Numbers(values) => {
-                (profile.min < profile.max).then_some(Cow::Borrowed(&**values))
-            }
-            Values::Categories { .. } => as_days(column).map(Cow::Owned),
-        };
-        Some((index, values?))
+        let varied = column.numbers().filter(|_| profile.min < profile.max).map(Cow::Borrowed);
+        Some((index, varied.or_else(|| as_days(column).map(Cow::Owned))?))
     };
     let mut strongest: Vec<_> = pool.iter().filter_map(numbers).take(MOST_COLUMNS).collect();
     let (rows, usual) = informative_rows(analysis, column);
     if strongest.is_empty() || rows.len() < FEWEST_ROWS {
         return Ok(None);
     }
-    let response: Vec<f64> =
-        (0..column.n_rows() as u32).map(|row| number_at(column, row)).collect();
+    let response: Vec<f64> = (0..column.n_rows() as u32).map(|row| column.number(row)).collect();
     strongest.sort_by_key(|(index, _)| analysis.name(*index));
     let mut by_strength: Vec<usize> = (1..=strongest.len()).collect();
     by_strength.sort_by_cached_key(|at| pool.iter().position(|&it| it == strongest[at - 1].0));
     let others =
         strongest.iter().map(|(index, values)| Source::new(analysis.name(*index), values, &rows));
     let sources = [Source::new(&column.name, &response, &rows)].into_iter().chain(others).collect();
-    let exact_only = matches!(column.values, Values::Categories { .. });
+    let exact_only = column.numbers().is_none();
     let (thresholds, least_surprisal) =
         (analysis.thresholds, analysis.least_surprisal(search::FAMILIES));
     // On a short scale, close predictors agree exactly on most rows without any equation.
@@ -127,21 +119,18 @@ fn explain(
         let enough = |(held, tried): (usize, usize)| held as f64 >= share * tried as f64;
         // A floor or a cap, as in `max(0, a - b)`, breaks the equation only at one value.
         let unusual = all.iter().copied().filter(|&row| Some(response[row as usize]) != usual);
-        let (rows, except) = if enough((held, tried)) {
-            ((held, tried), String::new())
+        let rows = if enough((held, tried)) {
+            wording::rows(held, tried)
         } else {
-            let except = format!(" where `{}` is not {}", column.name, wording::number(usual?));
-            (
-                Some(equation.count(&space, &Vec::from_iter(unusual)))
-                    .filter(|&rows| enough(rows))?,
-                except,
-            )
+            let (value, rest) =
+                (wording::number(usual?), equation.count(&space, &Vec::from_iter(unusual)));
+            let rows = enough(rest).then(|| wording::rows(rest.0, rest.1))?;
+            format!("{rows} where `{}` is not {value}", column.name)
         };
         let model = &equation.model;
         let multiplied = model.is_product() && model.terms.iter().all(|(_, power)| *power > 0.0);
         let members: Vec<usize> = model.members().iter().map(|at| strongest[at - 1].0).collect();
-        let text =
-            describe(&space, &equation, &format!("{}{except}", wording::rows(rows.0, rows.1)));
+        let text = describe(&space, &equation, &rows);
         let exact = held == tried && equation.rounded == Rounded::Nothing;
         let proof = members.len() > 1 || equation.remainders.is_empty();
         let evidence =
@@ -163,20 +152,14 @@ fn informative_rows(analysis: &Analysis, column: &Column) -> (Vec<u32>, Option<f
     let Some(usual) = usual.filter(|&code| 5 * counts[code] as usize > rows.len()) else {
         return (rows, None);
     };
-    let is_usual = |&(_, &code): &(&u32, &u32)| code as usize == usual;
-    let (common, others): (Vec<_>, Vec<_>) = rows.iter().zip(&ranks.codes).partition(is_usual);
-    match &column.values {
-        Values::Numbers(values) if counts.len() > SHORT_SCALE => {
-            (others.iter().map(|(row, _)| **row).collect(), Some(values[*common[0].0 as usize]))
-        }
-        _ => {
-            let alternate = others
-                .iter()
-                .enumerate()
-                .flat_map(|(place, other)| [Some(other), common.get(place)]);
-            (alternate.flatten().map(|(row, _)| **row).collect(), None)
-        }
+    let value = column.number(ranks.examples(&rows)[usual]);
+    let (common, others): (Vec<u32>, Vec<u32>) =
+        rows.iter().partition(|&&row| column.number(row) == value);
+    if column.numbers().is_some() && counts.len() > SHORT_SCALE {
+        return (others, Some(value));
     }
+    let with_common = |(place, row)| [Some(row), common.get(place).copied()];
+    (others.into_iter().enumerate().flat_map(with_common).flatten().collect(), None)
 }
 
 fn describe(space: &SearchSpace, equation: &Equation, rows: &str) -> String {

@@ -4,9 +4,9 @@
 //! only moves with the target, by a trend, a season or a common cause, fits many lags alike.
 
 use super::series::Series;
-use crate::audit::cell::number_at;
-use crate::data::frame::Column;
-use crate::numeric::vector::{add_multiple, dot};
+use crate::data::frame::{Column, all_finite};
+use crate::data::ranks::Ranks;
+use crate::numeric::vector::{centred, dot, remove_projection};
 use crate::split::Statistic;
 
 const MOST_CASES: usize = 400;
@@ -102,7 +102,7 @@ impl<'a> Cases<'a> {
     }
 
     pub fn new(series: &'a Series, steps: &[usize], column: &Column) -> Self {
-        let value = |step: usize| number_at(column, series.rows(step)[0]);
+        let value = |step: usize| column.number(series.rows(step)[0]);
         let case = |&step: &usize| Case { step, value: value(step), previous: value(step - 1) };
         let mut cases: Vec<Case> =
             steps.iter().map(case).filter(|it| it.value.is_finite()).collect();
@@ -171,11 +171,8 @@ impl<'a> Cases<'a> {
                 line_misfit(pairs.iter().copied()).min(function_misfit(&pairs))
             }
             Shape::Recursion => {
-                let terms =
-                    usable.map(|it| [1.0, it.previous, lagged(it, 1), lagged(it, 0), it.value]);
-                last_term_misfit(&Vec::from_iter(
-                    terms.filter(|it| it.iter().all(|x| x.is_finite())),
-                ))
+                let terms = usable.map(|it| [it.previous, lagged(it, 1), lagged(it, 0), it.value]);
+                last_term_misfit(&Vec::from_iter(terms.filter(|it| all_finite(it))))
             }
         }
     }
@@ -213,12 +210,8 @@ fn line_misfit(mut pairs: impl Iterator<Item = (f64, f64)>) -> f64 {
 /// How far the second values are from being a function of the first, which ascend: von Neumann's
 /// ratio of their ranks. Where most neighbours tie, as categories do, only those are compared.
 fn function_misfit(pairs: &[(f64, f64)]) -> f64 {
-    let mut sorted: Vec<f64> = pairs.iter().map(|pair| pair.1).collect();
-    sorted.sort_unstable_by(f64::total_cmp);
-    let rank = |pair: &(f64, f64)| sorted.partition_point(|&value| value < pair.1) as f64;
-    let ranks: Vec<f64> = pairs.iter().map(rank).collect();
-    let mean = ranks.iter().sum::<f64>() / ranks.len() as f64;
-    let variance = ranks.iter().map(|rank| (rank - mean).powi(2)).sum::<f64>() / ranks.len() as f64;
+    let ranks = Ranks::of(pairs.iter().map(|pair| pair.1)).centred();
+    let variance = dot(&ranks, &ranks) / ranks.len() as f64;
     let is_tied = |at: usize| pairs[at].0 == pairs[at - 1].0;
     let is_discrete = 2 * (1..pairs.len()).filter(|&at| is_tied(at)).count() > pairs.len();
     let compared = (1..pairs.len()).filter(|&at| !is_discrete || is_tied(at));
@@ -226,28 +219,21 @@ fn function_misfit(pairs: &[(f64, f64)]) -> f64 {
     squares / (2.0 * variance * compared.count() as f64)
 }
 
-/// Of what the first three terms leave of the fifth, the share that the fourth leaves too
-/// (modified Gram-Schmidt).
-fn last_term_misfit(rows: &[[f64; 5]]) -> f64 {
+/// Of what a constant and the first two terms leave of the fourth, the share that the third leaves
+/// too (modified Gram-Schmidt).
+fn last_term_misfit(rows: &[[f64; 4]]) -> f64 {
     if rows.len() < FEWEST_CASES {
         return f64::NAN;
     }
-    let mut terms: [Vec<f64>; 5] = std::array::from_fn(|at| rows.iter().map(|it| it[at]).collect());
-    let mut centred = [0.0; 5];
-    for at in 0..3 {
+    let mut terms = [0, 1, 2, 3].map(|at| centred(rows.iter().map(|it| it[at])));
+    let rounding = terms.each_ref().map(|term| EXACT * dot(term, term));
+    for at in 0..2 {
         let (earlier, later) = terms.split_at_mut(at + 1);
-        let length = dot(&earlier[at], &earlier[at]);
-        if length > EXACT * centred[at] {
-            for term in later {
-                let weight = -dot(term, &earlier[at]) / length;
-                add_multiple(term, weight, &earlier[at]);
-            }
-        }
-        if at == 0 {
-            centred = terms.each_ref().map(|term| dot(term, term));
+        if dot(&earlier[at], &earlier[at]) > rounding[at] {
+            later.iter_mut().for_each(|term| remove_projection(term, &earlier[at]));
         }
     }
-    let is_left = |at: usize| dot(&terms[at], &terms[at]) > EXACT * centred[at];
-    let pairs = terms[3].iter().copied().zip(terms[4].iter().copied());
-    if is_left(3) && is_left(4) { line_misfit(pairs) } else { f64::NAN }
+    let is_left = |at: usize| dot(&terms[at], &terms[at]) > rounding[at];
+    let pairs = terms[2].iter().copied().zip(terms[3].iter().copied());
+    if is_left(2) && is_left(3) { line_misfit(pairs) } else { f64::NAN }
 }

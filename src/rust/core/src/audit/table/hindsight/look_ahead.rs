@@ -6,18 +6,13 @@
 
 use faer::Mat;
 use faer::linalg::solvers::SolveLstsq;
-use rayon::prelude::*;
 
-use super::columns::ColumnSummary;
-use super::{Table, running};
-use crate::audit::cell::{key_at, number_at};
-use crate::audit::partition::Partition;
-use crate::audit::profile::Ranks;
-use crate::audit::{Availability, Finding, Severity, Topic, vocabulary};
+use super::series::Series;
+use crate::audit::table::{ColumnSummary, Table};
+use crate::audit::{Finding, Severity, Topic, vocabulary};
 use crate::data::frame::Column;
-use crate::numeric::vector::dot;
-use crate::wording;
-use crate::{Context, Result};
+use crate::numeric::vector::{centred, dot, unit};
+use crate::{Context, Result, wording};
 
 const ROWS_READ: usize = 1000;
 const ROWS_PER_TERM: usize = 3;
@@ -37,74 +32,23 @@ struct Windows {
     design: Mat<f64>,
 }
 
-pub fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>> {
-    let input = table.summary.input;
-    if input.time.is_none() && !input.row_order_meaningful {
-        return Ok(Vec::new());
-    }
-    let mut order: Vec<u32> = (0..input.predictors.n_rows as u32).collect();
-    if let Some(time) = &input.time {
-        order.retain(|&row| !time.is_missing(row as usize));
-        order.par_sort_by(|&a, &b| number_at(time, a).total_cmp(&number_at(time, b)));
-    }
-    let mut found = regressions(table, &order, context)?;
-    found.extend(running::findings(table, &order, context)?);
-    found.sort_by(|a, b| (&a.predictors, a.severity).cmp(&(&b.predictors, b.severity)));
-    found.dedup_by(|a, b| a.predictors == b.predictors);
-    let declared = input.predictors.columns.iter().zip(&input.availability);
-    for (column, _) in declared.filter(|(_, status)| **status == Some(Availability::Available)) {
-        found.retain(|it| it.severity == Severity::Block || it.predictors[0] != column.name);
-    }
-    Ok(found)
-}
-
-fn regressions(table: &Table, order: &[u32], context: &Context) -> Result<Vec<Finding>> {
-    let Some(windows) = series(table, order).and_then(|series| Windows::new(table, &series)) else {
-        return Ok(Vec::new());
-    };
+/// No two rows of a unit of `series` share a time.
+pub fn findings(table: &Table, series: &Series, context: &Context) -> Result<Vec<Finding>> {
+    let Some(windows) = Windows::new(table, series) else { return Ok(Vec::new()) };
     let basis = windows.design.qr().compute_thin_Q();
-    let columns: Vec<&ColumnSummary> = table.usable().collect();
-    let judged = columns.par_iter().map(|it| {
+    table.judge_each(context, |it| {
         let values = unit_vector(it.column, &windows.rows);
         let parts = (0..basis.ncols()).map(|term| dot(basis.col_as_slice(term), &values).powi(2));
-        let likely = parts.sum::<f64>() > LEAST_EXPLAINED;
-        context.check().map(|()| likely.then(|| judge(table, &windows, it)).flatten())
-    });
-    Ok(judged.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
-}
-
-/// The rows of each series, earliest first; `None` if two rows of a series share a time.
-fn series(table: &Table, order: &[u32]) -> Option<Vec<Vec<u32>>> {
-    let input = table.summary.input;
-    let time = input.time.as_ref();
-    let by = |unit: Option<&Column>| {
-        let units = unit.map(|unit| Partition::new(order, &Ranks::new(unit, order)));
-        let series: Vec<Vec<u32>> =
-            units.map_or(vec![order.to_vec()], |units| units.each().map(Vec::from).collect());
-        let tied = |two: &[u32]| time.is_some_and(|it| key_at(it, two[0]) == key_at(it, two[1]));
-        (!series.iter().any(|rows| rows.windows(2).any(tied))).then_some(series)
-    };
-    // Where times are shared, some column may tell the series apart, as a shop does in daily sales.
-    let sampled = &table.summary.sample.rows;
-    let separates = |it: &&ColumnSummary| {
-        let mut cells = rustc_hash::FxHashSet::default();
-        let cell = |row| (key_at(it.column, row), time.map(|time| key_at(time, row)));
-        it.profile.whole == it.is_numeric() && sampled.iter().all(|&row| cells.insert(cell(row)))
-    };
-    by(input.group.as_ref()).or_else(|| {
-        let units = table.columns.iter().filter(separates);
-        by(Some(units.min_by_key(|it| it.profile.ranks.n_distinct)?.column))
+        (parts.sum::<f64>() > LEAST_EXPLAINED).then(|| judge(table, &windows, it))?
     })
 }
 
 impl Windows {
     /// The widest windows for which there are enough rows.
-    fn new(table: &Table, series: &[Vec<u32>]) -> Option<Self> {
+    fn new(table: &Table, series: &Series) -> Option<Self> {
         let target = &table.summary.input.target;
-        let runs: Vec<&[u32]> = series
-            .iter()
-            .flat_map(|rows| rows.split(|&row| target.is_missing(row as usize)))
-            .collect();
+        let is_gap = |&row: &u32| target.is_missing(row as usize);
+        let runs: Vec<&[u32]> = series.units().flat_map(|rows| rows.split(is_gap)).collect();
         let available = |reach: usize| -> usize {
             runs.iter().map(|run| run.len().saturating_sub(2 * reach)).sum()
         };
@@ -113,10 +57,10 @@ impl Windows {
         let all = runs.iter().flat_map(|run| run.windows(2 * reach + 1));
         let wanted = ROWS_READ.max(2 * ROWS_PER_TERM * (2 * reach + 2));
         let chosen: Vec<&[u32]> = all.step_by(available(reach).div_ceil(wanted)).collect();
-        let origin = number_at(target, chosen[0][0]);
+        let origin = target.number(chosen[0][0]);
         let design = Mat::from_fn(chosen.len(), 2 * reach + 2, |row, term| match term {
             0 => 1.0,
-            _ => number_at(target, chosen[row][term - 1]) - origin,
+            _ => target.number(chosen[row][term - 1]) - origin,
         });
         let rows = chosen.iter().map(|window| window[reach]).collect();
         Some(Self { rows, offsets: (-(reach as isize)..=reach as isize).collect(), design })
@@ -125,15 +69,7 @@ impl Windows {
 
 /// The column at `rows`, with mean 0 and length 1, and 0 where it is missing.
 fn unit_vector(column: &Column, rows: &[u32]) -> Vec<f64> {
-    let mut values: Vec<f64> = rows.iter().map(|&row| number_at(column, row)).collect();
-    let present = || values.iter().filter(|value| !value.is_nan());
-    let mean = present().sum::<f64>() / present().count() as f64;
-    let length = present().map(|value| (value - mean).powi(2)).sum::<f64>().sqrt();
-    let varies = present().any(|value| Some(value) != present().next());
-    for value in &mut values {
-        *value = if value.is_nan() || !varies { 0.0 } else { (*value - mean) / length };
-    }
-    values
+    unit(&centred(rows.iter().map(|&row| column.number(row))))
 }
 
 fn judge(table: &Table, windows: &Windows, it: &ColumnSummary) -> Option<Finding> {

@@ -10,8 +10,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::series::Series;
-use crate::numeric::bits::number_key;
-use crate::numeric::vector::dot;
+use crate::numeric::bits::exact_key;
+use crate::numeric::vector::{centred, dot};
 
 const STEPS_READ: usize = 6000;
 const FEWEST_STEPS: usize = 40;
@@ -80,11 +80,9 @@ struct Centred<'a> {
 }
 
 impl<'a> Centred<'a> {
-    fn new(series: &'a Series, mut values: Vec<f64>) -> Self {
-        let known: Vec<bool> = values.iter().map(|value| value.is_finite()).collect();
-        let finite = || values.iter().filter(|value| value.is_finite());
-        let mean = finite().sum::<f64>() / finite().count() as f64;
-        values.iter_mut().for_each(|it| *it = if it.is_finite() { *it - mean } else { 0.0 });
+    fn new(series: &'a Series, values: Vec<f64>) -> Self {
+        let known: Vec<bool> = values.iter().map(|value| !value.is_nan()).collect();
+        let values = centred(values);
         Self { series, squares: dot(&values, &values), values, known }
     }
 
@@ -127,7 +125,7 @@ impl<'a> Centred<'a> {
         let mut sums = BTreeMap::<u64, f64>::new();
         for (step, product) in self.products(lag) {
             let time = times[self.series.rows(step)[0] as usize];
-            *sums.entry(number_key(time)).or_default() += product;
+            *sums.entry(exact_key(time)).or_default() += product;
         }
         let total: f64 = sums.values().sum();
         let mean = total / sums.len() as f64;

@@ -1,17 +1,17 @@
-//! Predictors made from earlier targets that are not yet known: by the declared gap or outcome
-//! time, or because the target spans several steps.
+//! Predictors made from targets that are not yet known: the present and later ones, or earlier ones
+//! that are unfinished, by the declared gap or outcome time or because the target spans several steps.
 
 mod copied;
 mod filter;
 mod horizon;
+mod look_ahead;
+mod running;
 mod series;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::Table;
 use super::columns::ColumnSummary;
-use crate::audit::cell::{key_at, number_at};
 use crate::audit::{Availability, Finding, Severity, Topic};
 use crate::data::frame::Column;
 use crate::split::Structure;
@@ -24,23 +24,27 @@ const MOST_LAG: usize = 400;
 
 pub fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>> {
     let input = table.summary.input;
-    let time = |row| input.time.as_ref().map_or(f64::from(row), |time| number_at(time, row));
+    let time = |row| input.time.as_ref().map_or(f64::from(row), |time| time.number(row));
     let declared = input.delay.as_ref().and_then(|delay| delay.times.clone());
     let times = declared.unwrap_or_else(|| (0..input.predictors.n_rows as u32).map(time).collect());
-    let columns: Vec<&ColumnSummary> = table.usable().collect();
-    let mut found = Vec::new();
-    let mut judge = |rule: &(dyn Fn(&Column) -> Option<Finding> + Sync)| -> Result<()> {
-        let judged = columns.par_iter().map(|it| context.check().map(|()| rule(it.column)));
-        found.extend(judged.collect::<Result<Vec<_>>>()?.into_iter().flatten());
-        Ok(())
+    let (all, mut found) = (all_series(table, &times), Vec::new());
+    if input.time.is_some() || input.row_order_meaningful {
+        if let Some(series) = all.iter().find(|series| !series.has_ties()) {
+            found.extend(look_ahead::findings(table, series, context)?);
+        }
+        let pooled = all[usize::from(input.group.is_some())].units().next();
+        found.extend(running::findings(table, pooled.unwrap_or_default(), context)?);
+    }
+    let mut judge = |rule: &(dyn Fn(&Column) -> Option<Finding> + Sync)| {
+        table.judge_each(context, |it| rule(it.column)).map(|judged| found.extend(judged))
     };
-    for series in all_series(table, &times) {
-        let history = Lagged { series: &series, times: &times, target: &input.target.name };
+    for series in &all {
+        let history = Lagged { series, times: &times, target: &input.target.name };
         if let Some(delay) = &input.delay {
             judge(&history.unfinished(delay))?;
         }
         let is_answered = input.delay.as_ref().is_some_and(|delay| delay.outcome_times.is_some());
-        if let Some(horizon) = horizon::horizon(&series, &times).filter(|_| !is_answered) {
+        if let Some(horizon) = horizon::horizon(series, &times).filter(|_| !is_answered) {
             judge(&history.overlapping(horizon))?;
         }
     }
@@ -71,8 +75,8 @@ fn all_series(table: &Table, times: &[f64]) -> Vec<Series> {
     if all[0].has_ties() {
         let separates = |it: &&ColumnSummary| {
             let mut cells = FxHashSet::default();
-            let cell = |row: u32| (key_at(it.column, row), times[row as usize].to_bits());
-            let sampled = &table.summary.sample.rows;
+            let cell = |row: u32| (it.column.key(row), times[row as usize].to_bits());
+            let sampled = &table.summary.sample;
             it.profile.whole == it.is_numeric()
                 && sampled.iter().all(|&row| cells.insert(cell(row)))
         };

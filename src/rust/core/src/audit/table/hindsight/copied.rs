@@ -3,7 +3,6 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::audit::cell::key_at;
 use crate::data::frame::Column;
 use crate::split::Structure;
 
@@ -28,7 +27,7 @@ impl<'a> Sources<'a> {
         let known_at = delay.outcome_times.as_deref().unwrap_or(times);
         let mut rows = FxHashMap::<u64, u32>::default();
         for &row in known_rows {
-            let first = rows.entry(key_at(target, row)).or_insert(row);
+            let first = rows.entry(target.key(row)).or_insert(row);
             if known_at[row as usize] < known_at[*first as usize] {
                 *first = row;
             }
@@ -43,7 +42,7 @@ impl<'a> Sources<'a> {
         let (mut read, mut traced, mut later, mut unfinished) = (0, 0, 0, Vec::new());
         for row in rows.filter(|&row| !column.is_missing(row as usize)) {
             read += 1;
-            let Some(&source) = self.rows.get(&key_at(column, row)) else { continue };
+            let Some(&source) = self.rows.get(&column.key(row)) else { continue };
             traced += 1;
             let time = self.times[row as usize];
             if self.times[source as usize] >= time {

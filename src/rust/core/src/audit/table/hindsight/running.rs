@@ -3,20 +3,14 @@
 //! Each test is also tried with the target one step earlier, which is the honest way to build such
 //! a column. Only the rows that the present explains, and the past does not, are evidence.
 
-use rayon::prelude::*;
-
-use super::Table;
-use super::columns::ColumnSummary;
-use crate::audit::cell::number_at;
 use crate::audit::partition::Partition;
-use crate::audit::profile::Ranks;
 use crate::audit::source::Source;
-use crate::audit::vectors::remove_projection;
+use crate::audit::table::{ColumnSummary, Table};
 use crate::audit::{Finding, Severity, Topic, vocabulary};
-use crate::data::frame::{Column, Values};
-use crate::numeric::vector::dot;
-use crate::wording;
-use crate::{Context, Result};
+use crate::data::frame::Column;
+use crate::data::ranks::Ranks;
+use crate::numeric::vector::{centred, dot, remove_projection};
+use crate::{Context, Result, wording};
 
 /// A column is tested on `STEPS_TESTED` of its first `STEPS_READ` steps.
 const STEPS_READ: usize = 2000;
@@ -54,27 +48,25 @@ pub fn findings(table: &Table, order: &[u32], context: &Context) -> Result<Vec<F
 
     let weights = table.columns.iter().filter(|it| it.profile.min >= 0.0).map(|it| it.column);
     let weights: Vec<&Column> = input.time.iter().chain(weights).take(MOST_WEIGHTS).collect();
-    let plain = |row| number_at(&input.target, row);
+    let plain = |row| input.target.number(row);
     let first_class = |row| 1.0 - plain(row);
     let two_classes = table.summary.target_profile.level_counts.len() == 2;
     let targets: [&(dyn Fn(u32) -> f64 + Sync); 2] = [&plain, &first_class];
     let examine = |it: &ColumnSummary, series: &[&[u32]], y| {
-        let Values::Numbers(values) = &it.column.values else { return None };
+        let values = it.column.numbers()?;
         let all = series.iter().flat_map(|rows| (2..=rows.len()).map(|end| &rows[..end]));
         let known = |step: &&[u32]| !(values[last(step) as usize] + plain(last(step))).is_nan();
         let all: Vec<&[u32]> = all.filter(known).take(STEPS_READ).collect();
         let steps = all.iter().copied().step_by(all.len().div_ceil(STEPS_TESTED).max(1)).collect();
-        let x = Source::new(&it.column.name, values, &table.summary.sample.rows);
+        let x = Source::new(&it.column.name, values, &table.summary.sample);
         Steps { x, y, steps }.finding(table, &weights)
     };
-    let columns: Vec<&ColumnSummary> = table.usable().collect();
-    let found = columns.par_iter().map(|it| {
+    table.judge_each(context, |it| {
         let in_series = |series: &Vec<&[u32]>| {
             targets[..=usize::from(two_classes)].iter().find_map(|&y| examine(it, series, y))
         };
-        context.check().map(|()| groupings.iter().find_map(in_series))
-    });
-    Ok(found.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        groupings.iter().find_map(in_series)
+    })
 }
 
 fn last(step: &[u32]) -> u32 {
@@ -109,7 +101,7 @@ impl Steps<'_> {
         let (mut total, mut mass, slack) = (0.0, 0.0, 1.001 * self.x.slack(value));
         let matches = |&length: &usize| {
             let row = rows[rows.len() - length];
-            let (y, weight) = ((self.y)(row), weight.map_or(1.0, |it| number_at(it, row)));
+            let (y, weight) = ((self.y)(row), weight.map_or(1.0, |it| it.number(row)));
             if !(y * weight).is_nan() {
                 (total, mass) = (total + weight * y, mass + weight);
             }
@@ -171,11 +163,8 @@ impl Steps<'_> {
     /// leaves under `allowed` of what is left without either term, or with the previous target.
     fn is_linear_recursion(&self, allowed: f64) -> bool {
         let rows: Vec<[f64; 4]> = self.transitions().collect();
-        let [x, before, y, y_before] = [0, 1, 2, 3].map(|at| {
-            let mut values: Vec<f64> = rows.iter().map(|row| row[at]).collect();
-            remove_projection(&mut values, &vec![1.0; rows.len()]);
-            values
-        });
+        let [x, before, y, y_before] =
+            [0, 1, 2, 3].map(|at| centred(rows.iter().map(|row| row[at])));
         let left = |first: &[f64], second: &[f64]| {
             let (mut left, mut second) = (x.clone(), second.to_vec());
             remove_projection(&mut second, first);

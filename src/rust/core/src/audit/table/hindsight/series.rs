@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::audit::cell::{key_at, number_at};
 use crate::data::frame::Column;
 use crate::split::{Statistic, Summary};
 
@@ -27,12 +26,12 @@ pub struct Series {
 impl Series {
     /// Rows without a time are in no step.
     pub fn new(target: &Column, times: &[f64], unit: Option<&Column>) -> Self {
-        let unit = |row: u32| unit.map_or(0, |unit| key_at(unit, row));
+        let unit = |row: u32| unit.map_or(0, |unit| unit.key(row));
         let time = |row: u32| times[row as usize];
         let mut order: Vec<u32> =
             (0..times.len() as u32).filter(|&row| !time(row).is_nan()).collect();
         order.par_sort_by(|&a, &b| unit(a).cmp(&unit(b)).then(time(a).total_cmp(&time(b))));
-        let known = |&row: &u32| Some(number_at(target, row)).filter(|value| value.is_finite());
+        let known = |&row: &u32| Some(target.number(row)).filter(|value| value.is_finite());
         let origin = order.iter().find_map(known).unwrap_or(0.0);
         let (mut steps, mut totals, mut end) = (Vec::new(), vec![(0.0, 0.0)], 0);
         for rows in order.chunk_by(|&a, &b| unit(a) == unit(b)) {
@@ -49,6 +48,13 @@ impl Series {
             }
         }
         Self { order, steps, totals }
+    }
+
+    /// The rows of each unit, earliest first.
+    pub fn units(&self) -> impl Iterator<Item = &[u32]> {
+        let rows =
+            |unit: &[Step]| unit[0].rows.start as usize..unit[unit.len() - 1].rows.end as usize;
+        self.steps.chunk_by(|a, b| a.unit == b.unit).map(move |unit| &self.order[rows(unit)])
     }
 
     pub fn has_ties(&self) -> bool {
