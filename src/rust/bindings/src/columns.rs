@@ -97,8 +97,13 @@ pub fn weights<'a>(prepared: impl Into<View<'a>>) -> Result<Option<Vec<f64>>> {
 /// From `list(predictors = <frame>, target = <column>, structure = <list>)`.
 pub fn dataset<'a>(prepared: impl Into<View<'a>>) -> Result<Dataset<'a>> {
     let prepared = prepared.into();
+    dataset_of(frame(field(prepared, "predictors"))?, prepared)
+}
+
+/// The same, once its predictors have been read.
+pub fn dataset_of<'a>(predictors: Frame<'a>, prepared: View<'a>) -> Result<Dataset<'a>> {
     Ok(Dataset {
-        predictors: frame(field(prepared, "predictors"))?,
+        predictors,
         target: target(field(prepared, "target"))?,
         weights: weights(prepared)?,
         structure: structure(field(prepared, "structure"))?,

@@ -15,7 +15,9 @@ use crate::value::{Value, list};
 
 fn open_study<'a>(call: &Call, dataset: &'a Robj, setup: &Robj) -> Result<Study<'a>> {
     let (plan, splits) = (from_r(field(setup, "plan"))?, from_r(field(setup, "splits"))?);
-    Ok(Study::new(plan, columns::dataset(dataset)?, splits, call.custom_metric()))
+    let predictors = columns::unchecked_frame(field(dataset, "predictors"))?;
+    let data = columns::dataset_of(call.compute(|_| predictors.checked())?, dataset.into())?;
+    Ok(Study::new(plan, data, splits, call.custom_metric()))
 }
 
 fn open_job<'a>(job: impl Into<View<'a>>) -> Result<Job> {

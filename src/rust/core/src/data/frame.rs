@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::numeric::bits::exact_key;
@@ -187,6 +188,16 @@ impl<'a> Frame<'a> {
             fail!(BadInput, "Column `{name}` has {length} values, but the data has {n_rows} rows.");
         }
         Ok(Self { n_rows, columns })
+    }
+
+    /// Checks the columns of numbers side by side, as [`Column::numeric`] does.
+    pub fn checked(self) -> Result<Self> {
+        let check = |column: Column<'a>| match column.values {
+            Values::Numbers(values) => Column::numeric(&column.name, column.column_type, values),
+            Values::Categories { .. } => Ok(column),
+        };
+        let checked: Vec<_> = self.columns.into_par_iter().map(check).collect();
+        Self::new(self.n_rows, checked.into_iter().collect::<Result<_>>()?)
     }
 
     pub fn take(&self, rows: &[u32]) -> Frame<'static> {
