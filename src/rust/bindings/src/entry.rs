@@ -14,7 +14,10 @@ use crate::raw::{self, View};
 macro_rules! entry_points {
     (
         mod $module:ident;
-        $($(#[$doc:meta])* fn $name:ident($call:tt: &Call $(, $arg:ident: $type:ty)* $(,)?) $body:block)+
+        $(
+            $(#[$doc:meta])*
+            fn $name:ident($call:tt: &Call $(, $arg:ident: $type:ty)* $(,)?) $body:block
+        )+
     ) => {
         use extendr_api::prelude::*;
         $(
@@ -60,20 +63,30 @@ macro_rules! borrowed_arguments {
 borrowed_arguments! {
     View<'a> => Ok,
     &'a [f64] => raw::doubles,
+    Stored<'a> => |bytes| raw::bytes(bytes).map(Stored),
     Column<'a> => columns::column,
     Frame<'a> => columns::frame,
     UncheckedFrame<'a> => |frame| columns::unchecked_frame(frame).map(UncheckedFrame),
     Target<'a> => columns::target,
     Structure => columns::structure,
     Dataset<'a> => columns::dataset,
-    Rows => |rows| Ok(Rows(from_r::<Vec<u32>>(rows)?.iter().map(|row| row.wrapping_sub(1)).collect())),
+    Rows => |rows| from_r(rows).map(Rows::counted_from_one),
 }
 
 /// See [`columns::unchecked_frame`].
 pub struct UncheckedFrame<'a>(pub Frame<'a>);
 
+/// The bytes of a payload.
+pub struct Stored<'a>(pub &'a [u8]);
+
 /// Row numbers, which count from one in R and from zero here.
 pub struct Rows(pub Vec<u32>);
+
+impl Rows {
+    fn counted_from_one(rows: Vec<u32>) -> Self {
+        Self(rows.into_iter().map(|row| row.wrapping_sub(1)).collect())
+    }
+}
 
 /// A list's element of that name.
 pub fn part<'a, Via, T: Argument<'a, Via>>(list: View<'a>, name: &str) -> Result<T> {

@@ -1,8 +1,7 @@
 //! Profiles of training columns, and how a batch differs from them.
 
-use extendr_api::prelude::*;
 use leakguard_core::audit::new_data;
-use leakguard_core::data::frame::gather;
+use leakguard_core::data::frame::{Frame, gather};
 use leakguard_core::data::target::Predictions;
 use leakguard_core::diagnose::drift::{self, Profile, Sensitivity};
 use leakguard_core::diagnose::shift::reliance;
@@ -10,94 +9,60 @@ use leakguard_core::metric::clusters;
 use leakguard_core::postprocess::Postprocessor;
 use leakguard_core::resample::FittedModel;
 use leakguard_core::runtime::seed::Seed;
-use serde::Serialize;
+use leakguard_core::split::Structure;
 
-use crate::columns;
-use crate::from_r::from_r;
-use crate::guard::guard;
-use crate::raw;
+use crate::entry::{Stored, UncheckedFrame};
+use crate::to_r::to_r;
+use crate::value::list;
 
-// `rows` count from zero, and `NULL` means all.
-#[extendr]
-fn rs_profile_columns(control: Robj, frame: Robj, rows: Robj, structure: Robj) -> Robj {
-    guard(control, |call| {
-        let frame = columns::unchecked_frame(&frame)?;
-        let rows: Option<Vec<u32>> = from_r(&rows)?;
-        let structure = columns::structure(&structure)?;
+entry_points!(
+    mod drift;
+
+    /// `rows` count from zero, and `NULL` means all.
+    fn rs_profile_columns(
+        call: &Call,
+        frame: UncheckedFrame,
+        rows: Option<Vec<u32>>,
+        ties: Structure,
+    ) {
         call.run(|_| {
             let of_rows =
                 |all: Vec<u32>| rows.as_ref().map(|rows| gather(&all, rows)).unwrap_or(all);
-            let clusters = clusters(&structure).map(of_rows);
-            Ok(drift::profile(&frame, rows.as_deref(), clusters.as_deref()))
+            let clusters = clusters(&ties).map(of_rows);
+            Ok(drift::profile(&frame.0, rows.as_deref(), clusters.as_deref()))
         })
-    })
-}
+    }
 
-#[extendr]
-fn rs_prediction_drift(control: Robj, profiles: Robj, batch: Robj) -> Robj {
-    guard(control, |call| {
-        let profiles: Vec<Profile> = from_r(&profiles)?;
-        let batch = columns::unchecked_frame(&batch)?;
+    fn rs_prediction_drift(call: &Call, profiles: Vec<Profile>, batch: UncheckedFrame) {
         call.run(|_| {
-            let mut found = drift::compare(&profiles, &batch, Sensitivity::Gross);
+            let mut found = drift::compare(&profiles, &batch.0, Sensitivity::Gross);
             found.retain(|drift| drift.sign.spoils_predictions());
             Ok(found)
         })
-    })
-}
+    }
 
-// For each column, `count` values like those of training.
-#[extendr]
-fn rs_draw_columns(control: Robj, profiles: Robj, count: Robj) -> Robj {
-    guard(control, |call| {
-        let (profiles, count): (Vec<Profile>, usize) = (from_r(&profiles)?, from_r(&count)?);
+    /// For each column, `count` values like those of training.
+    fn rs_draw_columns(call: &Call, profiles: Vec<Profile>, count: usize) {
         let draw = |(at, profile): (usize, &Profile)| match &profile.histogram {
             Some(histogram) => histogram.draw(count, Seed(0).child("column", at)),
             None => vec![f64::NAN; count],
         };
         call.run(|_| Ok(Vec::from_iter(profiles.iter().enumerate().map(draw))))
-    })
-}
+    }
 
-#[extendr]
-fn rs_reliance(control: Robj, predictions: Robj, n_columns: Robj) -> Robj {
-    guard(control, |call| {
-        let (predictions, n_columns) = (from_r(&predictions)?, from_r(&n_columns)?);
+    fn rs_reliance(call: &Call, predictions: Predictions, n_columns: usize) {
         call.run(|_| Ok(reliance(&predictions, n_columns)))
-    })
-}
+    }
 
-#[derive(Serialize)]
-struct PredictionSamples {
-    usual: Vec<f64>,
-    batch: Vec<f64>,
-}
-
-#[extendr]
-fn rs_prediction_samples(control: Robj, payload: Robj, predictions: Robj) -> Robj {
-    guard(control, |call| {
-        let (bytes, predictions): (_, Predictions) = (raw::bytes(&payload)?, from_r(&predictions)?);
-        call.run(|_| {
-            let usual = FittedModel::open(bytes)?.postprocessor.usual;
-            Ok(PredictionSamples { usual, batch: Postprocessor::outcomes(&predictions) })
+    fn rs_prediction_samples(call: &Call, model: Stored, predictions: Predictions) {
+        call.compute(|_| {
+            let usual = FittedModel::open(model.0)?.postprocessor.usual;
+            let batch = Postprocessor::outcomes(&predictions);
+            Ok(list!(usual = to_r(&usual)?, batch = to_r(&batch)?))
         })
-    })
-}
+    }
 
-#[extendr]
-fn rs_audit_new_data(control: Robj, request: Robj, batch: Robj) -> Robj {
-    guard(control, |call| {
-        let (request, batch) = (from_r(&request)?, columns::frame(&batch)?);
+    fn rs_audit_new_data(call: &Call, request: new_data::Request, batch: Frame) {
         call.run(|_| Ok(new_data::audit(&request, &batch)))
-    })
-}
-
-extendr_module! {
-    mod drift;
-    fn rs_profile_columns;
-    fn rs_prediction_drift;
-    fn rs_draw_columns;
-    fn rs_reliance;
-    fn rs_prediction_samples;
-    fn rs_audit_new_data;
-}
+    }
+);

@@ -3,19 +3,18 @@
 use leakguard_core::store::csv::csv;
 use leakguard_core::store::payload::PIPELINE_FILE;
 
-use crate::entry::UncheckedFrame;
-use crate::raw::{self, View};
+use crate::entry::{Stored, UncheckedFrame};
 use crate::value::Value;
 
 entry_points!(
     mod files;
 
-    fn rs_pack_bytes(_: &Call, bytes: View) {
-        Ok(Value::Bytes(PIPELINE_FILE.wrap(raw::bytes(bytes)?.into()).0))
+    fn rs_pack_bytes(_: &Call, bytes: Stored) {
+        Ok(Value::Bytes(PIPELINE_FILE.wrap(bytes.0.into()).0))
     }
 
-    fn rs_unpack_bytes(_: &Call, bytes: View) {
-        Ok(Value::Bytes(PIPELINE_FILE.open(raw::bytes(bytes)?)?.1.into()))
+    fn rs_unpack_bytes(_: &Call, bytes: Stored) {
+        Ok(Value::Bytes(PIPELINE_FILE.open(bytes.0)?.1.into()))
     }
 
     /// A list of consecutive pieces.

@@ -1,36 +1,36 @@
 //! The study loop, the jobs that R carries, and prediction.
 
-use extendr_api::prelude::*;
 use leakguard_core::Result;
-use leakguard_core::guided::lineup::lineup;
+use leakguard_core::data::frame::Frame;
+use leakguard_core::guided::lineup::{Shape, lineup};
 use leakguard_core::resample::{FittedModel, Job, Progress, Results, Study};
 use leakguard_core::store::payload::{JOB, Payload};
 
 use crate::columns;
+use crate::entry::{Stored, UncheckedFrame, part};
 use crate::from_r::from_r;
-use crate::guard::{Call, guard};
+use crate::guard::Call;
 use crate::raw::{self, View, field, items};
 use crate::to_r::to_r;
 use crate::value::{Value, list};
 
-fn open_study<'a>(call: &Call, dataset: &'a Robj, setup: &Robj) -> Result<Study<'a>> {
-    let (plan, splits) = (from_r(field(setup, "plan"))?, from_r(field(setup, "splits"))?);
+fn open_study<'a>(call: &Call, dataset: View<'a>, setup: View) -> Result<Study<'a>> {
     let predictors = columns::unchecked_frame(field(dataset, "predictors"))?;
-    let data = columns::dataset_of(call.compute(|_| predictors.checked())?, dataset.into())?;
-    Ok(Study::new(plan, data, splits, call.custom_metric()))
+    let data = columns::dataset_of(call.compute(|_| predictors.checked())?, dataset)?;
+    Ok(Study::new(part(setup, "plan")?, data, part(setup, "splits")?, call.custom_metric()))
 }
 
-fn open_job<'a>(job: impl Into<View<'a>>) -> Result<Job> {
+fn open_job(job: View) -> Result<Job> {
     JOB.unpack(raw::bytes(job)?)
 }
 
-// Returns `answer`, or else `jobs` for R to carry and the `results` to hand back with theirs.
-#[extendr]
-fn rs_advance(control: Robj, dataset: Robj, setup: Robj, results: Robj, work_here: Robj) -> Robj {
-    guard(control, |call| {
-        let (study, work_here) = (open_study(call, &dataset, &setup)?, from_r(&work_here)?);
-        let mut known = Results::default();
-        for batch in items(&results) {
+entry_points!(
+    mod resample;
+
+    /// Returns `answer`, or else `jobs` for R to carry and the `results` to hand back with theirs.
+    fn rs_advance(call: &Call, dataset: View, setup: View, results: View, work_here: bool) {
+        let (study, mut known) = (open_study(call, dataset, setup)?, Results::default());
+        for batch in items(results) {
             known.absorb(JOB.unpack(raw::bytes(batch)?)?);
         }
         Ok(match call.compute(|context| study.advance(&mut known, work_here, context))? {
@@ -43,88 +43,50 @@ fn rs_advance(control: Robj, dataset: Robj, setup: Robj, results: Robj, work_her
                 list!(jobs = to_r(&packed)?, external = Value::Flags(external), results = results)
             }
         })
-    })
-}
+    }
 
-#[extendr]
-fn rs_run_jobs(control: Robj, dataset: Robj, setup: Robj, jobs: Robj) -> Robj {
-    guard(control, |call| {
-        let study = open_study(call, &dataset, &setup)?;
-        let jobs: Vec<Job> = items(&jobs).map(open_job).collect::<Result<_>>()?;
+    fn rs_run_jobs(call: &Call, dataset: View, setup: View, jobs: View) {
+        let study = open_study(call, dataset, setup)?;
+        let jobs: Vec<Job> = items(jobs).map(open_job).collect::<Result<_>>()?;
         call.run(|context| JOB.pack(&study.run_jobs(&jobs, context)?))
-    })
-}
+    }
 
-// Returns the learners' `input`, or the job's `results` if its preprocessing failed.
-#[extendr]
-fn rs_prepare_job(control: Robj, dataset: Robj, setup: Robj, job: Robj) -> Robj {
-    guard(control, |call| {
-        let (study, job) = (open_study(call, &dataset, &setup)?, open_job(&job)?);
+    /// Returns the learners' `input`, or the job's `results` if its preprocessing failed.
+    fn rs_prepare_job(call: &Call, dataset: View, setup: View, job: View) {
+        let (study, job) = (open_study(call, dataset, setup)?, open_job(job)?);
         Ok(match call.run(|context| study.prepare_external(&job, context)) {
             Ok(input) => list!(input = input),
-            Err(error) => {
-                list!(results = to_r(&JOB.pack(&Study::fail_external(&job, error)?)?)?)
-            }
+            Err(error) => list!(results = to_r(&JOB.pack(&Study::fail_external(&job, error)?)?)?),
         })
-    })
-}
+    }
 
-#[extendr]
-fn rs_finish_job(control: Robj, dataset: Robj, setup: Robj, job: Robj, outputs: Robj) -> Robj {
-    guard(control, |call| {
-        let (study, job) = (open_study(call, &dataset, &setup)?, open_job(&job)?);
-        let outputs = from_r(&outputs)?;
+    fn rs_finish_job(call: &Call, dataset: View, setup: View, job: View, outputs: Vec<_>) {
+        let (study, job) = (open_study(call, dataset, setup)?, open_job(job)?);
         call.run(|context| JOB.pack(&study.finish_external(&job, outputs, context)?))
-    })
-}
+    }
 
-#[extendr]
-fn rs_external_inputs(control: Robj, payload: Robj, frame: Robj) -> Robj {
-    guard(control, |call| {
-        let (bytes, frame) = (raw::bytes(&payload)?, columns::frame(&frame)?);
-        call.run(|_| FittedModel::open(bytes)?.external_inputs(&frame))
-    })
-}
+    fn rs_external_inputs(call: &Call, model: Stored, frame: Frame) {
+        call.run(|_| FittedModel::open(model.0)?.external_inputs(&frame))
+    }
 
-#[extendr]
-fn rs_predict(control: Robj, payload: Robj, frame: Robj, output: Robj, external: Robj) -> Robj {
-    guard(control, |call| {
-        let (bytes, frame) = (raw::bytes(&payload)?, columns::frame(&frame)?);
-        let (output, external) = (from_r(&output)?, from_r(&external)?);
+    fn rs_predict(call: &Call, model: Stored, frame: Frame, output: View, external: View) {
+        let (output, external) = (from_r(output)?, from_r(external)?);
         let predictions = call.compute(|context| {
-            FittedModel::open(bytes)?.output(output, &frame, external, context)
+            FittedModel::open(model.0)?.output(output, &frame, external, context)
         })?;
         let width = to_r(&(predictions.width as i32))?;
         Ok(list!(width = width, values = Value::Doubles(predictions.values)))
-    })
-}
+    }
 
-// `NULL` for a model without intervals.
-#[extendr]
-fn rs_intervals(control: Robj, payload: Robj, frame: Robj, predicted: Robj, level: Robj) -> Robj {
-    guard(control, |call| {
-        let (bytes, frame) = (raw::bytes(&payload)?, columns::unchecked_frame(&frame)?);
-        let (predicted, level) = (raw::doubles(&predicted)?, from_r(&level)?);
+    /// `NULL` for a model without intervals.
+    fn rs_intervals(call: &Call, model: Stored, frame: UncheckedFrame, at: &[f64], level: f64) {
         call.run(|context| {
-            let conformal = FittedModel::open(bytes)?.postprocessor.conformal;
-            conformal.map(|it| it.bounds(&frame, predicted, level, context)).transpose()
+            let conformal = FittedModel::open(model.0)?.postprocessor.conformal;
+            conformal.map(|it| it.bounds(&frame.0, at, level, context)).transpose()
         })
-    })
-}
+    }
 
-#[extendr]
-fn rs_lineup(control: Robj, shape: Robj) -> Robj {
-    guard(control, |_| to_r(&lineup(&from_r(&shape)?)))
-}
-
-extendr_module! {
-    mod resample;
-    fn rs_advance;
-    fn rs_run_jobs;
-    fn rs_prepare_job;
-    fn rs_finish_job;
-    fn rs_external_inputs;
-    fn rs_predict;
-    fn rs_intervals;
-    fn rs_lineup;
-}
+    fn rs_lineup(_: &Call, shape: Shape) {
+        to_r(&lineup(&shape))
+    }
+);
