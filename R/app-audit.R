@@ -2,78 +2,122 @@
 
 app_modes <- c("Strict: a leak blocks" = "strict", "Warn: a leak only warns" = "warn")
 
+app_finding_roles <- c(undeclared_group = "group_variable", undeclared_time = "time_index_variable")
+
+# The `audit` of the tab's choices, and the models that suit them as `candidates`.
+app_review <- function(app, project = app$tab$project) {
+  app_result(
+    app, "Auditing", app_review_choices,
+    project$folder, app_setting(project), app_predictors(project), app_answers(project)
+  )
+}
+
+# Runs in a worker.
+app_review_choices <- function(folder, setting, predictors, answers) {
+  declaration <- setting$declaration
+  development <- app_development(app_load(folder, setting$table), setting)
+  given <- app_answer_arguments(development, declaration, predictors, answers)
+  list(
+    audit = app_audit(
+      development, declaration, predictors,
+      availability = given$availability, ruleset = given$ruleset
+    ),
+    candidates = tryCatch(
+      guided_candidates(development, declaration$target, predictors, declaration$goal),
+      leakguard_error = identity
+    )
+  )
+}
+
 app_serve_audit <- function(app) {
-  state <- app$state
+  tab <- app$tab
   app$output$audit <- app_render(function() {
-    app_missing_step(state, "audit") %||% app_audit_view(state, app$audit())
+    app_missing_step(app, "audit") %||% app_audit_view(tab$project, app_review(app)$audit)
   })
   # A key names the finding's content, so a second click cannot land on the one that took its place.
+  # The audit is the one last shown, since the next may still be running.
   on_finding <- function(action, handle) {
     app_on(app, action, function(key, value) {
-      found <- Find(function(each) identical(app_finding_key(each), key), all_findings(app$audit()))
+      found <- Find(function(each) identical(app_finding_key(each), key), app_findings_shown(app))
       if (!is.null(found)) handle(found, value)
     })
   }
-  declare_as <- function(role, found) {
-    app_declare(state, replace(state$declaration, role, found$predictors[1L]))
-  }
-  on_finding("group", function(found, value) declare_as("group", found))
-  on_finding("time", function(found, value) declare_as("time", found))
+  waive <- function(found, reason) app_change(app, \(project) app_waive(project, found, reason))
+  on_finding("tie", function(found, value) {
+    role <- app_finding_roles[[found$code]]
+    declaration <- replace(app_declaration(tab$project), role, found$predictors[1L])
+    app_declare(app$owner, tab$project, declaration)
+  })
   on_finding("remove", function(found, value) {
-    state$predictors <- setdiff(state$predictors, found$predictors)
+    app_change(app, function(project) app_tick(project, found$predictors, FALSE))
   })
   on_finding("known", function(found, value) {
-    app_set_availability(state, found$predictors, "available")
+    app_change(app, function(project) app_mark(project, found$predictors, "available"))
   })
   on_finding("huber", function(found, value) {
-    state$models <- union(app_ticked_models(state, app_offered_models(state)), "huber")
+    app_tick_model(app, "huber", TRUE)
     app_go(app, "models")
   })
   on_finding("waive", function(found, value) {
     if (!rlang::is_string(value) || !nzchar(trimws(value))) {
       bad_input("Type the reason for the waiver first.")
     }
-    state$waivers <- app_restate(state$waivers, app_waiver_names(found), trimws(value))
+    waive(found, trimws(value))
   })
   on_finding("accept", function(found, value) {
     if (found$severity == "warn") {
-      state$waivers <- app_restate(state$waivers, found$code, "Read and accepted.")
+      is_tie <- found$code %in% names(app_finding_roles)
+      waive(found, if (is_tie) "It does not apply" else "Read and accepted")
     }
   })
-  on_finding("unwaive", function(found, value) {
-    state$waivers <- app_restate(state$waivers, c(found$predictors, found$code), NULL)
+  on_finding("unwaive", function(found, value) waive(found, NULL))
+  app_on(app, "mode", function(key, value) {
+    app_change(app, function(project) replace(project, "mode", check_choice(value, app_modes)))
   })
-  app_on(app, "mode", function(key, value) state$mode <- check_choice(value, app_modes))
 }
+
+app_findings_shown <- function(app) all_findings(app_last_result(app, "Auditing")$audit)
 
 app_finding_key <- function(found) {
   substr(rlang::hash(paste(c(found$code, found$predictors), collapse = "\n")), 1L, 10L)
 }
 
-app_waiver_names <- function(found) if (length(found$predictors)) found$predictors else found$code
-
-app_audit_view <- function(state, audit, most = 50L) {
+app_audit_view <- function(project, audit, most = 50L) {
   findings <- all_findings(audit)
-  cards <- lapply(utils::head(findings, most), app_finding, state)
+  cards <- lapply(utils::head(findings, most), function(found) {
+    app_finding(found, app_remedies(found, project), app_waiver_field(found))
+  })
   is_block <- seq_along(cards) <= length(audit$blocks)
+  predictors <- app_predictors(project)
+  setting <- app_setting(project)
   shiny::tagList(
     app_hint(
-      "Checks ", counted(length(state$predictors), "predictor"), " of ", state$declaration$target,
-      " on ", counted(nrow(state$development), "development row"), ": ",
-      listed(state$predictors, most = 8L), ".",
-      if (state$testable) paste0(" Sealed: ", counted(length(state$split$test_idx), "row"), ".")
+      "Checks ", counted(length(predictors), "predictor"), " of ", setting$declaration$target,
+      " on ", counted(setting$n_development, "development row"), ": ",
+      listed(predictors, most = 8L), ".",
+      if (app_is_sealed(project)) {
+        paste0(" Sealed: ", counted(length(setting$split$test_idx), "row"), ".")
+      },
+      paste(c("", app_unused_rows(setting)), collapse = " ")
     ),
-    app_fields(app_menu_field("mode", "now", "Mode", app_modes, state$mode)),
-    if (length(findings) == 0L) app_notice("success", "The audit found nothing."),
-    cards[is_block], app_handbook_table(state), cards[!is_block],
+    app_undo_note(project, "audit"),
+    app_fields(app_menu_field("mode", "now", "Mode", app_modes, project$mode)),
+    if (length(findings) == 0L) {
+      app_notice("info", "The audit found nothing. Step 3 asks about what no audit can see.")
+    },
+    cards[is_block], app_handbook_table(project), cards[!is_block],
     if (length(findings) > most) app_hint(shown_note(most, length(findings), "finding")),
     if (length(audit$blocks)) app_blocked_note() else app_next("models", "Next: models")
   )
 }
 
-app_handbook_table <- function(state) {
-  table <- state$handbook
-  if (any(table$Predictor %in% state$predictors)) {
+app_handbook_table <- function(project) {
+  if (!identical(project$example, "cars93_guardrails")) {
+    return(NULL)
+  }
+  leaks <- intersect(c("Min.Price", "Max.Price"), app_predictors(project))
+  if (app_declaration(project)$target == "Price" && length(leaks)) {
+    table <- target_adjacent_leakage_predictors(MASS::Cars93, "Price", leaks)
     table$Association <- sprintf("%.3f", table$Association)
     table$Action <- NULL
     app_table(table, "The audit sees only the development rows. On all 93 cars, the rule gives:")
@@ -87,50 +131,57 @@ app_blocked_note <- function() {
   )
 }
 
-app_finding <- function(found, state) {
-  key <- app_finding_key(found)
-  reason_id <- paste0("reason-", key)
+app_finding <- function(found, remedies = NULL, ...) {
   shiny::div(
     class = paste("finding", found$severity),
-    shiny::h3(shiny::span(class = "verdict", severity_label(found)), found$title),
-    shiny::p(app_prose(found$message)),
-    shiny::div(class = "toolbar", app_remedies(found, key, state)),
-    if (found$severity == "block") {
-      shiny::div(
-        class = "toolbar",
-        shiny::tags$input(
-          id = reason_id, class = "form-control form-control-sm reason",
-          placeholder = "Or give a reason to overrule this", `aria-label` = "Reason for the waiver",
-          `data-submit` = paste0("waive-", key)
-        ),
-        app_button("waive", key, "Waive", "outline-secondary btn-sm", `data-from` = reason_id)
-      )
-    }
+    shiny::h3(shiny::span(class = "tag", severity_label(found)), found$title),
+    shiny::p(app_prose(found$message)), if (length(remedies)) app_toolbar(remedies), ...
   )
 }
 
-app_remedies <- function(found, key, state) {
+app_waiver_field <- function(found) {
+  key <- app_finding_key(found)
+  id <- paste0("reason-", key)
+  if (found$severity == "block") {
+    app_toolbar(
+      shiny::tags$input(
+        id = id, class = "form-control form-control-sm reason",
+        placeholder = "Or give a reason to overrule this", `aria-label` = "Reason for the waiver",
+        `data-submit` = paste0("waive-", key)
+      ),
+      app_button("waive", key, "Waive", "outline-secondary btn-sm", `data-from` = id)
+    )
+  }
+}
+
+app_remedies <- function(found, project, most_buttons = 20L) {
   style <- if (found$severity == "block") "primary btn-sm" else "outline-primary btn-sm"
-  button <- function(action, ...) app_button(action, key, paste(...), style)
-  used <- intersect(found$predictors, state$predictors)
-  role <- c(undeclared_group = "group", undeclared_time = "time")[found$code]
-  answered <- all(used %in% names(which(state$availability == "available")))
+  button <- function(action, ...) app_button(action, app_finding_key(found), paste(...), style)
+  used <- intersect(found$predictors, app_predictors(project))
+  answered <- all(used %in% names(which(app_choices(project)$availability == "available")))
   answerable <- found$topic == "leakage" && found$severity == "warn" && !answered
   if (found$waived) {
-    button("unwaive", "Withdraw the waiver")
-  } else if (!is.na(role) && length(found$predictors)) {
+    list(button("unwaive", "Withdraw the waiver"))
+  } else if (found$code %in% names(app_finding_roles) && length(found$predictors)) {
+    role <- sub("undeclared_", "", found$code, fixed = TRUE)
     list(
-      button(role, "Declare", shorten(found$predictors[1L]), "as the", role),
-      if (state$testable) app_hint("This may shrink the test, since seen rows cannot join it.")
+      button("tie", "Declare", shorten(found$predictors[1L]), "as the", role),
+      if (found$severity == "warn") button("accept", "It does not apply"),
+      if (app_is_sealed(project)) app_hint("Declaring it may shrink the test, and can be undone.")
     )
   } else if (found$code %in% c("target_outliers", "target_skew")) {
-    button("huber", "Compare Huber regression")
+    list(button("huber", "Compare Huber regression"))
+  } else if (found$code == "redundant") {
+    # One of each set has to stay, and which is for the user to say.
+    lapply(utils::head(used, most_buttons), function(name) {
+      app_button("drop", app_position_of(project, name), paste("Remove", shorten(name)), style)
+    })
   } else if (length(used)) {
     list(
       button("remove", "Remove", listed(shorten(used), most = 3L)),
       if (answerable) button("known", "It is known at prediction time")
     )
   } else if (found$severity == "warn") {
-    button("accept", "Accept, and say so in the report")
+    list(button("accept", "Accept, and say so in the report"))
   }
 }

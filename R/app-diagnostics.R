@@ -6,93 +6,133 @@ app_plot_types <- list(
 )
 
 app_serve_diagnostics <- function(app) {
-  state <- app$state
-  study <- shiny::reactive(shiny::req(app_promoted(state))$study)
-  diagnostics <- shiny::reactive(diagnose(study()))
-  subgroups <- shiny::reactive(diagnose(study(), by = app_breakdown(state$by, study())))
+  tab <- app$tab
+  diagnosed <- function() {
+    app_result(app, "Studying the errors", app_diagnose, tab$folder, shiny::req(tab$study_file))
+  }
+  app$output$revisions <- app_render(function() {
+    app_missing_step(app, "diagnostics", needs_model = TRUE) %||%
+      shiny::tagList(app_outdated_note(app, "diagnostics"), app_revisions_view(tab$project))
+  })
   app$output$diagnostics <- app_render(function() {
-    app_missing_step(state, "diagnostics", needs_model = TRUE) %||% app_diagnostics_view(state)
+    if (!is.null(tab$study_file)) {
+      app_diagnostics_view(shiny::isolate(tab$project), diagnosed(), shiny::isolate(tab$by))
+    }
   })
-  app$output$misses <- app_render(function() {
-    shiny::HTML(html_misses(diagnostics()), html_threshold(diagnostics()))
-  })
+  plot <- function(name, alt, make) app_render_plot(app, paste0(name, "_plot"), alt, make)
   types <- unlist(unname(app_plot_types))
   lapply(names(types), function(type) {
-    draw <- function() ggplot2::autoplot(diagnostics(), type)
-    app_render_plot(app, paste0(type, "_plot"), types[[type]], draw)
+    plot(type, types[[type]], function() ggplot2::autoplot(diagnosed()$diagnostics, type))
   })
-  app_render_plot(app, "subgroups_plot", "Scores by subgroup", function() {
-    ggplot2::autoplot(subgroups(), "subgroups")
+  plot("importance", "Importance of each predictor", \() ggplot2::autoplot(diagnosed()$importance))
+  plot("weights", "Weights of the Huber fit", \() ggplot2::autoplot(shiny::req(diagnosed()$huber)))
+  plot("subgroups", "Scores by subgroup", function() {
+    found <- diagnosed()
+    diagnostics <- if (isTRUE(tab$by %in% setdiff(found$columns, found$by))) {
+      app_result(app, "Scoring the subgroups", app_diagnose_by, tab$folder, tab$study_file, tab$by)
+    }
+    ggplot2::autoplot(diagnostics %||% found$diagnostics, "subgroups")
   })
-  importance <- shiny::reactive(permutation_importance(study(), repeats = 5, max_rows = 5000))
-  app_render_plot(app, "importance_plot", "Importance of each predictor", function() {
-    ggplot2::autoplot(importance())
-  })
-  app_on(app, "by", function(key, value) state$by <- app_column_at(state, value))
+  app_on(app, "by", function(key, value) tab$by <- app_column_at(tab$project, value))
   app_on(app, "promote", function(key, value) {
-    state$promoted <- check_count(as.numeric(key), "revision")
+    app_change(app, \(project) app_promote(project, check_count(as.numeric(key), "revision")))
   })
 }
 
-# The chosen column, or else the predictor with the fewest values.
-app_breakdown <- function(by, study) {
+# Runs in a worker. The errors are first broken down by the predictor with the fewest values.
+app_diagnose <- function(folder, file) {
+  study <- app_load_result(folder, file)
   n_values <- vapply(study$development[study$predictors], function(x) NROW(unique(x)), 0L)
-  columns <- setdiff(names(study$development), study$target)
-  c(intersect(by, columns), names(which.min(n_values)))[1L]
+  by <- names(which.min(n_values))
+  list(
+    diagnostics = diagnose(study, by = by), by = by, huber = study$coefficients$huber,
+    columns = setdiff(names(study$development), study$target),
+    importance = permutation_importance(study, repeats = 5, max_rows = 5000)
+  )
 }
+
+app_diagnose_by <- function(folder, file, by) diagnose(app_load_result(folder, file), by = by)
 
 app_optimism_note <- paste(
-  "These scores are optimistic: you choose between revisions with them in view.",
-  "Only a sealed test is free of that."
+  "Each score is corrected for the choice among its own models, but not for your choice among",
+  "revisions, which flatters the best of them. Only a sealed test is free of that."
 )
 
-app_diagnostics_view <- function(state) {
-  promoted <- app_promoted(state)
-  study <- promoted$study
-  columns <- rlang::set_names(seq_along(state$table), names(state$table))
-  by <- columns[app_breakdown(shiny::isolate(state$by), study)]
-  plots <- paste0(c(names(app_plot_types[[study$model$task]]), "importance"), "_plot")
+app_revisions_view <- function(project) {
+  revisions <- app_revisions(project)
   shiny::tagList(
-    app_hint("All revisions are scored on the same resamples. ", app_optimism_note),
-    lapply(app_revisions(state), app_revision_row, promoted$number),
+    if (length(revisions) > 1L) {
+      app_hint("All revisions are scored on the same resamples. ", app_optimism_note)
+    },
+    lapply(revisions, app_revision_row, project),
     app_hint(
       "The promoted revision goes on to step 5. To make another, change the predictors in step 1 ",
       "or the models in step 3, and fit again."
+    )
+  )
+}
+
+app_revision_row <- function(revision, project) {
+  is_chosen <- revision$number == app_promoted(project)$number
+  is_outdated <- app_is_outdated(app_promote(project, revision$number), revision) ||
+    (is_chosen && app_is_outdated(project, revision))
+  is_promoted <- is_chosen && !is_outdated
+  is_tested <- revision$number %in% project$opening$revision$number
+  tone <- if (is_outdated) "" else app_verdict_tone(revision$verdict)
+  shiny::div(
+    class = paste("revision", if (is_promoted) "promoted"),
+    shiny::div(
+      shiny::strong(paste0("Revision ", revision$number, ": ", app_score_text(revision$scores))),
+      if (is_outdated) shiny::span(class = "tag caution", "Outdated"),
+      app_verdict_tag(revision$verdict, tone),
+      if (is_tested) shiny::span(class = "tag", "Tested"),
+      app_hint(
+        capitalised(model_title(revision$scores$model)), " with ",
+        listed(revision$request$model$predictors, most = 30L)
+      )
     ),
-    shiny::h2(paste("Out-of-fold errors of revision", promoted$number)),
+    app_button(
+      "promote", revision$number, if (is_promoted) "Promoted" else "Promote",
+      if (is_promoted) "primary btn-sm" else "outline-primary btn-sm",
+      `aria-pressed` = tolower(is_promoted)
+    )
+  )
+}
+
+app_diagnostics_view <- function(project, found, by) {
+  diagnostics <- found$diagnostics
+  columns <- intersect(found$columns, project$reading$columns$column)
+  plots <- c(
+    names(app_plot_types[[diagnostics$task]]), if (!is.null(found$huber)) "weights", "importance"
+  )
+  shiny::tagList(
+    shiny::h2(paste("Out-of-fold errors of revision", app_promoted(project)$number)),
     app_hint("Each row is predicted by a model that was fitted without it."),
     shiny::div(
-      class = "pair", lapply(plots, shiny::plotOutput, height = "380px"),
+      class = "pair", lapply(paste0(plots, "_plot"), shiny::plotOutput, height = "380px"),
       shiny::div(
         app_menu_field(
-          "by", "now", "Break the errors down by", columns[names(columns) != study$target], by
+          "by", "now", "Break the errors down by",
+          rlang::set_names(app_position_of(project, columns), columns),
+          app_position_of(project, c(intersect(by, columns), found$by)[1L])
         ),
         shiny::plotOutput("subgroups_plot", height = "315px")
       ),
-      shiny::uiOutput("misses")
+      shiny::div(shiny::HTML(html_misses(diagnostics)), app_threshold_table(diagnostics))
     ),
     app_next("final", "Next: final test")
   )
 }
 
-app_revision_row <- function(revision, promoted) {
-  summary <- glance(revision$study)
-  is_promoted <- revision$number == promoted
-  shiny::div(
-    class = paste("revision", if (is_promoted) "promoted"),
-    shiny::div(
-      shiny::strong(paste0(
-        "Revision ", revision$number, ": ", metric_name(summary$metric), " ",
-        format_number(summary$value), " (optimistic)"
-      )),
-      app_hint(
-        app_model_labels[[summary$model]], " with ", listed(revision$study$predictors, most = 30L)
+app_threshold_table <- function(diagnostics) {
+  threshold <- diagnostics$threshold
+  if (isTRUE(threshold$in_use[1L])) {
+    app_table(
+      readable_names(threshold[c("sensitivity", "specificity", "precision")]),
+      paste(
+        "Calling a row", diagnostics$positive, "from a probability of",
+        format_number(threshold$threshold[1L])
       )
-    ),
-    app_button(
-      "promote", revision$number, if (is_promoted) "Promoted" else "Promote",
-      if (is_promoted) "success btn-sm" else "outline-primary btn-sm",
-      `aria-pressed` = tolower(is_promoted)
     )
-  )
+  }
 }

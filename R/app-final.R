@@ -1,153 +1,211 @@
-# Step 5: the one opening of the test, and the downloads.
+# Step 5: the one opening of the test.
 
-# Once a table's test is open, its result stands for that target, whatever is promoted later.
-app_final <- function(state) {
-  if (identical(state$final$test$target, state$declaration$target)) state$final
+# Once the test is open, its result stands for predicting that target, whatever is promoted later.
+app_opening <- function(project) {
+  opened <- project$opening$revision
+  task <- function(setting) setting$declaration[c("target", "goal")]
+  tested <- if (!is.null(opened)) project$settings[[opened$setting]]
+  if (identical(task(tested), task(app_setting(project)))) project$opening
 }
 
-app_result <- function(state) app_final(state)$test %||% app_promoted(state)$study
+# What is exported and predicts: the tested revision, under today's answers, or the promoted one.
+app_outcome <- function(project) {
+  opening <- app_opening(project)
+  revision <- opening$revision %||% app_promoted(project)
+  answers <- app_answers(project, revision$request$model$predictors)
+  list(
+    folder = project$folder, file = opening$file %||% revision$file, revision = revision,
+    setting = project$settings[[revision$setting]],
+    answers = if (!identical(answers, revision$request$answers)) answers
+  )
+}
+
+# Runs in a worker. Opening again with other answers is the same look.
+app_load_outcome <- function(outcome) {
+  result <- app_load_result(outcome$folder, outcome$file)
+  if (is.null(outcome$answers) || !inherits(result, "leakguard_test")) {
+    return(result)
+  }
+  study <- result$study
+  given <- app_answer_arguments(
+    study$development, outcome$setting$declaration, study$predictors, outcome$answers
+  )
+  # `NULL` would keep the answers that the study was given.
+  given <- lapply(given, function(answer) answer %||% character())
+  suppressWarnings(rlang::inject(open_test(study, !!!given)))
+}
+
+app_outcome_name <- function(project, outcome) {
+  revision <- outcome$revision
+  paste0(
+    "revision ", revision$number, " (", model_title(revision$scores$model), "), for ",
+    quoted(outcome$setting$declaration$target), " in ", project$name
+  )
+}
+
+# What a step shows in place of the outcome, or `NULL`.
+app_outcome_obstacle <- function(app, here) {
+  if (is.null(app_opening(app$tab$project))) {
+    app_missing_step(app, here, needs_model = TRUE) %||% app_outdated_note(app, here)
+  }
+}
+
+app_check_outcome <- function(project) {
+  if (is.null(app_opening(project))) {
+    revision <- app_promoted(project) %||% bad_input("First fit some models.")
+    if (app_is_outdated(project, revision)) {
+      bad_input("Revision ", revision$number, " is outdated. Fit it again first.")
+    }
+  }
+  app_outcome(project)
+}
 
 app_serve_final <- function(app) {
-  state <- app$state
+  tab <- app$tab
   app$output$final <- app_render(function() {
-    missing <- if (is.null(app_final(state))) app_final_obstacle(state)
-    missing %||% shiny::tagList(app_test_view(state), app_export_form(app$input))
+    project <- tab$project
+    if (is.null(app_opening(project))) {
+      return(app_outcome_obstacle(app, "final") %||% app_sealed_view(project, app_results(app)))
+    }
+    app_test_view(project, app_tested(app))
   })
-  app_on(app, "ask", function(key, value) shiny::showModal(app_confirmation(state), app$session))
+  app_on(app, "ask", function(key, value) {
+    shiny::showModal(app_confirmation(tab$project, app_check_outcome(tab$project)), app$session)
+  })
   app_on(app, "open", function(key, value) {
     shiny::removeModal(app$session)
-    if (is.null(state$final) && isTRUE(state$testable) && is.null(app_final_obstacle(state))) {
-      app_open_test(state)
+    project <- tab$project
+    if (app_is_sealed(project)) {
+      app_start_job(
+        app$owner, "Opening the test", app_unseen, list(project),
+        folder = project$folder,
+        done = function(unseen) {
+          app_update(app$owner, project$folder, \(project) app_open_test(project, key, unseen))
+        }
+      )
     }
   })
-  download <- function(id, filename, write) {
-    app$output[[id]] <- shiny::downloadHandler(filename, function(file) app_try(app, write(file)))
-  }
-  download("report", "report.html", function(file) file.copy(app_write_report(app), file))
-  download("bundle", "report.zip", function(file) zip::zipr(file, dirname(app_write_report(app))))
-  download("pipeline", "pipeline.leakguard", function(file) {
-    save_pipeline(app_result(state), file, overwrite = TRUE)
-  })
+  app_serve_export(app)
 }
 
-# Another tab may have shown the test rows since they were sealed, or R itself opened them.
-app_open_test <- function(state) {
-  revision <- app_promoted(state)
-  test <- if (app_test_is_unseen(state)) {
-    tryCatch(open_test(revision$study), leakguard_second_look = function(cause) NULL)
+# `number` is the revision that the user agreed to test. The opening is not left to a worker, since
+# this process holds the record of what `open_test()` has opened in R.
+app_open_test <- function(project, number, unseen) {
+  if (!app_is_sealed(project)) {
+    return(project)
   }
-  app_mark_seen(state, state$table)
-  if (is.null(test)) {
-    state$testable <- FALSE
+  outcome <- app_check_outcome(project)
+  if (!identical(as.character(outcome$revision$number), number)) {
+    bad_input("Another revision has been promoted meanwhile, so the test stays sealed.")
+  }
+  opened <- if (all(outcome$setting$split$test_idx %in% unseen$rows)) {
+    study <- app_load_result(project$folder, outcome$file)
+    tryCatch(app_with_notes(open_test(study)), leakguard_second_look = function(cause) NULL)
+  }
+  project$seen[[project$reading$file]] <- integer()
+  project$previous <- NULL
+  if (is.null(opened)) {
+    project$current$testable <- FALSE
+    project$seen_in <- unseen$seen_in
   } else {
-    state$final <- list(number = revision$number, test = test)
+    file <- app_store(project$folder, "test", opened$value)
+    project$opening <- list(revision = outcome$revision, file = file, notes = opened$notes)
   }
+  project
 }
 
-app_final_obstacle <- function(state) {
-  missing <- app_missing_step(state, "final", needs_model = TRUE)
-  missing %||% if (app_is_blocked(state, app_promoted(state))) {
-    notice <- app_notice(
-      "danger", "The audit now blocks a predictor of revision ", app_promoted(state)$number,
-      ". Waive the block, or fit a revision without that predictor."
-    )
-    app_detour(notice, "audit", "final")
-  }
+app_tested <- function(app) {
+  app_result(app, "Loading the test", app_test_results, app_outcome(app$tab$project))
 }
 
-app_write_report <- function(app) {
-  state <- app$state
-  stated <- function(name) if (isTRUE(nzchar(trimws(app$input[[name]])))) app$input[[name]]
-  notes <- if (is.null(app_final(state))) {
-    c(
-      if (length(state$revisions) > 1L) {
-        "This estimate is optimistic: the model was chosen with other revisions' scores in view."
-      },
-      if (!is.null(state$split) && !state$testable) {
-        "The sealed rows had been seen earlier, so they can give no final test."
-      }
-    )
-  }
-  shiny::withProgress(message = "Writing the report", session = app$session, write_report(
-    app_result(state), file.path(app$folder, "report"),
-    overwrite = TRUE, include_data = TRUE, unit = stated("unit"),
-    prediction_time = stated("prediction_time"), use = stated("use"), notes = notes
-  ))
-}
-
-app_test_view <- function(state) {
-  if (!is.null(app_final(state))) {
-    app_test_result(app_final(state))
-  } else if (is.null(state$split)) {
-    app_notice(
-      "info", "An explanation uses every row, so there is no sealed test. The report gives the ",
-      "resampled estimate of revision ", app_promoted(state)$number, "."
-    )
-  } else if (!state$testable) {
-    app_notice("warning", app_untestable)
-  } else {
-    shiny::tagList(
-      app_hint(
-        "The test holds ", counted(length(state$split$test_idx), "row"), " that no model has seen.",
-        " It opens once, for the promoted revision ", app_promoted(state)$number,
-        ". Open it when every choice is final."
-      ),
-      shiny::div(class = "onward", app_button("ask", "now", "Open the test", "primary"))
-    )
-  }
-}
-
-app_test_result <- function(final) {
-  test <- final$test
-  is_confirmed <- test$verdict$status == "confirmed"
-  shiny::tagList(
-    app_notice(
-      if (test$beats_baseline && is_confirmed) "success" else "info",
-      "Revision ", final$number, " was tested on ", counted(nrow(test$predictions), "sealed row"),
-      ".", if (is_confirmed) " These are the scores that you may promise."
-    ),
-    app_verdict(test$verdict),
-    if (!test$beats_baseline) {
-      app_notice("warning", "On these rows it does not clearly beat the baseline.")
-    },
-    app_table(scores_table(test$metrics), "Test scores with 95% intervals"),
-    app_hint(metric_meaning(test$metric)),
-    lapply(setdiff(test$metrics$note, NA), app_hint)
+# Runs in a worker.
+app_test_results <- function(outcome) {
+  test <- app_load_outcome(outcome)
+  list(
+    scores = glance(test), metrics = test$metrics, verdict = test$verdict,
+    dependence = test$dependence, n_rows = nrow(test$predictions)
   )
 }
 
-app_confirmation <- function(state) {
+app_sealed_view <- function(project, results) {
+  outcome <- app_outcome(project)
+  revision <- outcome$revision
+  split <- outcome$setting$split
+  opened <- project$opening$revision
+  shiny::tagList(
+    app_score(
+      revision$scores, revision$verdict,
+      "This is the resampled estimate of ", app_outcome_name(project, outcome), "."
+    ),
+    app_questions(project, revision$verdict, results$dependence, "final"),
+    if (is.null(split)) {
+      app_notice("info", "An explanation uses every row, so there is no sealed test.")
+    } else if (!app_is_sealed(project)) {
+      app_notice("warning", app_untestable(project))
+    } else {
+      list(
+        app_hint(
+          "The test holds ", counted(length(split$test_idx), "row"), " that no model of this ",
+          "project has seen. It opens once. Open it when every choice is final."
+        ),
+        if (revision$opened_before) {
+          app_notice(
+            "warning", "A test of this table was opened before, outside this project. Another ",
+            "model is a second look, which is refused or marked as such."
+          )
+        },
+        shiny::div(class = "onward", app_button("ask", "now", "Open the test", "primary"))
+      )
+    },
+    if (!is.null(opened)) {
+      app_hint(
+        "This table's test was opened for revision ", opened$number, ". To see its result, choose ",
+        "to predict ", quoted(project$settings[[opened$setting]]$declaration$target), " in step 1."
+      )
+    }
+  )
+}
+
+app_test_view <- function(project, test) {
+  outcome <- app_outcome(project)
+  number <- outcome$revision$number
+  promoted <- app_promoted(project)
+  has_moved_on <- !identical(promoted$number, number) ||
+    !identical(app_request(project)$model, outcome$revision$request$model)
+  may_promise <- app_verdict_tone(test$verdict) == "good"
+  shiny::tagList(
+    app_score(
+      test$scores, test$verdict,
+      capitalised(app_outcome_name(project, outcome)), ", was tested on ",
+      counted(test$n_rows, "sealed row"), ".",
+      if (may_promise) " These are the scores that you may promise.",
+      if (!test$scores$beats_baseline) " On these rows it does not clearly beat the baseline."
+    ),
+    if (has_moved_on) {
+      app_notice(
+        "warning", "Your choices have changed since the test. These scores, the downloads and ",
+        "the predictions are still those of revision ", number, "."
+      )
+    },
+    app_questions(project, test$verdict, test$dependence, "final"),
+    app_table(scores_table(test$metrics), "Test scores with 95% intervals"),
+    app_hint(metric_meaning(test$scores$metric)),
+    lapply(setdiff(test$metrics$note, NA), app_hint),
+    lapply(project$opening$notes, app_notice, kind = "warning")
+  )
+}
+
+app_confirmation <- function(project, outcome) {
+  revision <- outcome$revision
   shiny::modalDialog(
     title = "Open the test?", easyClose = TRUE, fade = FALSE,
-    paste0(
-      "This scores revision ", app_promoted(state)$number, " on the sealed rows. ",
+    shiny::p(app_prose(
+      "This scores ", app_outcome_name(project, outcome), ", on the sealed rows. ",
       "It cannot be undone, and no other revision can be tested afterwards."
-    ),
-    app_verdict(app_promoted(state)$study$verdict),
-    footer = list(shiny::modalButton("Not yet"), app_button("open", "now", "Open it", "primary"))
-  )
-}
-
-app_export_form <- function(input) {
-  text <- function(id, label, example) {
-    value <- shiny::isolate(input[[id]]) %||% ""
-    shiny::textInput(id, label, value, width = "100%", placeholder = paste("E.g.", example))
-  }
-  download <- function(id, label) {
-    shiny::downloadButton(id, label, class = "btn-outline-primary", icon = NULL)
-  }
-  shiny::tagList(
-    shiny::h2("Export"),
-    app_hint("The report opens with the score, and then the task in your words, if you give them."),
-    app_fields(
-      text("unit", "What one row is", "one car model"),
-      text("prediction_time", "When the prediction is made", "before the price is set"),
-      text("use", "What it is for", "a first valuation")
-    ),
-    shiny::div(
-      class = "toolbar onward", download("report", "Report (HTML)"),
-      download("bundle", "R script, with the report and its data (ZIP)"),
-      download("pipeline", "Saved pipeline")
+    )),
+    app_score(revision$scores, revision$verdict, "This is its estimate so far."),
+    footer = list(
+      shiny::modalButton("Not yet"), app_button("open", revision$number, "Open it", "primary")
     )
   )
 }

@@ -1,47 +1,58 @@
 # Step 1, continued: the ranked guide to the predictors.
 
 app_serve_guide <- function(app) {
-  state <- app$state
-  # A tick or a menu already shows its own change, so only other changes redraw the guide.
-  app$output$guide <- app_render(function() {
-    list(state$redraws, app$input$step, state$guide)
-    if (!is.null(state$declaration)) shiny::isolate(app_guide(state))
-  })
+  tab <- app$tab
+  app$output$guide <- app_render(function() if (!is.null(tab$steady$current)) app_guide(tab$steady))
   app$output$n_chosen <- shiny::renderText({
-    paste(counted(length(state$predictors), "predictor"), "chosen")
+    paste(counted(length(app_predictors(tab$project)), "predictor"), "chosen")
   })
-  choose <- function(predictors) {
-    state$predictors <- predictors
-    state$redraws <- state$redraws + 1L
+  on_column <- function(action, change, is_shown = FALSE) {
+    app_on(app, action, function(key, value) {
+      app_change(app, \(project) change(project, app_column_at(project, key), value), is_shown)
+    })
   }
-  app_on(app, "use", function(key, value) {
-    change <- if (isTRUE(value)) union else setdiff
-    state$predictors <- change(state$predictors, app_column_at(state, key))
-  })
-  app_on(app, "try", function(key, value) {
-    choose(union(state$predictors, app_column_at(state, key)))
+  on_column("use", \(project, column, value) app_tick(project, column, isTRUE(value)), TRUE)
+  on_column("try", \(project, column, value) app_tick(project, column, TRUE))
+  on_column("drop", \(project, column, value) app_tick(project, column, FALSE))
+  on_column("availability", is_shown = TRUE, function(project, column, value) {
+    app_mark(project, column, if (nzchar(value)) check_choice(value, availability_statuses))
   })
   app_on(app, "use_all", function(key, value) {
-    choose(if (identical(key, "all")) union(state$predictors, state$offered) else character())
-  })
-  app_on(app, "availability", function(key, value) {
-    status <- if (nzchar(value)) check_choice(value, availability_statuses)
-    app_set_availability(state, app_column_at(state, key), status)
+    app_change(app, function(project) {
+      all <- c(app_predictors(project), app_unsuspected(app_setting(project)))
+      app_tick_only(project, if (identical(key, "all")) all)
+    })
   })
 }
 
-app_guide <- function(state, most = 300L) {
-  suspects <- suspects_of(state$guide)
-  suspects <- suspects[!suspects$predictor %in% state$predictors, ]
-  ranking <- state$guide$ranking
-  ranking <- ranking[!ranking$predictor %in% suspects$predictor, ]
+app_guide <- function(project, most = 300L) {
+  setting <- app_setting(project)
+  predictors <- app_predictors(project)
+  marks <- app_choices(project)$availability
+  hidden <- setting$suspects[!setting$suspects$predictor %in% predictors, ]
+  ranking <- setting$ranking[!setting$ranking$predictor %in% hidden$predictor, ]
   shown <- utils::head(ranking, most)
-  unusable <- app_unusable_columns(state$table)
   statuses <- rlang::set_names(
     c("", availability_statuses),
     c("Availability not stated", availability_class_label(availability_statuses))
   )
-  rows <- Map(app_guide_row, shown$predictor, abs(shown$association), list(state), list(statuses))
+  row <- function(name, strength) {
+    key <- app_position_of(project, name)
+    is_suspect <- name %in% setting$suspects$predictor
+    shiny::div(
+      class = "guide-row",
+      shiny::tags$label(
+        app_checkbox("use", key, name %in% predictors),
+        shiny::span(name, if (is_suspect) shiny::span(class = "tag caution", "Suspect"))
+      ),
+      app_strength(abs(strength)),
+      app_menu(
+        "availability", key, statuses, marks[name],
+        class = "form-select-sm", `aria-label` = paste("When", name, "is known")
+      )
+    )
+  }
+  unusable <- setting$unusable
   shiny::tagList(
     shiny::h2("Choose predictors"),
     app_hint(
@@ -52,13 +63,15 @@ app_guide <- function(state, most = 300L) {
     if (length(unusable)) {
       app_hint("Left out for holding infinite values or lists: ", listed(quoted(unusable)), ".")
     },
-    if (nrow(suspects) > 0L) app_hidden_suspects(utils::head(suspects, most), names(state$table)),
-    shiny::div(
-      class = "toolbar", shiny::textOutput("n_chosen", inline = TRUE),
+    if (nrow(hidden) > 0L) {
+      app_hidden_suspects(utils::head(hidden, most), project$reading$columns$column)
+    },
+    app_toolbar(
+      shiny::textOutput("n_chosen", inline = TRUE),
       app_button("use_all", "all", "Tick all", "outline-secondary btn-sm"),
       app_button("use_all", "none", "Tick none", "outline-secondary btn-sm")
     ),
-    shiny::div(class = "guide", unname(rows)),
+    shiny::div(class = "guide", unname(Map(row, shown$predictor, shown$association))),
     app_next("audit", "Next: audit")
   )
 }
@@ -73,27 +86,16 @@ app_hidden_suspects <- function(suspects, columns) {
   }
   names <- listed(shorten(suspects$predictor))
   shiny::tags$details(
-    id = "suspects", shiny::tags$summary(paste0("Hidden as suspect: ", names, ". See why")),
+    id = "suspects", class = "suspects",
+    shiny::tags$summary(paste0("Hidden as suspect: ", names, ". See why")),
     shiny::tags$ul(unname(Map(reason, suspects$predictor, suspects$message)))
   )
 }
 
-app_guide_row <- function(name, strength, state, statuses) {
-  key <- match(name, names(state$table))
+app_strength <- function(strength) {
   shiny::div(
-    class = "guide-row",
-    shiny::tags$label(
-      app_checkbox("use", key, name %in% state$predictors),
-      shiny::span(name, if (!name %in% state$offered) shiny::span(class = "suspect", "Suspect"))
-    ),
-    shiny::div(
-      class = "strength",
-      shiny::tags$meter(value = if (is.na(strength)) 0 else strength, `aria-hidden` = "true"),
-      shiny::span(if (is.na(strength)) "none" else sprintf("%.2f", strength))
-    ),
-    app_menu(
-      "availability", key, statuses, state$availability[name],
-      class = "form-select-sm", `aria-label` = paste("When", name, "is known")
-    )
+    class = "strength",
+    shiny::tags$meter(value = if (is.na(strength)) 0 else strength, `aria-hidden` = "true"),
+    shiny::span(if (is.na(strength)) "none" else sprintf("%.2f", strength))
   )
 }

@@ -1,102 +1,126 @@
 # Step 3: candidates against the baseline.
 
-app_model_labels <- c(
-  ols = "Least squares", ridge = "Ridge regression", huber = "Huber robust regression",
-  logistic = "Logistic regression", forest = "Random forest", svm = "Support vector machine",
-  gp = "Gaussian process", stack = "Stack of several models", baseline = "No predictors"
-)
-
-app_offered_models <- function(state) {
-  declaration <- state$declaration
-  guided_candidates(state$development, declaration$target, state$predictors, declaration$goal)
+app_ticked_models <- function(project, candidates) {
+  intersect(candidates$model, app_models(project) %||% candidates$model[candidates$default])
 }
 
-app_ticked_models <- function(state, offered) {
-  intersect(offered$model, state$models %||% offered$model[offered$default])
+# Ticks that come to the default models are no choice at all.
+app_tick_model <- function(app, model, ticked, is_shown = FALSE) {
+  candidates <- app_last_result(app, "Auditing")$candidates
+  app_change(app, is_shown = is_shown, function(project) {
+    change <- if (ticked) union else setdiff
+    models <- intersect(candidates$model, change(app_ticked_models(project, candidates), model))
+    app_choose_models(project, if (!setequal(models, candidates$model[candidates$default])) models)
+  })
+}
+
+app_results <- function(app) {
+  app_result(app, "Loading the revision", app_study_results, app$tab$folder, app$tab$study_file)
 }
 
 app_serve_models <- function(app) {
-  state <- app$state
-  offered <- shiny::reactive(app_offered_models(state))
-  blocked <- function() length(app$audit()$blocks) > 0L
+  tab <- app$tab
   app$output$models <- app_render(function() {
-    missing <- app_missing_step(state, "models")
-    missing <- missing %||% if (blocked()) app_detour(app_blocked_note(), "audit", "models")
-    missing %||% app_models_form(state, offered(), app$audit())
+    app_missing_step(app, "models", project = tab$steady) %||%
+      app_models_form(shiny::isolate(tab$project), app_review(app, tab$steady))
   })
-  app$output$results <- app_render(function() app_results(app_promoted(state)))
-  app$output$outdated <- app_render(function() {
-    revision <- app_promoted(state)
-    if (!is.null(revision) && !identical(revision$request, app_request(state))) {
-      app_notice("warning", "Your choices have changed since this revision. Fit again to use them.")
-    }
+  app$output$outdated <- app_render(function() app_outdated_note(app, "models"))
+  app$output$results <- app_render(function() {
+    if (!is.null(tab$study_file)) app_results_view(tab$steady, app_results(app))
   })
   app_render_plot(app, "comparison_plot", "Each model's scores on the same resamples", function() {
-    ggplot2::autoplot(shiny::req(app_promoted(state))$study$comparison)
+    shiny::req(tab$study_file)
+    ggplot2::autoplot(app_results(app)$comparison)
   })
-  app_on(app, "model", function(key, value) {
-    change <- if (isTRUE(value)) union else setdiff
-    state$models <- intersect(offered()$model, change(app_ticked_models(state, offered()), key))
-  })
-  app_on(app, "fit", function(key, value) app_fit(app))
+  app_on(app, "model", function(key, value) app_tick_model(app, key, isTRUE(value), TRUE))
+  app_on(app, "fit", function(key, value) app_fit(app$owner, tab$project))
 }
 
-app_models_form <- function(state, offered, audit) {
-  ticked <- app_ticked_models(state, offered)
-  outliers <- "target_outliers" %in% as.data.frame(audit)$code
+app_models_form <- function(project, review) {
+  if (length(review$audit$blocks)) {
+    return(app_detour(app_blocked_note(), "audit", "models"))
+  }
+  candidates <- review$candidates
+  if (inherits(candidates, "error")) stop(candidates)
+  ticked <- app_ticked_models(project, candidates)
+  outliers <- "target_outliers" %in% as.data.frame(review$audit)$code
   choice <- function(model, reason) {
     shiny::tags$label(
       class = "choice", app_checkbox("model", model, model %in% ticked),
       shiny::span(
-        app_model_labels[[model]],
+        capitalised(model_title(model)),
         if (model == "huber" && outliers) {
-          shiny::span(class = "suggested", "Suggested: the target has outliers")
+          shiny::span(class = "tag", "Suggested: the target has outliers")
         },
         if (!is.na(reason)) shiny::span(class = "hint", paste0("(", reason, ")"))
       )
     )
   }
-  choices <- unname(Map(choice, offered$model, offered$reason))
+  choices <- unname(Map(choice, candidates$model, candidates$reason))
   shiny::tagList(
     app_hint(
       "Each model meets the same resamples as a baseline that ignores the predictors. ",
       "Fitting again with other predictors or models makes a new revision."
     ),
-    shiny::div(role = "group", `aria-label` = "Models to compare", choices),
+    shiny::div(class = "choices", role = "group", `aria-label` = "Models to compare", choices),
     shiny::div(
       class = "onward",
       app_button("fit", "now", "Fit and compare", "primary", `data-show` = "results")
-    )
+    ),
+    app_undo_note(project, "models")
   )
 }
 
-app_results <- function(revision) {
-  if (is.null(revision)) {
+# `NULL` unless the choices have changed since the promoted revision was fitted.
+app_outdated_note <- function(app, here) {
+  project <- app$tab$project
+  revision <- app_promoted(project)
+  if (is.null(revision) || !app_is_outdated(project, revision)) {
     return(NULL)
   }
-  study <- revision$study
-  comparison <- study$comparison
+  start <- paste("Revision", revision$number, "is outdated: your choices or answers have changed.")
+  if (app_is_working(app, "Fitting models")) {
+    return(app_notice("warning outdated", start, " A new fit is under way."))
+  }
+  restored <- app_promote(project, revision$number)
+  app_notice_with(
+    "warning outdated", paste(start, "It cannot be tested, exported or used as it is."),
+    app_button("fit", here, "Fit again", "primary btn-sm"),
+    if (!app_is_outdated(restored, revision)) {
+      app_button(
+        "promote", revision$number, "Go back to its choices", "outline-primary btn-sm",
+        from = here
+      )
+    }
+  )
+}
+
+app_results_view <- function(project, results) {
+  revision <- app_promoted(project)
+  comparison <- results$comparison
   ranking <- model_ranking(comparison)
   table <- new_table(
-    Model = paste0(app_model_labels[ranking$model], " (", ranking$model, ")"),
+    Model = paste0(capitalised(model_title(ranking$model)), " (", ranking$model, ")"),
     Score = ranking$score
   )
   caption <- paste0(
     capitalised(score_kind(ranking)), " ", metric_name(comparison$metric), " over the resamples. ",
     direction_note(comparison$metric)
   )
+  left_out <- results$left_out
   shiny::tagList(
     shiny::h2(paste("Revision", revision$number)),
-    shiny::uiOutput("outdated"),
     app_hint(
-      "Models of ", study$target, " from ", listed(study$predictors, most = 8L), ". ",
-      metric_meaning(comparison$metric)
+      "Models of ", comparison$target, " from ", listed(comparison$predictors, most = 8L), ", on ",
+      counted(comparison$n_rows, "row"), ". ", metric_meaning(comparison$metric)
     ),
-    app_notice(if (comparison$beats_baseline) "info" else "warning", estimate_sentence(comparison)),
-    if (revision$number > 1L) app_hint(app_optimism_note),
-    app_verdict(study$verdict),
+    app_score(revision$scores, revision$verdict, estimate_sentence(comparison)),
+    if (length(app_revisions(project)) > 1L) app_hint(app_optimism_note),
+    app_questions(project, revision$verdict, results$dependence, "models"),
+    lapply(revision$notes, app_notice, kind = "warning"),
+    if (NROW(left_out) > 0L) app_notice("warning", "Left out: ", listed(unique(left_out$reason))),
     lapply(failure_lines(comparison$failures), function(x) app_notice("warning", "Failed: ", x)),
-    app_coefficients(study$coefficients),
+    app_coefficients(project, results$coefficients),
     shiny::div(
       class = "pair", app_table(table, caption),
       shiny::plotOutput("comparison_plot", height = "320px")
@@ -105,21 +129,33 @@ app_results <- function(revision) {
   )
 }
 
-app_verdict <- function(verdict) {
-  text <- verdict_text(verdict)
-  kind <- c(provisional = "warning", unconfirmed = "info", confirmed = "success")[[verdict$status]]
-  shiny::div(
-    class = paste0("alert alert-", kind), role = "status", shiny::strong(text$headline),
-    shiny::tags$ul(class = "mb-0", lapply(text$reasons, \(x) shiny::tags$li(app_prose(x)))),
-    if (!is.null(text$code)) "To answer, say in step 1 when each becomes known, and fit again."
-  )
-}
-
-app_coefficients <- function(coefficients) {
-  if (!is.null(coefficients)) {
-    shiny::tagList(
-      app_table(coefficient_columns(coefficients$table), "Coefficients, with 95% intervals"),
-      lapply(coefficient_notes(coefficients, Inf), app_hint)
-    )
+app_coefficients <- function(project, coefficients) {
+  if (is.null(coefficients)) {
+    return(NULL)
   }
+  columns <- project$reading$columns
+  used <- c(coefficients$target, app_promoted(project)$request$model$predictors)
+  gaps <- columns[columns$column %in% used & columns$missing > 0L, ]
+  gaps <- gaps[order(-gaps$missing), ]
+  rows <- counted(coefficients$n_rows, "row")
+  classes <- coefficients$classes
+  shiny::tagList(
+    if (coefficients$n_incomplete > 0L) {
+      app_notice(
+        "warning", "The coefficients come from only ", rows, " of ",
+        format_count(coefficients$n_rows + coefficients$n_incomplete),
+        ", since a row with any missing value is left out. Missing: ",
+        listed(paste(format_count(gaps$missing), "in", quoted(gaps$column))),
+        ". Untick such predictors in step 1 to use more rows."
+      )
+    },
+    app_table(
+      coefficient_columns(coefficients$table),
+      paste0("Coefficients from ", rows, ", with 95% intervals")
+    ),
+    if (length(classes)) {
+      app_hint("They are log odds of ", listed(classes[-1L]), " against ", classes[1L], ".")
+    },
+    lapply(coefficient_notes(coefficients, Inf), app_hint)
+  )
 }

@@ -6,10 +6,16 @@ app_steps <- c(
 )
 
 app_page <- function(table_names) {
-  panel <- function(heading, ...) list(shiny::h2(heading), lapply(c(...), shiny::uiOutput))
+  outputs <- function(...) lapply(c(...), shiny::uiOutput)
   panels <- list(
-    app_data_panel(table_names), panel("Audit", "audit"), panel("Models", "models", "results"),
-    panel("Revisions", "diagnostics"), panel("Final test", "final")
+    list(
+      app_chooser(table_names),
+      outputs("projects", "question", "preview", "declaration", "sealed", "guide")
+    ),
+    list(shiny::h2("Audit"), outputs("audit")),
+    list(shiny::h2("Models"), outputs("models", "outdated", "results")),
+    list(shiny::h2("Revisions"), outputs("revisions", "diagnostics")),
+    list(shiny::h2("Final test"), outputs("final", "export"))
   )
   tab <- function(title, step, panel) shiny::tabPanel(title, panel, value = step)
   tabs <- unname(Map(tab, names(app_steps), app_steps, panels))
@@ -19,8 +25,15 @@ app_page <- function(table_names) {
     shiny::tags$head(shiny::includeCSS(asset("app.css"))),
     shiny::tags$main(
       `data-upload-megabytes` = app_upload_megabytes,
-      shiny::h1("Guided Model Building"),
-      do.call(shiny::tabsetPanel, c(tabs, list(id = "step", type = "pills")))
+      shiny::h1("Guided Model Building"), shiny::uiOutput("heading"),
+      do.call(shiny::tabsetPanel, c(tabs, list(id = "step", type = "pills"))),
+      shiny::uiOutput("jobs"),
+      shiny::tags$input(id = "visitor", type = "text", hidden = NA, autocomplete = "off")
+    ),
+    shiny::div(
+      id = "disconnected", role = "alert", hidden = NA,
+      shiny::span("The connection to the app was lost. Your work is saved."),
+      shiny::tags$button(id = "reconnect", class = "btn btn-light btn-sm", "Connect again")
     ),
     shiny::includeScript(asset("app.js"))
   )
@@ -30,23 +43,40 @@ app_prose <- function(...) shiny::HTML(unclass(prose(app_reword(paste0(...)))))
 
 app_hint <- function(...) shiny::p(class = "hint", app_prose(...))
 
-app_notice <- function(kind, ...) {
-  role <- if (kind == "danger") "alert" else "status"
-  shiny::div(class = paste0("alert alert-", kind), role = role, app_prose(...))
+app_notice <- function(kind, ...) app_notice_with(kind, paste0(...))
+
+# A notice with the buttons that answer it.
+app_notice_with <- function(kind, text, ...) {
+  buttons <- Filter(Negate(is.null), list(...))
+  shiny::div(
+    class = paste0("alert alert-", kind),
+    shiny::div(class = "text", role = if (kind == "danger") "alert" else "status", app_prose(text)),
+    if (length(buttons)) app_toolbar(buttons)
+  )
 }
+
+app_toolbar <- function(...) shiny::div(class = "toolbar", ...)
 
 app_table <- function(table, caption) shiny::HTML(unclass(html_table(table, caption)))
 
-app_select <- function(id, label, choices, selected = NULL) {
-  select <- shiny::selectInput(id, label, choices, selected, selectize = FALSE, width = "100%")
-  shiny::tagAppendAttributes(select, class = "form-select", .cssSelector = "select")
+app_upload <- function(id, label) {
+  shiny::div(
+    class = "upload",
+    shiny::fileInput(
+      id, paste0(label, ", of up to ", app_upload_megabytes, " MB"),
+      accept = c(".csv", ".tsv", ".txt", ".xlsx", ".xls"), width = "100%"
+    ),
+    shiny::div(class = "refusal alert alert-danger", role = "alert", hidden = NA)
+  )
 }
 
 app_fields <- function(...) shiny::div(class = "fields", ...)
 
 # app.js sends `action`, `key` and the control's value. The id lets it keep the keyboard's focus.
-app_control <- function(tag, action, key, ...) {
-  tag(id = paste0(action, "-", key), `data-action` = action, `data-key` = key, ...)
+# `from` keeps the ids apart when several steps have the same control.
+app_control <- function(tag, action, key, ..., from = NULL) {
+  id <- paste(c(action, key, from), collapse = "-")
+  tag(id = id, `data-action` = action, `data-key` = key, ...)
 }
 
 app_button <- function(action, key, label, style = "outline-primary", ...) {
@@ -70,18 +100,24 @@ app_menu <- function(action, key, choices, selected, ...) {
   app_control(shiny::tags$select, action, key, class = "form-select", ..., options)
 }
 
-app_menu_field <- function(action, key, label, choices, selected, hint = NULL) {
+app_field <- function(control, label, hint) {
   shiny::div(
-    shiny::tags$label(`for` = paste0(action, "-", key), class = "control-label", label),
-    app_menu(action, key, choices, selected), if (!is.null(hint)) app_hint(hint)
+    shiny::tags$label(`for` = control$attribs$id, class = "control-label", label),
+    control, if (!is.null(hint)) app_hint(hint)
   )
 }
 
-# `from` keeps the ids apart when several steps lead to the same one.
+app_menu_field <- function(action, key, label, choices, selected, hint = NULL, ...) {
+  app_field(app_menu(action, key, choices, selected, ...), label, hint)
+}
+
+app_text_field <- function(action, key, label, value, hint = NULL, ...) {
+  input <- app_control(shiny::tags$input, action, key, class = "form-control", value = value, ...)
+  app_field(input, label, hint)
+}
+
 app_next <- function(step, label, from = NULL) {
-  button <- app_button("go", step, label, "primary")
-  button$attribs$id <- paste(c("go", step, from), collapse = "-")
-  shiny::div(class = "onward", button)
+  shiny::div(class = "onward", app_button("go", step, label, "primary", from = from))
 }
 
 app_detour <- function(notice, step, here) {
@@ -90,21 +126,38 @@ app_detour <- function(notice, step, here) {
 }
 
 # What a step shows until the steps before it are done, or `NULL`.
-app_missing_step <- function(state, here, needs_model = FALSE) {
-  if (is.null(state$declaration)) {
-    app_detour(app_hint("First choose a table and confirm what to model."), "data", here)
+app_missing_step <- function(app, here, needs_model = FALSE, project = app$tab$project) {
+  first <- function(text, step, job = NULL) {
+    if (!is.null(job) && app_is_working(app, job)) {
+      app_waiting(paste0(job, "..."))
+    } else {
+      app_detour(app_hint(text), step, here)
+    }
+  }
+  if (is.null(project$current)) {
+    first("First choose a table and confirm what to model.", "data", app_declaring_label)
   } else if (needs_model) {
-    if (is.null(app_promoted(state))) app_detour(app_hint("First fit some models."), "models", here)
-  } else if (length(state$predictors) == 0L) {
-    app_detour(app_hint("First choose at least one predictor."), "data", here)
+    if (is.null(app_promoted(project))) first("First fit some models.", "models", "Fitting models")
+  } else if (length(app_predictors(project)) == 0L) {
+    first("First choose at least one predictor.", "data")
   }
 }
 
-# An output shows the message in place of a failure.
+app_waiting <- function(text) shiny::p(class = "hint waiting", text)
+
+# An output says what it is waiting for, or what went wrong.
 app_render <- function(content) {
-  shiny::renderUI(tryCatch(content(), leakguard_error = function(cause) {
-    app_notice("danger", conditionMessage(cause))
-  }))
+  retry <- function(kind, cause) {
+    output <- shiny::getCurrentOutputInfo()$name
+    button <- app_button("retry", output, "Try again", "outline-primary btn-sm")
+    app_notice_with(kind, conditionMessage(cause), button)
+  }
+  shiny::renderUI(tryCatch(
+    content(),
+    leakguard_pending = function(cause) app_waiting(conditionMessage(cause)),
+    leakguard_stopped = function(cause) retry("secondary", cause),
+    leakguard_error = function(cause) retry("danger", cause)
+  ))
 }
 
 # Titles are wrapped to the plot's width in pixels, since ggplot2 would cut them off.

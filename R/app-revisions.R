@@ -1,62 +1,108 @@
-# Revisions: the studies that a visitor has fitted, one of them promoted.
+# Revisions: the studies fitted in a project, one of them promoted.
 
-# Revisions with the same setting share their resamples, and only those are compared.
-app_setting <- function(state) list(state$declaration, state$split[c("train_idx", "test_idx")])
-
-app_request <- function(state) {
-  list(sort(state$predictors), state$models, state$availability, state$mode, state$waivers)
-}
-
-app_revisions <- function(state) {
-  setting <- app_setting(state)
-  Filter(function(revision) identical(revision$setting, setting), state$revisions)
-}
-
-# The promoted revision, or else the latest.
-app_promoted <- function(state) {
-  revisions <- app_revisions(state)
-  chosen <- Filter(function(revision) identical(revision$number, state$promoted), revisions)
-  if (length(revisions)) utils::tail(c(revisions, chosen), 1L)[[1L]]
-}
-
-app_fit <- function(app) {
-  state <- app$state
-  if (length(state$predictors) == 0L) bad_input("Choose at least one predictor in step 1.")
-  if (identical(state$models, character())) bad_input("Tick at least one model.")
-  request <- app_request(state)
-  earlier <- app_revisions(state)
-  revision <- Find(function(each) identical(each$request, request), earlier)
-  if (is.null(revision)) {
-    splits <- if (length(earlier)) earlier[[1L]]$study$comparison$splits
-    revision <- list(
-      number = length(state$revisions) + 1L, study = app_study(app, splits),
-      setting = app_setting(state), request = request
-    )
-    state$revisions <- c(state$revisions, list(revision))
-  }
-  state$promoted <- revision$number
-}
-
-app_study <- function(app, splits) {
-  state <- app$state
-  progress <- shiny::Progress$new(app$session)
-  on.exit(progress$close())
-  progress$set(0, "Fitting models")
-  rlang::local_options(leakguard.progress = function(done, total) {
-    progress$set(done / total, detail = paste0(floor(100 * done / total), "%"))
-  })
-  data <- state$table
-  declaration <- state$declaration
-  guided_model(
-    data, declaration$target, state$predictors, declaration$goal, declaration$group,
-    declaration$time,
-    availability = state$availability, models = state$models,
-    ruleset = audit_ruleset(state$mode, state$waivers), seed = app_seed, split = state$split,
-    splits = splits, ledger = state$memory_of(data)$ledger
+# What decides the model, and the answers that decide its verdict.
+app_request <- function(project) {
+  list(
+    model = list(
+      table = project$reading$file, predictors = app_predictors(project),
+      models = app_models(project), positive = app_positive(project)
+    ),
+    answers = app_answers(project)
   )
 }
 
-# A revision that passed the audit is blocked again if, say, its waiver is withdrawn.
-app_is_blocked <- function(state, revision) {
-  length(app_ruled_audit(state, revision$study$predictors)$blocks) > 0L
+# Revisions with the same declaration and rows share their resamples, and only those are compared.
+app_revisions <- function(project, setting = app_setting(project)) {
+  rows <- function(setting) list(setting$declaration, setting$split[c("train_idx", "test_idx")])
+  is_alike <- \(revision) identical(rows(project$settings[[revision$setting]]), rows(setting))
+  Filter(is_alike, project$revisions)
+}
+
+# The promoted revision, or else the latest.
+app_promoted <- function(project) {
+  revisions <- app_revisions(project)
+  chosen <- Filter(function(revision) revision$number %in% project$promoted, revisions)
+  if (length(revisions)) utils::tail(c(revisions, chosen), 1L)[[1L]]
+}
+
+app_is_outdated <- function(project, revision) !identical(revision$request, app_request(project))
+
+# The revision's choices come back with it. Answers are the user's word, and stay as they are now.
+app_promote <- function(project, number) {
+  revision <- Find(function(each) each$number %in% number, app_revisions(project)) %||%
+    bad_input("There is no such revision.")
+  model <- revision$request$model
+  project <- app_choose_models(app_tick_only(project, model$predictors), model$models)
+  project <- app_choose(project, "positive", model$positive)
+  project$promoted <- c(setdiff(project$promoted, app_numbers(app_revisions(project))), number)
+  project
+}
+
+app_numbers <- function(revisions) vapply(revisions, `[[`, 0L, "number")
+
+app_fit <- function(owner, project) {
+  request <- app_request(project)
+  if (length(request$model$predictors) == 0L) bad_input("Choose at least one predictor in step 1.")
+  if (identical(request$model$models, character())) bad_input("Tick at least one model.")
+  folder <- project$folder
+  earlier <- app_revisions(project)
+  same <- Find(function(each) identical(each$request, request), earlier)
+  if (!is.null(same)) {
+    return(app_update(owner, folder, function(project) app_promote(project, same$number)))
+  }
+  setting <- project$current$number
+  app_start_job(
+    owner, "Fitting models", app_fit_study,
+    list(folder, app_setting(project), request, owner$ledger),
+    folder = folder, slot = list(setting, request$model),
+    done = function(fitted) {
+      app_add_revision(owner, folder, c(list(setting = setting, request = request), fitted))
+    }
+  )
+}
+
+# The same model under new answers is the same revision.
+app_add_revision <- function(owner, folder, revision) {
+  replaced <- NULL
+  app_update(owner, folder, function(project) {
+    alike <- app_revisions(project, project$settings[[revision$setting]])
+    replaced <<- Find(function(each) identical(each$request$model, revision$request$model), alike)
+    revision$number <- replaced$number %||% (length(project$revisions) + 1L)
+    promoted <- app_promoted(project)
+    # A slow fit does not displace the one that was asked for after it.
+    is_current <- !is.null(promoted) && promoted$number %in% app_numbers(alike) &&
+      !app_is_outdated(project, promoted)
+    project$revisions[[revision$number]] <- revision
+    project$promoted <- c(
+      setdiff(project$promoted, app_numbers(alike)),
+      if (is_current) promoted$number else revision$number
+    )
+    project
+  })
+  unlink(file.path(folder, replaced$file), expand = FALSE)
+}
+
+# Runs in a worker.
+app_fit_study <- function(folder, setting, request, ledger) {
+  model <- request$model
+  data <- app_load(folder, model$table)
+  answers <- app_answer_arguments(
+    app_development(data, setting), setting$declaration, model$predictors, request$answers
+  )
+  arguments <- c(
+    setting$declaration, model[c("predictors", "models", "positive")], answers,
+    list(seed = app_seed, split = setting$split, ledger = ledger)
+  )
+  fitted <- app_with_notes(rlang::inject(guided_model(data, !!!arguments)))
+  study <- fitted$value
+  list(
+    file = app_store(folder, "study", study), notes = fitted$notes, scores = glance(study),
+    verdict = study$verdict, opened_before = !is.null(study$seal) && was_opened(study$seal)
+  )
+}
+
+# Runs in a worker, and returns the parts of a study that are shown.
+app_study_results <- function(folder, file) {
+  study <- app_load_result(folder, file)
+  study[c("comparison", "coefficients", "dependence", "left_out", "n_missing")]
 }

@@ -20,16 +20,6 @@ html_misses <- function(diagnostics) {
   html_table(worst, "The worst misses")
 }
 
-html_threshold <- function(diagnostics) {
-  if (!is.null(diagnostics$threshold)) {
-    caption <- paste0(
-      "Calling a row ", diagnostics$positive, " from a probability of ",
-      format_number(diagnostics$threshold$threshold[1L]), ", as chosen on development rows"
-    )
-    html_table(readable_names(diagnostics$threshold[-2L]), caption)
-  }
-}
-
 # One row per term, with each model's estimate and interval beside the others'.
 coefficient_columns <- function(table) {
   by_model <- split(table, factor(table$model, unique(table$model)))

@@ -8,6 +8,7 @@ unused_reasons <- c(
   n_buffered = "Left out for lying within the buffer of a test row: %s.",
   n_synthetic = "Left out for being made from other rows: %s.",
   n_withdrawn = "Left out of the test for having been seen: %s.",
+  n_reserved = "Kept sealed, as the test rows of an earlier split: %s.",
   n_missing = "Left out for a missing target: %s."
 )
 

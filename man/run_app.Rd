@@ -11,11 +11,12 @@ run_app(
   port = getOption("shiny.port"),
   launch.browser = interactive(),
   launch = TRUE,
-  served = NULL
+  served = NULL,
+  folder = tools::R_user_dir("leakguard")
 )
 }
 \arguments{
-\item{data}{A data frame to offer beside the built-in tables.}
+\item{data}{A data frame to open, beside the built-in tables.}
 
 \item{example}{\code{"cars93_guardrails"} opens the audit of a model of \code{Price} that tries to use
 \code{Min.Price} and \code{Max.Price}. \code{"cars93_robust_regression"} opens a fitted explanatory model. A
@@ -27,23 +28,33 @@ link can do the same with \code{?example=cars93_guardrails}.}
 
 \item{served}{Whether several people use the app. By default they do with \code{launch = FALSE}, or
 with a \code{host} that other computers can reach. Visitors that a proxy forwards are always apart.}
+
+\item{folder}{Where projects are kept. \code{tempfile()} keeps them only until R ends.}
 }
 \value{
 Nothing once the app stops; with \code{launch = FALSE}, a shiny app.
 }
 \description{
 The workflow of \code{\link[=guided_model]{guided_model()}} in a browser, for someone who writes no R: choose the data,
-answer the audit, compare models, study their errors, and open the test once. It needs the shiny,
-bslib, readr, readxl, zip and MASS packages.
+answer the audit, compare models, study their errors, open the test once, and predict new rows.
+It needs the shiny, bslib, callr, readr, readxl, zip and MASS packages.
 }
 \details{
-Uploads are CSV or Excel files of up to 50 MB.
-
-On your own computer, the work on each table and the record of the rows that you have seen last
-as long as the R process, so neither reloading the page nor starting the app again gives a second
-look at the test. In a \code{served} app each visitor's are their own, and end with their visit. The
-app has no login, so keep the default \code{host} unless a server in front of it provides one.
+Uploads are CSV or Excel files of up to 50 MB, read by \code{\link[=read_data]{read_data()}}. Long work runs in another R
+process, and can be stopped.
 }
+\section{Projects}{
+
+The work on each table is a project, saved in \code{folder} as it changes: a copy of the table, your
+choices and answers, every revision, and the opening of the test. Neither reloading the page nor
+restarting R loses work or gives a second look at the test. Step 1 lists the projects, and
+deletes them.
+
+In a \code{served} app each browser has projects of its own, which are deleted after a day without a
+visit. The app has no login, so keep the default \code{host} unless a server in front of it provides
+one.
+}
+
 \examples{
 if (interactive()) run_app(example = "cars93_guardrails")
 }

@@ -1,82 +1,126 @@
-# Drives the app without a browser, and in headless Chromium.
+# Drives the app without a browser.
 
 skip_without_app <- function() {
-  for (package in c("shiny", "bslib", "data.table", "readr", "readxl", "zip", "MASS", "withr")) {
-    testthat::skip_if_not_installed(package)
-  }
+  for (package in c(app_packages, "withr")) testthat::skip_if_not_installed(package)
 }
 
-# One visit, with no browser. `act()` does what a control would do, and `shown()` reads an output.
-local_visit <- function(data = NULL, example = NULL, served = TRUE, envir = parent.frame()) {
+# A run of the app, with a folder of its own unless it is given an earlier one.
+local_site <- function(folder = withr::local_tempdir(.local_envir = envir),
+                       envir = parent.frame()) {
   skip_without_app()
+  app_new_site(folder)
+}
+
+# The analyst's openings end with the test.
+local_looks <- function(envir = parent.frame()) {
+  openings <- process_ledger$openings
+  process_ledger$openings <- NULL
+  withr::local_options(leakguard.looks = tempfile(), .local_envir = envir)
+  withr::defer(process_ledger$openings <- openings, envir)
+}
+
+finish_jobs <- function() {
+  wait_until(what = "the jobs", function() {
+    for (job in app_pool$jobs) app_advance_job(job, 0.1)
+    length(app_pool$jobs) == 0L
+  })
+}
+
+# One tab, of a visitor or else of the analyst. `act()` does what a control would do and waits for
+# the work, and `shown()` reads an output.
+local_tab <- function(data = NULL, example = NULL, site = local_site(envir = envir),
+                      visitor = strrep("a", 32L), envir = parent.frame()) {
+  owner <- app_owner(site, !is.null(visitor), visitor)
   session <- shiny::MockShinySession$new()
   withr::defer(if (!session$isClosed()) session$close(), envir)
   log <- new.env()
   session$sendNotification <- function(type, message) {
-    if (identical(message$type, "error")) log$errors <- c(log$errors, as.character(message$html))
+    log$errors <- c(log$errors, as.character(message$html))
   }
+  session$registerDataObj <- function(name, data, filter) log$download <- data
   inside <- function(code) shiny::withReactiveDomain(session, shiny::isolate(code))
-  set <- function(...) inside(session$setInputs(...))
-  tables <- c(if (!is.null(data)) list(Given = data), app_tables())
-  set(source = names(tables)[1L])
-  outputs <- new.env()
-  app <- inside(app_server(session$input, outputs, session, tables, example, served))
-  # A mock session draws every output at every change, so the slow ones are left to the browser.
-  for (id in grep("_plot$|misses", names(outputs), value = TRUE, invert = TRUE)) {
-    inside(session$defineOutput(id, outputs[[id]], id))
+  settle <- function() {
+    inside(session$flushReact())
+    finish_jobs()
+    inside(session$flushReact())
+    log$errors <- c(log$errors, inside(owner$news$failure))
+    app_announce(owner, failure = NULL)
   }
-  inside(session$flushReact())
-  get <- function(field) inside(app$state[[field]])
+  tables <- c(app_tables(), if (!is.null(data)) rlang::set_names(list(data), app_given_table))
+  outputs <- new.env()
+  app <- inside(app_server(session$input, outputs, session, owner, tables, example))
+  settle()
+  set <- function(...) {
+    inside(session$setInputs(...))
+    settle()
+  }
+  project <- function() inside(app_read_project(app$tab$folder))
   act <- function(action, key = "now", value = TRUE) {
     log$n <- sum(log$n, 1L)
     event <- list(list(key = as.character(key), value = value, n = log$n))
     do.call(set, rlang::set_names(event, paste0("do_", action)))
   }
-  at <- function(column) paste(which(names(get("table")) == column), collapse = "")
+  at <- function(column) if (nzchar(column)) paste(app_position_of(project(), column)) else ""
+  shown <- function(id) {
+    draw <- function() paste(inside(outputs[[id]](session, id))$html, collapse = "")
+    settle()
+    draw()
+    settle()
+    draw()
+  }
   list(
-    app = app, session = session, set = set, get = get, act = act, at = at, inside = inside,
-    errors = function() log$errors,
-    shown = function(id) paste(inside(session$getOutput(id))$html, collapse = ""),
-    upload = function(path) {
-      set(source = app_upload_source, file = list(datapath = path, name = basename(path)))
+    app = app, session = session, set = set, project = project, act = act, at = at, shown = shown,
+    inside = inside, errors = function() log$errors,
+    split = function() app_setting(project())$split,
+    predictors = function() app_predictors(project()),
+    upload = function(path, id = "file") {
+      file <- list(datapath = path, name = basename(path), n = stats::runif(1L))
+      do.call(set, rlang::set_names(list(file), id))
     },
     declare = function(...) {
       choices <- list(...)
-      for (role in names(choices)) {
-        act("draft", role, if (role == "goal") choices[[role]] else at(choices[[role]]))
+      for (name in names(choices)) {
+        role <- app_roles[pmatch(name, app_roles)]
+        is_column <- !role %in% c("goal", "known_groups")
+        act("draft", role, if (is_column) at(choices[[name]]) else choices[[name]])
       }
       act("declare")
     },
     fit = function(models) {
-      inside(app$state$models <- models)
+      inside(app_change(app, function(project) app_choose_models(project, models)))
       act("fit")
     },
+    open = function() act("open", app_promoted(project())$number),
     finding = function(code) {
-      app_finding_key(Find(function(each) each$code == code, all_findings(inside(app$audit()))))
+      shown("audit")
+      app_finding_key(Find(function(each) each$code == code, inside(app_findings_shown(app))))
+    },
+    download = function(kind) {
+      act("download", kind)
+      log$download
     }
   )
 }
 
-# A tab of the app on the analyst's own computer.
-local_tab <- function(data = datasets::trees, ..., envir = parent.frame()) {
-  local_visit(data, ..., served = FALSE, envir = envir)
-}
-
-fitted_tab <- function(envir = parent.frame()) {
-  tab <- local_tab(envir = envir)
+fitted_tab <- function(..., envir = parent.frame()) {
+  tab <- local_tab(datasets::trees, ..., envir = envir)
   tab$declare(target = "Volume")
   tab$fit("ols")
   tab
 }
 
-# An analyst who has seen nothing yet, and whose openings end with the test.
-local_analyst <- function(envir = parent.frame()) {
-  openings <- process_ledger$openings
-  process_ledger$openings <- NULL
-  withr::local_options(leakguard.looks = tempfile(), .local_envir = envir)
-  withr::defer(envir = envir, {
-    process_ledger$openings <- openings
-    rm(list = ls(app_analyst), envir = app_analyst)
+# Patients with a level of their own, which a forest learns from their age and height.
+patient_table <- function(n_patients = 80L, n_visits = 5L) {
+  with_seed(2, {
+    patients <- data.frame(
+      patient = sprintf("P%03d", seq_len(n_patients)),
+      age = round(stats::runif(n_patients, 20, 80)),
+      height = round(stats::rnorm(n_patients, 170, 10)), level = stats::rnorm(n_patients, sd = 3)
+    )
+    visits <- patients[rep(seq_len(n_patients), n_visits), ]
+    visits$dose <- round(stats::runif(nrow(visits)), 2)
+    visits$pressure <- round(visits$level + 3 * visits$dose + stats::rnorm(nrow(visits)), 2)
+    plain_table(visits[names(visits) != "level"])
   })
 }
 

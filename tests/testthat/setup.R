@@ -5,3 +5,5 @@ withr::local_envvar(
   .local_envir = teardown_env()
 )
 withr::local_options(leakguard.looks = TRUE, .local_envir = teardown_env())
+
+withr::defer(app_close_workers(), teardown_env())
