@@ -62,3 +62,10 @@ format_detail <- function(x) ifelse(x == round(x) & abs(x) < 1e9, format_count(x
 format_interval <- function(lower, upper) {
   ifelse(is.na(lower), "withheld", paste(format_number(lower), "to", format_number(upper)))
 }
+
+format_share <- function(share) {
+  percent <- 100 * share
+  # A share near none or all must not read as either.
+  is_extreme <- percent > 0 & percent < 100 & abs(percent - 50) > 49
+  paste0(ifelse(is_extreme, 100 * round(share, 4L), round(percent)), "%")
+}

@@ -31,13 +31,6 @@ main_score <- function(x, metric = x$metric) {
   scores[scores$metric == metric, ]
 }
 
-format_share <- function(share) {
-  percent <- 100 * share
-  # A share near none or all must not read as either.
-  is_extreme <- percent > 0 & percent < 100 & abs(percent - 50) > 49
-  paste0(ifelse(is_extreme, 100 * round(share, 4L), round(percent)), "%")
-}
-
 scored_rows <- function(run) {
   counted(run$diagnostics$n_rows, if (is.null(run$test)) "held-out development row" else "test row")
 }
@@ -56,7 +49,7 @@ outcome_sentences <- function(run) {
         paste("names the right", target, share, "of the time")
       })
     } else {
-      flagging_sentences(run)
+      paste0(flagging_sentences(run), cost_sentence(run))
     }
   )
 }
@@ -82,7 +75,8 @@ flagging_sentences <- function(run) {
   count <- function(n) format_count(round(n))
   paste0(
     "flags rows whose ", quoted(run$model$target), " it expects to be ",
-    class_literal(run$model$positive), ". Of the ", scored_rows(run), ", ", count(cases),
+    class_literal(run$model$positive), ". Of the ", scored_rows(run), ", ",
+    if (!is.null(run$model[["weights"]])) "by weight ", count(cases),
     if (round(cases) == 1) " was. " else " were. ",
     if (flagged == 0) {
       paste(
@@ -97,6 +91,15 @@ flagging_sentences <- function(run) {
       )
     }
   )
+}
+
+cost_sentence <- function(run) {
+  ratio <- run$model[["decision"]]$cost_ratio
+  if (!is.null(ratio)) {
+    per_hundred <- function(cost) format_number(100 * cost)
+    costs <- against_baseline(run, "cost", per_hundred, \(cost) paste("costs", cost, "per hundred"))
+    paste0(" With a false alarm at 1 and a miss at ", format_detail(ratio), ", the model ", costs)
+  }
 }
 
 ranking_words <- function(run) {

@@ -3,8 +3,8 @@
 model_names <- c(
   baseline = "baseline", ols = "linear regression", ridge = "ridge regression",
   huber = "robust regression", logistic = "logistic regression", elastic_net = "elastic net",
-  forest = "random forest", boost = "gradient boosting", svm = "support vector machine",
-  gp = "Gaussian process", stack = "blend of models"
+  forest = "random forest", boost = "gradient boosting", smooth_boost = "smoothed boosting",
+  svm = "support vector machine", gp = "Gaussian process", stack = "blend of models"
 )
 
 # A name that the user gave a model stays as it is.

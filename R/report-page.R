@@ -21,6 +21,7 @@ report_page <- function(run, figures) {
     "main", element("h1", title), element("p", class = "source", data_sentence(run)),
     page_headline(run),
     section("The task", page_task(run)),
+    section("How to use its predictions", page_decision(run, figure)),
     section(
       "What it relies on",
       paragraph(
@@ -89,8 +90,8 @@ page_model <- function(run, figure) {
   list(
     paragraph(choice_sentence(run)), figure("comparison", "weights"),
     if (NROW(skipped)) {
-      untried <- paste0(model_title(skipped$model), " (", skipped$reason, ")")
-      paragraph("Not tried: ", toString(untried), ".")
+      reasons <- paste0(model_title(skipped$model), " (", skipped$reason, ")")
+      paragraph("Set aside: ", toString(reasons), ".")
     },
     if (NROW(failures)) {
       failures$model <- model_title(failures$model)
@@ -134,7 +135,7 @@ metric_glossary <- function(metrics) {
 
 page_errors <- function(run, figure) {
   list(
-    figure("timeline", "predictions", "residuals", "confusion", "roc", "calibration", "subgroups"),
+    figure("timeline", "predictions", "residuals", "roc", "subgroups"),
     html_misses(run$diagnostics)
   )
 }

@@ -56,7 +56,9 @@ script_of_data <- function(packaged, reading, reads_file) {
 }
 
 as_literal <- function(value) {
-  deparse1(value, control = c("keepNA", "showAttributes", "niceNames", "digits17"))
+  # Seventeen digits would spell 0.1 as 0.10000000000000001.
+  is_long <- is.double(value) && any(signif(unclass(value), 15L) != unclass(value), na.rm = TRUE)
+  deparse1(value, control = c("keepNA", "showAttributes", "niceNames", if (is_long) "digits17"))
 }
 
 argument_lines <- function(code) paste0("  ", code, c(rep(",", length(code) - 1L), ""))
@@ -112,6 +114,7 @@ script_of_study <- function(run) {
   if (identical(settings$ruleset, gmb_ruleset)) settings$ruleset <- NULL
   call <- script_call("study <- guided_model", "data", settings, c(reading, "ledger = tempfile()"))
   call$lines <- c(
+    if (!is.null(settings$time_budget)) "# Under a time budget, a rerun may choose another model.",
     call$lines, "print(study)",
     if (!is.null(run$test)) c("final <- open_test(study)", "print(final)")
   )

@@ -8,8 +8,8 @@ test_that("the page opens with the verdict, the target's terms, and both scores 
   ))
   expect_match(report_text(test, page_headline), paste0(
     "^Verdict: .*\\(linear regression\\) misses price by ", misses[1L], " on average on the 19 ",
-    "test rows.*baseline misses price by ", misses[2L], ".*mean.*Development estimate RMSE ", scores[1L],
-    ".*Test RMSE ", scores[2L]
+    "test rows.*baseline misses price by ", misses[2L], ".*mean.*Development estimate RMSE ",
+    scores[1L], ".*Test RMSE ", scores[2L]
   ))
   expect_match(report_text(study, page_headline), "Test The test has been opened")
 })

@@ -28,3 +28,15 @@ test_that("the script reads the file as it was read, unless the table has change
   saveRDS(table, file.path(dir, "data.rds"))
   expect_identical(rerun_script(quick_study(table, "rent", "ols"), dir)$data$rent, table$rent)
 })
+
+test_that("the script carries weights and costs", {
+  dir <- withr::local_tempdir()
+  table <- transform(rare_defaults(), size = rep(1:4, 250L))
+  saveRDS(table, file.path(dir, "data.rds"))
+  study <- quick_study(table, "status", "logistic", weights = "size", cost_ratio = 9.1)
+  expect_match(report_text(study), "by weight.*size Used only to weight the rows")
+  again <- rerun_script(study, dir)$study
+  expect_identical(shared_fields(again), shared_fields(study))
+  expect_true("  cost_ratio = 9.1," %in% readLines(file.path(dir, "reproduce.R")))
+  expect_identical(eval(str2lang(as_literal(1 / 3))), 1 / 3)
+})
