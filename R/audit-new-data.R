@@ -42,16 +42,17 @@ audit_new_data <- function(x, new_data, target = NULL, threads = NULL) {
   check_data(if (!missing(new_data)) new_data, "new_data")
   is_model <- !is.data.frame(x)
   model <- if (is_model) profiled_model(x, target) else profiled_table(x, target, threads)
-  absent <- setdiff(names(model$schema), names(new_data))
-  if (length(absent) == length(model$schema)) {
+  watched <- watched_columns(model)
+  absent <- setdiff(names(watched$schema), names(new_data))
+  if (length(absent) > 0L && length(absent) == length(watched$schema)) {
     bad_input("`new_data` has none of the predictors.", facts = list(arg = "new_data"))
   }
   blanks <- rlang::rep_named(absent, list(rep(NA, nrow(new_data))))
   filled <- new_table(!!!as.list(new_data), !!!blanks)
-  batch <- batch_frame(model$schema, filled)
+  batch <- batch_frame(watched$schema, filled)
   request <- list(
-    profiles = model$profile, absent = as.list(absent), is_model = is_model,
-    reliance = rep(NA_real_, length(model$schema))
+    profiles = watched$profile, absent = as.list(absent), is_model = is_model,
+    reliance = rep(NA_real_, length(watched$schema))
   )
   examine <- function(request) core(rs_audit_new_data, request, batch, threads = threads)
   score <- NULL
@@ -67,7 +68,7 @@ audit_new_data <- function(x, new_data, target = NULL, threads = NULL) {
   found <- examine(request)
   audit <- new_audit(as.list(found$findings), model$target, n_rows = nrow(new_data))
   columns <- new_table(
-    predictor = names(model$schema), reliance = request$reliance, shift = found$shift,
+    predictor = names(watched$schema), reliance = request$reliance, shift = found$shift,
     sign = replace(found$sign, !nzchar(found$sign), NA)
   )
   audit$columns <- `row.names<-`(columns[order(-columns$reliance, -columns$shift), ], NULL)

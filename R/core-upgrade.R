@@ -35,3 +35,6 @@ saved_verdict <- function(scores) {
   looks <- list(second_look = isTRUE(scores$second_look))
   new_verdict(list(unchecked = "stored", concerns = warned, looks = looks))
 }
+
+# A learner of version 0.1.0 lists its `needs`. It keeps the default steps that it was scored with.
+is_first_release <- function(learner) "needs" %in% names(learner)

@@ -26,7 +26,8 @@ meanings <- c(
 # of text are `sorted`, or else as they first appear.
 read_column <- function(x, name, sorted = TRUE) {
   if (is.array(x) || is.object(x)) x <- plain_vector(x, name)
-  meaning <- unname(meanings[intersect(class(x), names(meanings))[1L]])
+  known <- match(class(x), names(meanings))
+  meaning <- unname(meanings[known[!is.na(known)][1L]])
   if (is.na(meaning)) unreadable_column(x, name)
   coded <- switch(meaning,
     factor = ,

@@ -5,7 +5,8 @@ most_classes <- 1000L
 # Everything that a comparison or a fit needs of the data. Columns and labels are put in byte order,
 # and labels without a labelled row are dropped, so that neither can shape a result or be stored.
 new_problem <- function(data, declaration, predictors, positive, metric, threads) {
-  predictors <- choose_predictors(data, declaration, predictors)
+  inputs <- if (is.null(predictors)) declared_inputs(declaration) else attr(predictors, "inputs")
+  predictors <- as.vector(choose_predictors(data, declaration, predictors))
   ranked <- core(rs_rank_text, enc2utf8(predictors))
   ordered <- enc2utf8(predictors[ranked$first])
   dataset <- read_dataset(data, declaration, ordered, positive, threads = threads)
@@ -14,18 +15,28 @@ new_problem <- function(data, declaration, predictors, positive, metric, threads
   columns <- lapply(dataset$predictors$columns, function(column) {
     canonical_labels(check_not_numeric_text(column), known)
   })
-  dataset$predictors$columns <- columns
-  # The position in the core of each of `predictors`.
-  dataset$places <- ranked$codes
+  inputs <- read_inputs(data, declaration, setdiff(inputs, predictors), known)
+  dataset$predictors$columns <- c(columns, inputs)
+  # The position in the core of each of `predictors`, and then of each input.
+  dataset$places <- c(ranked$codes, length(columns) + seq_along(inputs))
+  schema <- lapply(dataset$predictors$columns, schema_entry)
+  names(schema) <- c(ordered, vapply(inputs, `[[`, "", "name"))
   task <- check_task(target)
   problem <- list(
     dataset = dataset, declaration = declaration, predictors = predictors, task = task,
-    schema = stats::setNames(lapply(columns, `[`, c("name", "meaning", "labels")), ordered),
+    schema = schema, inputs = utils::tail(names(schema), length(inputs)),
     metric = check_metric(metric, task, target$labels),
     classes = target$classes, positive = if (length(target$labels) == 2L) target$labels[2L],
     n_rows = nrow(data) - target$n_missing, n_missing = target$n_missing
   )
   with_weights(problem, data)
+}
+
+schema_entry <- function(column) {
+  entry <- column[c("name", "meaning", "labels")]
+  entry$role <- column$role
+  if (column$meaning == "date_time") entry$zone <- attr(column$values, "tzone")[1L] %||% ""
+  entry
 }
 
 choose_predictors <- function(data, declaration, predictors) {

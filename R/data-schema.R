@@ -4,6 +4,9 @@
 column_schema <- function(x, column) {
   schema <- column[c("name", "meaning", "labels")]
   schema$class <- as.vector(class(x))
+  if (!is.object(x)) {
+    return(schema)
+  }
   if (column$meaning == "date_time") schema$zone <- attr(x, "tzone")[1L] %||% ""
   if (has_class(x, c("units", "difftime"))) schema$units <- attr(x, "units")
   if (has_class(x, "haven_labelled")) {
@@ -20,14 +23,13 @@ describe_training <- function(problem, data, threads) {
   known <- if (target$n_missing > 0L) which(!is.na(target$values))
   dataset <- problem$dataset
   described <- describe_columns(dataset$predictors, data, known, dataset$structure, threads)
-  c(described, list(outcome = outcome))
+  c(described, list(inputs = problem$inputs, outcome = outcome))
 }
 
 # The `schema` and the `profile` of `rows` of a frame that was read from `data`.
 describe_columns <- function(frame, data, rows, structure, threads) {
-  describe <- function(column) column_schema(.subset2(data, column$name), column)
-  schema <- lapply(frame$columns, describe)
-  names(schema) <- vapply(schema, `[[`, "", "name")
+  names <- vapply(frame$columns, `[[`, "", "name")
+  schema <- Map(column_schema, stats::setNames(.subset(data, names), names), frame$columns)
   profile <- profile_columns(frame, rows, threads, structure)
   for (j in seq_along(profile)) {
     if (profile[[j]]$missing$part == profile[[j]]$missing$whole) schema[[j]]$empty <- TRUE
@@ -35,7 +37,9 @@ describe_columns <- function(frame, data, rows, structure, threads) {
   list(schema = schema, profile = profile)
 }
 
-model_frame <- function(model, new_data) schema_frame(model$schema, new_data)
+model_frame <- function(model, new_data) {
+  schema_frame(model$schema, with_unused_inputs(model, new_data))
+}
 
 schema_frame <- function(schema, new_data) {
   check_data(new_data, "new_data", min_rows = 0L)

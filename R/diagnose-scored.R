@@ -46,11 +46,13 @@ new_scored <- function(outcomes, values, structure = list(), rows = seq_along(ou
 }
 
 # The `metrics` of a model's `scored` predictions, and whether it `beats_baseline`.
-score_against_baseline <- function(model, scored, threads) {
+# `baseline` has the values of another than the model's own.
+score_against_baseline <- function(model, scored, threads, baseline = NULL) {
   labels <- scored$truth$labels
   guess <- function(type) baseline_predictions(model, length(scored$rows), type)
+  baseline <- baseline %||% as.double(prediction_matrix(model, scored$truth, guess))
   found <- core(
-    rs_score_test, scored, as.double(prediction_matrix(model, scored$truth, guess)), model$metric,
+    rs_score_test, scored, baseline, model$metric,
     threads = threads, custom = metric_callback(model$metric, labels)
   )
   metrics <- estimates_table(list(found$summary))

@@ -19,12 +19,14 @@ run_external_job <- function(work, job) {
       } else {
         fit_external(learner, x, y, folds, input$weights)
       }
+      validation <- validate_external(learner, work, input, x, y)
       if (is.null(input$held_out)) {
         slim_frames(fitted$object, learner[c("fit", "parameters")])
-        list(fitted = fitted)
+        list(fitted = fitted, validation = validation)
       } else {
         rows <- input$held_out_rows + 1L
-        list(predictions = predict_external(fitted, input$held_out, work$raw, rows, labels))
+        predictions <- predict_external(fitted, input$held_out, work$raw, rows, labels)
+        list(predictions = predictions, validation = validation)
       }
     }))
   })

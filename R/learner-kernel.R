@@ -120,7 +120,7 @@ learner_gp <- function(lengthscale = NULL, noise = NULL, scale = TRUE) {
 new_kernel_learner <- function(kind, label, scale, grid, ...) {
   scale <- check_flag(scale)
   grid$scale <- as_grid(scale, check_flag)
-  new_learner(kind, label, grid, needs = c("one_hot", if (scale) "scale"), ...)
+  new_learner(kind, label, grid, ...)
 }
 
 # The values that the user gave, if any.

@@ -49,22 +49,22 @@
 #' species <- fit(learner_logistic(penalty = 1), iris, target = "Species")
 #' predict(species, iris[c(1, 51, 101), ], type = "prob")
 #' @export
-learner_ols <- function() new_learner("ols", "ols", tasks = "regression", needs = "one_hot")
+learner_ols <- function() new_learner("ols", "ols", tasks = "regression")
 
 #' @rdname learner_ols
 #' @export
 learner_ridge <- function(penalty = c(0.01, 0.1, 1, 3, 10, 30, 100, 300, 1000, 10000)) {
   grid <- list(penalty = as_grid(penalty, check_non_negative))
-  new_learner("ridge", "ridge", grid, tasks = "regression", needs = c("one_hot", "own_scale"))
+  new_learner("ridge", "ridge", grid, tasks = "regression")
 }
 
 #' @rdname learner_ols
 #' @export
-learner_huber <- function() new_learner("huber", "huber", tasks = "regression", needs = "one_hot")
+learner_huber <- function() new_learner("huber", "huber", tasks = "regression")
 
 #' @rdname learner_ols
 #' @export
 learner_logistic <- function(penalty = 0) {
   grid <- list(penalty = as_grid(penalty, check_non_negative))
-  new_learner("logistic", "logistic", grid, "classification", needs = c("one_hot", "own_scale"))
+  new_learner("logistic", "logistic", grid, "classification")
 }

@@ -133,7 +133,9 @@ predict_raw <- function(fitted, data, rows) {
 }
 
 # The columns besides its predictors that a fitted model reads, such as ids.
-raw_columns <- function(model) unique(unlist(pluck_all(model$external, "given")))
+raw_columns <- function(model) {
+  union(unlist(pluck_all(model$external, "given")), model$inputs)
+}
 
 # A learner after a recipe reports what it would alone. Its rows helped to shape the columns.
 with_inner_details <- function(model) {

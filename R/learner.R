@@ -1,13 +1,16 @@
 # A learner is a specification: a kind that the core knows, and a grid of values per parameter.
 
-# `needs` names the steps to add when the user left them out: "one_hot" and "scale". A learner with
-# "own_scale" standardises as part of its fit, which costs no pass over the data.
 new_learner <- function(kind, label, grid = list(), tasks = c("regression", "classification"),
-                        needs = character(), ...) {
+                        ...) {
   structure(
-    list(kind = kind, label = label, grid = grid, tasks = tasks, needs = needs, ...),
+    list(kind = kind, label = label, grid = grid, tasks = tasks, ...),
     class = "leakguard_learner"
   )
+}
+
+# The learner with its first value for each parameter, in the core's terms.
+native_learner <- function(learner) {
+  list(native = stats::setNames(list(first_values(learner$grid)), learner$kind))
 }
 
 # The values to try for one parameter, each passed through `check(value, arg)`, and named as the
@@ -38,7 +41,14 @@ format_setting <- function(value) {
 #' The baseline that a model has to beat
 #'
 #' Predicts the training mean of a numeric target, or the training share of each class.
-#' [cross_validate()] adds it to every comparison.
+#' [cross_validate()] adds it to every comparison, and [open_test()] to every test.
+#'
+#' Under a declared time, those two hold a numeric target to the best of three on the scored rows:
+#' the mean, the last known value, and the value one season earlier (of the usual
+#' lengths, from 4 steps to 672). A value is known if it lies more than the `gap` before the row,
+#' and its outcome time has come; so to forecast a month ahead, declare a `gap` of a month. With
+#' `known_groups = TRUE` each group is a series, and otherwise a row gets the mean of other groups'
+#' rows. `$baseline_method` says which was used.
 #'
 #' @return A learner, for [pipeline()], [fit()] or [cross_validate()].
 #' @family learners

@@ -14,7 +14,8 @@
 #' @param target The name of the column to predict. Numbers mean regression; a factor, text, a
 #'   logical or only 0 and 1 mean classification, with up to 1,000 classes. A [difftime] is
 #'   predicted and scored in its own units.
-#' @param predictors Column names. `NULL` takes all but the target, group and time columns.
+#' @param predictors Column names. `NULL` takes all but the target, group and time columns. The
+#'   model may then still use the time's trend and season, and known groups: see [prep_dates()].
 #' @param group_variable The column that names the entity, such as a patient, whose rows must stay
 #'   on one side of every split.
 #' @param time_index_variable The column of dates or numbers by which every split trains on the past
@@ -38,6 +39,8 @@
 #' @param threads The number of threads; by default `getOption("leakguard.threads", 2)`.
 #' @param ... Further parts of the declaration, as in [split_folds()]: `coordinates`,
 #'   `known_groups`, `gap`, `outcome_time_variable`, `row_order` and so on.
+#' @param target_transform `"log"`, `"log1p"` or `"sqrt"`, to model that of a numeric target.
+#'   Predictions and scores stay in the target's own units; see [target_transform].
 #' @return A `leakguard_model`, for [predict()][predict.leakguard_model]. `$details` holds what the
 #'   learner reports, such as `coefficients` or a stack's `weights`; `$chosen` the tuned values; and
 #'   `$tuning` the inner scores. These flatter the choice, so take a score from [cross_validate()]
@@ -51,13 +54,15 @@ fit.leakguard_pipeline <- function(object, data, target, predictors = NULL, grou
                                    time_index_variable = NULL, seed = NULL, metric = NULL,
                                    positive = NULL, inner_folds = 5, threads = NULL, ...,
                                    weights = NULL, cost_ratio = NULL, recall = NULL,
-                                   threshold = NULL, calibrate = NULL, intervals = TRUE) {
+                                   threshold = NULL, calibrate = NULL, intervals = TRUE,
+                                   target_transform = NULL) {
   decision <- check_decision(cost_ratio, recall, threshold, calibrate)
   declaration <- declare(
     data, target, group_variable, time_index_variable, predictors, ...,
     weights = weights
   )
-  claimed <- claim_columns(list(as_pipeline(object, "object")), data, declaration, predictors)
+  object <- with_target_transform(as_pipeline(object, "object"), target_transform)
+  claimed <- claim_columns(list(object), data, declaration, predictors)
   problem <- new_problem(data, declaration, claimed$predictors, positive, metric, threads)
   problem <- with_decision(problem, decision, intervals)
   fit_problem(claimed$pipelines[[1L]], problem, data, inner_folds, resolve_seed(seed), threads)
@@ -77,9 +82,8 @@ fit.leakguard_comparison <- function(object, data, threads = NULL, ..., cost_rat
   declaration <- split_declaration(object$splits)
   check_columns(declared_columns(declaration), data, "object")
   declaration$weights <- object[["weights"]]
-  problem <- new_problem(
-    data, declaration, object$predictors, object$positive, object$metric, threads
-  )
+  predictors <- with_inputs(object$predictors, object$inputs)
+  problem <- new_problem(data, declaration, predictors, object$positive, object$metric, threads)
   decision <- check_decision(cost_ratio, recall, threshold, calibrate)
   problem <- with_inherited_decision(problem, object, decision, intervals)
   model <- fit_problem(
@@ -144,7 +148,9 @@ fit_problem <- function(pipeline, problem, data, inner_folds, seed, threads) {
       }
     )
   )
-  reads_target <- last_step(pipeline$steps, c("select", "target_encode")) > 0L
+  model$pipeline$facts <- column_facts(problem$schema)
+  reads_target <- has_step(pipeline, c("select", "target_encode", "rebalance")) ||
+    !is.null(pipeline$target_transform)
   if (reads_target || length(run$candidates) > 1L) model <- without_out_of_bag(model)
   structure(with_inner_details(model), class = "leakguard_model")
 }

@@ -42,7 +42,7 @@ predict.leakguard_model <- function(object, new_data = newdata, type = "response
   if (type == "interval") check_has_intervals(object)
   frame <- model_frame(object, new_data)
   found <- predict_frame(object, frame, new_data, outputs[[type]], threads)
-  warn_of_drift(object$profile, frame, threads)
+  warn_of_drift(watched_columns(object)$profile, frame, threads)
   if (type == "interval") {
     return(interval_bounds(object, frame, found$values, level, threads))
   }

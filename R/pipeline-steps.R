@@ -1,7 +1,8 @@
 #' Preprocessing steps
 #'
 #' Steps of a [pipeline()]. Each is fitted on training rows only, again in every fold. Several
-#' values for `strategy`, `smoothing` or `keep` mean "tune it"; `columns` is never tuned.
+#' values for `strategy`, `smoothing` or `keep` mean "tune it"; `columns` is never tuned. Case
+#' weights count in all that a step estimates.
 #'
 #' * `prep_impute()` fills missing numbers by `strategy`, and missing categories with the commonest
 #'   one. Of tied modes it takes the smallest number, or the first label in byte order. A column
@@ -22,9 +23,13 @@
 #' @param columns Names of the raw columns to act on. `NULL` takes every predictor of a type that
 #'   suits the step.
 #' @param min_levels Leave factors with fewer levels than this in the training rows as they are.
+#' @param indicators Whether to add a 0/1 column, `<column>_missing`, for each column that is
+#'   missing in at least five training rows and present in five. Columns that are missing in the
+#'   very same rows share one.
 #' @param keep How many columns to keep.
 #' @inheritParams target_encode
 #' @return A step, for [pipeline()].
+#' @seealso [prep_dates()], [prep_pca()] and [prep_rebalance()].
 #' @examples
 #' pipeline(
 #'   prep_impute(strategy = c("median", "mean")),
@@ -37,9 +42,11 @@ NULL
 
 #' @rdname steps
 #' @export
-prep_impute <- function(strategy = "median", columns = NULL) {
+prep_impute <- function(strategy = "median", columns = NULL, indicators = FALSE) {
   known <- function(value, arg) check_choice(value, c("median", "mean", "mode"), arg)
-  new_step("impute", columns, list(strategy = as_grid(strategy, known)))
+  new_step("impute", columns, list(
+    strategy = as_grid(strategy, known), indicators = as_grid(indicators, check_flag)
+  ))
 }
 
 #' @rdname steps
@@ -85,11 +92,18 @@ check_smoothing <- function(smoothing, arg = "smoothing") {
   as.double(smoothing)
 }
 
+check_positive_share <- function(x, arg) {
+  if (!is_number(x) || x <= 0 || x > 1) bad_argument(arg, "a number above 0 and at most 1", x)
+  as.double(x)
+}
+
 # The step with its first value for each parameter, in the core's terms.
 core_step <- function(step, schema) {
+  settings <- first_values(step$grid)
+  if (step$kind == "dates") settings$zones <- schema_zones(schema)
   list(
     columns = if (!is.null(step$columns)) step_positions(step, schema) - 1L,
-    action = stats::setNames(list(first_values(step$grid)), step$kind)
+    action = stats::setNames(list(settings), step$kind)
   )
 }
 
@@ -104,6 +118,14 @@ step_positions <- function(step, schema) {
     bad_input(
       name, " needs categories, but got numbers in ", listed(quoted(numeric)),
       ". If they are codes, convert them with `factor()`."
+    )
+  }
+  is_time <- function(column) column$meaning %in% c("date", "date_time") || !is.null(column$role)
+  others <- step$columns[!vapply(schema[positions], is_time, NA)]
+  if (step$kind == "dates" && length(others)) {
+    bad_input(
+      name, " needs dates or date-times, but got other values in ", listed(quoted(others)),
+      ". Convert them, for example with `as.Date()`."
     )
   }
   sort(positions)

@@ -3,10 +3,12 @@
 #' A pipeline is a specification: it holds no data and nothing fitted. [fit()] and
 #' [cross_validate()] fit all of it on training rows only. A learner alone is a pipeline too.
 #'
-#' Steps that the learner needs and you left out are added, and `print()` shows them: imputation,
-#' unless the learner takes missing values; for a learner that takes only numbers, target encoding
-#' of factors with more than 100 levels and one-hot encoding of the rest; and scaling where it
-#' matters. None is added to a [workflow][tidymodels], or before a recipe.
+#' Steps that the learner needs and you left out are added, and `print()` shows them: the
+#' [cycles of dates][prep_dates()] that bear on the target; imputation with indicators of what was
+#' missing, unless the learner takes missing values; for a learner that takes only numbers, target
+#' encoding of factors with more than 100 levels and one-hot encoding of the rest; and scaling where
+#' it matters. A learner written in R gets no cycles and no indicators.
+#' None is added to a [workflow][tidymodels], or before a recipe.
 #'
 #' Several values for a parameter mean "tune it", and every combination is a candidate, up to 10,000
 #' of them. Give values of mixed types as a list.
@@ -98,47 +100,14 @@ prepend_steps <- function(pipeline, steps) {
 is_stack <- function(pipeline) pipeline$learner$kind == "stack"
 
 # A stack's own steps come first in each of its members.
-stack_members <- function(pipeline) lapply(pipeline$learner$members, prepend_steps, pipeline$steps)
-
-# Made once, since checking their arguments would be a good part of a small fit.
-delayedAssign("usual_steps", list(
-  impute = prep_impute(), encode = prep_target_encode(min_levels = 101), one_hot = prep_one_hot(),
-  scale = prep_scale()
-))
-
-# The user's steps, and those that the learner needs besides.
-completed_steps <- function(pipeline) {
-  steps <- pipeline$steps
-  needs <- pipeline$learner$needs
-  if (pipeline$learner$kind %in% c("baseline", "stack", "workflow")) {
-    return(steps)
-  }
-  if (!isTRUE(pipeline$learner$allow_missing)) {
-    steps <- ensure_step(steps, usual_steps$impute, after = c("recipe", "impute"))
-  }
-  if ("one_hot" %in% needs && last_step(steps, "one_hot", on_all = TRUE) == 0L) {
-    steps <- ensure_step(steps, usual_steps$encode, after = c("impute", "target_encode", "one_hot"))
-    steps <- add_step(steps, usual_steps$one_hot)
-  }
-  scaled <- last_step(steps, "scale", on_all = TRUE) > last_step(steps, "target_encode")
-  if ("scale" %in% needs && !scaled) steps <- add_step(steps, usual_steps$scale)
-  steps
+stack_members <- function(pipeline) {
+  members <- lapply(pipeline$learner$members, prepend_steps, pipeline$steps)
+  lapply(members, with_target_transform, pipeline$target_transform)
 }
 
-# The position of the last step of those kinds, or 0.
-last_step <- function(steps, kinds, on_all = FALSE) {
+has_step <- function(pipeline, kinds, on_all = FALSE) {
   matches <- function(step) step$kind %in% kinds && (!on_all || is.null(step$columns))
-  max(0L, which(vapply(steps, matches, NA)))
-}
-
-ensure_step <- function(steps, step, after) {
-  present <- last_step(steps, step$kind, on_all = TRUE) > 0L
-  if (present) steps else add_step(steps, step, last_step(steps, after))
-}
-
-add_step <- function(steps, step, after = length(steps)) {
-  step$added <- TRUE
-  append(steps, list(step), after)
+  any(vapply(pipeline$steps, matches, NA))
 }
 
 #' @export
@@ -159,16 +128,18 @@ print.leakguard_step <- function(x, ...) {
   invisible(x)
 }
 
-pipeline_lines <- function(pipeline) {
+# A fitted pipeline has the `facts` of its columns, on which some added steps depend.
+pipeline_lines <- function(pipeline, facts = pipeline$facts) {
   learner <- pipeline$learner
-  lines <- vapply(completed_steps(pipeline), step_line, "")
+  plan <- step_plan(pipeline, facts)
+  lines <- vapply(planned_steps(pipeline, plan), step_line, "")
   if (learner$kind == "workflow") lines <- preprocessor_line(learner)
-  unscaled <- last_step(pipeline$steps, "scale", on_all = TRUE) == 0L
-  if (unscaled && "own_scale" %in% learner$needs) lines <- c(lines, "scale [within the learner]")
+  unscaled <- !has_step(pipeline, "scale", on_all = TRUE)
+  if (unscaled && plan$scales_itself) lines <- c(lines, "scale [within the learner]")
   shown <- names(learner$grid) %in% (learner$shown %||% names(learner$grid))
-  lines <- c(lines, paste0(learner$label, grid_text(learner$grid[shown])))
+  lines <- c(transform_line(pipeline), lines, paste0(learner$label, grid_text(learner$grid[shown])))
   members <- Map(
-    function(member, name) c(paste0("   ", name), paste0("     ", pipeline_lines(member))),
+    function(member, name) c(paste0("   ", name), paste0("     ", pipeline_lines(member, facts))),
     learner$members, names(learner$members)
   )
   c(paste0(seq_along(lines), ". ", lines), unlist(members, use.names = FALSE))
@@ -176,12 +147,25 @@ pipeline_lines <- function(pipeline) {
 
 step_line <- function(step) {
   grid <- step$grid
-  if (identical(names(grid$min_levels), "1")) grid$min_levels <- NULL
+  grid <- grid[!vapply(as.character(names(grid)), is_idle_setting, NA, grid)]
   paste0(
     if (step$kind == "recipe") preprocessor_line(step) else sub("_", " ", step$kind, fixed = TRUE),
     if (!is.null(step$columns)) paste0(" ", listed(step$columns)),
     grid_text(grid),
     if (step$added) " [added]"
+  )
+}
+
+# Settings that say nothing to a reader.
+is_idle_setting <- function(name, grid) {
+  is <- function(setting, value) identical(names(grid[[setting]]), value)
+  switch(name,
+    min_levels = is(name, "1"),
+    indicators = is(name, "FALSE"),
+    components = is(name, "none"),
+    variance = !is("components", "none"),
+    neighbours = !"smote" %in% names(grid$method),
+    name %in% c("offered", "zones")
   )
 }
 

@@ -113,9 +113,12 @@ ranking_words <- function(run) {
 }
 
 baseline_sentence <- function(run) {
+  scored <- run$test %||% run$comparison
   paste0(
     "The baseline is what can be had without a model: ",
-    if (run$model$task == "regression") {
+    if (!is.null(baseline_note(scored))) {
+      paste0("it predicts ", baseline_words(scored), ".")
+    } else if (run$model$task == "regression") {
       "it always predicts the mean of the training rows."
     } else {
       "it gives every row the classes' shares among the training rows."

@@ -17,21 +17,22 @@ expand_candidates <- function(pipeline, schema, task, registry) {
       label = "default", parameters = list(), pipeline = pipeline, core = core, members = members
     )))
   }
+  plan <- step_plan(pipeline, column_facts(schema))
   lapply(grid_points(pipeline), function(point) {
     point$core <- list(single = list(
-      steps = core_steps(point$pipeline, schema),
+      steps = c(transform_steps(pipeline), core_steps(point$pipeline, plan, schema)),
       learner = core_learner(point$pipeline, registry)
     ))
     point
   })
 }
 
-core_steps <- function(pipeline, schema) {
+core_steps <- function(pipeline, plan, schema) {
   if (pipeline$learner$kind == "baseline" || !is.null(raw_part(pipeline))) {
     # It reads none of the core's predictors, so none is prepared for it.
     return(list(list(columns = NULL, action = list(select = list(keep = 0L)))))
   }
-  lapply(completed_steps(pipeline), core_step, schema)
+  lapply(planned_steps(pipeline, plan), core_step, schema)
 }
 
 grid_points <- function(pipeline) {
@@ -85,13 +86,12 @@ shown_value <- function(pick) {
 
 core_learner <- function(pipeline, registry) {
   learner <- pipeline$learner
-  values <- first_values(learner$grid)
   if (!is.null(raw_part(pipeline))) {
     entry <- raw_learner(pipeline)
   } else if (learner$kind == "custom") {
-    entry <- list(fit = learner$fit, predict = learner$predict, parameters = values)
+    entry <- c(learner[c("fit", "predict")], list(parameters = first_values(learner$grid)))
   } else {
-    return(list(native = stats::setNames(list(values), learner$kind)))
+    return(native_learner(learner))
   }
   registry$learners <- c(registry$learners, list(entry))
   list(external = length(registry$learners))

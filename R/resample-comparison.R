@@ -34,6 +34,7 @@ new_comparison <- function(answer, candidates, problem, splits) {
       baseline = answer$baseline
     ),
     beats_baseline = answer$beats_baseline,
+    baseline_method = answer$baseline_method, inputs = problem$inputs,
     no_interval = answer$no_interval,
     ranked_across_splits = answer$ranked_across_splits,
     candidates = listing,
@@ -140,6 +141,7 @@ estimate_sentence <- function(comparison) {
       )
     },
     ", against ", format_number(estimate$baseline), " for the baseline.", method,
+    paste0(" ", baseline_note(comparison), recycle0 = TRUE),
     if (!is.null(comparison$no_interval)) paste0(" ", comparison$no_interval),
     if (!comparison$beats_baseline) " It does not clearly beat the baseline."
   )

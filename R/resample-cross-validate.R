@@ -38,6 +38,7 @@
 #'   * `$best`: the winning `model` and `candidate`, and its `pipeline` with the tuned values fixed.
 #'   * `$estimate`: for each `metric`, the winner's pooled score as `naive`, the corrected
 #'     `value`, its 95% interval from `lower` to `upper`, and the `baseline`'s pooled score.
+#'   * `$baseline_method`: what the [baseline][learner_baseline()] predicts.
 #'   * `$predictions`: the winner's out-of-fold predictions.
 #'   * `$threshold` and `$calibration`, which `fit()` gives the winner on the same rows.
 #'   * `$verdict`: unconfirmed, since no check for leaks is run here; see [verdict].
@@ -53,9 +54,11 @@ cross_validate <- function(models, data, splits, predictors = NULL, metric = NUL
                            target = NULL, group_variable = NULL, time_index_variable = NULL,
                            positive = NULL, inner_folds = 5, seed = NULL, threads = NULL,
                            outcome_time_variable = NULL, weights = NULL, cost_ratio = NULL,
-                           recall = NULL, threshold = NULL, calibrate = NULL) {
+                           recall = NULL, threshold = NULL, calibrate = NULL,
+                           target_transform = NULL) {
   decision <- check_decision(cost_ratio, recall, threshold, calibrate)
   pipelines <- with_baseline_last(as_pipelines(models, "models"))
+  pipelines <- lapply(pipelines, with_target_transform, target_transform)
   check_data(data)
   if (missing(splits)) bad_input("`splits` is missing. Make them with `split_folds()`.")
   splits <- usable_splits(

@@ -41,6 +41,7 @@
 #'     each `level` hold, from `lower` to `upper`, and their mean `width`.
 #'   * `$threshold` and `$calibration`: the model's, which every score obeys.
 #'   * `$beats_baseline`: whether the model is clearly better, by the metric that selected it.
+#'   * `$baseline_method`: what the [baseline][learner_baseline()] predicts.
 #'   * `$second_look` and `$reason`.
 #'   * `$verdict`, and the `$audit`, `$questions` and `$dependence` behind it.
 #'   * `$data`, the opened rows, `$model`, and `$study` if there is one.
@@ -113,7 +114,9 @@ open_sealed <- function(seal, model, reason, answers, threads, checks = NULL) {
   structure <- scored_structure(data, seal$declaration, model$predictors, threads)
   scored <- new_scored(outcomes, values, structure, terms = scoring_terms(model, weights))
   columns <- prediction_columns(outcomes, TRUE, values, model[["threshold"]])
-  result <- c(score_against_baseline(model, scored, threads), list(
+  baseline <- test_baseline(model, seal, sealed, weights, threads)
+  result <- c(score_against_baseline(model, scored, threads, baseline$values), list(
+    baseline_method = baseline$method,
     predictions = new_table(row = rows, !!!columns, weight = weights),
     coverage = coverage_table(model, data, scored, threads)
   ))
@@ -192,6 +195,7 @@ print.leakguard_test <- function(x, ...) {
   notes <- c(
     decision_sentences(x), coverage_sentence(x),
     unique(metrics$note[!is.na(metrics$note)]),
+    baseline_note(x),
     if (!x$beats_baseline) "On these rows the model does not clearly beat the baseline."
   )
   writeLines("")

@@ -7,7 +7,8 @@ training_record <- function(data, problem, threads = NULL) {
   frame <- problem$dataset$predictors
   frame <- if (frame$n_rows == nrow(data)) {
     target <- read_column(.subset2(data, columns[1L]), columns[1L])
-    list(n_rows = frame$n_rows, columns = c(list(target), frame$columns[problem$dataset$places]))
+    places <- problem$dataset$places[seq_along(problem$predictors)]
+    list(n_rows = frame$n_rows, columns = c(list(target), frame$columns[places]))
   } else {
     read_frame(data, columns)
   }

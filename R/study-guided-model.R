@@ -46,7 +46,7 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
                          ledger = NULL, unit = NULL, prediction_time = NULL, use = NULL,
                          threads = NULL, new_data = NULL, ..., predict_for_same = NULL,
                          weights = NULL, cost_ratio = NULL, recall = NULL, threshold = NULL,
-                         calibrate = NULL) {
+                         calibrate = NULL, target_transform = NULL) {
   data_source <- describe_source(substitute(data))
   seed <- resolve_seed(seed)
   settings <- c(mget(setdiff(names(formals()), c("data", "..."))), list(...))
@@ -79,10 +79,10 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
   splits <- splits %||% guided_folds(development, declaration, k, seed, threads)
   candidates <- lapply(lineup$models, without_columns, screened$left_out$predictor)
   comparison <- without_fold_warnings(cross_validate(
-    candidates, development, splits, screened$predictors, metric,
+    candidates, development, splits, with_inputs(screened$predictors, screened$inputs), metric,
     target = target, positive = positive, seed = seed, threads = threads,
     weights = declaration[["weights"]], cost_ratio = cost_ratio, recall = recall,
-    threshold = threshold, calibrate = calibrate
+    threshold = threshold, calibrate = calibrate, target_transform = target_transform
   ))
   checks <- check_study(development, problem, screened$audit, settings, comparison, k)
   comparison$verdict <- new_verdict(checks$evidence)
@@ -94,7 +94,7 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
     verdict = comparison$verdict, evidence = checks$evidence,
     questions = checks$questions, dependence = checks$dependence,
     coefficients = if (goal != "prediction") {
-      explained <- with_plain_target(development, target)
+      explained <- with_plain_target(development, target, target_transform)
       coefficient_table(explained, declaration, screened$predictors, threads, positive)
     },
     seal = seal, split = split, development = development, n_rows = nrow(data),
@@ -105,9 +105,11 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
   structure(c(study, shared_fields(study$model)), class = "leakguard_study")
 }
 
-# Coefficients are in the units of a time difference, as predictions are.
-with_plain_target <- function(data, target) {
+# Coefficients are in the units of a time difference, as predictions are, and on the scale of any
+# transform.
+with_plain_target <- function(data, target, transform) {
   if (inherits(data[[target]], "difftime")) data[[target]] <- as.double(data[[target]])
+  if (!is.null(transform)) data[[target]] <- get(transform, baseenv())(data[[target]])
   data
 }
 

@@ -9,7 +9,8 @@ print.leakguard_study <- function(x, ...) {
   )
   say(split_sentence(x))
   say_missing_targets(x$n_missing)
-  say("Predictors: ", listed(x$predictors, most = 30L), ".", exdent = 2L)
+  if (length(x$predictors)) say("Predictors: ", listed(x$predictors, most = 30L), ".", exdent = 2L)
+  say_inputs(x$model)
   say_left_out(x$left_out)
   say_open_findings(x, verdict)
   if (!is.null(x$coefficients)) {

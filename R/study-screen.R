@@ -17,7 +17,8 @@ audit_development <- function(development, declaration, offered, settings) {
   )
 }
 
-# Returns the `audit`, the `predictors` to use, and those `left_out` with the reason.
+# Returns the `audit`, the `predictors` to use, those `left_out` with the reason, and the declared
+# `inputs`, which are enough for a table with no other column.
 screen_predictors <- function(development, declaration, predictors, settings) {
   offered <- choose_predictors(development, declaration, predictors)
   audit <- audit_development(development, declaration, offered, settings)
@@ -25,7 +26,8 @@ screen_predictors <- function(development, declaration, predictors, settings) {
   if (length(screened$blocks)) stop_for_blocks(finding_rows(screened$blocks), audit)
   found <- finding_rows(screened$left_out)
   left_out <- new_table(predictor = found$predictor, code = found$code, reason = found$message)
-  if (length(screened$predictors) == 0L) {
+  inputs <- if (is.null(predictors) && settings$goal == "prediction") declared_inputs(declaration)
+  if (length(screened$predictors) == 0L && (length(inputs) == 0L || length(offered) > 0L)) {
     raise(
       c(if ("leakage" %in% found$topic) "blocked", "bad_input"), "No predictor is left to model ",
       quoted(declaration$target), " with.",
@@ -33,7 +35,8 @@ screen_predictors <- function(development, declaration, predictors, settings) {
       facts = list(audit = audit)
     )
   }
-  list(audit = audit, left_out = left_out, predictors = screened$predictors)
+  kept <- as.character(screened$predictors)
+  list(audit = audit, left_out = left_out, predictors = kept, inputs = inputs)
 }
 
 stop_for_blocks <- function(blocks, audit) {

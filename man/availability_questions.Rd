@@ -34,7 +34,8 @@ columns, or as a data dictionary. See \code{\link[=predictor_availability_action
 
 \item{...}{The rest of the declaration, as in \code{\link[=split_folds]{split_folds()}}: \code{known_groups}, \code{gap} and so on.}
 
-\item{predictors}{Column names. \code{NULL} takes all but the target, group and time columns.}
+\item{predictors}{Column names. \code{NULL} takes all but the target, group and time columns. The
+model may then still use the time's trend and season, and known groups: see \code{\link[=prep_dates]{prep_dates()}}.}
 
 \item{group_variable}{The column that names the entity, such as a patient, whose rows must stay
 on one side of every split.}

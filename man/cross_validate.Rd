@@ -23,7 +23,8 @@ cross_validate(
   cost_ratio = NULL,
   recall = NULL,
   threshold = NULL,
-  calibrate = NULL
+  calibrate = NULL,
+  target_transform = NULL
 )
 }
 \arguments{
@@ -37,7 +38,8 @@ changed since.}
 \code{\link[=split_holdout]{split_holdout()}}, of which the validation rows are scored; or an rsample \code{rset}, which is
 audited first.}
 
-\item{predictors}{Column names. \code{NULL} takes all but the target, group and time columns.}
+\item{predictors}{Column names. \code{NULL} takes all but the target, group and time columns. The
+model may then still use the time's trend and season, and known groups: see \code{\link[=prep_dates]{prep_dates()}}.}
 
 \item{metric}{The metric that selects: \code{"rmse"} (the default), \code{"mae"} or \code{"r2"}; for classes
 \code{"log_loss"} (the default), \code{"accuracy"}, \code{"balanced_accuracy"}, \code{"auc"}, \code{"brier"},
@@ -66,6 +68,9 @@ With none, the likelier class is predicted. See \link{decisions}.}
 
 \item{calibrate}{Whether to calibrate probabilities where that lowers the out-of-fold log loss.
 \code{NULL} does so if it costs no further fits.}
+
+\item{target_transform}{\code{"log"}, \code{"log1p"} or \code{"sqrt"}, to model that of a numeric target.
+Predictions and scores stay in the target's own units; see \link{target_transform}.}
 }
 \value{
 A \code{leakguard_comparison}:
@@ -77,6 +82,7 @@ from \code{std_error}.
 \item \verb{$best}: the winning \code{model} and \code{candidate}, and its \code{pipeline} with the tuned values fixed.
 \item \verb{$estimate}: for each \code{metric}, the winner's pooled score as \code{naive}, the corrected
 \code{value}, its 95\% interval from \code{lower} to \code{upper}, and the \code{baseline}'s pooled score.
+\item \verb{$baseline_method}: what the \link[=learner_baseline]{baseline} predicts.
 \item \verb{$predictions}: the winner's out-of-fold predictions.
 \item \verb{$threshold} and \verb{$calibration}, which \code{fit()} gives the winner on the same rows.
 \item \verb{$verdict}: unconfirmed, since no check for leaks is run here; see \link{verdict}.

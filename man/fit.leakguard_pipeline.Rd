@@ -24,7 +24,8 @@
   recall = NULL,
   threshold = NULL,
   calibrate = NULL,
-  intervals = TRUE
+  intervals = TRUE,
+  target_transform = NULL
 )
 
 \method{fit}{leakguard_learner}(
@@ -45,7 +46,8 @@
   recall = NULL,
   threshold = NULL,
   calibrate = NULL,
-  intervals = TRUE
+  intervals = TRUE,
+  target_transform = NULL
 )
 
 \method{fit}{leakguard_comparison}(
@@ -70,7 +72,8 @@ of \code{\link[=cross_validate]{cross_validate()}}, to fit its winner with the s
 logical or only 0 and 1 mean classification, with up to 1,000 classes. A \link{difftime} is
 predicted and scored in its own units.}
 
-\item{predictors}{Column names. \code{NULL} takes all but the target, group and time columns.}
+\item{predictors}{Column names. \code{NULL} takes all but the target, group and time columns. The
+model may then still use the time's trend and season, and known groups: see \code{\link[=prep_dates]{prep_dates()}}.}
 
 \item{group_variable}{The column that names the entity, such as a patient, whose rows must stay
 on one side of every split.}
@@ -106,6 +109,9 @@ With none, the likelier class is predicted. See \link{decisions}.}
 
 \item{intervals}{Whether to keep out-of-sample errors for \code{predict(type = "interval")}. Some
 models pay for them with up to \code{inner_folds} further fits.}
+
+\item{target_transform}{\code{"log"}, \code{"log1p"} or \code{"sqrt"}, to model that of a numeric target.
+Predictions and scores stay in the target's own units; see \link{target_transform}.}
 }
 \value{
 A \code{leakguard_model}, for \link[=predict.leakguard_model]{predict()}. \verb{$details} holds what the

@@ -13,7 +13,8 @@ guided_candidates(data, target, predictors = NULL, goal = "prediction")
 logical or only 0 and 1 mean classification, with up to 1,000 classes. A \link{difftime} is
 predicted and scored in its own units.}
 
-\item{predictors}{Column names. \code{NULL} takes all but the target, group and time columns.}
+\item{predictors}{Column names. \code{NULL} takes all but the target, group and time columns. The
+model may then still use the time's trend and season, and known groups: see \code{\link[=prep_dates]{prep_dates()}}.}
 
 \item{goal}{\code{"prediction"}, or \code{"explanation_confirmation"}, which seals nothing by default,
 compares only linear models, and reports their coefficients with intervals. Under a group or a

@@ -33,7 +33,8 @@ guided_model(
   cost_ratio = NULL,
   recall = NULL,
   threshold = NULL,
-  calibrate = NULL
+  calibrate = NULL,
+  target_transform = NULL
 )
 }
 \arguments{
@@ -43,7 +44,8 @@ guided_model(
 logical or only 0 and 1 mean classification, with up to 1,000 classes. A \link{difftime} is
 predicted and scored in its own units.}
 
-\item{predictors}{Column names. \code{NULL} takes all but the target, group and time columns.}
+\item{predictors}{Column names. \code{NULL} takes all but the target, group and time columns. The
+model may then still use the time's trend and season, and known groups: see \code{\link[=prep_dates]{prep_dates()}}.}
 
 \item{goal}{\code{"prediction"}, or \code{"explanation_confirmation"}, which seals nothing by default,
 compares only linear models, and reports their coefficients with intervals. Under a group or a
@@ -108,6 +110,9 @@ With none, the likelier class is predicted. See \link{decisions}.}
 
 \item{calibrate}{Whether to calibrate probabilities where that lowers the out-of-fold log loss.
 \code{NULL} does so if it costs no further fits.}
+
+\item{target_transform}{\code{"log"}, \code{"log1p"} or \code{"sqrt"}, to model that of a numeric target.
+Predictions and scores stay in the target's own units; see \link{target_transform}.}
 }
 \value{
 A \code{leakguard_study} with \verb{$audit}, \verb{$predictors} (those used), \verb{$left_out},

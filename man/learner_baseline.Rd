@@ -11,7 +11,15 @@ A learner, for \code{\link[=pipeline]{pipeline()}}, \code{\link[=fit]{fit()}} or
 }
 \description{
 Predicts the training mean of a numeric target, or the training share of each class.
-\code{\link[=cross_validate]{cross_validate()}} adds it to every comparison.
+\code{\link[=cross_validate]{cross_validate()}} adds it to every comparison, and \code{\link[=open_test]{open_test()}} to every test.
+}
+\details{
+Under a declared time, those two hold a numeric target to the best of three on the scored rows:
+the mean, the last known value, and the value one season earlier (of the usual
+lengths, from 4 steps to 672). A value is known if it lies more than the \code{gap} before the row,
+and its outcome time has come; so to forecast a month ahead, declare a \code{gap} of a month. With
+\code{known_groups = TRUE} each group is a series, and otherwise a row gets the mean of other groups'
+rows. \verb{$baseline_method} says which was used.
 }
 \examples{
 predict(fit(learner_baseline(), mtcars, target = "mpg"), mtcars[1:2, ])
@@ -20,6 +28,7 @@ predict(fit(learner_baseline(), mtcars, target = "mpg"), mtcars[1:2, ])
 Other learners:
 \code{\link[=learner_boost]{learner_boost()}},
 \code{\link[=learner_custom]{learner_custom()}},
+\code{\link[=learner_elastic_net]{learner_elastic_net()}},
 \code{\link[=learner_forest]{learner_forest()}},
 \code{\link[=learner_gp]{learner_gp()}},
 \code{\link[=learner_ols]{learner_ols()}},

@@ -82,6 +82,7 @@ predict(fit(upper, airquality, target = "Ozone", seed = 1), airquality[1:3, ])
 Other learners:
 \code{\link[=learner_baseline]{learner_baseline()}},
 \code{\link[=learner_custom]{learner_custom()}},
+\code{\link[=learner_elastic_net]{learner_elastic_net()}},
 \code{\link[=learner_forest]{learner_forest()}},
 \code{\link[=learner_gp]{learner_gp()}},
 \code{\link[=learner_ols]{learner_ols()}},

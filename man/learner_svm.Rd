@@ -83,6 +83,7 @@ Other learners:
 \code{\link[=learner_baseline]{learner_baseline()}},
 \code{\link[=learner_boost]{learner_boost()}},
 \code{\link[=learner_custom]{learner_custom()}},
+\code{\link[=learner_elastic_net]{learner_elastic_net()}},
 \code{\link[=learner_forest]{learner_forest()}},
 \code{\link[=learner_gp]{learner_gp()}},
 \code{\link[=learner_ols]{learner_ols()}},

@@ -62,6 +62,7 @@ score or interval is missing.
 each \code{level} hold, from \code{lower} to \code{upper}, and their mean \code{width}.
 \item \verb{$threshold} and \verb{$calibration}: the model's, which every score obeys.
 \item \verb{$beats_baseline}: whether the model is clearly better, by the metric that selected it.
+\item \verb{$baseline_method}: what the \link[=learner_baseline]{baseline} predicts.
 \item \verb{$second_look} and \verb{$reason}.
 \item \verb{$verdict}, and the \verb{$audit}, \verb{$questions} and \verb{$dependence} behind it.
 \item \verb{$data}, the opened rows, \verb{$model}, and \verb{$study} if there is one.

@@ -22,10 +22,12 @@ A pipeline is a specification: it holds no data and nothing fitted. \code{\link[
 \code{\link[=cross_validate]{cross_validate()}} fit all of it on training rows only. A learner alone is a pipeline too.
 }
 \details{
-Steps that the learner needs and you left out are added, and \code{print()} shows them: imputation,
-unless the learner takes missing values; for a learner that takes only numbers, target encoding
-of factors with more than 100 levels and one-hot encoding of the rest; and scaling where it
-matters. None is added to a \link[=tidymodels]{workflow}, or before a recipe.
+Steps that the learner needs and you left out are added, and \code{print()} shows them: the
+\link[=prep_dates]{cycles of dates} that bear on the target; imputation with indicators of what was
+missing, unless the learner takes missing values; for a learner that takes only numbers, target
+encoding of factors with more than 100 levels and one-hot encoding of the rest; and scaling where
+it matters. A learner written in R gets no cycles and no indicators.
+None is added to a \link[=tidymodels]{workflow}, or before a recipe.
 
 Several values for a parameter mean "tune it", and every combination is a candidate, up to 10,000
 of them. Give values of mixed types as a list.

@@ -9,7 +9,7 @@
 \alias{prep_select}
 \title{Preprocessing steps}
 \usage{
-prep_impute(strategy = "median", columns = NULL)
+prep_impute(strategy = "median", columns = NULL, indicators = FALSE)
 
 prep_scale(columns = NULL)
 
@@ -25,6 +25,10 @@ prep_select(keep = 10, columns = NULL)
 \item{columns}{Names of the raw columns to act on. \code{NULL} takes every predictor of a type that
 suits the step.}
 
+\item{indicators}{Whether to add a 0/1 column, \verb{<column>_missing}, for each column that is
+missing in at least five training rows and present in five. Columns that are missing in the
+very same rows share one.}
+
 \item{smoothing}{How many rows' worth of the overall mean to blend into each level's mean.
 \code{"auto"} estimates it by empirical Bayes, as the variance within levels over the variance
 between them; \code{0} gives plain means.}
@@ -38,7 +42,8 @@ A step, for \code{\link[=pipeline]{pipeline()}}.
 }
 \description{
 Steps of a \code{\link[=pipeline]{pipeline()}}. Each is fitted on training rows only, again in every fold. Several
-values for \code{strategy}, \code{smoothing} or \code{keep} mean "tune it"; \code{columns} is never tuned.
+values for \code{strategy}, \code{smoothing} or \code{keep} mean "tune it"; \code{columns} is never tuned. Case
+weights count in all that a step estimates.
 }
 \details{
 \itemize{
@@ -65,4 +70,7 @@ pipeline(
   prep_select(keep = c(3, 6)),
   learner_ridge(penalty = 1)
 )
+}
+\seealso{
+\code{\link[=prep_dates]{prep_dates()}}, \code{\link[=prep_pca]{prep_pca()}} and \code{\link[=prep_rebalance]{prep_rebalance()}}.
 }

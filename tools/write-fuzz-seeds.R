@@ -16,6 +16,7 @@ targets <- list(number = signal, two = cut(rank(signal), 2), three = cut(rank(si
 any_target <- list(
   baseline = learner_baseline(), forest = learner_forest(2), svm = learner_svm(1, 0.2),
   linear_svm = learner_svm(1, kernel = "linear"),
+  elastic_net = learner_elastic_net(0.05), components = pipeline(prep_pca(), learner_forest(1)),
   encoded = pipeline(prep_impute(), prep_target_encode("c"), prep_select(3), learner_forest(1))
 )
 regressors <- list(
@@ -23,7 +24,9 @@ regressors <- list(
   stack = learner_stack(learner_ridge(1), learner_forest(2)),
   custom = learner_custom(function(x, y) mean(y), function(model, x) rep(model, nrow(x)))
 )
-classifiers <- list(logistic = learner_logistic(1))
+classifiers <- list(
+  logistic = learner_logistic(1), rebalanced = pipeline(prep_rebalance(), learner_logistic(1))
+)
 
 for (task in names(targets)) {
   models <- c(any_target, if (task == "number") regressors else classifiers)

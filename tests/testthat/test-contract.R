@@ -1,17 +1,21 @@
 # What every step, learner and kind of split must satisfy.
 
 every_step <- list(
-  prep_impute(c("median", "mean")), prep_target_encode("ward"), prep_one_hot(), prep_scale(),
-  prep_select(5)
+  prep_impute(c("median", "mean"), indicators = TRUE),
+  prep_target_encode("ward"), prep_one_hot(), prep_scale(),
+  prep_pca(columns = c("dose", "age")), prep_select(5)
 )
 
 learners_for <- function(table) {
   either <- list(
     baseline = learner_baseline(), forest = learner_forest(trees = 10),
-    svm = learner_svm(cost = 1, gamma = 0.1)
+    svm = learner_svm(cost = 1, gamma = 0.1), elastic_net = learner_elastic_net(folds = 2)
   )
   if (is.factor(table$y)) {
-    c(either, list(logistic = learner_logistic(c(1, 10))))
+    c(either, list(
+      logistic = learner_logistic(c(1, 10)),
+      smote = pipeline(prep_rebalance("smote"), learner_logistic(1))
+    ))
   } else {
     c(either, list(
       ols = learner_ols(), ridge = learner_ridge(c(1, 10)), huber = learner_huber(),

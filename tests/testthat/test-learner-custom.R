@@ -10,7 +10,7 @@ test_that("native ridge wrapped as a custom learner gives native ridge's results
   compare <- function(learner) cross_validate(list(m = learner), table, splits, seed = 1)
   expect_equal(
     compare(wrapped)[c("summary", "estimate")],
-    compare(learner_ridge(c(1, 30)))[c("summary", "estimate")]
+    compare(pipeline(prep_impute(), learner_ridge(c(1, 30))))[c("summary", "estimate")]
   )
 })
 
@@ -59,7 +59,7 @@ test_that("a parsnip model is a learner", {
     summary_of <- function(model) cross_validate(list(m = model), table, splits, seed = 1)$summary
     theirs <- if (is.factor(table$y)) parsnip::logistic_reg() else parsnip::linear_reg()
     ours <- if (is.factor(table$y)) learner_logistic(0) else learner_ols()
-    expect_equal(summary_of(theirs), summary_of(ours), tolerance = 1e-6)
+    expect_equal(summary_of(theirs), summary_of(pipeline(prep_impute(), ours)), tolerance = 1e-6)
   }
   untuned <- parsnip::rand_forest(mtry = parsnip::tune())
   expect_error(pipeline(untuned), "`mtry`", class = "leakguard_bad_input")

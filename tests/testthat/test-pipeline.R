@@ -3,7 +3,7 @@ test_that("the steps that a learner needs are added and shown", {
   expect_identical(shown, c(
     "Pipeline",
     "  1. impute a (strategy = mean)",
-    "  2. impute (strategy = median) [added]",
+    "  2. impute (strategy = median; indicators = TRUE) [added]",
     "  3. target encode (smoothing = auto; min_levels = 101) [added]",
     "  4. one hot [added]",
     "  5. scale [within the learner]",

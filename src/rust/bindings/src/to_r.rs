@@ -5,7 +5,10 @@
 //! A `u64` above 2^53 would round, so hashes travel as text or bytes.
 
 use serde::de::value::Error;
-use serde::ser::{Error as _, Impossible, Serialize, SerializeSeq, SerializeStruct, Serializer};
+use serde::ser::{
+    Error as _, Impossible, Serialize, SerializeSeq, SerializeStruct, SerializeStructVariant,
+    Serializer,
+};
 
 use crate::raw::NA_INTEGER;
 use crate::value::Value;
@@ -83,6 +86,21 @@ impl SerializeStruct for Fields {
     }
 }
 
+struct Variant(Name, Fields);
+
+impl SerializeStructVariant for Variant {
+    type Ok = Item;
+    type Error = Error;
+
+    fn serialize_field<T: Serialize + ?Sized>(&mut self, name: Name, value: &T) -> Written<()> {
+        self.1.serialize_field(name, value)
+    }
+
+    fn end(self) -> Written {
+        Fields(vec![self.0], vec![self.1.end()?.into()]).end()
+    }
+}
+
 struct Writer;
 type Name = &'static str;
 type Unsupported = Impossible<Item, Error>;
@@ -113,7 +131,7 @@ impl Serializer for Writer {
     type SerializeTupleStruct = Unsupported;
     type SerializeTupleVariant = Unsupported;
     type SerializeMap = Unsupported;
-    type SerializeStructVariant = Unsupported;
+    type SerializeStructVariant = Variant;
 
     scalars! {
         serialize_bool(value: bool) => Item::Flag(value);
@@ -139,7 +157,6 @@ impl Serializer for Writer {
         serialize_tuple_struct(Name, usize);
         serialize_tuple_variant(Name, u32, Name, usize);
         serialize_map(Option<usize>);
-        serialize_struct_variant(Name, u32, Name, usize);
     }
 
     fn serialize_unit(self) -> Written {
@@ -170,6 +187,10 @@ impl Serializer for Writer {
         value: &T,
     ) -> Written {
         Fields(vec![variant], vec![value.serialize(self)?.into()]).end()
+    }
+
+    fn serialize_struct_variant(self, _: Name, _: u32, name: Name, _: usize) -> Written<Variant> {
+        Ok(Variant(name, Fields::default()))
     }
 
     fn serialize_seq(self, _: Option<usize>) -> Written<Sequence> {

@@ -14,6 +14,7 @@ mod probe;
 mod resample;
 mod seal;
 mod splits;
+mod steps;
 mod structure;
 
 use extendr_api::prelude::*;
@@ -33,6 +34,7 @@ extendr_module! {
     use probe;
     use seal;
     use splits;
+    use steps;
     use structure;
     use resample;
 }

@@ -1,6 +1,10 @@
 //! The Gregorian calendar, on days since 1970-01-01. R knows the time zones.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+
+use crate::numeric::median::median_by;
+
+const DAY_SECONDS: f64 = 86_400.0;
 
 /// The first day of a month, where months count from January 1970.
 pub fn month_start(month: f64) -> f64 {
@@ -55,4 +59,39 @@ impl Period {
         };
         periods.floor()
     }
+}
+
+/// Zero for a Monday. 1970 began on a Thursday.
+pub fn weekday(days: f64) -> f64 {
+    (days.floor() + 3.0).rem_euclid(7.0)
+}
+
+/// A time zone, as R's database gives it. With no offsets it is UTC.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Zone {
+    /// The instants at which the clocks change, ascending.
+    changes: Vec<f64>,
+    /// Seconds ahead of UTC: before the first change, and after each.
+    offsets: Vec<f64>,
+}
+
+impl Zone {
+    /// Days since 1970 on the local clock.
+    pub fn local_days(&self, seconds: f64) -> f64 {
+        let offset = self.offsets.get(self.changes.partition_point(|&change| change <= seconds));
+        (seconds + offset.unwrap_or(&0.0)) / DAY_SECONDS
+    }
+}
+
+/// The usual distance between neighbouring times, if there are two. It averages the distances near
+/// the median, since months differ in length.
+pub fn typical_step(times: &[f64]) -> Option<f64> {
+    let mut times = times.to_vec();
+    times.retain(|time| !time.is_nan());
+    times.sort_unstable_by(f64::total_cmp);
+    times.dedup();
+    let mut steps = Vec::from_iter(times.windows(2).map(|pair| pair[1] - pair[0]));
+    let median = (!steps.is_empty()).then(|| median_by(&steps, |step| step))?;
+    steps.retain(|step| (step / median - 1.0).abs() < 0.15);
+    Some(if steps.is_empty() { median } else { steps.iter().sum::<f64>() / steps.len() as f64 })
 }

@@ -3,10 +3,12 @@
 //! No prepared copy of the data exists. A learner reads blocks of rows or whole columns as it needs
 //! them, so memory does not grow with the number of folds in flight.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::data::frame::MISSING;
 use crate::data::selection::Selection;
+use crate::numeric::vector::add_multiple;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FeatureKind {
@@ -37,6 +39,8 @@ pub(crate) enum Source<'a> {
         level: u32,
         missing: f64,
     },
+    /// One where the number is missing.
+    Gaps(Selection<'a, f64>),
     Computed(Vec<f64>),
 }
 
@@ -116,6 +120,7 @@ impl<'a> Features<'a> {
             move |value: f64| then((if value.is_nan() { fill } else { value } - center) * factor);
         match source {
             Source::Numbers(values) => values.read(start, out, finish),
+            Source::Gaps(values) => values.read(start, out, |x| finish(x.is_nan().into())),
             Source::Computed(values) => Selection::all(values).read(start, out, finish),
             Source::Lookup { codes, table, unseen, missing } => codes.read(start, out, |code| {
                 let absent = if code == MISSING { missing } else { unseen };
@@ -134,11 +139,16 @@ impl<'a> Features<'a> {
 
     /// The sum of the features, each times its loading.
     pub fn combination(&self, loadings: &[f64]) -> Vec<f64> {
-        let mut sum = vec![0.0; self.n_rows];
-        for (feature, loading) in loadings.iter().enumerate() {
-            sum.iter_mut().zip(self.column(feature)).for_each(|(sum, x)| *sum += loading * x);
-        }
-        sum
+        const BLOCK: usize = 2040;
+        let mut sums = vec![0.0; self.n_rows];
+        sums.par_chunks_mut(BLOCK).enumerate().for_each(|(block, sums)| {
+            let values = &mut [0.0; BLOCK][..sums.len()];
+            for (feature, &loading) in loadings.iter().enumerate() {
+                self.read(feature, block * BLOCK, values);
+                add_multiple(sums, loading, values);
+            }
+        });
+        sums
     }
 
     pub fn column(&self, feature: usize) -> Vec<f64> {

@@ -14,7 +14,7 @@ pub struct FrameView<'a> {
 
 pub struct ColumnView<'a> {
     pub name: &'a str,
-    pub is_ordered: bool,
+    pub column_type: ColumnType,
     /// If false, no view of the frame has a missing value here.
     pub may_have_missing: bool,
     pub values: ValuesView<'a>,
@@ -46,8 +46,8 @@ impl<'a> FrameView<'a> {
                 ValuesView::Categories { codes: Selection { values: codes, rows }, labels }
             }
         };
-        let is_ordered = column.column_type == ColumnType::Ordered;
-        ColumnView { name: &column.name, is_ordered, may_have_missing: column.has_missing, values }
+        let (column_type, may_have_missing) = (column.column_type, column.has_missing);
+        ColumnView { name: &column.name, column_type, may_have_missing, values }
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod baseline;
 mod blocks;
+pub mod default_steps;
 mod held_out;
 pub mod kernel;
 pub mod linear;
@@ -52,6 +53,8 @@ pub trait Learner: Sized + Sync {
     /// The registry refuses any other task, and case weights that the learner would ignore.
     const TASKS: &[Task] = &[Task::Regression, Task::Classification];
     const USES_WEIGHTS: bool = false;
+    /// Such a learner gets no imputation by default.
+    const TAKES_MISSING: bool = false;
 
     /// Refuses too many training rows. Tuning asks first, because its folds are smaller.
     fn check_rows(&self, _n_rows: usize) -> Result<()> {

@@ -32,6 +32,12 @@ macro_rules! native_learners {
         }
 
         impl NativeLearner {
+            pub fn takes_missing(&self) -> bool {
+                match self {
+                    $(Self::$variant(_) => <$learner>::TAKES_MISSING,)+
+                }
+            }
+
             pub fn check_rows(&self, n_rows: usize) -> Result<()> {
                 match self {
                     $(Self::$variant(learner) => learner.check_rows(n_rows),)+
@@ -81,6 +87,12 @@ macro_rules! native_learners {
         }
 
         impl NativeModel {
+            pub fn takes_missing(&self) -> bool {
+                match self {
+                    $(Self::$variant(_) => <$learner>::TAKES_MISSING,)+
+                }
+            }
+
             pub fn as_model(&self) -> &dyn Model {
                 match self {
                     $(Self::$variant(model) => model,)+
@@ -101,4 +113,5 @@ native_learners! {
     Ridge(super::linear::Ridge),
     Huber(super::linear::Huber),
     Logistic(super::linear::Logistic),
+    ElasticNet(super::linear::ElasticNet),
 }

@@ -1,5 +1,7 @@
 //! All that a learner may see.
 
+use rayon::prelude::*;
+
 use crate::data::bins::sample_positions;
 use crate::data::features::Features;
 use crate::data::selection::ValuesView;
@@ -7,7 +9,7 @@ use crate::data::target::Target;
 use crate::postprocess::MOST_ERRORS;
 use crate::preprocess::{Action, AppliedTo, PreparedSet, Step, encoding_folds, prepare};
 use crate::runtime::seed::Seed;
-use crate::split::{Balance, Splits, Training};
+use crate::split::{Balance, Split, Splits, Training};
 use crate::{Context, Result};
 
 /// A validation set is the last of this many inner folds: under time, the latest rows.
@@ -77,7 +79,10 @@ impl<'a> TrainingSet<'a> {
                 !(0..given.predictors().n_columns()).any(|at| has_levels(at, min_levels))
             }
             ref action => {
-                matches!(action, Action::Impute { .. } | Action::Scale {} | Action::OneHot {})
+                matches!(
+                    action,
+                    Action::Impute { .. } | Action::Scale {} | Action::OneHot {} | Action::Pca(_)
+                )
             }
         };
         self.rows_are_independent() && steps.iter().all(ignores_target)
@@ -100,12 +105,43 @@ impl<'a> TrainingSet<'a> {
         context: &Context,
         work: impl FnOnce(&TrainingSet, &TrainingSet) -> Result<T>,
     ) -> Result<T> {
-        let ((steps, given), seed) = (self.origin, self.seed.child("validation", 0));
-        let folds = given.inner_folds(VALIDATION_FOLDS, Balance::Target, seed)?;
-        let split = folds.get(folds.count() - 1);
+        let seed = self.seed.child("validation", 0);
+        let folds = self.origin.1.inner_folds(VALIDATION_FOLDS, Balance::Target, seed)?;
+        self.lend(&folds.get(folds.count() - 1), seed, context, work)
+    }
+
+    /// [`Self::with_validation`] for each of `k` folds, last first, until `enough` rows are held out.
+    pub fn with_folds<T: Send>(
+        &self,
+        k: usize,
+        enough: usize,
+        context: &Context,
+        work: impl Fn(&TrainingSet, &TrainingSet) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let seed = self.seed.child("validation", 0);
+        let folds = self.origin.1.inner_folds(k, Balance::Target, seed)?;
+        let (mut splits, mut held_out) = (Vec::new(), 0);
+        while held_out < enough && splits.len() < folds.count() {
+            let split = folds.get(folds.count() - 1 - splits.len());
+            held_out += split.test.len();
+            splits.push(split);
+        }
+        let each = splits.par_iter().with_max_len(1);
+        each.map(|split| self.lend(split, seed, context, &work)).collect()
+    }
+
+    fn lend<T>(
+        &self,
+        split: &Split,
+        seed: Seed,
+        context: &Context,
+        work: impl FnOnce(&TrainingSet, &TrainingSet) -> Result<T>,
+    ) -> Result<T> {
+        let (steps, given) = self.origin;
         let (inner, held_out) = (given.subset(&split.train), given.subset(&split.test));
         let set = prepare(steps, &inner, AppliedTo::SameFrame, seed, context)?;
         let (features, recipe) = (set.features(), set.recipe());
+        let held_out = recipe.restoration.align(held_out)?;
         let unseen = recipe.apply(held_out.predictors())?;
         let inner = TrainingSet::prepared(steps, &inner, &set, &features, seed);
         work(&inner, &TrainingSet::new(&held_out, &unseen, seed))

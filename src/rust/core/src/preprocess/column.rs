@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::cycle::{CalendarPart, Coding};
 use super::encode::{EncodedColumn, Levels, encode};
 use super::recipe::{ColumnRecipe, Rule};
-use super::scale::standardiser;
+use super::scale::weighted_standardiser;
 use crate::data::features::{Feature, FeatureKind, Features, Source};
 use crate::data::frame::MISSING;
 use crate::data::selection::{Selection, ValuesView};
@@ -44,8 +45,13 @@ impl PreparedColumn {
         Some(ColumnRecipe::new(column.name.into(), source, rule?).into())
     }
 
+    /// False for categories and for 0/1 columns that a step made.
     pub fn is_numeric(&self) -> bool {
-        self.recipe.kind() == FeatureKind::Numeric
+        let is_indicator = matches!(
+            self.recipe.rule,
+            Rule::Missing | Rule::Calendar(CalendarPart { coding: Coding::Is(_), .. })
+        );
+        self.recipe.kind() == FeatureKind::Numeric && !is_indicator
     }
 
     /// Zero unless the column is still categorical.
@@ -74,7 +80,8 @@ impl PreparedColumn {
     }
 
     pub fn scaled(mut self, training: &Training) -> Self {
-        (self.recipe.center, self.recipe.factor) = standardiser(&self.unscaled(training));
+        (self.recipe.center, self.recipe.factor) =
+            weighted_standardiser(&self.unscaled(training), training.weights());
         self
     }
 
@@ -93,19 +100,19 @@ impl PreparedColumn {
         let prepared = |column: EncodedColumn| {
             // The earliest rows of a time series have no past to be encoded from. The mean of the
             // other rows' encodings tells a learner nothing about any one of them.
-            let (fill, _) = standardiser(&column.cross_fitted);
+            let (fill, _) = weighted_standardiser(&column.cross_fitted, training.weights());
             let recipe = ColumnRecipe::new(column.name, source, Rule::Encoded(column.encoding));
             let training_values = Some(column.cross_fitted);
             PreparedColumn { recipe: ColumnRecipe { fill, ..recipe }, training_values }
         };
-        encode(name, &levels, training.target(), folds, smoothing)
+        encode(name, &levels, training.target(), training.weights(), folds, smoothing)
             .into_iter()
             .map(prepared)
             .collect()
     }
 }
 
-pub(super) fn count_codes(codes: Selection<u32>, n_labels: usize) -> Vec<u32> {
+fn count_codes(codes: Selection<u32>, n_labels: usize) -> Vec<u32> {
     let mut counts = vec![0; n_labels];
     codes.iter().filter(|&code| code != MISSING).for_each(|code| counts[code as usize] += 1);
     counts

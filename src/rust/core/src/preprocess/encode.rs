@@ -1,7 +1,8 @@
 //! Target encoding: a level becomes the smoothed mean of the target within it.
 //!
 //! Level `l` gets `(n_l mean_l + m prior) / (n_l + m)`. The empirical-Bayes `m` is the ratio of the
-//! variance within levels to the variance between them, by one-way random-effects ANOVA.
+//! variance within levels to the variance between them, by one-way random-effects ANOVA. A row
+//! counts as its case weight, and those have a mean of one.
 
 use std::borrow::Cow;
 
@@ -12,6 +13,7 @@ use crate::Result;
 use crate::data::frame::MISSING;
 use crate::data::selection::{ColumnView, ValuesView};
 use crate::data::target::Target;
+use crate::numeric::weighted::weight_at;
 use crate::runtime::memory::afford;
 use crate::runtime::seed::Seed;
 use crate::split::{Balance, Splits, Training};
@@ -92,10 +94,11 @@ pub fn encode(
     name: &str,
     levels: &Levels,
     target: &Target,
+    weights: Option<&[f64]>,
     folds: &Splits,
     smoothing: Option<f64>,
 ) -> Vec<EncodedColumn> {
-    let encoder = Encoder { levels, folds, smoothing };
+    let encoder = Encoder { levels, folds, smoothing, weights };
     match target {
         Target::Numeric(values) => vec![encoder.column(name.into(), |row| values[row])],
         Target::Classes { codes, labels } => {
@@ -115,16 +118,17 @@ struct Encoder<'a> {
     levels: &'a Levels<'a>,
     folds: &'a Splits,
     smoothing: Option<f64>,
+    weights: Option<&'a [f64]>,
 }
 
 impl Encoder<'_> {
     fn column(&self, name: String, y: impl Fn(usize) -> f64 + Sync) -> EncodedColumn {
         let (levels, k) = (self.levels, self.folds.count());
-        let n_rows = levels.codes.len();
+        let (n_rows, weight) = (levels.codes.len(), |row| weight_at(self.weights, row));
         let Some(fold_of) = self.folds.as_partition() else {
             let fit = |rows: &mut dyn Iterator<Item = usize>| {
                 let mut sums = Sums::new(levels);
-                rows.for_each(|row| sums.add(levels.slot(row), y(row)));
+                rows.for_each(|row| sums.add(levels.slot(row), y(row), weight(row)));
                 self.estimate(&[&sums])
             };
             let mut cross_fitted = vec![f64::NAN; n_rows];
@@ -138,7 +142,7 @@ impl Encoder<'_> {
         };
         let mut sums = vec![Sums::new(levels); k];
         for (row, &fold) in fold_of.iter().enumerate() {
-            sums[fold as usize].add(levels.slot(row), y(row));
+            sums[fold as usize].add(levels.slot(row), y(row), weight(row));
         }
         // Adding up the other folds, where subtracting one from the total would be quicker, keeps
         // even the rounding of a row's encoding free of its own target.
@@ -202,14 +206,14 @@ impl Sums {
     }
 
     #[inline]
-    fn add(&mut self, slot: usize, value: f64) {
+    fn add(&mut self, slot: usize, value: f64, weight: f64) {
         if self.origin.is_nan() {
             self.origin = value;
         }
         let (offset, cell) = (value - self.origin, &mut self.cells[slot]);
-        cell.count += 1.0;
-        cell.sum += offset;
-        self.squares += offset * offset;
+        cell.count += weight;
+        cell.sum += weight * offset;
+        self.squares += weight * offset * offset;
     }
 
     fn merged(parts: &[&Sums], levels: &Levels) -> Self {

@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::column::{PreparedColumn, count_codes};
+use super::column::PreparedColumn;
 use super::recipe::Rule;
+use crate::data::frame::{MISSING, all_finite};
 use crate::data::selection::ValuesView;
 use crate::numeric::median::median_by;
+use crate::numeric::weighted::{weight_at, weighted_median};
 use crate::split::Training;
 
 /// How numbers are filled. Categories always get their mode.
@@ -38,33 +40,46 @@ pub(super) fn impute(
     }
     match (&mut column.recipe.rule, raw.values) {
         (Rule::Category { missing, .. }, ValuesView::Categories { codes, labels }) => {
-            let counts = count_codes(codes, labels.len());
-            *missing = (0..counts.len() as u32).rev().max_by_key(|&code| counts[code as usize]);
+            let mut totals = vec![0.0; labels.len()];
+            for (row, code) in codes.iter().enumerate().filter(|&(_, code)| code != MISSING) {
+                totals[code as usize] += weight_at(training.weights(), row);
+            }
+            *missing = heaviest((0..).zip(totals));
         }
         _ if column.recipe.fill.is_nan() => {
-            let mut known = column.unscaled(training);
-            if raw.may_have_missing {
-                known.to_mut().retain(|value| !value.is_nan());
-            }
-            column.recipe.fill = typical(&known, strategy);
+            column.recipe.fill = typical(&column.unscaled(training), training.weights(), strategy);
         }
         _ => {}
     }
     column
 }
 
-fn typical(values: &[f64], strategy: Strategy) -> f64 {
-    let n = values.len();
+/// Of the values that are not missing.
+fn typical(values: &[f64], weights: Option<&[f64]>, strategy: Strategy) -> f64 {
+    let known = values.iter().enumerate().filter(|(_, value)| !value.is_nan());
+    let known = known.map(|(row, &value)| (value, weight_at(weights, row)));
     match strategy {
-        Strategy::Mean => values.iter().map(|value| value / n as f64).sum(),
-        Strategy::Median => median_by(values, |value| value),
+        Strategy::Mean => {
+            let total: f64 = known.clone().map(|(_, weight)| weight).sum();
+            known.map(|(value, weight)| value / (total / weight)).sum()
+        }
+        Strategy::Median if weights.is_none() && all_finite(values) => median_by(values, |x| x),
+        // Sampling the rows down may have left none.
+        _ if known.clone().next().is_none() => 0.0,
+        Strategy::Median if weights.is_some() => weighted_median(&mut Vec::from_iter(known)),
+        Strategy::Median => median_by(&Vec::from_iter(known.map(|(value, _)| value)), |x| x),
         Strategy::Mode => {
-            let mut values = values.to_vec();
-            values.sort_unstable_by(f64::total_cmp);
-            let runs = values.chunk_by(|a, b| a == b).rev();
-            runs.max_by_key(|run| run.len()).map_or(0.0, |run| run[0])
+            let mut known = Vec::from_iter(known);
+            known.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let runs = known.chunk_by(|a, b| a.0 == b.0);
+            heaviest(runs.map(|run| (run[0].0, run.iter().map(|pair| pair.1).sum()))).unwrap_or(0.0)
         }
     }
+}
+
+/// The first of equals.
+fn heaviest<T>(items: impl Iterator<Item = (T, f64)>) -> Option<T> {
+    items.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|(item, _)| item)
 }
 
 #[cfg(test)]
@@ -73,10 +88,10 @@ mod tests {
 
     #[test]
     fn each_strategy_gives_its_statistic() {
-        let of = |strategy| typical(&[9.0, 1.0, 9.0, 2.0, 1.0, 8.0], strategy);
+        let of = |strategy| typical(&[9.0, 1.0, 9.0, 2.0, 1.0, 8.0], None, strategy);
         assert_eq!(of(Strategy::Median), 5.0);
         assert!((of(Strategy::Mean) - 5.0).abs() < 1e-12);
         assert_eq!(of(Strategy::Mode), 1.0);
-        assert_eq!(typical(&[f64::MAX, f64::MAX], Strategy::Median), f64::MAX);
+        assert_eq!(typical(&[f64::MAX, f64::MAX], None, Strategy::Median), f64::MAX);
     }
 }

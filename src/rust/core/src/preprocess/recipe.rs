@@ -3,10 +3,12 @@
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::cycle::CalendarPart;
 use super::encode::Encoding;
+use super::restoration::Restoration;
 use crate::Result;
 use crate::data::features::{Feature, FeatureKind, Features, Source};
-use crate::data::frame::all_finite;
+use crate::data::frame::{ColumnType, all_finite};
 use crate::data::selection::{FrameView, ValuesView};
 use crate::store::payload::require;
 
@@ -26,6 +28,9 @@ pub(super) enum Rule {
         missing: f64,
     },
     Encoded(Encoding),
+    /// One where the raw value is missing.
+    Missing,
+    Calendar(CalendarPart),
     /// A linear combination of the columns of one of the recipe's projections.
     Component {
         projection: usize,
@@ -56,9 +61,9 @@ impl ColumnRecipe {
 
     pub fn kind(&self) -> FeatureKind {
         match self.rule {
-            Rule::Number | Rule::Encoded(_) | Rule::Component { .. } => FeatureKind::Numeric,
             Rule::Category { levels, .. } => FeatureKind::Categorical { levels },
             Rule::Indicator { .. } => FeatureKind::Indicator { source: self.source },
+            _ => FeatureKind::Numeric,
         }
     }
 
@@ -69,6 +74,10 @@ impl ColumnRecipe {
             (_, Rule::Component { projection, loadings }) => Source::Computed(
                 features(&projections[*projection], view, &[]).combination(loadings),
             ),
+            (Numbers(values), Rule::Missing) => Source::Gaps(values),
+            (Numbers(times), Rule::Calendar(part)) => {
+                Source::Computed(part.values(&times.gathered()))
+            }
             (Numbers(values), _) => Source::Numbers(values),
             (Categories { codes, .. }, Rule::Category { table, missing, .. }) => {
                 let missing = missing.map_or(f64::NAN, |code| table[code as usize]);
@@ -80,28 +89,34 @@ impl ColumnRecipe {
             (Categories { codes, .. }, Rule::Encoded(Encoding { means, prior, missing })) => {
                 Source::Lookup { codes, table: means, unseen: *prior, missing: *missing }
             }
-            (Categories { .. }, Rule::Number) => unreachable!("the view was checked"),
+            (Categories { codes, .. }, Rule::Missing) => {
+                Source::Lookup { codes, table: &[], unseen: 0.0, missing: 1.0 }
+            }
+            (Categories { .. }, Rule::Number | Rule::Calendar(_)) => {
+                unreachable!("the view was checked")
+            }
         }
     }
 
     pub fn feature<'a>(&'a self, view: FrameView, source: Source<'a>) -> Feature<'a> {
         let Self { fill, center, factor, .. } = *self;
-        let is_ordered = view.column(self.source).is_ordered;
+        let is_ordered = view.column(self.source).column_type == ColumnType::Ordered;
         Feature { name: &self.name, kind: self.kind(), is_ordered, source, fill, center, factor }
     }
 
     fn suits(&self, view: FrameView) -> bool {
         let has_numbers = || matches!(view.column(self.source).values, ValuesView::Numbers(_));
         self.source < view.n_columns()
-            && (matches!(self.rule, Rule::Component { .. })
-                || has_numbers() == matches!(self.rule, Rule::Number))
+            && (matches!(self.rule, Rule::Component { .. } | Rule::Missing)
+                || has_numbers() == matches!(self.rule, Rule::Number | Rule::Calendar(_)))
     }
 
     fn is_sound(&self, projections: &[Projection], allow_missing: bool) -> bool {
         let imputed = self.fill.is_finite() || (allow_missing && self.fill.is_nan());
         let scaled = self.center.is_finite() && self.factor.is_finite();
         match &self.rule {
-            Rule::Number => scaled && imputed,
+            Rule::Number | Rule::Calendar(_) => scaled && imputed,
+            Rule::Missing => scaled,
             Rule::Component { projection, loadings } => {
                 let n_inputs = projections.get(*projection).map(Vec::len);
                 scaled && n_inputs == Some(loadings.len()) && all_finite(loadings)
@@ -126,12 +141,19 @@ pub struct Recipe {
     outputs: Vec<ColumnRecipe>,
     #[serde(default)]
     projections: Vec<Projection>,
+    /// What becomes of the learner's predictions.
+    #[serde(default)]
+    pub restoration: Restoration,
 }
 
 impl Recipe {
     /// Column `a` with level `b_c` and column `a_b` with level `c` would share a name, so later
     /// ones are numbered.
-    pub(super) fn new(mut outputs: Vec<ColumnRecipe>, projections: Vec<Projection>) -> Self {
+    pub(super) fn new(
+        mut outputs: Vec<ColumnRecipe>,
+        projections: Vec<Projection>,
+        restoration: Restoration,
+    ) -> Self {
         let is_raw =
             |output: &ColumnRecipe| matches!(output.rule, Rule::Number | Rule::Category { .. });
         let raw_names = outputs.iter().filter(|output| is_raw(output));
@@ -144,7 +166,7 @@ impl Recipe {
                 output.name = format!("{stem}_{copies}");
             }
         }
-        Self { outputs, projections }
+        Self { outputs, projections, restoration }
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -154,6 +176,11 @@ impl Recipe {
     /// The raw column that each prepared one is made from.
     pub fn sources(&self) -> Vec<u32> {
         self.outputs.iter().map(|output| output.source as u32).collect()
+    }
+
+    /// The raw columns that shape some prepared one, with repeats.
+    pub fn used_columns(&self) -> impl Iterator<Item = u32> {
+        self.outputs.iter().chain(self.projections.iter().flatten()).map(|each| each.source as u32)
     }
 
     pub fn kinds(&self) -> Vec<FeatureKind> {
@@ -185,6 +212,7 @@ impl Recipe {
 
     /// `allow_missing` is for a learner that takes missing values, so that none need be imputed.
     pub fn validate(&self, allow_missing: bool) -> Result<()> {
+        require(self.restoration.is_sound())?;
         require(self.projections.iter().flatten().all(|input| input.is_sound(&[], false)))?;
         require(self.outputs.iter().all(|output| output.is_sound(&self.projections, allow_missing)))
     }

@@ -27,6 +27,19 @@ pub(crate) fn standardiser(values: &[f64]) -> (f64, f64) {
     )
 }
 
+/// [`standardiser`], with the weighted mean and variance if there are `weights`.
+pub(crate) fn weighted_standardiser(values: &[f64], weights: Option<&[f64]>) -> (f64, f64) {
+    let (center, factor) = standardiser(values);
+    let Some(weights) = weights.filter(|_| factor > 0.0) else { return (center, factor) };
+    let known = values.iter().zip(weights).filter(|(x, _)| !x.is_nan());
+    let known = known.map(|(x, weight)| ((x - center) * factor, weight));
+    let total: f64 = known.clone().map(|(_, weight)| weight).sum();
+    let mean = known.clone().map(|(z, weight)| weight * z).sum::<f64>() / total;
+    let variance = known.map(|(z, weight)| weight * (z - mean).powi(2)).sum::<f64>() / total;
+    let scaled = factor / variance.sqrt();
+    (center + mean / factor, if scaled.is_finite() { scaled } else { 0.0 })
+}
+
 #[inline(always)]
 fn sum_known(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
     fold_lanes(values, 0.0, |sum, x| sum + if x.is_nan() { 0.0 } else { term(x) }, |a, b| a + b)

@@ -4,10 +4,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::column::PreparedColumn;
-use super::scale::standardiser;
+use super::scale::weighted_standardiser;
 use super::set::PreparedSet;
 use crate::data::frame::tally;
 use crate::data::target::Target;
+use crate::numeric::weighted::weight_at;
 use crate::split::Training;
 
 /// Of equally strong columns, the earlier stays. Columns that are not `covered` all stay.
@@ -17,11 +18,13 @@ pub(super) fn select(
     covered: impl Fn(&PreparedColumn) -> bool + Sync,
 ) -> PreparedSet {
     let (columns, training) = (&set.columns, set.training());
+    let weights = training.weights();
     let outcome = match training.target() {
-        Target::Numeric(values) => Variable::numeric(values),
+        Target::Numeric(values) => Variable::numeric(values, weights),
         Target::Classes { codes, labels } => Variable::Levels(codes.to_vec(), labels.len()),
     };
-    let strength = |column: &PreparedColumn| association(&Variable::of(column, training), &outcome);
+    let strength =
+        |column: &PreparedColumn| association(&Variable::of(column, training), &outcome, weights);
     let rivals = columns.par_iter().enumerate().filter(|(_, column)| covered(column));
     let mut ranked: Vec<(usize, f64)> = rivals.map(|(at, column)| (at, strength(column))).collect();
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -39,8 +42,8 @@ enum Variable {
 }
 
 impl Variable {
-    fn numeric(values: &[f64]) -> Self {
-        let (center, factor) = standardiser(values);
+    fn numeric(values: &[f64], weights: Option<&[f64]>) -> Self {
+        let (center, factor) = weighted_standardiser(values, weights);
         let standard = |x: &f64| if x.is_nan() { 0.0 } else { (x - center) * factor };
         Self::Standard(values.iter().map(standard).collect())
     }
@@ -48,7 +51,7 @@ impl Variable {
     fn of(column: &PreparedColumn, training: &Training) -> Self {
         let values = column.unscaled(training);
         match column.levels() {
-            0 => Self::numeric(&values),
+            0 => Self::numeric(&values, training.weights()),
             levels => {
                 let code = |x: &f64| if x.is_nan() { levels } else { *x as u32 };
                 Self::Levels(values.iter().map(code).collect(), levels as usize + 1)
@@ -56,15 +59,17 @@ impl Variable {
         }
     }
 
-    fn counts(codes: &[u32], levels: usize) -> Vec<f64> {
-        tally(codes, levels).into_iter().map(f64::from).collect()
+    fn sums(codes: &[u32], levels: usize, term: impl Fn(usize) -> f64) -> Vec<f64> {
+        let mut sums = vec![0.0; levels];
+        codes.iter().enumerate().for_each(|(row, &code)| sums[code as usize] += term(row));
+        sums
     }
 
     fn degrees_of_freedom(&self) -> usize {
         match self {
             Self::Standard(values) => usize::from(values.iter().any(|&x| x != 0.0)),
             Self::Levels(codes, levels) => {
-                Self::counts(codes, *levels).iter().filter(|&&count| count > 0.0).count() - 1
+                tally(codes, *levels).iter().filter(|&&count| count > 0).count() - 1
             }
         }
     }
@@ -72,7 +77,8 @@ impl Variable {
 
 /// Pillai's trace, less its expectation under independence, `df(x) df(y) / (n - 1)`. The trace is
 /// r squared, eta squared or phi squared, as the types require, so all columns share one scale.
-fn association(x: &Variable, y: &Variable) -> f64 {
+fn association(x: &Variable, y: &Variable, weights: Option<&[f64]>) -> f64 {
+    let weight = |row| weight_at(weights, row);
     let freedom = x.degrees_of_freedom() * y.degrees_of_freedom();
     if freedom == 0 {
         return f64::NEG_INFINITY;
@@ -80,23 +86,27 @@ fn association(x: &Variable, y: &Variable) -> f64 {
     let (trace, n) = match (x, y) {
         (Variable::Standard(x), Variable::Standard(y)) => {
             let n = x.len() as f64;
-            ((x.iter().zip(y).map(|(x, y)| x * y).sum::<f64>() / n).powi(2), n)
+            let products = x.iter().zip(y).enumerate().map(|(row, (x, y))| weight(row) * x * y);
+            ((products.sum::<f64>() / n).powi(2), n)
         }
         (Variable::Standard(values), Variable::Levels(codes, levels))
         | (Variable::Levels(codes, levels), Variable::Standard(values)) => {
-            let mut sums = vec![0.0; *levels];
-            codes.iter().zip(values).for_each(|(&code, value)| sums[code as usize] += value);
-            let cells = sums.iter().zip(Variable::counts(codes, *levels));
-            let between: f64 = cells.map(|(sum, count)| sum * sum / count.max(1.0)).sum();
+            let sums = Variable::sums(codes, *levels, |row| weight(row) * values[row]);
+            let cells = sums.iter().zip(Variable::sums(codes, *levels, weight));
+            let between: f64 =
+                cells.map(|(sum, count)| sum * sum / count.max(f64::MIN_POSITIVE)).sum();
             (between / values.len() as f64, values.len() as f64)
         }
         (Variable::Levels(x, x_levels), Variable::Levels(y, y_levels)) => {
-            let (rows, columns) = (Variable::counts(x, *x_levels), Variable::counts(y, *y_levels));
+            let (rows, columns) =
+                (Variable::sums(x, *x_levels, weight), Variable::sums(y, *y_levels, weight));
             let mut cells: FxHashMap<(u32, u32), f64> = FxHashMap::default();
-            x.iter().zip(y).for_each(|(&x, &y)| *cells.entry((x, y)).or_default() += 1.0);
-            let share =
-                |(&x, &y): (&u32, &u32)| cells[&(x, y)] / (rows[x as usize] * columns[y as usize]);
-            (x.iter().zip(y).map(share).sum::<f64>() - 1.0, x.len() as f64)
+            (0..x.len()).for_each(|row| *cells.entry((x[row], y[row])).or_default() += weight(row));
+            let share = |row: usize| {
+                let margins = rows[x[row] as usize] * columns[y[row] as usize];
+                weight(row) * cells[&(x[row], y[row])] / margins
+            };
+            ((0..x.len()).map(share).sum::<f64>() - 1.0, x.len() as f64)
         }
     };
     trace - freedom as f64 / (n - 1.0)

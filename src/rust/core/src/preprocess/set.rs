@@ -1,9 +1,10 @@
-//! A training set between two steps, and the three ways in which a step can change it.
+//! A training set between two steps, and the ways in which a step can change it.
 
 use rayon::prelude::*;
 
 use super::column::PreparedColumn;
 use super::recipe::{ColumnRecipe, Projection, Recipe, Rule};
+use super::restoration::{Restoration, Transform};
 use crate::data::features::Features;
 use crate::data::frame::gather;
 use crate::split::Training;
@@ -11,20 +12,23 @@ use crate::{Context, Result};
 
 pub struct PreparedSet<'a> {
     given: &'a Training<'a>,
-    resampled: Option<Training<'a>>,
+    /// The training rows, once a step has changed them or their target.
+    changed: Option<Training<'a>>,
     pub(super) columns: Vec<PreparedColumn>,
     projections: Vec<Projection>,
+    pub(super) restoration: Restoration,
 }
 
 impl<'a> PreparedSet<'a> {
     pub(super) fn raw(given: &'a Training<'a>) -> Self {
         let sources = (0..given.predictors().n_columns()).into_par_iter();
         let columns = sources.filter_map(|source| PreparedColumn::raw(source, given)).collect();
-        Self { given, resampled: None, columns, projections: Vec::new() }
+        let restoration = Restoration::Unchanged;
+        Self { given, changed: None, columns, projections: Vec::new(), restoration }
     }
 
     pub fn training(&self) -> &Training<'a> {
-        self.resampled.as_ref().unwrap_or(self.given)
+        self.changed.as_ref().unwrap_or(self.given)
     }
 
     pub fn features(&self) -> Features<'_> {
@@ -36,7 +40,7 @@ impl<'a> PreparedSet<'a> {
     /// What the steps so far do to new rows.
     pub fn recipe(&self) -> Recipe {
         let outputs = self.columns.iter().map(|column| column.recipe.clone());
-        Recipe::new(outputs.collect(), self.projections.clone())
+        Recipe::new(outputs.collect(), self.projections.clone(), self.restoration.clone())
     }
 
     /// Replaces each `wanted` column by what `change` makes of it alone. No data is copied.
@@ -73,9 +77,15 @@ impl<'a> PreparedSet<'a> {
         self
     }
 
+    pub(super) fn transform_target(mut self, transform: Transform) -> Result<Self> {
+        self.restoration = Restoration::Inverse { transform, smearing: 0.0 };
+        self.changed = Some(self.restoration.align(self.training().clone())?);
+        Ok(self)
+    }
+
     /// Keeps the training rows at `positions`, which may repeat. New rows are not affected.
     pub fn resample(mut self, positions: &[u32]) -> Self {
-        self.resampled = Some(self.training().resampled(positions));
+        self.changed = Some(self.training().resampled(positions));
         for values in self.columns.iter_mut().filter_map(|column| column.training_values.as_mut()) {
             *values = gather(values, positions);
         }

@@ -50,7 +50,14 @@ pub fn encode_frames(
     let replace = |(source, column): (usize, &Column)| {
         context.check()?;
         let levels = Levels::of(training.predictors().column(source), None);
-        let encoded = encode(&column.name, &levels, training.target(), &folds, settings.smoothing);
+        let encoded = encode(
+            &column.name,
+            &levels,
+            training.target(),
+            training.weights(),
+            &folds,
+            settings.smoothing,
+        );
         let replacements = encoded.into_iter().map(|encoded| Replacement {
             source,
             name: encoded.name.clone(),

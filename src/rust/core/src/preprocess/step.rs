@@ -3,8 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::column::PreparedColumn;
+use super::dates::Dates;
 use super::encode::{afford_encoding, encoding_folds};
 use super::impute::{AppliedTo, Strategy, impute};
+use super::missing::mark_missing;
+use super::pca::Pca;
+use super::rebalance::Rebalance;
+use super::restoration::Transform;
 use super::set::PreparedSet;
 use super::{one_hot, select};
 use crate::runtime::seed::Seed;
@@ -26,6 +31,8 @@ pub struct Step {
 pub enum Action {
     Impute {
         strategy: Strategy,
+        #[serde(default)]
+        indicators: bool,
     },
     Scale {},
     OneHot {},
@@ -37,6 +44,10 @@ pub enum Action {
     Select {
         keep: usize,
     },
+    Dates(Dates),
+    Pca(Pca),
+    Rebalance(Rebalance),
+    TransformTarget(Transform),
 }
 
 pub fn prepare<'a>(
@@ -51,6 +62,11 @@ pub fn prepare<'a>(
 }
 
 impl Step {
+    /// Whether predictions have to be restored after it.
+    pub fn changes_target(&self) -> bool {
+        matches!(self.action, Action::Rebalance(_) | Action::TransformTarget(_))
+    }
+
     pub(super) fn fit<'a>(
         &self,
         set: PreparedSet<'a>,
@@ -61,17 +77,25 @@ impl Step {
         let covers = |column: &PreparedColumn| {
             self.columns.as_ref().is_none_or(|columns| columns.contains(&column.recipe.source))
         };
+        // Indicators count as numbers only where the step names their column.
+        let covers_number = |column: &PreparedColumn| {
+            let is_named = self.columns.is_some() && column.levels() == 0;
+            covers(column) && (column.is_numeric() || is_named)
+        };
         match self.action {
-            Action::Impute { strategy } => set.map(covers, context, |column, training| {
-                vec![impute(column, strategy, training, applied_to)]
-            }),
-            Action::Scale {} => {
-                let is_named = self.columns.is_some();
-                let wanted = |column: &PreparedColumn| {
-                    covers(column) && (column.is_numeric() || (is_named && column.levels() == 0))
-                };
-                set.map(wanted, context, |column, training| vec![column.scaled(training)])
+            Action::Impute { strategy, indicators } => {
+                let set = if indicators { mark_missing(set, covers) } else { set };
+                set.map(covers, context, |column, training| {
+                    vec![impute(column, strategy, training, applied_to)]
+                })
             }
+            Action::Scale {} => {
+                set.map(covers_number, context, |column, training| vec![column.scaled(training)])
+            }
+            Action::Dates(ref dates) => dates.fit(set, covers, seed, context),
+            Action::Pca(ref pca) => pca.fit(set, covers_number, context),
+            Action::Rebalance(ref rebalance) => rebalance.fit(set, seed, context),
+            Action::TransformTarget(transform) => set.transform_target(transform),
             Action::OneHot {} => {
                 one_hot::check_size(set.columns.iter().filter(|column| covers(column)))?;
                 set.map(covers, context, one_hot::one_hot)

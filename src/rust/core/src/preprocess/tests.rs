@@ -10,7 +10,7 @@ use crate::store::payload::MODEL;
 
 const SCALE: Step = Step { columns: None, action: Action::Scale {} };
 const IMPUTE: Step =
-    Step { columns: None, action: Action::Impute { strategy: impute::Strategy::Mean } };
+    Step { columns: None, action: Action::Impute { strategy: Strategy::Mean, indicators: false } };
 
 /// `a` and the target count the rows, and `b` is their square.
 fn counting(n_rows: usize, structure: Structure) -> Dataset<'static> {

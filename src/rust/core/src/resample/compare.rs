@@ -9,6 +9,7 @@ use super::tuning::{Evaluation, Performance};
 use crate::data::target::Predictions;
 use crate::metric::{BlockSums, Estimate, Metric, beats_baseline, corrected_estimates};
 use crate::postprocess;
+use crate::split::naive::Naive;
 use crate::store::payload::{POSTPROCESSOR, Payload};
 use crate::{Error, Result, Warning};
 
@@ -28,6 +29,7 @@ pub struct Comparison {
     /// Why the estimates have no interval.
     no_interval: Option<String>,
     baseline: Vec<f64>,
+    baseline_method: Naive,
     beats_baseline: bool,
     /// The winner's, split by split.
     held_out: Vec<HeldOutPredictions>,
@@ -70,11 +72,12 @@ impl<'a> Planner<'a> {
 
     fn conclude(
         &self,
-        evaluation: Evaluation,
+        mut evaluation: Evaluation,
         n_rivals: usize,
         (winner, winning): (usize, Vec<Assessed>),
         (nested_choices, picks): (Vec<u32>, Vec<Assessed>),
     ) -> Result<Comparison> {
+        let baseline_method = self.strengthen_baseline(&mut evaluation)?;
         let Evaluation { assessed, performances, .. } = &evaluation;
         let (plan, target) = (&self.study.plan, &self.study.data.target);
         let seed = plan.seed.child("bootstrap", 0);
@@ -118,6 +121,7 @@ impl<'a> Planner<'a> {
             estimates,
             no_interval: baseline.too_few_blocks(),
             baseline: baseline.scores(),
+            baseline_method,
             beats_baseline: beats_baseline(reported, &baseline, plan.metric, corrected),
             ranked_across_splits: evaluation.joined.is_some(),
             performances: evaluation.performances,

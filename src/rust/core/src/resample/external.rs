@@ -9,7 +9,8 @@ use super::plan::{LearnerRef, Study};
 use crate::data::selection::FrameView;
 use crate::data::target::{Predictions, Target};
 use crate::learn::{TrainingSet, WithWarnings};
-use crate::split::Split;
+use crate::preprocess::{Errors, Recipe, Restoration, Step};
+use crate::split::{Split, Training};
 use crate::{Context, Error, Result, Warning};
 
 /// All that an external learner may see of a job.
@@ -30,6 +31,8 @@ pub struct ExternalInput {
     rows: Vec<u32>,
     held_out_rows: Vec<u32>,
     seed: u32,
+    /// Whether the caller is to fit once more, and give its predictions of the last of `folds`.
+    needs_errors: bool,
 }
 
 #[derive(Serialize)]
@@ -43,6 +46,23 @@ pub struct ExternalOutput {
     error: Option<String>,
     warnings: Vec<String>,
     predictions: Option<Predictions>,
+    validation: Option<Validation>,
+}
+
+#[derive(Deserialize)]
+struct Validation {
+    /// Positions among the training rows.
+    rows: Vec<u32>,
+    predicted: Vec<f64>,
+}
+
+impl Validation {
+    fn smear(&self, plain: &Restoration, training: &Training) -> Restoration {
+        let checked = training.subset(&self.rows);
+        let Target::Numeric(observed) = checked.target() else { return plain.clone() };
+        let (predicted, weights) = (&self.predicted, checked.weights());
+        plain.smeared(&Errors { observed, predicted, weights, are_held_out: true })
+    }
 }
 
 impl Study<'_> {
@@ -73,6 +93,7 @@ impl Study<'_> {
             rows: prepared.training().rows().to_vec(),
             held_out_rows: held_out.rows.clone(),
             seed: (set.seed.0 >> 33) as u32,
+            needs_errors: self.needs_smearing(&recipe.restoration),
         })
     }
 
@@ -91,15 +112,26 @@ impl Study<'_> {
         let product = |(output, id): (ExternalOutput, u32)| {
             let warned = output.warnings.into_iter();
             let warnings = warned.map(|text| Warning::new("custom_learner", text)).collect();
+            let fitted_recipe = || -> Result<Recipe> {
+                let prepared = self.prepare(job, &training, context)?;
+                let mut recipe = prepared.recipe();
+                if let Some(validation) = &output.validation {
+                    recipe.restoration = validation.smear(&recipe.restoration, prepared.training());
+                }
+                Ok(recipe)
+            };
             match (output.error, output.predictions) {
                 (Some(cause), _) => Err(Error::FitFailed(cause)),
-                (None, Some(value)) => {
+                (None, Some(mut value)) => {
+                    if job.steps.iter().any(Step::changes_target) {
+                        fitted_recipe()?.restoration.restore(&mut value);
+                    }
                     let outcome = WithWarnings { value, warnings };
                     scorer.assess(outcome, job.keep_predictions).map(Product::Assessed)
                 }
                 (None, None) => {
-                    let recipe = self.prepare(job, &training, context)?.recipe();
-                    let part = Part { recipe, predictor: Predictor::External(id) };
+                    let part =
+                        Part { recipe: fitted_recipe()?, predictor: Predictor::External(id) };
                     Ok(Product::Fitted(Box::new(part), warnings, None))
                 }
             }

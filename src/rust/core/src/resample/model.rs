@@ -57,8 +57,9 @@ impl<P: Borrow<Part> + Serialize> StoredModel<P> {
         self.parts.iter().try_for_each(|(weight, part)| {
             let Part { recipe, predictor } = part.borrow();
             require((0.0..=1.0 + 1e-9).contains(weight))?;
-            let is_boost = matches!(predictor, Predictor::Native(model) if matches!(**model, NativeModel::Boost(_)));
-            recipe.validate(is_boost || matches!(predictor, Predictor::External(_)))?;
+            recipe.validate(
+                !matches!(predictor, Predictor::Native(model) if !model.takes_missing()),
+            )?;
             match predictor {
                 Predictor::Native(model) => model.as_model().validate(&recipe.kinds(), self.width),
                 Predictor::External(_) => Ok(()),
@@ -76,6 +77,11 @@ impl FittedModel {
 
     pub fn predict(&self, frame: &Frame, context: &Context) -> Result<Predictions> {
         self.output(Output::Prediction, frame, Vec::new(), context)
+    }
+
+    /// The raw columns that some part reads, with repeats.
+    pub fn used_columns(&self) -> Vec<u32> {
+        self.parts.iter().flat_map(|(_, part)| part.recipe.used_columns()).collect()
     }
 
     /// The prepared columns of each external part, in order.
@@ -110,10 +116,22 @@ impl FittedModel {
     ) -> Result<Predictions> {
         let mut external = external.into_iter();
         let mut of_part = |Part { recipe, predictor }: &Part| {
-            let Predictor::Native(model) = predictor else {
-                return external.next().ok_or_else(damaged);
+            let mut predictions = match predictor {
+                Predictor::Native(model) => {
+                    let features = recipe.apply(FrameView::new(frame, None))?;
+                    model.as_model().predict(output, &features, context)?
+                }
+                Predictor::External(_) => external.next().ok_or_else(damaged)?,
             };
-            model.as_model().predict(output, &recipe.apply(FrameView::new(frame, None))?, context)
+            if output == Output::Prediction {
+                recipe.restoration.restore(&mut predictions);
+            } else if recipe.restoration.needs_errors() {
+                fail!(
+                    BadInput,
+                    "With a `target_transform`, use `type = \"interval\"` for the spread."
+                );
+            }
+            Ok(predictions)
         };
         let lone_native =
             matches!(&self.parts[..], [(_, Part { predictor: Predictor::Native(_), .. })]);

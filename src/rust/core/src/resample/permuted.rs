@@ -6,6 +6,7 @@ use crate::data::selection::FrameView;
 use crate::data::target::Predictions;
 use crate::learn::Output;
 use crate::learn::permuted::PermutedPredictor;
+use crate::preprocess::Restoration;
 use crate::store::payload::damaged;
 use crate::{Context, Result};
 
@@ -24,7 +25,7 @@ impl FittedModel {
             let by_column = recipe.by_column(frame.columns.len());
             prepared.push((*weight, model.as_model(), recipe, features, by_column));
         }
-        let mut parts: Vec<(f64, PermutedPredictor)> = Vec::new();
+        let mut parts: Vec<(f64, &Restoration, PermutedPredictor)> = Vec::new();
         for (weight, model, recipe, features, by_column) in &prepared {
             let shortcut = by_column.as_ref().map(|made| model.permuted(features, made, context));
             let afresh = move |column: usize, order: &[u32]| {
@@ -48,12 +49,13 @@ impl FittedModel {
                     })
                 }
             };
-            parts.push((*weight, predict));
+            parts.push((*weight, &recipe.restoration, predict));
         }
         work(Box::new(|column, order| {
             let mut blended = Predictions::zeros(frame.n_rows, self.width);
-            for (weight, predict) in &parts {
-                let predictions = predict(column, order)?;
+            for (weight, restoration, predict) in &parts {
+                let mut predictions = predict(column, order)?;
+                restoration.restore(&mut predictions);
                 predictions.check_usable(frame.n_rows, self.width)?;
                 blended.add_weighted(*weight, &predictions);
             }

@@ -203,7 +203,7 @@ impl<'a> Planner<'a> {
 }
 
 impl Performance {
-    fn new(splits: &[Assessed], pooled: Vec<f64>) -> Self {
+    pub(super) fn new(splits: &[Assessed], pooled: Vec<f64>) -> Self {
         let failure = splits.iter().enumerate().find_map(|(split, assessed)| {
             let error = assessed.as_ref().err()?.clone();
             Some(Failure { split: split as u32, error })

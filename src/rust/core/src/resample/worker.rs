@@ -14,7 +14,7 @@ use crate::data::target::Predictions;
 use crate::learn::registry::NativeLearner;
 use crate::learn::{TrainingSet, WithWarnings};
 use crate::metric::BlockSums;
-use crate::preprocess::{AppliedTo, PreparedSet, prepare};
+use crate::preprocess::{AppliedTo, PreparedSet, Step, prepare};
 use crate::runtime::memory::afford;
 use crate::split::Training;
 use crate::{Context, Error, Result, fail};
@@ -85,13 +85,16 @@ impl Study<'_> {
         let set = TrainingSet::prepared(&job.steps, &training, &prepared, &features, seed);
         if !job.scope.has_held_out_rows() {
             let fit = |learner: &&NativeLearner| {
-                let is_used = self.plan.postprocess.uses_predictions(self.data.target.task());
+                let is_used = self.plan.postprocess.uses_predictions(self.data.target.task())
+                    && !job.steps.iter().any(Step::changes_target);
                 let (WithWarnings { value, warnings }, held_out) = match is_used {
                     true => learner.fit_with_held_out(&set, context)?,
                     false => (learner.fit(&set, context)?, None),
                 };
-                let part =
-                    Part { recipe: recipe.clone(), predictor: Predictor::Native(value.into()) };
+                let mut recipe = recipe.clone();
+                recipe.restoration =
+                    self.restorations(&[learner], &set, &recipe.restoration, context)?.remove(0);
+                let part = Part { recipe, predictor: Predictor::Native(value.into()) };
                 Ok(Product::Fitted(Box::new(part), warnings, held_out))
             };
             return Ok(learners.iter().map(fit).collect());
@@ -101,9 +104,12 @@ impl Study<'_> {
         let mut products = Vec::new();
         for family in learners.chunk_by(|a, b| discriminant(*a) == discriminant(*b)) {
             let slots = Mutex::new(family.iter().map(|_| None).collect::<Vec<_>>());
+            let restorations = self.restorations(family, &set, &recipe.restoration, context)?;
             let sink = |position: usize, outcome: Result<WithWarnings<Predictions>>| {
-                let assessed =
-                    outcome.and_then(|outcome| scorer.assess(outcome, job.keep_predictions));
+                let assessed = outcome.and_then(|mut outcome| {
+                    restorations[position].restore(&mut outcome.value);
+                    scorer.assess(outcome, job.keep_predictions)
+                });
                 slots.lock().unwrap_or_else(PoisonError::into_inner)[position] = Some(assessed);
             };
             let failure = NativeLearner::assess(family, &set, &unseen, &sink, context).err();

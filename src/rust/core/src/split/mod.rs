@@ -9,6 +9,7 @@ mod forward;
 pub mod groups;
 pub mod history;
 mod labels;
+pub mod naive;
 mod overlap;
 mod profiles;
 mod purge;

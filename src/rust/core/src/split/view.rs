@@ -58,6 +58,7 @@ impl Dataset<'_> {
 }
 
 /// Every accessor gives one value per training row, and none reaches another row.
+#[derive(Clone)]
 pub struct Training<'a> {
     frame: &'a Frame<'a>,
     rows: Vec<u32>,
@@ -114,5 +115,13 @@ impl<'a> Training<'a> {
             resampled.structure.to_mut().groups = Some(positions.to_vec());
         }
         resampled
+    }
+
+    pub fn with_target(self, target: Target<'a>) -> Self {
+        Self { target, ..self }
+    }
+
+    pub fn with_weights(self, weights: Vec<f64>) -> Self {
+        Self { weights: Some(unit_mean(weights)), ..self }
     }
 }

@@ -39,10 +39,10 @@ pub struct Logistic {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LogisticModel {
     /// The log odds of each later class in `present` against the first.
-    log_odds: Linear,
+    pub(super) log_odds: Linear,
     /// The classes that had training rows, ascending.
-    present: Vec<u32>,
-    n_classes: usize,
+    pub(super) present: Vec<u32>,
+    pub(super) n_classes: usize,
 }
 
 /// `gram` is `X'X`. Without a penalty the last steps are always Newton's, which detect separation.

@@ -1,4 +1,4 @@
-//! Linear models: least squares, ridge, Huber and logistic regression.
+//! Linear models: least squares, ridge, the elastic net, Huber and logistic regression.
 //!
 //! Every fit is a few passes over blocks of rows ([`design`]), so the design matrix never exists
 //! whole. Unpenalised fits work in a [`basis`] of independent, well-conditioned columns; penalised
@@ -7,6 +7,7 @@
 mod aliases;
 mod basis;
 mod design;
+mod elastic;
 mod huber;
 pub mod inference;
 mod jackknife;
@@ -22,6 +23,7 @@ mod rescaling;
 #[cfg(test)]
 mod tests;
 
+pub use elastic::ElasticNet;
 pub use huber::{Huber, HuberSettings};
 pub use least_squares::{Ols, Ridge};
 pub use logistic::Logistic;

@@ -162,7 +162,7 @@ fn encoded(
     context: &Context,
 ) -> Result<Vec<BinnedColumn>> {
     let levels = Levels::of_feature(&set.features.column(feature), n_levels);
-    let encodings = encode("", &levels, set.target(), folds, None);
+    let encodings = encode("", &levels, set.target(), set.weights(), folds, None);
     let is_per_class = encodings.len() > 1;
     let bin = |(class, each): (usize, EncodedColumn)| {
         let cuts = Bins::of_numbers(each.cross_fitted.clone(), ENCODING_BINS, context)?;

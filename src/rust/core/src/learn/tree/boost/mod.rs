@@ -28,6 +28,7 @@ impl Learner for Boost {
     type Model = BoostModel;
 
     const USES_WEIGHTS: bool = true;
+    const TAKES_MISSING: bool = true;
 
     fn fit(&self, set: &TrainingSet, context: &Context) -> Result<WithWarnings<BoostModel>> {
         let rounds = count_rounds(&[self], set, context)?.swap_remove(0)?;

@@ -1,0 +1,94 @@
+//! The elastic net (Zou and Hastie, 2005), with the lasso and ridge at its ends.
+//!
+//! It minimises `loss + penalty (mixture Σ|b| + (1 - mixture) Σb² / 2)`, where `b` are the
+//! coefficients of standardised features and `loss` is half the mean squared error, or the mean log
+//! loss. As in glmnet, the ridge part is divided by the standard deviation of a numeric target.
+
+mod descent;
+mod model;
+mod path;
+mod problem;
+mod solver;
+
+use serde::{Deserialize, Serialize};
+
+use self::model::ElasticNetModel;
+use self::path::{Path, cross_validated_penalty};
+use self::problem::Problem;
+use crate::data::features::Features;
+use crate::learn::{Learner, Sink, TrainingSet, WithWarnings};
+use crate::{Context, Result};
+
+/// A penalty that the user gave is solved to the digits that the standardised columns hold.
+const EXACT: f64 = 1e-14;
+/// A penalty that folds chose is itself far less certain than this.
+const CLOSE: f64 = 1e-8;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ElasticNet {
+    /// `None` to choose it by cross-validation along a path.
+    pub penalty: Option<f64>,
+    pub mixture: f64,
+    /// `None` for as few as give a steady choice.
+    pub folds: Option<usize>,
+}
+
+impl ElasticNet {
+    /// Hands each candidate's model to `receive`. Those of one mixture walk one path, whose stops
+    /// do not depend on the candidates, so each gets the model that it would get alone.
+    fn fit_all(
+        candidates: &[&Self],
+        set: &TrainingSet,
+        context: &Context,
+        mut receive: impl FnMut(usize, Result<WithWarnings<ElasticNetModel>>),
+    ) -> Result<()> {
+        let problem = Problem::new(set, usize::MAX, context)?;
+        let mut targets = Vec::new();
+        for (position, candidate) in candidates.iter().enumerate() {
+            let chosen = match candidate.penalty {
+                Some(penalty) => Ok((penalty, EXACT)),
+                None => cross_validated_penalty(candidate, &problem, set, context)
+                    .map(|penalty| (penalty, CLOSE)),
+            };
+            match chosen {
+                Ok((penalty, tolerance)) => {
+                    targets.push((candidate.mixture, penalty, tolerance, position))
+                }
+                Err(error) => receive(position, Err(error)),
+            }
+        }
+        targets.sort_by(|a, b| a.0.total_cmp(&b.0).then(b.1.total_cmp(&a.1)));
+        for same_mixture in targets.chunk_by(|a, b| a.0 == b.0) {
+            let mut path = Path::new(&problem, same_mixture[0].0, context);
+            for &(_, penalty, tolerance, position) in same_mixture {
+                let solved = path.solve(penalty, tolerance)?;
+                let model = |found: Vec<_>| Ok(ElasticNetModel::new(&problem, &found, penalty));
+                receive(position, solved.try_map(model));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Learner for ElasticNet {
+    type Model = ElasticNetModel;
+    const USES_WEIGHTS: bool = true;
+
+    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<WithWarnings<ElasticNetModel>> {
+        let mut fitted = None;
+        Self::fit_all(&[self], set, context, |_, model| fitted = Some(model))?;
+        fitted.expect("the one candidate is reported")
+    }
+
+    fn assess(
+        candidates: &[&Self],
+        set: &TrainingSet,
+        held_out: &Features,
+        sink: &Sink,
+        context: &Context,
+    ) -> Result<()> {
+        Self::fit_all(candidates, set, context, |position, fitted| {
+            sink(position, fitted.and_then(|fit| fit.predict(held_out, context)))
+        })
+    }
+}
