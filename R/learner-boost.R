@@ -24,7 +24,8 @@
 #'   otherwise grows with the table, from 0.03 at 1,000 rows to 0.2.
 #' @param max_leaves The most leaves of a tree, from 2 to 256. `NULL` is a quarter of the square
 #'   root of the number of rows, between 4 and 63.
-#' @param min_leaf_size About the fewest rows in a leaf. `NULL` is one in 200, between 3 and 20.
+#' @param min_leaf_size About the fewest rows in a leaf. `NULL` is one in 2,000, between 3 and 20;
+#'   for a quantile, enough to leave five rows beyond it.
 #' @param penalty The ridge penalty on the leaves' values.
 #' @param row_share,column_share The shares of rows and of columns that each tree chooses its splits
 #'   from. A `row_share` of `NULL` is 0.8, but at most 250,000 rows. Leaves take their values from

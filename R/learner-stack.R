@@ -24,3 +24,35 @@ learner_stack <- function(...) {
   if (length(members) < 2L) bad_input("A stack needs at least two members.")
   new_learner("stack", "stack", members = members)
 }
+
+# A study's stack is weighed on the comparison's own splits, so it costs no further fits.
+sharing_splits <- function(stack) {
+  stack$shares_splits <- TRUE
+  stack
+}
+
+# The stack's pipeline with the choices and weights that a comparison found, if it found any.
+weighed_stack <- function(candidate, members) {
+  pipeline <- candidate$pipeline
+  if (length(members) == 0L) {
+    return(pipeline)
+  }
+  weights <- vapply(members, `[[`, 0, "weight")
+  used <- weights > 0
+  chosen <- Map(
+    function(candidates, member) candidates[[member$choice$chosen + 1L]],
+    candidate$members[used], members[used]
+  )
+  # The chosen candidates hold the stack's own steps already.
+  pipeline$steps <- list()
+  pipeline$learner[c("members", "weights", "chosen")] <- list(
+    pluck_all(chosen, "pipeline"), weights[used], vapply(chosen, `[[`, "", "label")
+  )
+  pipeline
+}
+
+# What stands in for a weighed stack where it would be fitted many times.
+main_member <- function(pipeline) {
+  weights <- pipeline$learner$weights
+  if (is.null(weights)) pipeline else stack_members(pipeline)[[which.max(weights)]]
+}

@@ -9,7 +9,8 @@
 #' order of columns or of a predictor's levels; only a [learner_custom()] sees the columns' order.
 #'
 #' @param object A [pipeline()], which may hold a [workflow][tidymodels], or a learner. Or a result
-#'   of [cross_validate()], to fit its winner with the same declaration, predictors and seed.
+#'   of [cross_validate()] or [guided_model()], to fit its winner with the same declaration,
+#'   predictors and seed. Once a study's test is done, refit it on all rows for use.
 #' @param data A data frame.
 #' @param target The name of the column to predict. Numbers mean regression; a factor, text, a
 #'   logical or only 0 and 1 mean classification, with up to 1,000 classes. A [difftime] is
@@ -86,6 +87,7 @@ fit.leakguard_comparison <- function(object, data, threads = NULL, ..., cost_rat
   problem <- new_problem(data, declaration, predictors, object$positive, object$metric, threads)
   decision <- check_decision(cost_ratio, recall, threshold, calibrate)
   problem <- with_inherited_decision(problem, object, decision, intervals)
+  problem$most_rows <- object$most_rows
   model <- fit_problem(
     object$best$pipeline, problem, data, object$inner_folds, object$seed, threads
   )
@@ -94,6 +96,12 @@ fit.leakguard_comparison <- function(object, data, threads = NULL, ..., cost_rat
   # Rows that helped to pick the winner count as seen, even if it is refitted without them.
   if (!identical(object$chosen_on, model$training)) model$chosen_on <- object$chosen_on
   if (n_rivals(object) > 1L) without_out_of_bag(model) else model
+}
+
+#' @rdname fit.leakguard_pipeline
+#' @export
+fit.leakguard_study <- function(object, data, threads = NULL, ...) {
+  fit(upgrade(object)$comparison, data, threads, ...)
 }
 
 # What the caller leaves out is as in the comparison. Its own postprocessor serves for its own rows.
@@ -123,7 +131,7 @@ fit_problem <- function(pipeline, problem, data, inner_folds, seed, threads) {
   chosen <- run$candidates[[answer$choice$chosen + 1L]]
   metrics <- task_metrics(problem$task)
   choice <- describe_choice(answer$choice, run$candidates, metrics)
-  if (is_stack(pipeline)) choice <- describe_members(answer, chosen$members, metrics)
+  if (is_stack(pipeline)) choice <- describe_members(answer, chosen, metrics)
   choice["tuning"] <- list(without_idle_metrics(choice$tuning, problem))
   warn_of_run(answer$warnings, choice$failures)
   shown <- feature_order(answer$summary$sources, problem$dataset)
@@ -170,7 +178,8 @@ describe_choice <- function(choice, candidates, metrics) {
   )
 }
 
-describe_members <- function(answer, candidates, metrics) {
+describe_members <- function(answer, stack, metrics) {
+  candidates <- stack$members
   describe <- function(member, candidates, name) {
     if (is.null(member$failure)) {
       return(describe_choice(member$choice, lapply(candidates, c, model = name), metrics))
@@ -183,6 +192,7 @@ describe_members <- function(answer, candidates, metrics) {
   members <- Map(describe, answer$summary$members, candidates, names)
   weights <- vapply(answer$summary$members, `[[`, 0, "weight")
   chosen <- vapply(members, `[[`, "", "chosen")
+  chosen[!is.na(chosen)] <- (stack$pipeline$learner$chosen %||% chosen)[!is.na(chosen)]
   list(
     chosen = "default",
     tuning = do.call(rbind, pluck_all(members, "tuning")),

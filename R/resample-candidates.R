@@ -12,7 +12,10 @@ expand_candidates <- function(pipeline, schema, task, registry) {
   }
   if (is_stack(pipeline)) {
     members <- lapply(stack_members(pipeline), expand_candidates, schema, task, registry)
-    core <- list(stack = lapply(members, pluck_all, "core"))
+    core <- list(stack = list(
+      members = lapply(members, pluck_all, "core"), shares_splits = isTRUE(learner$shares_splits),
+      weights = if (!is.null(learner$weights)) as.list(learner$weights)
+    ))
     return(list(list(
       label = "default", parameters = list(), pipeline = pipeline, core = core, members = members
     )))

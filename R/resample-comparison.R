@@ -24,7 +24,7 @@ new_comparison <- function(answer, candidates, problem, splits) {
     ),
     best = list(
       model = listing$model[winner], candidate = listing$candidate[winner],
-      pipeline = candidates[[winner]]$pipeline
+      pipeline = weighed_stack(candidates[[winner]], answer$members)
     ),
     estimate = new_table(
       metric = metrics, naive = answer$naive,
@@ -87,6 +87,7 @@ print.leakguard_comparison <- function(x, ...) {
   )
   say_missing_targets(x$n_missing)
   say_ranking(x)
+  say_sampled(x$most_rows)
   say_failures(x$failures)
   say_heading("Estimate")
   say(estimate_sentence(x))

@@ -26,6 +26,13 @@
 #'   [split_holdout()], of which the validation rows are scored; or an rsample `rset`, which is
 #'   audited first.
 #' @param nested Whether to estimate by nested resampling.
+#' @param race Whether to try all candidates on two splits first, and drop those that another of the
+#'   same model clearly beats. Past 20,000 rows that trial is on a sample, and also drops a
+#'   non-linear model that is over 10% worse than the best.
+#' @param time_budget Seconds, or `NULL` for no limit. The trial of a race is timed, and only the
+#'   best candidates that fit in the time go on. If the best alone does not, every fit is on a
+#'   sample of the rows. It is a forecast, not a hard stop; it leaves time for the final fit, and
+#'   does not count learners written in R. Results then depend on the machine.
 #' @param target,group_variable,time_index_variable,outcome_time_variable The declaration, as in
 #'   [split_holdout()]. Only an `rset` needs it.
 #' @param seed A whole number. It leaves R's generator alone; `NULL` draws one from it.
@@ -42,7 +49,7 @@
 #'   * `$predictions`: the winner's out-of-fold predictions.
 #'   * `$threshold` and `$calibration`, which `fit()` gives the winner on the same rows.
 #'   * `$verdict`: unconfirmed, since no check for leaks is run here; see [verdict].
-#'   * `$failures`: the candidates that failed, with the cause.
+#'   * `$failures`, `$dropped`: the candidates that failed or that a race left out, with the cause.
 #' @examples
 #' splits <- split_folds(mtcars, "mpg", seed = 1)
 #' models <- list(ols = learner_ols(), ridge = learner_ridge(penalty = c(1, 10, 100)))
@@ -55,7 +62,7 @@ cross_validate <- function(models, data, splits, predictors = NULL, metric = NUL
                            positive = NULL, inner_folds = 5, seed = NULL, threads = NULL,
                            outcome_time_variable = NULL, weights = NULL, cost_ratio = NULL,
                            recall = NULL, threshold = NULL, calibrate = NULL,
-                           target_transform = NULL) {
+                           target_transform = NULL, race = FALSE, time_budget = NULL) {
   decision <- check_decision(cost_ratio, recall, threshold, calibrate)
   pipelines <- with_baseline_last(as_pipelines(models, "models"))
   pipelines <- lapply(pipelines, with_target_transform, target_transform)
@@ -76,10 +83,13 @@ cross_validate <- function(models, data, splits, predictors = NULL, metric = NUL
   problem <- with_decision(problem, decision)
   problem$n_missing <- splits$n_missing
   goal <- list(compare = list(nested = check_flag(nested)))
+  problem$race <- race_settings(race, time_budget, nested)
   seed <- resolve_seed(seed)
   problem <- with_target_units(problem, data)
   run <- run_study(problem, data, pipelines, goal, splits, inner_folds, seed, threads)
+  run <- without_dropped(run)
   comparison <- new_comparison(run$answer, run$candidates, problem, splits)
+  comparison[c("dropped", "most_rows")] <- list(run$dropped, run$answer$most_rows)
   comparison[c("nested", "inner_folds", "seed")] <- list(nested, inner_folds, seed)
   seen <- training_record(if (is.null(shown)) data else take_rows(data, shown), problem, threads)
   if (n_rivals(comparison) > 1L) comparison$chosen_on <- seen

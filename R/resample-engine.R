@@ -29,6 +29,9 @@ run_study <- function(problem, data, pipelines, goal, splits, inner_folds, seed,
     goal = goal, candidates = pluck_all(candidates, "core"), metric = problem$metric,
     inner_folds = check_count(inner_folds, min = 2, max = 100), seed = seed
   )
+  models <- match(vapply(candidates, `[[`, "", "model"), names(pipelines))
+  plan$race <- if (!is.null(problem$race)) c(problem$race, list(models = as.list(models)))
+  plan$most_rows <- problem$most_rows
   plan$postprocess <- problem[["postprocess"]]
   work <- list(
     dataset = problem$dataset, setup = list(plan = plan, splits = splits),

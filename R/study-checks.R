@@ -61,7 +61,7 @@ with_evidence <- function(checks, development, declaration, predictors, settings
   standing <- lapply(evidence$findings, utils::modifyList, list(severity = "warn", waived = FALSE))
   plan <- if (length(standing)) plan_prices(standing, development, declaration, predictors)
   if (length(plan$leaks)) {
-    run$model <- run$model %||% pipeline(learner_forest(trees = plan$default_trees))
+    run$model <- main_member(run$model) %||% pipeline(learner_forest(trees = plan$default_trees))
     run <- c(run, settings[c("metric", "positive", "seed", "threads")])
     # A finding counts, whether or not it can be priced.
     evidence$prices <- tryCatch(

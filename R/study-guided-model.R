@@ -25,6 +25,8 @@
 #'   is, when the prediction is made, and what it is for.
 #' @param predict_for_same Column names, or kinds of structure, whose entities, places or period new
 #'   rows will share with these. It answers what the test of [dependence] asks.
+#' @param time_budget Seconds for the whole study, kept as in [cross_validate()]. With `NULL` there
+#'   is no limit, and the same seed gives the same study on any number of threads.
 #' @inheritParams fit.leakguard_pipeline
 #' @inheritParams compute_audit
 #' @inheritParams seal_test
@@ -32,7 +34,7 @@
 #'   `$comparison`, `$verdict`, `$questions` (as from [availability_questions()]), `$dependence`,
 #'   `$model`, `$seal`, and under the explanation goal `$coefficients`. Its `$threshold` and
 #'   `$calibration` are the model's. It works with `predict()`,
-#'   [open_test()], [diagnose()] and [write_report()].
+#'   [open_test()], [diagnose()] and [write_report()], and `fit(study, data)` refits its winner.
 #' @examples
 #' study <- guided_model(ChickWeight, target = "weight", group_variable = "Chick",
 #'                       models = c("ols", "huber"), seed = 1)
@@ -46,12 +48,14 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
                          ledger = NULL, unit = NULL, prediction_time = NULL, use = NULL,
                          threads = NULL, new_data = NULL, ..., predict_for_same = NULL,
                          weights = NULL, cost_ratio = NULL, recall = NULL, threshold = NULL,
-                         calibrate = NULL, target_transform = NULL) {
+                         calibrate = NULL, target_transform = NULL, time_budget = NULL) {
+  start <- proc.time()[["elapsed"]]
   data_source <- describe_source(substitute(data))
   seed <- resolve_seed(seed)
   settings <- c(mget(setdiff(names(formals()), c("data", "..."))), list(...))
   goal <- check_goal(goal)
   k <- check_count(k, min = 2)
+  if (!is.null(time_budget)) check_number(time_budget, min = 0)
   description <- task_description(unit, prediction_time, use)
   decision <- check_decision(cost_ratio, recall, threshold, calibrate)
   declaration <- declare(
@@ -82,14 +86,16 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
     candidates, development, splits, with_inputs(screened$predictors, screened$inputs), metric,
     target = target, positive = positive, seed = seed, threads = threads,
     weights = declaration[["weights"]], cost_ratio = cost_ratio, recall = recall,
-    threshold = threshold, calibrate = calibrate, target_transform = target_transform
+    threshold = threshold, calibrate = calibrate, target_transform = target_transform,
+    race = isTRUE(lineup$race), time_budget = time_left(time_budget, start)
   ))
   checks <- check_study(development, problem, screened$audit, settings, comparison, k)
   comparison$verdict <- new_verdict(checks$evidence)
   settings["models"] <- list(if (is.character(models) || is.null(models)) models else lineup$models)
   study <- list(
     target = target, goal = goal, declaration = declaration, audit = screened$audit,
-    predictors = screened$predictors, left_out = screened$left_out, skipped = lineup$skipped,
+    predictors = screened$predictors, left_out = screened$left_out,
+    skipped = rbind(lineup$skipped, dropped_models(comparison), make.row.names = FALSE),
     comparison = comparison, model = fit(comparison, development, threads = threads),
     verdict = comparison$verdict, evidence = checks$evidence,
     questions = checks$questions, dependence = checks$dependence,
@@ -103,6 +109,11 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
     reading = reading_of(data)
   )
   structure(c(study, shared_fields(study$model)), class = "leakguard_study")
+}
+
+# The checks after the comparison take about as long as those before it.
+time_left <- function(budget, start) {
+  if (!is.null(budget)) max(0, budget - 2 * (proc.time()[["elapsed"]] - start))
 }
 
 # Coefficients are in the units of a time difference, as predictions are, and on the scale of any

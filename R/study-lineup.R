@@ -11,10 +11,14 @@
 #' | `"ols"`, `"huber"` | numeric | at least two rows for each column, and 500 columns at most |
 #' | `"ridge"` | numeric | any size |
 #' | `"logistic"` | classes | any size |
-#' | `"forest"` | either | any size |
-#' | `"svm"` | either | up to 3,000 rows |
+#' | `"elastic_net"`, `"boost"` | either | any size |
+#' | `"forest"`, and `"smooth_boost"`, which boosts with random cuts | either | up to 50,000 rows |
+#' | `"svm"` | either | up to 4,000 rows |
 #' | `"gp"` | numeric | up to 2,000 rows |
-#' | `"stack"` | either | 50 to 1,000 rows; it blends all but `"ols"` and `"huber"` |
+#' | `"stack"` | either | 50 rows or more; it blends those above that suit, but for `"ols"` |
+#'
+#' The stack needs no fits of its own: its weights for each fold come from its members' predictions
+#' of the other folds. From 500 rows, the default models are raced, as in [cross_validate()].
 #'
 #' @param data The development rows.
 #' @inheritParams guided_model
@@ -48,7 +52,7 @@ guided_lineup <- function(models, problem, goal) {
   wanted <- goal == "prediction" | families$explains
   skipped <- wanted & !is.na(families$reason)
   list(
-    models = pipelines[wanted & !skipped],
+    models = pipelines[wanted & !skipped], race = families$race,
     skipped = new_table(model = families$model[skipped], reason = families$reason[skipped])
   )
 }
@@ -56,23 +60,27 @@ guided_lineup <- function(models, problem, goal) {
 # The core's line-up: each `model` with its `pipeline`, and any `reason` to skip it.
 model_families <- function(problem) {
   n_levels <- as.list(unname(lengths(pluck_all(problem$schema, "labels"))))
-  families <- core(rs_lineup, c(problem[c("task", "n_rows")], list(n_levels = n_levels)))
-  names(families) <- vapply(families, `[[`, "", "name")
-  members <- lapply(Filter(function(family) family$in_stack, families), family_pipeline)
+  lineup <- core(rs_lineup, c(problem[c("task", "n_rows")], list(n_levels = n_levels)))
+  families <- rlang::set_names(lineup$families, vapply(lineup$families, `[[`, "", "name"))
+  is_member <- function(family) family$in_stack && is.null(family$skipped)
+  members <- lapply(Filter(is_member, families), family_pipeline)
   list(
     model = names(families), pipeline = lapply(families, family_pipeline, members),
-    explains = unlist(pluck_all(families, "explains"), use.names = FALSE),
+    explains = unlist(pluck_all(families, "explains"), use.names = FALSE), race = lineup$race,
     reason = unname(vapply(families, function(family) family$skipped %||% NA_character_, ""))
   )
 }
 
 family_pipeline <- function(family, members) {
-  arguments <- if (family$name == "stack") members else list()
+  if (family$name == "stack") {
+    return(pipeline(sharing_splits(learner_stack(!!!members))))
+  }
+  arguments <- list()
   for (argument in family$arguments) {
     arguments[[argument$name]] <- lapply(argument$values, function(x) if (!is.na(x)) x)
   }
   steps <- if (!is.null(family$encode_from)) {
     list(prep_target_encode(min_levels = family$encode_from), prep_scale())
   }
-  pipeline(!!!steps, do.call(paste0("learner_", family$name), arguments))
+  pipeline(!!!steps, do.call(paste0("learner_", family$learner), arguments))
 }

@@ -19,6 +19,7 @@ print.leakguard_study <- function(x, ...) {
   }
   say_ranking(x$comparison)
   say_skipped(x$skipped)
+  say_sampled(x$comparison$most_rows)
   say_failures(x$comparison$failures)
   say_heading(paste0("Estimate (", verdict$status, ")"))
   say(estimate_sentence(x$comparison))

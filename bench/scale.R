@@ -14,6 +14,7 @@ calls <- list(
   "Ridge, 100 penalties x 10 folds" = list(2e5, quote(cross_validate(
     learner_ridge(1:100), table, split_folds(table, "y", 10, seed = 1), paste0("x", 1:20)
   ))),
+  "Boosting, 100 trees" = list(2e5, quote(fit(learner_boost(100), table, "y", paste0("x", 1:20)))),
   "Forest, 20 trees" = list(5e4, quote(fit(learner_forest(20), table, "y", paste0("x", 1:20))))
 )
 

@@ -15,7 +15,7 @@ targets <- list(number = signal, two = cut(rank(signal), 2), three = cut(rank(si
 
 any_target <- list(
   baseline = learner_baseline(), forest = learner_forest(2), svm = learner_svm(1, 0.2),
-  linear_svm = learner_svm(1, kernel = "linear"),
+  linear_svm = learner_svm(1, kernel = "linear"), boost = learner_boost(2),
   elastic_net = learner_elastic_net(0.05), components = pipeline(prep_pca(), learner_forest(1)),
   encoded = pipeline(prep_impute(), prep_target_encode("c"), prep_select(3), learner_forest(1))
 )

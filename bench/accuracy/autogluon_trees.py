@@ -41,7 +41,6 @@ def main(train_path: str, test_path: str, target: str, seconds: str) -> None:
             ag_args_ensemble={"fold_fitting_strategy": "sequential_local"},
         )
         elapsed = time.perf_counter() - start
-        print(predictor.leaderboard(test)[["model", "score_test", "fit_time"]], file=sys.stderr)
         print(-predictor.evaluate(test, auxiliary_metrics=False)[metric], elapsed)
 
 

@@ -9,7 +9,8 @@ every_step <- list(
 learners_for <- function(table) {
   either <- list(
     baseline = learner_baseline(), forest = learner_forest(trees = 10),
-    svm = learner_svm(cost = 1, gamma = 0.1), elastic_net = learner_elastic_net(folds = 2)
+    svm = learner_svm(cost = 1, gamma = 0.1), elastic_net = learner_elastic_net(folds = 2),
+    boost = learner_boost(learning_rate = 0.5)
   )
   if (is.factor(table$y)) {
     c(either, list(

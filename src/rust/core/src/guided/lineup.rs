@@ -8,10 +8,17 @@ use crate::wording::count;
 /// Linear and kernel models get a target encoding of factors with more levels.
 const MOST_ONE_HOT_LEVELS: usize = 10;
 const MOST_UNPENALISED_COLUMNS: usize = 500;
-const MOST_SVM_ROWS: usize = 3000;
+const MOST_SVM_ROWS: usize = 4000;
 const MOST_GP_ROWS: usize = 2000;
-const MOST_STACK_ROWS: usize = 1000;
+/// Past this, further tree models add little to boosting, and take most of the time.
+const MOST_FOREST_ROWS: usize = 50_000;
 const FEWEST_STACK_ROWS: usize = 50;
+
+/// On fewer rows a race could tell few candidates apart, and would save little.
+const FEWEST_RACE_ROWS: usize = 500;
+
+/// A boosted tree sees about this many of a wide table's columns.
+const BOOST_COLUMNS: f64 = 150.0;
 
 #[derive(Deserialize)]
 pub struct Shape {
@@ -21,10 +28,17 @@ pub struct Shape {
     n_levels: Vec<usize>,
 }
 
+#[derive(Serialize)]
+pub struct Lineup {
+    families: Vec<Family>,
+    race: bool,
+}
+
 #[derive(Default, Serialize)]
 pub struct Family {
-    /// As in `learner_<name>()`.
     name: &'static str,
+    /// As in `learner_<name>()`.
+    learner: &'static str,
     arguments: Vec<Argument>,
     /// If given, factors with this many levels are target encoded, and all columns are scaled.
     encode_from: Option<usize>,
@@ -36,13 +50,24 @@ pub struct Family {
 }
 
 #[derive(Serialize)]
-struct Argument {
-    name: &'static str,
+#[serde(untagged)]
+enum Argument {
     /// `NaN` stands for the learner's default.
-    values: Vec<f64>,
+    Numbers {
+        name: &'static str,
+        values: Vec<f64>,
+    },
+    Flag {
+        name: &'static str,
+        values: bool,
+    },
 }
 
-pub fn lineup(&Shape { task, n_rows, ref n_levels }: &Shape) -> Vec<Family> {
+fn numbers(name: &'static str, values: &[f64]) -> Argument {
+    Argument::Numbers { name, values: values.to_vec() }
+}
+
+pub fn lineup(&Shape { task, n_rows, ref n_levels }: &Shape) -> Lineup {
     let width = |&levels: &usize| if levels > MOST_ONE_HOT_LEVELS { 1 } else { levels.max(2) - 1 };
     let n_columns: usize = n_levels.iter().map(width).sum();
     let too_wide = (2 * n_columns > n_rows || n_columns > MOST_UNPENALISED_COLUMNS)
@@ -51,43 +76,49 @@ pub fn lineup(&Shape { task, n_rows, ref n_levels }: &Shape) -> Vec<Family> {
     let too_short =
         (n_rows < FEWEST_STACK_ROWS).then(|| "too few rows to weigh its members".into());
 
-    let encode_from = Some(MOST_ONE_HOT_LEVELS + 1);
-    let scaled = |name| Family { name, encode_from, in_stack: true, ..Family::default() };
-    let unpenalised = |name| Family {
-        in_stack: false,
-        explains: true,
-        skipped: too_wide.clone(),
-        ..scaled(name)
-    };
-    let arguments = forest_grid(n_rows as f64, n_levels.len() as f64);
-    let forest = Family { arguments, encode_from: None, ..scaled("forest") };
-    let svm = Family { skipped: too_long(MOST_SVM_ROWS), ..scaled("svm") };
-    let skipped = too_long(MOST_STACK_ROWS).or(too_short);
-    let stack = Family { name: "stack", skipped, ..Family::default() };
-    match task {
+    let raw = |name| Family { name, learner: name, in_stack: true, ..Family::default() };
+    let scaled = |name| Family { encode_from: Some(MOST_ONE_HOT_LEVELS + 1), ..raw(name) };
+    let unpenalised = |name| Family { explains: true, skipped: too_wide.clone(), ..scaled(name) };
+    let mut families = match task {
         Task::Regression => {
             // Shrunken coefficients explain less, so ridge only stands in for least squares.
             let ridge = Family { explains: too_wide.is_some(), ..scaled("ridge") };
-            let gp = Family { skipped: too_long(MOST_GP_ROWS), ..scaled("gp") };
-            vec![unpenalised("ols"), ridge, unpenalised("huber"), forest, svm, gp, stack]
+            vec![Family { in_stack: false, ..unpenalised("ols") }, ridge, unpenalised("huber")]
         }
         Task::Classification => {
-            let arguments = vec![Argument { name: "penalty", values: vec![0.1, 1.0, 10.0, 100.0] }];
-            vec![Family { arguments, explains: true, ..scaled("logistic") }, forest, svm, stack]
+            let arguments = vec![numbers("penalty", &[0.1, 1.0, 10.0, 100.0])];
+            vec![Family { arguments, explains: true, ..scaled("logistic") }]
         }
+    };
+    let n_predictors = n_levels.len() as f64;
+    let share = || numbers("column_share", &[(BOOST_COLUMNS / n_predictors).clamp(0.05, 0.7)]);
+    let arguments = forest_grid(n_rows as f64, n_predictors);
+    let smooth = vec![share(), Argument::Flag { name: "random_cuts", values: true }];
+    let skipped = || too_long(MOST_FOREST_ROWS);
+    families.extend([
+        scaled("elastic_net"),
+        Family { arguments, skipped: skipped(), ..raw("forest") },
+        Family { arguments: vec![share()], ..raw("boost") },
+        Family { name: "smooth_boost", arguments: smooth, skipped: skipped(), ..raw("boost") },
+        Family { skipped: too_long(MOST_SVM_ROWS), ..scaled("svm") },
+    ]);
+    if task == Task::Regression {
+        families.push(Family { skipped: too_long(MOST_GP_ROWS), ..scaled("gp") });
     }
+    families.push(Family { in_stack: false, skipped: too_short, ..raw("stack") });
+    Lineup { families, race: n_rows >= FEWEST_RACE_ROWS }
 }
 
 /// Each `mtry` costs a forest, whereas node sizes share one. Time grows with trees x rows x `mtry`,
 /// so large tables get fewer trees.
 fn forest_grid(n_rows: f64, n_predictors: f64) -> Vec<Argument> {
     let many = (4.0 * n_predictors.sqrt()).floor();
-    let affordable = (8e5 / n_rows / (many / 17.0).max(1.0)).round_ties_even() * 10.0;
-    let trees = affordable.clamp(50.0, 500.0).min((5e8 / n_rows).floor());
+    let affordable = (3e4 / n_rows / (many / 17.0).max(1.0)).round_ties_even() * 10.0;
+    let trees = affordable.clamp(80.0, 500.0).min((5e8 / n_rows).floor());
     let mtry = if many < 0.75 * n_predictors { many } else { 0.75 };
     vec![
-        Argument { name: "trees", values: vec![trees] },
-        Argument { name: "mtry", values: vec![f64::NAN, mtry] },
-        Argument { name: "min_node_size", values: vec![2.0, 5.0, 20.0] },
+        numbers("trees", &[trees]),
+        numbers("mtry", &[f64::NAN, mtry]),
+        numbers("min_node_size", &[2.0, 5.0, 20.0]),
     ]
 }

@@ -20,11 +20,6 @@ impl HeldOut {
         Self { rows: gather(set.rows(), positions), predictions }
     }
 
-    /// For the second set of [`TrainingSet::with_validation`], which obeys any declaration.
-    pub fn of_validation(validation: &TrainingSet, predictions: Predictions) -> Self {
-        Self { rows: validation.rows().to_vec(), predictions }
-    }
-
     /// From the errors of a numeric target at these positions.
     pub(super) fn of_errors(
         set: &TrainingSet,

@@ -3,8 +3,10 @@
 use serde::Serialize;
 
 use super::cross_fit::CrossFitted;
-use super::plan::Scope;
+use super::plan::{Candidate, Scope};
 use super::planner::{Assessed, Pending, Planner, all_ready, attempt};
+use super::race::Dropped;
+use super::stack::Member;
 use super::tuning::{Evaluation, Performance};
 use crate::data::target::Predictions;
 use crate::metric::{BlockSums, Estimate, Metric, beats_baseline, corrected_estimates};
@@ -20,6 +22,11 @@ pub struct Comparison {
     /// By candidate, then split, then metric.
     scores: Vec<f64>,
     winner: u32,
+    /// For each candidate, why a race left it out.
+    dropped: Vec<Option<Dropped>>,
+    most_rows: Option<u32>,
+    /// If the winner is a stack that shares the splits, its members as all splits weigh them.
+    members: Vec<Member>,
     ranked_across_splits: bool,
     /// Under nested resampling, the candidate that each split's inner folds chose.
     nested_choices: Vec<u32>,
@@ -54,6 +61,7 @@ impl<'a> Planner<'a> {
         if scopes.is_empty() {
             return Some(Err(Error::BadInput("`splits` holds no split.".into())));
         }
+        attempt!(self.race(rivals)?);
         let nested_scopes = if nested { &scopes[..] } else { &[] };
         let choices = all_ready(nested_scopes.iter().map(|scope| self.choose(scope, rivals)));
         let evaluation = attempt!(self.evaluate(scopes, candidates, true)?);
@@ -67,7 +75,15 @@ impl<'a> Planner<'a> {
         let picks =
             picks.map(|(scope, &chosen)| self.assess(scope, &candidates[chosen as usize], true));
         let picks = all_ready(picks)?;
-        Some(self.conclude(evaluation, rivals.len(), (winner, winning), (choices, picks)))
+        let members = match &candidates[winner] {
+            Candidate::Stack(stack) if stack.shares_splits => {
+                attempt!(self.weigh_members(&evaluation.scopes, stack)?)
+            }
+            _ => Vec::new(),
+        };
+        let comparison =
+            self.conclude(evaluation, rivals.len(), (winner, winning), (choices, picks));
+        Some(comparison.map(|comparison| Comparison { members, ..comparison }))
     }
 
     fn conclude(
@@ -118,6 +134,9 @@ impl<'a> Planner<'a> {
             scores: scores.collect(),
             winner: winner as u32,
             naive: naive.scores(),
+            dropped: plan.candidates.iter().map(|each| self.why_dropped(each)).collect(),
+            most_rows: self.most_rows.map(|rows| rows as u32),
+            members: Vec::new(),
             estimates,
             no_interval: baseline.too_few_blocks(),
             baseline: baseline.scores(),

@@ -61,7 +61,8 @@ impl<'a> Planner<'a> {
         let sources = Sources {
             blend: parts.iter().map(|part| part.0).zip(singles).collect(),
             free: held_out,
-            is_validated: candidates.len() > 1 || !summary.members.is_empty(),
+            is_validated: candidates.len() > 1
+                || matches!(&candidates[0], Candidate::Stack(stack) if stack.weights.is_none()),
         };
         let (mut postprocessor, unvalidated) =
             attempt!(self.postprocessor(&sources, &mut warnings)?);
@@ -103,7 +104,7 @@ impl<'a> Planner<'a> {
     fn fit_candidate(&mut self, candidate: &'a Candidate) -> Pending<Result<Fitted<'a>>> {
         let scope = Scope::default();
         let members = match candidate {
-            Candidate::Stack(members) => members,
+            Candidate::Stack(stack) => stack,
             Candidate::Single(single) => {
                 let product = self.product(&scope, single, false)?;
                 return Some(product.and_then(|product| Fitted::single(candidate, product)));

@@ -16,6 +16,7 @@ mod out_of_fold;
 mod permuted;
 mod plan;
 mod planner;
+mod race;
 mod scorer;
 mod smearing;
 mod stack;

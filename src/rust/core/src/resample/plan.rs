@@ -5,7 +5,9 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::race::Race;
 use super::scorer::Scorer;
+use crate::data::bins::sample_positions;
 use crate::data::frame::gather;
 use crate::learn::registry::NativeLearner;
 use crate::metric::{Blocks, CustomMetric, Metric, Scoring};
@@ -14,6 +16,9 @@ use crate::preprocess::Step;
 use crate::runtime::seed::Seed;
 use crate::split::{Balance, Dataset, Splits, Training};
 use crate::{Error, Result};
+
+/// Each split's stack reads the scores of all the others.
+const MOST_SHARED_SPLITS: usize = 50;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -34,8 +39,17 @@ pub struct Single {
 #[serde(rename_all = "snake_case")]
 pub enum Candidate {
     Single(Single),
+    Stack(Stack),
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Stack {
     /// For each member, the candidates that it is tuned over.
-    Stack(Vec<Vec<Candidate>>),
+    pub members: Vec<Vec<Candidate>>,
+    /// Whether a comparison's other splits stand in for the inner folds of each.
+    pub shares_splits: bool,
+    /// Those that a comparison found, for members that have one candidate each.
+    pub weights: Option<Vec<f64>>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -51,6 +65,9 @@ pub enum Goal {
 pub struct Plan {
     pub goal: Goal,
     pub candidates: Vec<Candidate>,
+    pub race: Option<Race>,
+    /// The most training rows of a fit, as a time budget has set it.
+    pub most_rows: Option<usize>,
     pub metric: Metric,
     pub inner_folds: usize,
     pub seed: Seed,
@@ -65,21 +82,31 @@ pub struct Scope {
     outer: Option<usize>,
     /// Each picks an inner fold of the training rows before it.
     inner: Vec<usize>,
+    /// Past this many training rows, a random sample stands for them.
+    most_rows: Option<usize>,
 }
 
 impl Scope {
     pub fn outer(split: usize) -> Self {
-        Self { outer: Some(split), inner: Vec::new() }
+        Self { outer: Some(split), ..Self::default() }
+    }
+
+    pub fn limited(&self, most_rows: Option<usize>) -> Self {
+        Self { most_rows: self.most_rows.or(most_rows), ..self.clone() }
+    }
+
+    pub fn is_limited(&self) -> bool {
+        self.most_rows.is_some()
     }
 
     pub fn fold(&self, fold: usize) -> Self {
-        Self { outer: self.outer, inner: [&self.inner[..], &[fold]].concat() }
+        Self { inner: [&self.inner[..], &[fold]].concat(), ..*self }
     }
 
     /// The scope that this one is an inner fold of.
     pub fn parent(&self) -> Option<Self> {
         let (_, inner) = self.inner.split_last()?;
-        Some(Self { outer: self.outer, inner: inner.to_vec() })
+        Some(Self { outer: self.outer, inner: inner.to_vec(), most_rows: None })
     }
 
     pub fn is_outer(&self) -> bool {
@@ -87,7 +114,7 @@ impl Scope {
     }
 
     pub fn has_held_out_rows(&self) -> bool {
-        *self != Self::default()
+        self.outer.is_some() || !self.inner.is_empty()
     }
 }
 
@@ -133,6 +160,22 @@ impl<'a> Study<'a> {
         training.inner_folds(self.plan.inner_folds, Balance::Target, seed)
     }
 
+    /// The other splits that hold out only training rows of this one, if they can stand in for its
+    /// inner folds: they are few, and hold a fair share of its rows.
+    pub(super) fn splits_within(&self, scope: &Scope) -> Option<Vec<Scope>> {
+        let (splits, split) = (self.splits.as_ref()?, scope.outer.filter(|_| scope.is_outer())?);
+        if splits.count() > MOST_SHARED_SPLITS {
+            return None;
+        }
+        let (train, mut is_training) = (splits.get(split).train, vec![false; splits.n_rows()]);
+        train.iter().for_each(|&row| is_training[row as usize] = true);
+        let tests = (0..splits.count()).map(|other| (other, splits.get(other).test));
+        let within = tests.filter(|(_, test)| test.iter().all(|&row| is_training[row as usize]));
+        let (scopes, sizes): (_, Vec<_>) =
+            within.map(|(at, test)| (Scope::outer(at), test.len())).unzip();
+        (sizes.iter().sum::<usize>() > train.len() / 4).then_some(scopes)
+    }
+
     /// The scope's training rows, and the scorer of the rows that its last split holds out.
     pub(super) fn sides(&self, scope: &Scope) -> Result<(Training<'_>, Scorer<'_>)> {
         let (training, rows, blocks) = if let Some(parent) = scope.parent() {
@@ -146,6 +189,11 @@ impl<'a> Study<'a> {
         } else {
             let no_blocks = Blocks::single(&self.data.target.take(&[]), &self.scoring);
             (self.data.training(), Vec::new(), Cow::Owned(no_blocks))
+        };
+        let n_rows = training.rows().len();
+        let training = match scope.most_rows.filter(|&most| most < n_rows) {
+            Some(most) => training.subset(&sample_positions(n_rows, most, self.seed(scope))),
+            None => training,
         };
         Ok((training, Scorer { blocks, truth: self.data.target.take(&rows), rows }))
     }

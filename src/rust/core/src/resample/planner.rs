@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::job::{Job, Key, Product, Results};
 use super::plan::{Candidate, LearnerRef, Scope, Single, Study};
+use super::race::Dropped;
 use super::scorer::Assessment;
 use crate::{Context, Error, Result};
 
@@ -22,6 +23,9 @@ pub(super) type Assessed<'a> = Result<Cow<'a, Assessment>>;
 pub(super) struct Planner<'a> {
     pub(super) study: &'a Study<'a>,
     pub(super) context: &'a Context,
+    /// What a race has left out.
+    pub(super) dropped: Vec<(&'a Single, Dropped)>,
+    pub(super) most_rows: Option<usize>,
     results: &'a Results,
     jobs: Vec<Job>,
     job_positions: FxHashMap<Key, usize>,
@@ -29,7 +33,9 @@ pub(super) struct Planner<'a> {
 
 impl<'a> Planner<'a> {
     pub fn new(study: &'a Study<'a>, results: &'a Results, context: &'a Context) -> Self {
-        Self { study, context, results, jobs: Vec::new(), job_positions: FxHashMap::default() }
+        let (jobs, job_positions, most_rows) =
+            (Vec::new(), FxHashMap::default(), study.plan.most_rows);
+        Self { study, context, dropped: Vec::new(), most_rows, results, jobs, job_positions }
     }
 
     pub fn into_jobs(self) -> Vec<Job> {
@@ -43,10 +49,24 @@ impl<'a> Planner<'a> {
         candidate: &'a Candidate,
         keep_predictions: bool,
     ) -> Pending<Assessed<'a>> {
-        let single = match candidate {
-            Candidate::Single(single) => single,
-            Candidate::Stack(members) => return self.assess_stack(scope, members),
-        };
+        match (candidate, self.why_dropped(candidate)) {
+            (_, Some(_)) => Some(Err(Error::FitFailed("It was dropped in the race.".into()))),
+            (Candidate::Single(single), _) => self.assess_single(scope, single, keep_predictions),
+            (Candidate::Stack(stack), _) => self.assess_stack(scope, stack),
+        }
+    }
+
+    pub(super) fn why_dropped(&self, candidate: &Candidate) -> Option<Dropped> {
+        let Candidate::Single(single) = candidate else { return None };
+        self.dropped.iter().find(|(dropped, _)| *dropped == single).map(|&(_, why)| why)
+    }
+
+    pub(super) fn assess_single(
+        &mut self,
+        scope: &Scope,
+        single: &Single,
+        keep_predictions: bool,
+    ) -> Pending<Assessed<'a>> {
         Some(self.product(scope, single, keep_predictions)?.and_then(|product| match product {
             Product::Assessed(assessment) => Ok(Cow::Borrowed(assessment)),
             Product::Fitted(..) => Err(Error::Internal("A fit came for a score.".into())),
@@ -59,6 +79,7 @@ impl<'a> Planner<'a> {
         single: &Single,
         keep_predictions: bool,
     ) -> Pending<Result<&'a Product>> {
+        let scope = &scope.limited(self.most_rows);
         match self.results.get(Key::new(scope, &single.steps, &single.learner)) {
             Some(Ok(Product::Assessed(found)))
                 if keep_predictions && found.predictions.is_none() => {}
@@ -71,12 +92,13 @@ impl<'a> Planner<'a> {
 
     fn request(&mut self, scope: &Scope, single: &Single, keep_predictions: bool) {
         let external = matches!(single.learner, LearnerRef::External(_));
-        let key = Key::of(&(scope, &single.steps, external, keep_predictions));
+        let key = Key::of(&(scope, &single.steps, external));
         let position = *self.job_positions.entry(key).or_insert(self.jobs.len());
         if position == self.jobs.len() {
             let (scope, steps) = (scope.clone(), single.steps.clone());
             self.jobs.push(Job { scope, steps, learners: Vec::new(), keep_predictions });
         }
+        self.jobs[position].keep_predictions |= keep_predictions;
         let learners = &mut self.jobs[position].learners;
         if !learners.contains(&single.learner) {
             learners.push(single.learner.clone());

@@ -16,6 +16,8 @@ pub(super) struct Assessment {
     pub sums: BlockSums,
     pub predictions: Option<Predictions>,
     pub warnings: Vec<Warning>,
+    /// Its share of its job's time. Only a time budget reads it.
+    pub seconds: f64,
 }
 
 impl Assessment {
@@ -45,6 +47,6 @@ impl Scorer<'_> {
         predictions.check_usable(self.rows.len(), self.truth.width())?;
         let sums = BlockSums::new(&self.blocks, &self.rows, &self.truth, &predictions);
         let predictions = keep.then_some(predictions);
-        Ok(Assessment { scores: sums.scores(), sums, predictions, warnings })
+        Ok(Assessment { scores: sums.scores(), sums, predictions, warnings, seconds: 0.0 })
     }
 }

@@ -1,18 +1,26 @@
 //! Stacked regression (Breiman, 1996): tuned members, blended by weights fitted to their
 //! out-of-fold predictions.
+//!
+//! A stack that shares a comparison's splits is cross-fitted: the weights for one split come from
+//! the predictions of the other splits' held-out rows, so it needs no fits of its own.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use serde::Serialize;
 
-use super::plan::{Candidate, Scope};
+use super::plan::{Candidate, Scope, Stack};
 use super::planner::{Assessed, Pending, Planner, all_ready, attempt};
+use super::scorer::Scorer;
 use super::tuning::{Choice, Evaluation};
 use crate::data::target::{Predictions, Target};
 use crate::learn::WithWarnings;
 use crate::{Error, Result};
 
 const MOST_SWEEPS: usize = 10_000;
+
+/// In a study's stack, a member with less is not worth its refit and its time in predicting.
+const LEAST_WEIGHT: f64 = 0.02;
 
 #[derive(Serialize)]
 pub struct Member {
@@ -29,19 +37,46 @@ type Blend<T> = Vec<(Member, Option<T>)>;
 type Tuned = Result<(Choice, Vec<f64>)>;
 
 impl<'a> Planner<'a> {
-    /// Tunes and weighs the members on inner folds of the scope's training rows. `finish` gives
-    /// what the caller needs of each member that has weight, such as its refit; a member that fails
-    /// there is dropped like any other, and the rest are weighed again.
+    /// Tunes and weighs the members on folds of the scope's training rows. `finish` gives what the
+    /// caller needs of each member that has weight, such as its refit.
     pub(super) fn blend<T>(
         &mut self,
         scope: &Scope,
-        members: &'a [Vec<Candidate>],
+        stack: &'a Stack,
+        finish: impl FnMut(&mut Self, &'a Candidate) -> Pending<Result<T>>,
+    ) -> Pending<Result<Blend<T>>> {
+        let shared = stack.shares_splits.then(|| self.study.splits_within(scope)).flatten();
+        let scopes = match (&stack.weights, shared) {
+            (Some(_), _) => Vec::new(),
+            (None, Some(shared)) => shared,
+            (None, None) => attempt!(self.inner_scopes(scope)),
+        };
+        self.blend_on(&scopes, stack, finish)
+    }
+
+    pub(super) fn weigh_members(
+        &mut self,
+        scopes: &[Scope],
+        stack: &'a Stack,
+    ) -> Pending<Result<Vec<Member>>> {
+        let blend = self.blend_on(scopes, stack, |_, _| Some(Ok(())))?;
+        Some(blend.map(|blend| blend.into_iter().map(|(member, _)| member).collect()))
+    }
+
+    /// A member that fails in `finish` is dropped like any other, and the rest are weighed again.
+    fn blend_on<T>(
+        &mut self,
+        scopes: &[Scope],
+        stack: &'a Stack,
         mut finish: impl FnMut(&mut Self, &'a Candidate) -> Pending<Result<T>>,
     ) -> Pending<Result<Blend<T>>> {
-        let scopes = attempt!(self.inner_scopes(scope));
-        let mut tuned = all_ready(members.iter().map(|member| self.tune_member(&scopes, member)))?;
+        let (members, scorers) = (&stack.members, OnceCell::new());
+        let mut tuned = all_ready(members.iter().map(|member| match scopes {
+            [] => Some(Ok((Choice { chosen: 0, performances: Vec::new() }, Vec::new()))),
+            _ => self.tune_member(scopes, &scorers, member),
+        }))?;
         loop {
-            let weights = attempt!(weigh(&tuned));
+            let weights = attempt!(weigh(&tuned, stack));
             let finished = all_ready((0..members.len()).map(|at| match &tuned[at] {
                 Ok((choice, _)) if weights[at] > 0.0 => {
                     finish(self, &members[at][choice.chosen as usize]).map(|done| done.map(Some))
@@ -64,14 +99,21 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn tune_member(&mut self, scopes: &[Scope], candidates: &'a [Candidate]) -> Pending<Tuned> {
+    fn tune_member(
+        &mut self,
+        scopes: &[Scope],
+        scorers: &OnceCell<Result<Vec<Scorer<'a>>>>,
+        candidates: &'a [Candidate],
+    ) -> Pending<Tuned> {
         let Evaluation { performances, .. } =
             attempt!(self.evaluate(scopes.to_vec(), candidates, true)?);
         let winner = attempt!(self.winner(&performances));
         let folds = scopes.iter().map(|scope| self.assess(scope, &candidates[winner], true));
-        let mut errors = Vec::new();
-        for (scope, assessed) in scopes.iter().zip(all_ready(folds)?) {
-            let scorer = attempt!(self.study.sides(scope)).1;
+        let (folds, study, mut errors) = (all_ready(folds)?, self.study, Vec::new());
+        let scorers =
+            scorers.get_or_init(|| scopes.iter().map(|scope| Ok(study.sides(scope)?.1)).collect());
+        for (scorer, assessed) in attempt!(scorers.as_ref().map_err(Error::clone)).iter().zip(folds)
+        {
             let assessed = attempt!(assessed);
             errors.extend(scorer.weigh(residuals(&scorer.truth, attempt!(assessed.predictions()))));
         }
@@ -81,9 +123,9 @@ impl<'a> Planner<'a> {
     pub(super) fn assess_stack(
         &mut self,
         scope: &Scope,
-        members: &'a [Vec<Candidate>],
+        stack: &'a Stack,
     ) -> Pending<Assessed<'a>> {
-        let blend = self.blend(scope, members, |planner, pick| planner.assess(scope, pick, true));
+        let blend = self.blend(scope, stack, |planner, pick| planner.assess(scope, pick, true));
         let (blend, scorer) = (attempt!(blend?), attempt!(self.study.sides(scope)).1);
         let mut blended =
             WithWarnings::quiet(Predictions::zeros(scorer.rows.len(), scorer.truth.width()));
@@ -107,16 +149,21 @@ fn residuals(truth: &Target, predictions: &Predictions) -> Vec<f64> {
     predictions.values.iter().enumerate().map(|(at, value)| value - actual(at)).collect()
 }
 
-fn weigh(tuned: &[Tuned]) -> Result<Vec<f64>> {
+fn weigh(tuned: &[Tuned], stack: &Stack) -> Result<Vec<f64>> {
     let errors: Vec<&[f64]> = tuned.iter().flatten().map(|(_, errors)| &errors[..]).collect();
     if let (true, Some(Err(first))) = (errors.is_empty(), tuned.first()) {
         return Err(first.clone());
     }
-    let mut weights = convex_weights(&errors).into_iter();
-    Ok(tuned
-        .iter()
-        .map(|member| member.iter().find_map(|_| weights.next()).unwrap_or(0.0))
-        .collect())
+    let least = if stack.shares_splits { LEAST_WEIGHT } else { 0.0 };
+    let mut found = convex_weights(&errors).into_iter().map(|w| if w < least { 0.0 } else { w });
+    let weight = |(at, member): (usize, &Tuned)| match (member, &stack.weights) {
+        (Err(_), _) => 0.0,
+        (Ok(_), Some(given)) => given[at],
+        (Ok(_), None) => found.next().unwrap_or(0.0),
+    };
+    let weights: Vec<f64> = tuned.iter().enumerate().map(weight).collect();
+    let total: f64 = weights.iter().sum();
+    Ok(weights.iter().map(|weight| weight / total).collect())
 }
 
 /// Minimises `|sum w_i e_i|^2` over `w >= 0`, `sum w = 1`. By pairwise coordinate descent: each step

@@ -3,12 +3,14 @@
 use std::mem::discriminant;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
 
 use rayon::prelude::*;
 
 use super::job::{Job, Product, Results};
 use super::model::{Part, Predictor};
 use super::plan::{LearnerRef, Study};
+use super::scorer::Assessment;
 use crate::data::selection::FrameView;
 use crate::data::target::Predictions;
 use crate::learn::registry::NativeLearner;
@@ -103,6 +105,7 @@ impl Study<'_> {
         let unseen = recipe.apply(FrameView::new(&self.data.predictors, Some(&scorer.rows)))?;
         let mut products = Vec::new();
         for family in learners.chunk_by(|a, b| discriminant(*a) == discriminant(*b)) {
+            let start = Instant::now();
             let slots = Mutex::new(family.iter().map(|_| None).collect::<Vec<_>>());
             let restorations = self.restorations(family, &set, &recipe.restoration, context)?;
             let sink = |position: usize, outcome: Result<WithWarnings<Predictions>>| {
@@ -115,11 +118,10 @@ impl Study<'_> {
             let failure = NativeLearner::assess(family, &set, &unseen, &sink, context).err();
             let failure = failure.unwrap_or(Error::Internal("A candidate was skipped.".into()));
             let slots = slots.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter();
-            products.extend(
-                slots.map(|slot| {
-                    slot.unwrap_or_else(|| Err(failure.clone())).map(Product::Assessed)
-                }),
-            );
+            let seconds = start.elapsed().as_secs_f64() / family.len() as f64;
+            let timed = |assessed| Product::Assessed(Assessment { seconds, ..assessed });
+            products
+                .extend(slots.map(|slot| slot.unwrap_or_else(|| Err(failure.clone())).map(timed)));
         }
         Ok(products)
     }

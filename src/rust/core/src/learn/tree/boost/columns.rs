@@ -18,8 +18,7 @@ use crate::{Context, Result};
 
 /// Leaves one value of a byte for the missing bin.
 const MOST_BINS: usize = 255;
-const FEWEST_BINS: usize = 32;
-const ROWS_PER_BIN: usize = 12;
+const FEWEST_BINS: usize = 63;
 
 /// Finer bins would let a tree tell the folds of an encoding apart.
 const ENCODING_BINS: usize = 16;
@@ -132,7 +131,8 @@ fn as_bytes(bins: &Bins, values: &[f64]) -> Vec<u8> {
 fn by_quantile(features: &Features, feature: usize, context: &Context) -> Result<BinnedColumn> {
     let n_rows = features.n_rows();
     let sample = features.column(feature).into_iter().step_by((n_rows / QUANTILE_ROWS).max(1));
-    let most = (n_rows / ROWS_PER_BIN).clamp(FEWEST_BINS, MOST_BINS);
+    // In a short table the search over the bins costs more than filling them.
+    let most = (2 * n_rows.isqrt()).clamp(FEWEST_BINS, MOST_BINS);
     let cuts = Bins::of_numbers(sample.collect(), most, context)?;
     let (n_bins, column) = (cuts.count(), Column { feature, coding: Coding::Number(cuts) });
     let bins = column.read_all(features, context)?;

@@ -5,7 +5,9 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use super::columns::{BinnedColumn, BinnedTable};
-use super::histogram::{Cut, GradientPair, Histogram, Search, accumulate};
+use super::histogram::{
+    Cut, GradientPair, Histogram, Search, Sums, accumulate, drain_into, padded_width,
+};
 use super::segment::Segment;
 use super::settings::Options;
 use super::tree::Split;
@@ -24,7 +26,7 @@ pub const TASK_SEGMENTS: usize = 8;
 #[derive(Default)]
 struct ColumnSums {
     column: usize,
-    running: Vec<GradientPair>,
+    running: Vec<Sums>,
     /// For the two leaves that were searched last.
     cuts: [Cut; 2],
 }
@@ -117,7 +119,7 @@ impl<'a> TreeGrower<'a> {
                 || {
                     for (sums, histogram) in group.iter_mut().zip(histograms) {
                         let column = &table.columns[sums.column];
-                        sums.take(&mut histogram[..=column.n_bins], leaf, sibling);
+                        sums.take(histogram, padded_width(column), leaf, sibling);
                         for (slot, at) in searched() {
                             let key = random ^ mix((2 * sums.column + slot) as u64);
                             let random = options.random_cuts.then_some(key);
@@ -144,18 +146,20 @@ impl ColumnSums {
     /// Empties the histogram into the running sums of `leaf`. Its parent's are under the lower of
     /// the two children's numbers.
     #[inline(always)]
-    fn take(&mut self, histogram: &mut [GradientPair], leaf: usize, sibling: Option<usize>) {
-        let (width, other) = (histogram.len(), sibling.unwrap_or(leaf));
+    fn take(
+        &mut self,
+        histogram: &mut Histogram,
+        width: usize,
+        leaf: usize,
+        sibling: Option<usize>,
+    ) {
+        let other = sibling.unwrap_or(leaf);
         let (old, new) = (leaf.min(other) * width, leaf.max(other) * width);
         if self.running.len() < new + width {
-            self.running.resize(new + width, GradientPair::default());
+            self.running.resize(new + width, Sums::default());
         }
         let (earlier, later) = self.running.split_at_mut(new);
-        let mut below = GradientPair::default();
-        for (running, bin) in later.iter_mut().zip(histogram) {
-            below = below + std::mem::take(bin);
-            *running = below;
-        }
+        drain_into(histogram, &mut later[..width]);
         if sibling.is_some() {
             let pairs = earlier[old..][..width].iter_mut().zip(later);
             if leaf > other {
@@ -178,7 +182,8 @@ impl ColumnSums {
         if least_share > 0.5 {
             return Cut::default();
         }
-        let running = &self.running[leaf * (column.n_bins + 1)..][..=column.n_bins];
+        let width = padded_width(column);
+        let running = &self.running[leaf * width..][..width];
         Search::new(running[column.n_bins], least_share, penalty).best_cut(column, running, random)
     }
 }

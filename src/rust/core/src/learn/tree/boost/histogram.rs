@@ -3,7 +3,7 @@
 //! Gradients are rounded to integers (Shi et al., 2022), so one addition sums a gradient and its
 //! Hessian, and a leaf's histogram is exactly its parent's less its sibling's.
 
-use std::ops::{Add, Sub};
+use std::ops::Sub;
 
 use super::columns::BinnedColumn;
 use crate::numeric::bits::mix;
@@ -25,32 +25,55 @@ impl GradientPair {
     }
 
     #[inline(always)]
-    fn gradient(self) -> f32 {
-        (self.0 >> 32) as i32 as f32
-    }
-
-    #[inline(always)]
-    fn hessian(self) -> f32 {
-        self.0 as i32 as f32
-    }
-}
-
-impl Add for GradientPair {
-    type Output = Self;
-
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
+    fn plus(self, other: Self) -> Self {
         Self(self.0.wrapping_add(other.0))
     }
 }
 
-impl Sub for GradientPair {
+/// The two halves of a [`GradientPair`], of which vector instructions take eight at a time.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Sums {
+    hessian: i32,
+    gradient: i32,
+}
+
+impl Sums {
+    #[inline(always)]
+    fn gradient(self) -> f32 {
+        self.gradient as f32
+    }
+
+    #[inline(always)]
+    fn hessian(self) -> f32 {
+        self.hessian as f32
+    }
+}
+
+impl Sub for Sums {
     type Output = Self;
 
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
-        Self(self.0.wrapping_sub(other.0))
+        let hessian = self.hessian.wrapping_sub(other.hessian);
+        Self { hessian, gradient: self.gradient.wrapping_sub(other.gradient) }
     }
+}
+
+/// The running sums that a column keeps for a leaf: one a bin, filled up to whole vectors.
+pub fn padded_width(column: &BinnedColumn) -> usize {
+    (column.n_bins + 1).next_multiple_of(8)
+}
+
+/// Empties a histogram into its running sums.
+#[inline(always)]
+pub fn drain_into(histogram: &mut Histogram, running: &mut [Sums]) {
+    let mut below = GradientPair::default();
+    for (sums, &bin) in running.iter_mut().zip(&*histogram) {
+        below = below.plus(bin);
+        *sums = Sums { hessian: below.0 as i32, gradient: (below.0 >> 32) as i32 };
+    }
+    histogram[..running.len()].fill(GradientPair::default());
 }
 
 /// Room for any byte, and a little more, so that neighbouring histograms use different cache sets.
@@ -69,7 +92,7 @@ pub fn accumulate<const N: usize>(
     for (&row, &pair) in rows.iter().zip(pairs) {
         for at in 0..N {
             let sum = &mut histograms[at][usize::from(columns[at][usize::from(row)])];
-            *sum = *sum + pair;
+            *sum = sum.plus(pair);
         }
     }
 }
@@ -84,7 +107,7 @@ pub struct Cut {
 
 /// The search for a cut in one leaf, in quantised units.
 pub struct Search {
-    total: GradientPair,
+    total: Sums,
     least_hessian: f32,
     penalty: f32,
     unsplit: f32,
@@ -94,14 +117,14 @@ impl Search {
     /// `least_share` is that of the leaf's Hessian which each side must keep. It stands in for a
     /// count of rows, which the histograms lack.
     #[inline(always)]
-    pub fn new(total: GradientPair, least_share: f32, penalty: f32) -> Self {
+    pub fn new(total: Sums, least_share: f32, penalty: f32) -> Self {
         let (g, h) = (total.gradient(), total.hessian());
         let least_hessian = (least_share * h).max(1.0);
         Self { total, least_hessian, penalty, unsplit: g * g / (h + penalty) }
     }
 
     #[inline(always)]
-    fn gain(&self, side: GradientPair) -> f32 {
+    fn gain(&self, side: Sums) -> f32 {
         let other = self.total - side;
         let (a, b) = (side.hessian() + self.penalty, other.hessian() + self.penalty);
         let (g, k) = (side.gradient(), other.gradient());
@@ -114,7 +137,7 @@ impl Search {
     /// The highest gain among `sides`, and its position. The position takes the place of the gain's
     /// last bits, which makes this a maximum of integers.
     #[inline(always)]
-    fn best_of(&self, sides: impl Iterator<Item = GradientPair>) -> (f32, u8) {
+    fn best_of(&self, sides: impl Iterator<Item = Sums>) -> (f32, u8) {
         let mut best = 0;
         for (at, side) in sides.enumerate() {
             best = best.max((self.gain(side).to_bits() as i32 & !0xff) | at as i32);
@@ -125,23 +148,19 @@ impl Search {
     /// `running` holds the running sums over the column's bins, the missing one last. With a
     /// `random` number, only the cut that it picks is tried.
     #[inline(always)]
-    pub fn best_cut(
-        &self,
-        column: &BinnedColumn,
-        running: &[GradientPair],
-        random: Option<u64>,
-    ) -> Cut {
+    pub fn best_cut(&self, column: &BinnedColumn, running: &[Sums], random: Option<u64>) -> Cut {
         let missing_bin = column.n_bins as u8;
         let known = &running[..column.n_bins];
-        let missing = self.total - known[known.len() - 1];
+        let all_known = known[known.len() - 1];
         let (first, tried) = match random {
             Some(random) => self.random_cut(known, random),
-            None => (0, known),
+            None => (0, running),
         };
         let (gain, at) = self.best_of(tried.iter().copied());
-        let mut best = Cut { gain, low: first + at + 1, high: missing_bin };
-        if missing.hessian() > 0.0 {
-            let (gain, at) = self.best_of(tried.iter().map(|&below| below + missing));
+        let mut best = Cut { gain, low: (first + at).saturating_add(1), high: missing_bin };
+        if all_known.hessian < self.total.hessian {
+            // Now the missing values stay, and only the known ones above the cut move.
+            let (gain, at) = self.best_of(tried.iter().map(|&below| all_known - below));
             if gain > best.gain {
                 best = Cut { gain, low: first + at + 1, high: missing_bin - 1 };
             }
@@ -161,7 +180,7 @@ impl Search {
 
     /// One of the cuts that leave enough on both sides, or else the one beside the missing bin.
     #[inline(always)]
-    fn random_cut<'a>(&self, known: &'a [GradientPair], random: u64) -> (u8, &'a [GradientPair]) {
+    fn random_cut<'a>(&self, known: &'a [Sums], random: u64) -> (u8, &'a [Sums]) {
         let most = self.total.hessian() - self.least_hessian;
         let start = known.partition_point(|below| below.hessian() < self.least_hessian);
         let end = known.partition_point(|below| below.hessian() <= most);

@@ -20,9 +20,16 @@ use self::columns::BinnedTable;
 pub use self::model::BoostModel;
 pub use self::settings::{Boost, Loss};
 use self::trainer::Trainer;
+use crate::data::bins::sample_positions;
 use crate::data::features::Features;
-use crate::learn::{Learner, Sink, TrainingSet, WithWarnings};
+use crate::data::target::Predictions;
+use crate::learn::{HeldOut, Learner, Sink, TrainingSet, Validated, WithWarnings};
+use crate::postprocess::MOST_ERRORS;
 use crate::{Context, Result};
+
+/// From here on, keeping a few rows out of the trees costs less than a refit for the intervals.
+const FEWEST_ROWS_TO_HOLD_OUT: usize = 50_000;
+const ROWS_PER_HELD_OUT: usize = 25;
 
 impl Learner for Boost {
     type Model = BoostModel;
@@ -31,6 +38,14 @@ impl Learner for Boost {
     const TAKES_MISSING: bool = true;
 
     fn fit(&self, set: &TrainingSet, context: &Context) -> Result<WithWarnings<BoostModel>> {
+        Ok(self.fit_with_held_out(set, context)?.0)
+    }
+
+    fn fit_with_held_out(
+        &self,
+        set: &TrainingSet,
+        context: &Context,
+    ) -> Result<Validated<BoostModel>> {
         let rounds = count_rounds(&[self], set, context)?.swap_remove(0)?;
         self.train(rounds, &BinnedTable::fit(set, context)?, set, context)
     }
@@ -47,7 +62,7 @@ impl Learner for Boost {
         let table = BinnedTable::fit(set, context)?;
         rounds.into_par_iter().enumerate().for_each(|(at, rounds)| {
             let fit = rounds.and_then(|rounds| candidates[at].train(rounds, &table, set, context));
-            sink(at, fit.and_then(|fit| fit.predict(held_out, context)));
+            sink(at, fit.and_then(|(fit, _)| fit.predict(held_out, context)));
         });
         Ok(())
     }
@@ -60,15 +75,25 @@ impl Boost {
         table: &BinnedTable,
         set: &TrainingSet,
         context: &Context,
-    ) -> Result<WithWarnings<BoostModel>> {
-        let mut trainer = Trainer::new(self.options(set), table, set, context)?;
+    ) -> Result<Validated<BoostModel>> {
+        let n_rows = set.features.n_rows();
+        let holds_out = n_rows >= FEWEST_ROWS_TO_HOLD_OUT && set.rows_are_exchangeable();
+        let count = if holds_out { MOST_ERRORS.min(n_rows / ROWS_PER_HELD_OUT) } else { 0 };
+        let held_out = sample_positions(n_rows, count, set.seed.child("held out", 0));
+        let mut trainer = Trainer::new(self.options(set), table, set, &held_out, context)?;
         let mut trees = Vec::new();
         context.expect_work(rounds);
         for _ in 0..rounds {
             trees.extend(trainer.round(context)?);
             context.finish_work(1);
         }
-        Ok(WithWarnings::quiet(trainer.into_model(trees)))
+        let scores = trainer.scores_at(&held_out);
+        let model = trainer.into_model(trees);
+        let held_out = holds_out.then(|| {
+            let (values, width) = (model.link(scores, count), set.target().width());
+            HeldOut::at(set, &held_out, Predictions { n_rows: count, width, values })
+        });
+        Ok((WithWarnings::quiet(model), held_out))
     }
 }
 
@@ -87,7 +112,7 @@ fn count_rounds(
         let table = BinnedTable::fit(inner, context)?;
         let validation_bins = table.assign(validation.features, context)?;
         let stop = |candidate: &Boost| {
-            let trainer = Trainer::new(candidate.options(set), &table, inner, context)?;
+            let trainer = Trainer::new(candidate.options(set), &table, inner, &[], context)?;
             trainer.stop_early(&validation_bins, validation, context)
         };
         let pairs = given.par_iter().zip(candidates);

@@ -80,6 +80,17 @@ impl BoostModel {
         }
         scores
     }
+
+    /// From the scores of `n` rows to their predictions.
+    pub(super) fn link(&self, mut scores: Vec<f64>, n: usize) -> Vec<f64> {
+        if let Some(n_classes) = self.n_classes {
+            // Of two classes, the first has no score of its own.
+            scores.splice(0..0, vec![0.0; n * n_classes - scores.len()]);
+            (0..scores.len()).rev().for_each(|at| scores[at] -= scores[at % n]);
+            softmax(&mut scores, n);
+        }
+        scores
+    }
 }
 
 impl Model for BoostModel {
@@ -92,14 +103,7 @@ impl Model for BoostModel {
         output.require_prediction()?;
         let width = self.n_classes.unwrap_or(1);
         predict_blocks(features.n_rows(), width, BLOCK_ROWS, context, |rows| {
-            let (n, mut scores) = (rows.len(), self.scores(features, rows));
-            if self.n_classes.is_some() {
-                // Of two classes, the first has no score of its own.
-                scores.splice(0..0, vec![0.0; n * width - scores.len()]);
-                (0..scores.len()).rev().for_each(|at| scores[at] -= scores[at % n]);
-                softmax(&mut scores, n);
-            }
-            Ok(scores)
+            Ok(self.link(self.scores(features, rows.clone()), rows.len()))
         })
     }
 

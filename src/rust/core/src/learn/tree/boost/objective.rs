@@ -17,7 +17,7 @@ const PRIOR_ROWS: f64 = 0.01;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Objective {
     Squared,
-    /// Fitted by reweighting: a row's Hessian is its weight in iteratively reweighted least squares.
+    /// Outliers keep a Hessian of one, or a leaf of them alone would take an unbounded step.
     Huber {
         threshold: f32,
     },
@@ -87,10 +87,9 @@ impl Objective {
         let out = gradients.iter_mut().zip(hessians);
         match self {
             Self::Squared => rows.each(out, |y, score| (score - y, 1.0)),
-            Self::Huber { threshold } => rows.each(out, |y, score| {
-                let weight = threshold / (score - y).abs().max(threshold);
-                (weight * (score - y), weight)
-            }),
+            Self::Huber { threshold } => {
+                rows.each(out, |y, score| ((score - y).min(threshold).max(-threshold), 1.0))
+            }
             Self::Quantile { level } => {
                 rows.each(out, |y, score| (f32::from(u8::from(y < score)) - level, 1.0));
             }

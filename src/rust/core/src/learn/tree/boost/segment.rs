@@ -40,7 +40,7 @@ pub struct Segment {
 }
 
 /// The gradient sum, Hessian sum and row count of a leaf.
-pub type LeafSums = [f32; 4];
+pub type LeafSums = [f32; 3];
 
 impl Segment {
     pub fn new(start: usize, outcomes: &[f32], weights: &[f32], base_scores: &[f32]) -> Self {
@@ -59,6 +59,10 @@ impl Segment {
 
     pub fn leaves_mut(&mut self) -> &mut [u8] {
         &mut self.leaves[..self.rows.len()]
+    }
+
+    pub fn score(&self, class: usize, row: usize) -> f32 {
+        self.scores[class * self.rows.len() + row - self.rows.start]
     }
 
     /// Each row's leaf, residual and weight.
@@ -189,10 +193,10 @@ impl Segment {
     }
 
     pub fn leaf_sums(&self, n_leaves: usize) -> Vec<LeafSums> {
-        let mut sums = [[0.0; 4]; MAX_LEAVES];
+        let mut sums = [[0.0; 3]; MAX_LEAVES];
         for ((&leaf, &g), &h) in self.leaves.iter().zip(&self.gradients).zip(&self.hessians) {
             let sum = &mut sums[usize::from(leaf)];
-            *sum = [sum[0] + g, sum[1] + h, sum[2] + 1.0, sum[3] + 1.0];
+            *sum = [sum[0] + g, sum[1] + h, sum[2] + 1.0];
         }
         sums[..n_leaves].to_vec()
     }
@@ -208,12 +212,14 @@ impl Segment {
 /// A bit for each of 64 rows that is in the leaf. The product gathers a bit from each byte.
 #[inline(always)]
 fn flags_of(leaves: &[u8], leaf: u8) -> u64 {
-    let flags: [u8; WORD] = std::array::from_fn(|at| u8::from(leaves[at] == leaf));
-    let byte = |at: usize| {
-        let eight = u64::from_le_bytes(std::array::from_fn(|offset| flags[8 * at + offset]));
-        (eight.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
-    };
-    u64::from_le_bytes(std::array::from_fn(byte))
+    let (mut flags, mut word) = ([[0; 8]; 8], 0);
+    for (flag, &of_row) in flags.as_flattened_mut().iter_mut().zip(&leaves[..WORD]) {
+        *flag = u8::from(of_row == leaf);
+    }
+    for (at, eight) in flags.into_iter().enumerate() {
+        word |= u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * at);
+    }
+    word
 }
 
 #[inline(always)]

@@ -60,10 +60,17 @@ impl Boost {
         // Long tables bear large steps and large trees, and would take long without them.
         let rate_for_size = (0.03 * (n_rows as f64 / 1000.0).powf(0.25)).clamp(0.03, 0.2);
         let usual_rate = if self.trees.is_some() { 0.1 } else { rate_for_size };
+        let usual_size = match self.loss {
+            // A leaf's quantile is biased towards its middle unless several rows lie beyond it.
+            Some(Loss::Quantile) => {
+                ((5.0 / self.quantile.min(1.0 - self.quantile)) as usize).min(n_rows / 5).max(1)
+            }
+            _ => (n_rows / 2000).clamp(3, 20),
+        };
         Options {
             learning_rate: self.learning_rate.unwrap_or(usual_rate),
             max_leaves: self.max_leaves.unwrap_or((n_rows.isqrt() / 4).clamp(4, 63)),
-            min_leaf_size: self.min_leaf_size.unwrap_or((n_rows / 200).clamp(3, 20)),
+            min_leaf_size: self.min_leaf_size.unwrap_or(usual_size),
             penalty: self.penalty,
             row_share: self
                 .row_share

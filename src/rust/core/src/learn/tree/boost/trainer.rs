@@ -52,17 +52,21 @@ pub struct Trainer<'a> {
 }
 
 impl<'a> Trainer<'a> {
+    /// The rows at the positions `held_out` get no weight.
     pub fn new(
         options: Options,
         table: &'a BinnedTable,
         set: &TrainingSet,
+        held_out: &[u32],
         context: &Context,
     ) -> Result<Self> {
         let (target, objective) = (set.target(), Objective::new(&options, set.target()));
         let sums: usize = table.columns.iter().map(|column| 8 * (column.n_bins + 1)).sum();
         let of_rows = target.n_rows() * (48 + 8 * objective.n_scores());
         context.afford(of_rows + sums * options.max_leaves, "Boosting")?;
-        let base_scores = objective.base_scores(target, &relative_weights(set));
+        let mut weights = weights_of(set);
+        held_out.iter().for_each(|&at| weights[at as usize] = 0.0);
+        let base_scores = objective.base_scores(target, &weights);
         let scale = match target {
             Target::Numeric(values) => values
                 .iter()
@@ -81,11 +85,11 @@ impl<'a> Trainer<'a> {
             seed,
             n_trees: 0,
         };
-        Ok(Self { segments: trainer.segments_of(set), ..trainer })
+        Ok(Self { segments: trainer.segments_of(set.target(), &weights), ..trainer })
     }
 
-    fn segments_of(&self, set: &TrainingSet) -> Vec<Segment> {
-        let (outcomes, scores): (Vec<f32>, Vec<f32>) = match set.target() {
+    fn segments_of(&self, target: &Target, weights: &[f32]) -> Vec<Segment> {
+        let (outcomes, scores): (Vec<f32>, Vec<f32>) = match target {
             Target::Numeric(values) => {
                 let scaled = values.iter().map(|y| ((y - self.base_scores[0]) / self.scale) as f32);
                 (scaled.collect(), vec![0.0])
@@ -95,10 +99,20 @@ impl<'a> Trainer<'a> {
                 self.base_scores.iter().map(|&score| score as f32).collect(),
             ),
         };
-        let weights = relative_weights(set);
         let runs = outcomes.chunks(SEGMENT_ROWS).zip(weights.chunks(SEGMENT_ROWS)).enumerate();
         runs.map(|(at, (y, weights))| Segment::new(at * SEGMENT_ROWS, y, weights, &scores))
             .collect()
+    }
+
+    /// The present scores of some training rows, score by score, in the target's units.
+    pub fn scores_at(&self, positions: &[u32]) -> Vec<f64> {
+        let is_numeric = !matches!(self.objective, Objective::Binary | Objective::Softmax { .. });
+        let origin = if is_numeric { self.base_scores[0] } else { 0.0 };
+        let score = |class: usize, row: usize| {
+            origin + self.scale * f64::from(self.segments[row / SEGMENT_ROWS].score(class, row))
+        };
+        let of_class = |class| positions.iter().map(move |&row| score(class, row as usize));
+        (0..self.objective.n_scores()).flat_map(of_class).collect()
     }
 
     pub fn into_model(self, mut trees: Vec<Tree>) -> BoostModel {
@@ -196,7 +210,10 @@ impl<'a> Trainer<'a> {
         validation: &TrainingSet,
         context: &Context,
     ) -> Result<usize> {
-        let (mut segments, rate) = (self.segments_of(validation), self.options.learning_rate);
+        let (mut segments, rate) = (
+            self.segments_of(validation.target(), &weights_of(validation)),
+            self.options.learning_rate,
+        );
         let longest = ((LONGEST / rate) as usize).min(MAX_TREES / 10 / self.objective.n_scores());
         let wait = (PATIENCE / rate / CHECK_ROUNDS as f64).ceil() as usize;
         let (mut losses, mut best) = (Vec::new(), 0);
@@ -231,9 +248,7 @@ fn each<T: Send>(segments: &mut [T]) -> impl IndexedParallelIterator<Item = &mut
     segments.par_iter_mut().with_min_len(TASK_SEGMENTS)
 }
 
-/// Case weights with a mean of one, so that the penalty means the same with and without them.
-fn relative_weights(set: &TrainingSet) -> Vec<f32> {
-    let Some(weights) = set.weights() else { return vec![1.0; set.target().n_rows()] };
-    let mean: f64 = weights.iter().map(|weight| weight / weights.len() as f64).sum();
-    weights.iter().map(|weight| (weight / mean) as f32).collect()
+fn weights_of(set: &TrainingSet) -> Vec<f32> {
+    let narrowed = |weights: &[f64]| weights.iter().map(|&weight| weight as f32).collect();
+    set.weights().map_or_else(|| vec![1.0; set.target().n_rows()], narrowed)
 }

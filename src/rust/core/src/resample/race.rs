@@ -1,0 +1,166 @@
+//! Racing (Maron and Moore, 1994): candidates are tried on two splits, and those that are clearly
+//! beaten are not fitted on the rest. A time budget drops more, and may limit the training rows.
+
+use serde::{Deserialize, Serialize};
+
+use super::plan::{Candidate, LearnerRef, Scope, Single};
+use super::planner::{Pending, Planner, all_ready, attempt};
+use crate::Result;
+use crate::learn::registry::NativeLearner;
+use crate::metric::{BlockSums, beats_baseline};
+
+const PILOT_SPLITS: usize = 2;
+
+/// A longer table's pilot trains on a sample of this size.
+const MOST_PILOT_ROWS: usize = 20_000;
+
+/// Under a budget the pilot is smaller still: so many rows for each second, and at least so many.
+const PILOT_ROWS_A_SECOND: f64 = 300.0;
+const FEWEST_PILOT_ROWS: usize = 300;
+
+/// On a sample, a model is dropped whole if its score is this share behind the best model's.
+const HOPELESS: f64 = 0.1;
+
+/// The final fit, in fits on a split.
+const REFIT: f64 = 2.0;
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Race {
+    /// For each of the plan's candidates, the number of the model that it belongs to.
+    pub models: Vec<usize>,
+    pub seconds: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Dropped {
+    Beaten,
+    OverBudget,
+}
+
+struct Entrant<'a> {
+    single: &'a Single,
+    model: usize,
+    sums: BlockSums,
+    score: f64,
+    /// For one fit of the pilot.
+    seconds: f64,
+}
+
+impl<'a> Planner<'a> {
+    /// Sets what the planner leaves out from here on.
+    pub(super) fn race(&mut self, rivals: &'a [Candidate]) -> Pending<Result<()>> {
+        let Some(race) = &self.study.plan.race else { return Some(Ok(())) };
+        let (n_train, _) = attempt!(self.study.splits()).sizes();
+        let longest = n_train.iter().max().map_or(0, |&rows| rows as usize);
+        let affordable = race.seconds.map(|seconds| (seconds * PILOT_ROWS_A_SECOND) as usize);
+        let pilot_rows = affordable.unwrap_or(usize::MAX).clamp(FEWEST_PILOT_ROWS, MOST_PILOT_ROWS);
+        let sample = (longest > pilot_rows).then_some(pilot_rows);
+        // Under time, the last splits are the most like the future.
+        let splits = n_train.len().saturating_sub(PILOT_SPLITS)..n_train.len();
+        let pilot: Vec<Scope> = splits.map(|split| Scope::outer(split).limited(sample)).collect();
+        let entrants = singles(rivals, &race.models).into_iter();
+        let entrants =
+            all_ready(entrants.map(|(model, single)| self.enter(&pilot, model, single)))?;
+        let mut entrants: Vec<Entrant> = entrants.into_iter().flatten().collect();
+        let spent = entrants.iter().map(|each| each.seconds * pilot.len() as f64).sum::<f64>();
+
+        let metric = self.study.plan.metric;
+        entrants.sort_by(|a, b| metric.gain(0.0, a.score).total_cmp(&metric.gain(0.0, b.score)));
+        let is_beaten = |entrant: &Entrant| {
+            let beats = |by: &Entrant| beats_baseline(&by.sums, &entrant.sums, metric, by.score);
+            let best = &entrants[0];
+            let is_hopeless = sample.is_some()
+                && metric.gain(best.score, entrant.score) > HOPELESS * best.score.abs();
+            entrants.iter().find(|each| each.model == entrant.model).is_some_and(beats)
+                || (is_hopeless && entrant.is_costly() && beats(best))
+        };
+        let (beaten, mut left): (Vec<&Entrant>, Vec<_>) =
+            entrants.iter().partition(|e| is_beaten(e));
+        self.dropped.extend(beaten.iter().map(|entrant| (entrant.single, Dropped::Beaten)));
+
+        if let (Some(seconds), Some(best)) = (race.seconds, left.first().copied()) {
+            let threads = rayon::current_num_threads().min(n_train.len()) as f64;
+            let n_fits = n_train.len() as f64 + REFIT;
+            let mut budget = (seconds * threads - spent) / n_fits;
+            // The best candidate always runs, on fewer rows if need be.
+            let (tried, whole) = (longest.min(pilot_rows) as f64, longest as f64);
+            let growth =
+                (budget / best.seconds).max(1.0).powf(1.0 / best.exponent()).min(whole / tried);
+            self.most_rows = (growth < whole / tried).then_some((growth * tried) as usize);
+            // Each model's best comes before any model's second best.
+            let is_ahead = |a: &Entrant, b: &Entrant| {
+                a.model == b.model && metric.gain(a.score, b.score) > 0.0
+            };
+            left.sort_by_key(|entrant| {
+                entrants.iter().filter(|each| is_ahead(each, entrant)).count()
+            });
+            for (at, entrant) in left.into_iter().enumerate() {
+                let cost = entrant.seconds * growth.powf(entrant.exponent());
+                if at == 0 || cost <= budget {
+                    budget -= cost;
+                } else {
+                    self.dropped.push((entrant.single, Dropped::OverBudget));
+                }
+            }
+        }
+        Some(Ok(()))
+    }
+
+    /// `None` for a candidate that failed or has no score: it stays, to be judged on all splits.
+    fn enter(
+        &mut self,
+        pilot: &[Scope],
+        model: usize,
+        single: &'a Single,
+    ) -> Pending<Option<Entrant<'a>>> {
+        let is_reused = !pilot[0].is_limited();
+        let splits =
+            all_ready(pilot.iter().map(|scope| self.assess_single(scope, single, is_reused)))?;
+        let Ok(splits) = splits.into_iter().collect::<Result<Vec<_>>>() else { return Some(None) };
+        let mut sums = splits[0].sums.clone();
+        splits[1..].iter().for_each(|split| sums.merge(&split.sums));
+        let score = sums.scores()[self.study.plan.metric.position()];
+        let seconds = splits.iter().map(|split| split.seconds).sum::<f64>() / splits.len() as f64;
+        Some(score.is_finite().then_some(Entrant { single, model, sums, score, seconds }))
+    }
+}
+
+impl Entrant<'_> {
+    /// The power of the rows with which its time grows.
+    fn exponent(&self) -> f64 {
+        match self.single.learner {
+            LearnerRef::Native(NativeLearner::Svm(_) | NativeLearner::Gp(_)) => 2.5,
+            _ => 1.1,
+        }
+    }
+
+    /// Linear models cost too little to drop, and show what the others add.
+    fn is_costly(&self) -> bool {
+        use NativeLearner::{Boost, Forest, Gp, Svm};
+        matches!(
+            self.single.learner,
+            LearnerRef::Native(Boost(_) | Forest(_) | Gp(_) | Svm(_)) | LearnerRef::External(_)
+        )
+    }
+}
+
+/// Every distinct single candidate with its model's number. A stack's member is a model of its own.
+fn singles<'a>(candidates: &'a [Candidate], models: &[usize]) -> Vec<(usize, &'a Single)> {
+    let mut queue: Vec<(usize, &Candidate)> = models.iter().copied().zip(candidates).collect();
+    let (mut found, mut at) = (Vec::<(usize, &Single)>::new(), 0);
+    while let Some(&(model, candidate)) = queue.get(at) {
+        match candidate {
+            Candidate::Single(single) if found.iter().any(|(_, other)| *other == single) => {}
+            Candidate::Single(single) => found.push((model, single)),
+            Candidate::Stack(stack) => {
+                for member in &stack.members {
+                    let model = models.len() + queue.len();
+                    queue.extend(member.iter().map(|candidate| (model, candidate)));
+                }
+            }
+        }
+        at += 1;
+    }
+    found
+}
