@@ -9,18 +9,14 @@ race_settings <- function(race, time_budget, nested) {
   }
 }
 
-drop_reasons <- c(
-  beaten = "clearly beaten on the first folds", over_budget = "too slow for the time budget"
-)
-
 # The run as if the dropped candidates had not entered, and a table of them.
 without_dropped <- function(run) {
   answer <- run$answer
-  kept <- lengths(answer$dropped) == 0L
+  kept <- !nzchar(answer$dropped)
   run$dropped <- new_table(
     model = vapply(run$candidates[!kept], `[[`, "", "model"),
     candidate = vapply(run$candidates[!kept], `[[`, "", "label"),
-    reason = unname(drop_reasons[as.character(unlist(answer$dropped))])
+    reason = answer$dropped[!kept]
   )
   answer$scores <- answer$scores[rep(kept, each = length(answer$scores) / length(kept))]
   answer$performances <- answer$performances[kept]

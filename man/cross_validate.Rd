@@ -24,7 +24,9 @@ cross_validate(
   recall = NULL,
   threshold = NULL,
   calibrate = NULL,
-  target_transform = NULL
+  target_transform = NULL,
+  race = FALSE,
+  time_budget = NULL
 )
 }
 \arguments{
@@ -71,6 +73,15 @@ With none, the likelier class is predicted. See \link{decisions}.}
 
 \item{target_transform}{\code{"log"}, \code{"log1p"} or \code{"sqrt"}, to model that of a numeric target.
 Predictions and scores stay in the target's own units; see \link{target_transform}.}
+
+\item{race}{Whether to try all candidates on two splits first, and drop those that another of the
+same model clearly beats. Past 20,000 rows that trial is on a sample, and also drops a
+non-linear model that is over 10\% worse than the best.}
+
+\item{time_budget}{Seconds, or \code{NULL} for no limit. The trial of a race is timed, and only the
+best candidates that fit in the time go on. If the best alone does not, every fit is on a
+sample of the rows. It is a forecast, not a hard stop; it leaves time for the final fit, and
+does not count learners written in R. Results then depend on the machine.}
 }
 \value{
 A \code{leakguard_comparison}:
@@ -86,7 +97,7 @@ from \code{std_error}.
 \item \verb{$predictions}: the winner's out-of-fold predictions.
 \item \verb{$threshold} and \verb{$calibration}, which \code{fit()} gives the winner on the same rows.
 \item \verb{$verdict}: unconfirmed, since no check for leaks is run here; see \link{verdict}.
-\item \verb{$failures}: the candidates that failed, with the cause.
+\item \verb{$failures}, \verb{$dropped}: the candidates that failed or that a race left out, with the cause.
 }
 }
 \description{

@@ -4,6 +4,7 @@
 \alias{fit.leakguard_pipeline}
 \alias{fit.leakguard_learner}
 \alias{fit.leakguard_comparison}
+\alias{fit.leakguard_study}
 \title{Fit a pipeline}
 \usage{
 \method{fit}{leakguard_pipeline}(
@@ -61,10 +62,13 @@
   calibrate = NULL,
   intervals = TRUE
 )
+
+\method{fit}{leakguard_study}(object, data, threads = NULL, ...)
 }
 \arguments{
 \item{object}{A \code{\link[=pipeline]{pipeline()}}, which may hold a \link[=tidymodels]{workflow}, or a learner. Or a result
-of \code{\link[=cross_validate]{cross_validate()}}, to fit its winner with the same declaration, predictors and seed.}
+of \code{\link[=cross_validate]{cross_validate()}} or \code{\link[=guided_model]{guided_model()}}, to fit its winner with the same declaration,
+predictors and seed. Once a study's test is done, refit it on all rows for use.}
 
 \item{data}{A data frame.}
 

@@ -34,11 +34,16 @@ that does not suit the size of the development data is skipped, and the study sa
    \code{"ols"}, \code{"huber"} \tab numeric \tab at least two rows for each column, and 500 columns at most \cr
    \code{"ridge"} \tab numeric \tab any size \cr
    \code{"logistic"} \tab classes \tab any size \cr
-   \code{"forest"} \tab either \tab any size \cr
-   \code{"svm"} \tab either \tab up to 3,000 rows \cr
+   \code{"elastic_net"}, \code{"boost"} \tab either \tab any size \cr
+   \code{"forest"}, and \code{"smooth_boost"}, which boosts with random cuts \tab either \tab up to 50,000 rows \cr
+   \code{"svm"} \tab either \tab up to 4,000 rows \cr
    \code{"gp"} \tab numeric \tab up to 2,000 rows \cr
-   \code{"stack"} \tab either \tab 50 to 1,000 rows; it blends all but \code{"ols"} and \code{"huber"} \cr
+   \code{"stack"} \tab either \tab 50 rows or more; it blends those above that suit, but for \code{"ols"} \cr
 }
+
+
+The stack needs no fits of its own: its weights for each fold come from its members' predictions
+of the other folds. From 500 rows, the default models are raced, as in \code{\link[=cross_validate]{cross_validate()}}.
 }
 
 \examples{

@@ -34,7 +34,8 @@ guided_model(
   recall = NULL,
   threshold = NULL,
   calibrate = NULL,
-  target_transform = NULL
+  target_transform = NULL,
+  time_budget = NULL
 )
 }
 \arguments{
@@ -113,13 +114,16 @@ With none, the likelier class is predicted. See \link{decisions}.}
 
 \item{target_transform}{\code{"log"}, \code{"log1p"} or \code{"sqrt"}, to model that of a numeric target.
 Predictions and scores stay in the target's own units; see \link{target_transform}.}
+
+\item{time_budget}{Seconds for the whole study, kept as in \code{\link[=cross_validate]{cross_validate()}}. With \code{NULL} there
+is no limit, and the same seed gives the same study on any number of threads.}
 }
 \value{
 A \code{leakguard_study} with \verb{$audit}, \verb{$predictors} (those used), \verb{$left_out},
 \verb{$comparison}, \verb{$verdict}, \verb{$questions} (as from \code{\link[=availability_questions]{availability_questions()}}), \verb{$dependence},
 \verb{$model}, \verb{$seal}, and under the explanation goal \verb{$coefficients}. Its \verb{$threshold} and
 \verb{$calibration} are the model's. It works with \code{predict()},
-\code{\link[=open_test]{open_test()}}, \code{\link[=diagnose]{diagnose()}} and \code{\link[=write_report]{write_report()}}.
+\code{\link[=open_test]{open_test()}}, \code{\link[=diagnose]{diagnose()}} and \code{\link[=write_report]{write_report()}}, and \code{fit(study, data)} refits its winner.
 }
 \description{
 Runs the whole safe workflow. It seals test rows first, audits the development rows, compares
@@ -141,11 +145,16 @@ that does not suit the size of the development data is skipped, and the study sa
    \code{"ols"}, \code{"huber"} \tab numeric \tab at least two rows for each column, and 500 columns at most \cr
    \code{"ridge"} \tab numeric \tab any size \cr
    \code{"logistic"} \tab classes \tab any size \cr
-   \code{"forest"} \tab either \tab any size \cr
-   \code{"svm"} \tab either \tab up to 3,000 rows \cr
+   \code{"elastic_net"}, \code{"boost"} \tab either \tab any size \cr
+   \code{"forest"}, and \code{"smooth_boost"}, which boosts with random cuts \tab either \tab up to 50,000 rows \cr
+   \code{"svm"} \tab either \tab up to 4,000 rows \cr
    \code{"gp"} \tab numeric \tab up to 2,000 rows \cr
-   \code{"stack"} \tab either \tab 50 to 1,000 rows; it blends all but \code{"ols"} and \code{"huber"} \cr
+   \code{"stack"} \tab either \tab 50 rows or more; it blends those above that suit, but for \code{"ols"} \cr
 }
+
+
+The stack needs no fits of its own: its weights for each fold come from its members' predictions
+of the other folds. From 500 rows, the default models are raced, as in \code{\link[=cross_validate]{cross_validate()}}.
 }
 
 \examples{

@@ -27,7 +27,8 @@ otherwise grows with the table, from 0.03 at 1,000 rows to 0.2.}
 \item{max_leaves}{The most leaves of a tree, from 2 to 256. \code{NULL} is a quarter of the square
 root of the number of rows, between 4 and 63.}
 
-\item{min_leaf_size}{About the fewest rows in a leaf. \code{NULL} is one in 200, between 3 and 20.}
+\item{min_leaf_size}{About the fewest rows in a leaf. \code{NULL} is one in 2,000, between 3 and 20;
+for a quantile, enough to leave five rows beyond it.}
 
 \item{penalty}{The ridge penalty on the leaves' values.}
 

@@ -5,7 +5,6 @@ use serde::Serialize;
 use super::cross_fit::CrossFitted;
 use super::plan::{Candidate, Scope};
 use super::planner::{Assessed, Pending, Planner, all_ready, attempt};
-use super::race::Dropped;
 use super::stack::Member;
 use super::tuning::{Evaluation, Performance};
 use crate::data::target::Predictions;
@@ -22,8 +21,8 @@ pub struct Comparison {
     /// By candidate, then split, then metric.
     scores: Vec<f64>,
     winner: u32,
-    /// For each candidate, why a race left it out.
-    dropped: Vec<Option<Dropped>>,
+    /// For each candidate, why a race left it out; empty if none did.
+    dropped: Vec<&'static str>,
     most_rows: Option<u32>,
     /// If the winner is a stack that shares the splits, its members as all splits weigh them.
     members: Vec<Member>,
@@ -134,7 +133,11 @@ impl<'a> Planner<'a> {
             scores: scores.collect(),
             winner: winner as u32,
             naive: naive.scores(),
-            dropped: plan.candidates.iter().map(|each| self.why_dropped(each)).collect(),
+            dropped: plan
+                .candidates
+                .iter()
+                .map(|each| self.why_dropped(each).unwrap_or_default())
+                .collect(),
             most_rows: self.most_rows.map(|rows| rows as u32),
             members: Vec::new(),
             estimates,

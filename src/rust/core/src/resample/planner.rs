@@ -10,7 +10,6 @@ use rustc_hash::FxHashMap;
 
 use super::job::{Job, Key, Product, Results};
 use super::plan::{Candidate, LearnerRef, Scope, Single, Study};
-use super::race::Dropped;
 use super::scorer::Assessment;
 use crate::{Context, Error, Result};
 
@@ -23,8 +22,8 @@ pub(super) type Assessed<'a> = Result<Cow<'a, Assessment>>;
 pub(super) struct Planner<'a> {
     pub(super) study: &'a Study<'a>,
     pub(super) context: &'a Context,
-    /// What a race has left out.
-    pub(super) dropped: Vec<(&'a Single, Dropped)>,
+    /// What a race has left out, and why.
+    pub(super) dropped: Vec<(&'a Single, &'static str)>,
     pub(super) most_rows: Option<usize>,
     results: &'a Results,
     jobs: Vec<Job>,
@@ -56,7 +55,7 @@ impl<'a> Planner<'a> {
         }
     }
 
-    pub(super) fn why_dropped(&self, candidate: &Candidate) -> Option<Dropped> {
+    pub(super) fn why_dropped(&self, candidate: &Candidate) -> Option<&'static str> {
         let Candidate::Single(single) = candidate else { return None };
         self.dropped.iter().find(|(dropped, _)| *dropped == single).map(|&(_, why)| why)
     }

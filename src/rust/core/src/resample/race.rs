@@ -1,7 +1,7 @@
 //! Racing (Maron and Moore, 1994): candidates are tried on two splits, and those that are clearly
 //! beaten are not fitted on the rest. A time budget drops more, and may limit the training rows.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::plan::{Candidate, LearnerRef, Scope, Single};
 use super::planner::{Pending, Planner, all_ready, attempt};
@@ -31,12 +31,8 @@ pub struct Race {
     pub seconds: Option<f64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Dropped {
-    Beaten,
-    OverBudget,
-}
+const BEATEN: &str = "clearly beaten in a trial on two folds";
+const OVER_BUDGET: &str = "too slow for the time budget";
 
 struct Entrant<'a> {
     single: &'a Single,
@@ -77,7 +73,7 @@ impl<'a> Planner<'a> {
         };
         let (beaten, mut left): (Vec<&Entrant>, Vec<_>) =
             entrants.iter().partition(|e| is_beaten(e));
-        self.dropped.extend(beaten.iter().map(|entrant| (entrant.single, Dropped::Beaten)));
+        self.dropped.extend(beaten.iter().map(|entrant| (entrant.single, BEATEN)));
 
         if let (Some(seconds), Some(best)) = (race.seconds, left.first().copied()) {
             let threads = rayon::current_num_threads().min(n_train.len()) as f64;
@@ -100,7 +96,7 @@ impl<'a> Planner<'a> {
                 if at == 0 || cost <= budget {
                     budget -= cost;
                 } else {
-                    self.dropped.push((entrant.single, Dropped::OverBudget));
+                    self.dropped.push((entrant.single, OVER_BUDGET));
                 }
             }
         }

@@ -235,8 +235,9 @@ impl<'a> Trainer<'a> {
             let (last, lowest) = (losses.len() - 1, losses[best]);
             best = if losses[last] < lowest { last } else { best };
             let before = losses[..last.saturating_sub(wait.max(last / 4))].iter().copied();
-            if before.reduce(f64::min).is_some_and(|then| losses[best] >= then * (1.0 - LEAST_GAIN))
-            {
+            // Outliers can make up most of a loss, and no tree lowers their part.
+            let least = LEAST_GAIN * losses[best].min(losses[0] - losses[best]);
+            if before.reduce(f64::min).is_some_and(|then| then - losses[best] <= least) {
                 break;
             }
         }
