@@ -11,7 +11,8 @@
 #' | `"ols"`, `"huber"` | numeric | at least two rows for each column, and 500 columns at most |
 #' | `"ridge"` | numeric | any size |
 #' | `"logistic"` | classes | any size |
-#' | `"elastic_net"`, `"boost"` | either | any size |
+#' | `"elastic_net"` | either | any size; with over two classes, up to ten rows a column |
+#' | `"boost"` | either | any size |
 #' | `"forest"`, and `"smooth_boost"`, which boosts with random cuts | either | up to 50,000 rows |
 #' | `"svm"` | either | up to 4,000 rows |
 #' | `"gp"` | numeric | up to 2,000 rows |
@@ -60,7 +61,8 @@ guided_lineup <- function(models, problem, goal) {
 # The core's line-up: each `model` with its `pipeline`, and any `reason` to skip it.
 model_families <- function(problem) {
   n_levels <- as.list(unname(lengths(pluck_all(problem$schema, "labels"))))
-  lineup <- core(rs_lineup, c(problem[c("task", "n_rows")], list(n_levels = n_levels)))
+  shape <- list(n_classes = length(problem$classes), n_levels = n_levels)
+  lineup <- core(rs_lineup, c(problem[c("task", "n_rows")], shape))
   families <- rlang::set_names(lineup$families, vapply(lineup$families, `[[`, "", "name"))
   is_member <- function(family) family$in_stack && is.null(family$skipped)
   members <- lapply(Filter(is_member, families), family_pipeline)

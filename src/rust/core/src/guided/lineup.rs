@@ -8,6 +8,7 @@ use crate::wording::count;
 /// Linear and kernel models get a target encoding of factors with more levels.
 const MOST_ONE_HOT_LEVELS: usize = 10;
 const MOST_UNPENALISED_COLUMNS: usize = 500;
+const AMPLE_ROWS_PER_COLUMN: usize = 10;
 const MOST_SVM_ROWS: usize = 4000;
 const MOST_GP_ROWS: usize = 2000;
 /// Past this, further tree models add little to boosting, and take most of the time.
@@ -24,6 +25,7 @@ const BOOST_COLUMNS: f64 = 150.0;
 pub struct Shape {
     task: Task,
     n_rows: usize,
+    n_classes: usize,
     /// Of each predictor; zero for numbers.
     n_levels: Vec<usize>,
 }
@@ -67,7 +69,7 @@ fn numbers(name: &'static str, values: &[f64]) -> Argument {
     Argument::Numbers { name, values: values.to_vec() }
 }
 
-pub fn lineup(&Shape { task, n_rows, ref n_levels }: &Shape) -> Lineup {
+pub fn lineup(&Shape { task, n_rows, n_classes, ref n_levels }: &Shape) -> Lineup {
     let width = |&levels: &usize| if levels > MOST_ONE_HOT_LEVELS { 1 } else { levels.max(2) - 1 };
     let n_columns: usize = n_levels.iter().map(width).sum();
     let too_wide = (2 * n_columns > n_rows || n_columns > MOST_UNPENALISED_COLUMNS)
@@ -94,9 +96,12 @@ pub fn lineup(&Shape { task, n_rows, ref n_levels }: &Shape) -> Lineup {
     let share = || numbers("column_share", &[(BOOST_COLUMNS / n_predictors).clamp(0.05, 0.7)]);
     let arguments = forest_grid(n_rows as f64, n_predictors);
     let smooth = vec![share(), Argument::Flag { name: "random_cuts", values: true }];
+    let needless_lasso = (n_classes > 2 && n_rows > AMPLE_ROWS_PER_COLUMN * n_columns).then(|| {
+        "slow for many classes, and with this many rows no better than logistic regression".into()
+    });
     let skipped = || too_long(MOST_FOREST_ROWS);
     families.extend([
-        scaled("elastic_net"),
+        Family { skipped: needless_lasso, ..scaled("elastic_net") },
         Family { arguments, skipped: skipped(), ..raw("forest") },
         Family { arguments: vec![share()], ..raw("boost") },
         Family { name: "smooth_boost", arguments: smooth, skipped: skipped(), ..raw("boost") },
