@@ -36,15 +36,8 @@ calls <- c(
 )
 calls <- calls[grepl(c(commandArgs(trailingOnly = TRUE), "")[1L], names(calls))]
 
-# Stops at the first result, since more memory can only help.
 outcomes_of <- function(name) {
-  call <- calls[[name]]()
-  gc()
-  found <- character()
-  for (megabytes in round(10 * 1.3^(0:24))) {
-    found[as.character(megabytes)] <- helpers$outcome_with_memory(call, megabytes)
-    if ("result" %in% found) break
-  }
+  found <- helpers$outcomes_until_result(calls[[name]](), 10 * 1.3^(0:24))
   runs <- rle(found)
   cat(name, ": ", toString(paste(runs$values, "to", names(runs$values), "MB")), "\n", sep = "")
   found

@@ -20,6 +20,18 @@ outcome_with_memory <- function(call, megabytes) {
   c(suppressWarnings(parallel::mccollect(child))[[1L]], "crashed")[1L]
 }
 
+# Stops at the first result, since more memory can only help.
+outcomes_until_result <- function(call, megabytes) {
+  force(call)
+  gc()
+  found <- character()
+  for (cap in round(megabytes)) {
+    found[as.character(cap)] <- outcome_with_memory(call, cap)
+    if ("result" %in% found) break
+  }
+  found
+}
+
 # Each makes a call that is within the size limits, but needs hundreds of megabytes.
 hungry_calls <- function() {
   numbers <- function(n, p = 3L, ...) {
