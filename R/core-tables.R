@@ -11,7 +11,7 @@ new_table <- function(...) {
 # Without the class and the attributes of a result.
 plain_table <- function(x) new_table(!!!unclass(x))
 
-# A row for each of the core's `records`. Each of `...` names a field, and gives its value if absent.
+# A row for each of the core's `records`. Each of `...` names a field, with its value if absent.
 records_table <- function(records, ...) {
   column <- function(absent, name) vapply(records, \(record) record[[name]] %||% absent, absent)
   new_table(!!!Map(column, list(...), ...names()))
