@@ -70,16 +70,13 @@ rs_listed_splits <- function(control, n_rows, sides) .Call(wrap__rs_listed_split
 rs_purge_splits <- function(control, splits, structure) .Call(wrap__rs_purge_splits, control, splits, structure)
 rs_overlaps <- function(control, sides, structure) .Call(wrap__rs_overlaps, control, sides, structure)
 rs_expand_splits <- function(control, splits, positions) .Call(wrap__rs_expand_splits, control, splits, positions)
+rs_complete_steps <- function(control, request) .Call(wrap__rs_complete_steps, control, request)
+rs_used_columns <- function(control, payload) .Call(wrap__rs_used_columns, control, payload)
+rs_naive_forecast <- function(control, target, structure, test) .Call(wrap__rs_naive_forecast, control, target, structure, test)
 rs_may_have_copies <- function(control, numbers) .Call(wrap__rs_may_have_copies, control, numbers)
 rs_synthetic_rows <- function(control, numbers, target) .Call(wrap__rs_synthetic_rows, control, numbers, target)
 rs_join_copies <- function(control, frame, target, structure) .Call(wrap__rs_join_copies, control, frame, target, structure)
 rs_first_look_alikes <- function(control, labels) .Call(wrap__rs_first_look_alikes, control, labels)
-rs_complete_steps <- function(control, request) .Call(wrap__rs_complete_steps, control, request)
-
-rs_used_columns <- function(control, payload) .Call(wrap__rs_used_columns, control, payload)
-
-rs_naive_forecast <- function(control, target, structure, test) .Call(wrap__rs_naive_forecast, control, target, structure, test)
-
 rs_block_size <- function(control, x, y) .Call(wrap__rs_block_size, control, x, y)
 rs_spatial_groups <- function(control, x, y, size, structure) .Call(wrap__rs_spatial_groups, control, x, y, size, structure)
 rs_stretches_of_time <- function(control, times) .Call(wrap__rs_stretches_of_time, control, times)

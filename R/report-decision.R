@@ -54,8 +54,9 @@ transform_sentence <- function(run) {
   transform <- run$model$pipeline$target_transform %||% run$study$settings$target_transform
   if (!is.null(transform)) {
     paste0(
-      "The model is fitted to the ", transform, " of ", quoted(run$model$target), ". Its ",
-      "predictions are converted back, so they and their errors are in the original units."
+      "The model is fitted to the ", target_transforms[[transform]], " of ",
+      quoted(run$model$target), ". Its predictions are converted back, so they and their errors ",
+      "are in the original units."
     )
   }
 }
@@ -85,8 +86,9 @@ html_coverage <- function(run) {
   if (NROW(coverage) > 0L) {
     range <- paste(format_share(coverage$lower), "to", format_share(coverage$upper))
     table <- new_table(
-      `Meant to hold` = format_share(coverage$level), Held = format_share(coverage$coverage),
-      `95% interval` = ifelse(is.na(coverage$lower), "withheld", range),
+      Interval = paste("Meant to hold", format_share(coverage$level)),
+      Held = format_share(coverage$coverage),
+      `Could be` = ifelse(is.na(coverage$lower), "withheld", range),
       `Mean width` = coverage$width
     )
     html_table(table, paste("Prediction intervals on the", scored_rows(run)))

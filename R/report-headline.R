@@ -112,17 +112,12 @@ ranking_words <- function(run) {
   }
 }
 
+# Under time, the test and the development rows may each have their own best simple forecast.
 baseline_sentence <- function(run) {
-  scored <- run$test %||% run$comparison
+  words <- unique(vapply(Filter(length, list(run$test, run$comparison)), baseline_words, ""))
   paste0(
-    "The baseline is what can be had without a model: ",
-    if (!is.null(baseline_note(scored))) {
-      paste0("it predicts ", baseline_words(scored), ".")
-    } else if (run$model$task == "regression") {
-      "it always predicts the mean of the training rows."
-    } else {
-      "it gives every row the classes' shares among the training rows."
-    }
+    "The baseline is what can be had without a model. It predicts ", words[1L],
+    if (length(words) > 1L) paste(" in the test, and", words[2L], "in development"), "."
   )
 }
 

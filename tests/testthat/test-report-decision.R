@@ -22,5 +22,5 @@ test_that("the page says how often the prediction intervals held, once that is k
   test <- open_test(study)
   bounds <- predict(test, test$data, type = "interval", level = 0.8)
   held <- mean(test$data$price >= bounds$lower & test$data$price <= bounds$upper)
-  expect_match(decision_text(test), paste("Mean width 80%", format_share(held)))
+  expect_match(decision_text(test), paste("Meant to hold 80%", format_share(held)))
 })

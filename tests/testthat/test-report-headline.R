@@ -40,3 +40,14 @@ test_that("a classifier is described by the cases that it finds", {
   expect_match(report_text(species, page_headline), "right Species 9\\d% of the time")
   expect_identical(format_share(c(0, 0.0004, 0.5, 0.998)), c("0%", "0.04%", "50%", "99.8%"))
 })
+
+test_that("the baseline of a series is explained as the forecast that it is", {
+  series <- withr::with_seed(1, data.frame(x = rnorm(200), y = cumsum(rnorm(200))))
+  series$day <- as.Date("2024-01-01") + 1:200
+  test <- open_test(quick_study(series, "y", "ridge", time_index_variable = "day"))
+  last_value <- mean(abs(diff(series$y))[test$predictions$row - 1L])
+  expect_match(
+    report_text(test, page_headline),
+    paste0("baseline misses y by ", format_number(last_value), ".*predicts the last known value")
+  )
+})

@@ -29,7 +29,7 @@ test_that("the script reads the file as it was read, unless the table has change
   expect_identical(rerun_script(quick_study(table, "rent", "ols"), dir)$data$rent, table$rent)
 })
 
-test_that("the script carries weights and costs", {
+test_that("the script carries weights, costs and a transform", {
   dir <- withr::local_tempdir()
   table <- transform(rare_defaults(), size = rep(1:4, 250L))
   saveRDS(table, file.path(dir, "data.rds"))
@@ -39,4 +39,9 @@ test_that("the script carries weights and costs", {
   expect_identical(shared_fields(again), shared_fields(study))
   expect_true("  cost_ratio = 9.1," %in% readLines(file.path(dir, "reproduce.R")))
   expect_identical(eval(str2lang(as_literal(1 / 3))), 1 / 3)
+
+  saveRDS(house_prices(), file.path(dir, "data.rds"))
+  logged <- quick_study(house_prices(), "price", "ols", target_transform = "log")
+  expect_match(report_text(logged), "fitted to the log of price")
+  expect_identical(coef(rerun_script(logged, dir)$study), coef(logged))
 })
