@@ -34,6 +34,7 @@ leakage_cost <- function(data, target = NULL, predictors = NULL, group_variable 
                          time_index_variable = NULL, availability = NULL, ruleset = gmb_ruleset,
                          model = NULL, metric = NULL, k = 5, seed = NULL, threads = NULL, ...) {
   study <- if (inherits(data, "leakguard_study")) data$settings
+  if (!is.null(study)) study$metric <- standalone_metric(data$model$metric, data$model$task)
   if (inherits(data, c("leakguard_study", "leakguard_seal"))) {
     given <- c(mget(c("target", "group_variable", "time_index_variable")), list(...))
     check_same_declaration(data, given)

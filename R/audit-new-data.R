@@ -213,7 +213,10 @@ print.leakguard_new_data_audit <- function(x, most = 10L, ...) {
     "Audit of ", counted(x$n_rows, "new row"), " and ", counted(nrow(x$columns), "predictor"),
     " against training: ", if (length(all_findings(x))) listed(counts) else "nothing found", "."
   )
-  if (is.null(x$score)) say("The score itself was not checked. That takes a model, and outcomes.")
+  if (is.null(x$score)) {
+    needed <- if (all(is.na(x$columns$reliance))) "a model and outcomes" else "outcomes"
+    say("The score itself was not checked, which takes ", needed, ".")
+  }
   say_findings("Blocks", x$blocks, most)
   say_findings("Warnings", x$warnings, most)
   say_findings("Notes", x$info, most)

@@ -10,7 +10,8 @@
 #'
 #' For `cost_ratio` it is `1 / (1 + cost_ratio)`, unless another threshold clearly costs less out of
 #' fold. For `recall` it is the highest that is expected to find that share of new positive rows.
-#' Beside `recall` or `threshold`, `cost_ratio` only prices the metric `"cost"`.
+#' Beside `recall` or `threshold`, `cost_ratio` only prices the metric `"cost"`. The positive
+#' class is the second unless you name it in `positive`; if that is the commoner one, it warns.
 #'
 #' @section Calibration:
 #' A rising curve corrects the probabilities, if it lowers the out-of-fold log loss by more than
@@ -19,9 +20,10 @@
 #' calibration.
 #'
 #' By default it is tried wherever out-of-sample predictions are at hand: in a comparison, a study,
-#' a tuned fit, a stack, most forests and boosting, and with `cost_ratio` or `recall`. It is not
-#' tried for a model that was selected on its own predicted classes, by a metric such as
-#' `"balanced_accuracy"` or a function and with no threshold, since it would change them.
+#' a tuned fit, a stack, most forests, long boosted tables, and with `cost_ratio` or `recall`.
+#'
+#' It is not tried for a model that was selected on its own predicted classes, since it would change
+#' them: that is, by a metric such as `"balanced_accuracy"` or a function, with no threshold.
 #'
 #' @section Prediction intervals:
 #' `predict(type = "interval", level = )` gives conformal intervals for any numeric target. They
@@ -73,13 +75,27 @@ check_decision <- function(cost_ratio, recall, threshold, calibrate) {
   )
 }
 
+# The second level is positive unless one is named, and costs of the wrong class work backwards.
+warn_of_common_positive <- function(problem, positive) {
+  outcomes <- problem$dataset$target$values
+  is_asked <- length(c(problem$decision$cost_ratio, problem$decision$recall)) > 0L
+  if (is_asked && is.null(positive) && mean(outcomes == 2L, na.rm = TRUE) > 0.5) {
+    raise_warning(
+      "common_positive", "The threshold is set to find ", quoted(problem$positive), ", which is ",
+      "the second class but the commoner one. To find the other, give `positive = ",
+      encodeString(problem$dataset$target$labels[1L], quote = "\""), "`. If it is meant, name it ",
+      "in `positive`."
+    )
+  }
+}
+
 threshold_rule <- function(decision) {
   rule <- decision[c("cost_ratio", "recall", "threshold")]
   if (any(lengths(rule) > 0L)) rule[lengths(rule) > 0L]
 }
 
-# Adds the `decision`, and the `postprocess` settings in the core's terms.
-with_decision <- function(problem, decision, intervals = TRUE) {
+# Adds the `decision`, and its `postprocess` settings in the core's terms. `positive` is as given.
+with_decision <- function(problem, decision, positive, intervals = TRUE) {
   rule <- threshold_rule(decision)
   target <- quoted(problem$declaration$target)
   n_classes <- length(problem$classes)
@@ -103,6 +119,7 @@ with_decision <- function(problem, decision, intervals = TRUE) {
     intervals = check_flag(intervals)
   )
   problem$postprocess$rule <- rule
+  warn_of_common_positive(problem, positive)
   problem
 }
 

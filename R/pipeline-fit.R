@@ -65,7 +65,7 @@ fit.leakguard_pipeline <- function(object, data, target, predictors = NULL, grou
   object <- with_target_transform(as_pipeline(object, "object"), target_transform)
   claimed <- claim_columns(list(object), data, declaration, predictors)
   problem <- new_problem(data, declaration, claimed$predictors, positive, metric, threads)
-  problem <- with_decision(problem, decision, intervals)
+  problem <- with_decision(problem, decision, positive, intervals)
   fit_problem(claimed$pipelines[[1L]], problem, data, inner_folds, resolve_seed(seed), threads)
 }
 
@@ -110,7 +110,7 @@ with_inherited_decision <- function(problem, comparison, asked, intervals) {
   if (!is.null(asked$cost_ratio)) decision[c("cost_ratio", "recall", "threshold")] <- asked[1:3]
   if (!is.null(threshold_rule(asked))) decision[c("recall", "threshold")] <- asked[2:3]
   decision["calibrate"] <- list(asked$calibrate %||% decision$calibrate)
-  problem <- with_decision(problem, decision, intervals)
+  problem <- with_decision(problem, decision, comparison$positive, intervals)
   if (is.null(decision$calibrate) && !is.null(comparison[["calibration"]])) {
     problem$postprocess$calibrate <- "always"
   }

@@ -80,7 +80,7 @@ cross_validate <- function(models, data, splits, predictors = NULL, metric = NUL
   used <- c(declaration$target, choose_predictors(data, declaration, predictors))
   hidden <- if (is.null(shown)) data else blank_other_rows(data, shown, used)
   problem <- new_problem(hidden, declaration, predictors, positive, metric, threads)
-  problem <- with_decision(problem, decision)
+  problem <- with_decision(problem, decision, positive)
   problem$n_missing <- splits$n_missing
   goal <- list(compare = list(nested = check_flag(nested)))
   problem$race <- race_settings(race, time_budget, nested)

@@ -78,7 +78,7 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
   screened <- screen_predictors(audited, declaration, predictors, settings)
 
   problem <- new_problem(development, declaration, screened$predictors, positive, metric, threads)
-  problem <- with_decision(problem, decision)
+  problem <- with_decision(problem, decision, positive)
   lineup <- guided_lineup(models, problem, goal)
   splits <- splits %||% guided_folds(development, declaration, k, seed, threads)
   candidates <- lapply(lineup$models, without_columns, screened$left_out$predictor)
@@ -91,6 +91,8 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
   ))
   checks <- check_study(development, problem, screened$audit, settings, comparison, k)
   comparison$verdict <- new_verdict(checks$evidence)
+  # As it was given, a function would bring all that surrounds it.
+  if (is.function(metric)) settings$metric <- attr(comparison$metric, "measure")
   settings["models"] <- list(if (is.character(models) || is.null(models)) models else lineup$models)
   study <- list(
     target = target, goal = goal, declaration = declaration, audit = screened$audit,

@@ -15,7 +15,8 @@ of the model, and is stored with it. The test rows shape none of them.
 
 For \code{cost_ratio} it is \code{1 / (1 + cost_ratio)}, unless another threshold clearly costs less out of
 fold. For \code{recall} it is the highest that is expected to find that share of new positive rows.
-Beside \code{recall} or \code{threshold}, \code{cost_ratio} only prices the metric \code{"cost"}.
+Beside \code{recall} or \code{threshold}, \code{cost_ratio} only prices the metric \code{"cost"}. The positive
+class is the second unless you name it in \code{positive}; if that is the commoner one, it warns.
 }
 
 \section{Calibration}{
@@ -26,9 +27,10 @@ predictions, with \code{log_loss_before} and \code{log_loss_after}. Coefficients
 calibration.
 
 By default it is tried wherever out-of-sample predictions are at hand: in a comparison, a study,
-a tuned fit, a stack, most forests and boosting, and with \code{cost_ratio} or \code{recall}. It is not
-tried for a model that was selected on its own predicted classes, by a metric such as
-\code{"balanced_accuracy"} or a function and with no threshold, since it would change them.
+a tuned fit, a stack, most forests, long boosted tables, and with \code{cost_ratio} or \code{recall}.
+
+It is not tried for a model that was selected on its own predicted classes, since it would change
+them: that is, by a metric such as \code{"balanced_accuracy"} or a function, with no threshold.
 }
 
 \section{Prediction intervals}{

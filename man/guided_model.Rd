@@ -145,7 +145,8 @@ that does not suit the size of the development data is skipped, and the study sa
    \code{"ols"}, \code{"huber"} \tab numeric \tab at least two rows for each column, and 500 columns at most \cr
    \code{"ridge"} \tab numeric \tab any size \cr
    \code{"logistic"} \tab classes \tab any size \cr
-   \code{"elastic_net"}, \code{"boost"} \tab either \tab any size \cr
+   \code{"elastic_net"} \tab either \tab any size; with over two classes, up to ten rows a column \cr
+   \code{"boost"} \tab either \tab any size \cr
    \code{"forest"}, and \code{"smooth_boost"}, which boosts with random cuts \tab either \tab up to 50,000 rows \cr
    \code{"svm"} \tab either \tab up to 4,000 rows \cr
    \code{"gp"} \tab numeric \tab up to 2,000 rows \cr

@@ -31,6 +31,9 @@ in_time <- function(n) {
   noise <- stats::filter(stats::rnorm(n, sd = 0.6), 0.8, "recursive", init = stats::rnorm(1))
   list(noise = as.vector(noise), structure = list(times = as.double(seq_len(n))))
 }
+timed_only <- function(n) {
+  list(noise = stats::rnorm(n), structure = list(times = as.double(seq_len(n))))
+}
 centred_exp <- function(n) stats::rexp(n) - 1
 noises <- list(
   normal = independent(stats::rnorm),
@@ -40,7 +43,8 @@ noises <- list(
   `5% outliers` = independent(function(n) stats::rnorm(n) * ifelse(stats::runif(n) < 0.05, 5, 1)),
   `groups of 20` = grouped(stats::rnorm),
   `skewed groups of 20` = grouped(centred_exp),
-  `AR(0.8) in time` = in_time
+  `AR(0.8) in time` = in_time,
+  `normal in time` = timed_only
 )
 
 numeric_case <- function(noise, n, strength) {
@@ -86,10 +90,12 @@ table_of <- function(make, ...) do.call(rbind, unname(Map(study, list(make), ...
 options(width = 120)
 print(table_of(
   numeric_case,
-  noise = rep(names(noises), each = 2), n = c(rep(c(19, 100), 5), 100, 400, 100, 400, 19, 200)
+  noise = rep(names(noises)[1:8], each = 2), n = c(rep(c(19, 100), 5), 100, 400, 100, 400, 19, 200)
 ), row.names = FALSE)
+set.seed(1)
 print(table_of(
   class_case,
-  noise = rep(c("normal", "groups of 20", "AR(0.8) in time"), c(4, 3, 2)),
-  n = c(19, 19, 100, 100, 100, 100, 400, 19, 200), strength = c(1, 5, 1, 5, 1, 5, 1, 1, 1)
+  noise = rep(c("normal", "groups of 20", "AR(0.8) in time", "normal in time"), c(4, 4, 3, 1)),
+  n = c(19, 19, 100, 100, 100, 100, 400, 1000, 19, 200, 1000, 1000),
+  strength = c(1, 5, 1, 5, 1, 5, 1, 1, 1, 1, 1, 1)
 ), row.names = FALSE)

@@ -35,6 +35,12 @@ test_that("ordinary batches of any size pass", {
   expect_output(print(audit_new_data(loan_model, next_month)), "score itself was not checked")
 })
 
+test_that("labels that a short table met by luck are no standard for a long batch", {
+  draw <- function(n) data.frame(k = paste0("k", sample(500, n, TRUE, 1 / 1:500)), x = rnorm(n))
+  withr::local_seed(1)
+  expect_length(unlist(replicate(8, signs_in(draw(3000), draw(30)))), 0L)
+})
+
 test_that("findings follow the model's reliance, and shifted predictions are seen", {
   batch <- transform(next_month, debt = debt + 1, income = income * 1.5)
   audit <- audit_new_data(loan_model, batch)

@@ -32,6 +32,13 @@ test_that("a wanted recall holds on new rows, for either positive class", {
   }
 })
 
+test_that("costs for a common class that nobody named are questioned, once", {
+  data <- transform(loans(524, 300L), y = as.character(y))
+  study <- function(...) guided_model(data, "y", models = "logistic", cost_ratio = 5, seed = 1, ...)
+  expect_length(grep("`positive = \"bad\"`", capture_warnings(study())), 1L)
+  expect_silent(study(positive = "good"))
+})
+
 test_that("the rows overrule Bayes' threshold where the probabilities are wrong", {
   new <- loans(515, 20000L)
   cost <- function(flagged) mean(ifelse(new$y == "bad", 10 * !flagged, flagged))

@@ -42,7 +42,7 @@ test_that("every kind of model holds its level, and is wider where errors are la
 test_that("spans stand in for the refits of a long support vector regression", {
   new <- fanning_table(535, 10000L)
   model <- fit(learner_svm(1, 8), fanning_table(534, 5000L), "y", seed = 1)
-  expect_identical(model$intervals$n, 2000L)
+  expect_identical(model$intervals$n, 1334L)
   expect_lt(abs(coverage_of(predict(model, new, "interval", level = 0.8), new$y) - 0.8), 0.025)
 })
 

@@ -123,3 +123,18 @@ test_that("errors that drift together in time widen the interval", {
   in_no_order <- width(scrambled, split_holdout(scrambled, "y", time_index_variable = "day"))
   expect_gt(width(data, split), 1.5 * in_no_order)
 })
+
+test_that("stretches of time count for as many rows as they are seen to be worth", {
+  withr::local_seed(1)
+  width <- function(noise, structure) {
+    given <- stats::plogis(rnorm(1000, -2.5, 1.5))
+    outcomes <- read_column(factor(stats::pnorm(noise) < given), "y")
+    scored <- new_scored(outcomes, c(1 - given, given), structure)
+    found <- estimates_table(list(core(rs_score_test, scored, scored$values, "auc")$summary))
+    with(found, (upper - lower)[metric == "auc"])
+  }
+  days <- list(times = as.double(rep(1:200, each = 5L)))
+  plain <- width(rnorm(1000), list())
+  expect_lt(width(rnorm(1000), days), 2 * plain)
+  expect_gt(width(rep(rnorm(10), each = 100), days), 3 * plain)
+})

@@ -32,6 +32,9 @@ test_that("saved pipelines open, and predict what they did", {
       predict(model, expected$new_data, type), expected$predictions[[name]], label = name
     )
     expect_output(print(model), "Fitted")
+    if (type == "response") {
+      expect_error(predict(model, expected$new_data, "interval"), class = "leakguard_needs_refit")
+    }
   }
   shapes <- stored$shapes
   expect_equal(lapply(shapes$models, predict, shapes$data, "prob"), shapes$seen)

@@ -9,6 +9,8 @@ use crate::data::target::Predictions;
 use crate::runtime::seed::Seed;
 
 const BINS: usize = 10;
+/// A label with fewer training rows may be among the commonest by luck, so it counts as rare.
+const FEWEST_LABELLED: u32 = 8;
 
 /// A sample of a training column's values that are not missing.
 #[derive(Debug, Serialize, Deserialize)]
@@ -43,8 +45,16 @@ impl Histogram {
 
     /// `None` unless both sides have values.
     pub fn compare(&self, batch: &[f64]) -> Option<Shift> {
-        let found = tally(&self.bins, batch);
-        let pairs = self.counts.iter().zip(found).map(|(&a, b)| (f64::from(a), f64::from(b)));
+        let (mut usual, mut found) = (self.counts.clone(), tally(&self.bins, batch));
+        usual.resize(found.len(), 0);
+        let other = self.bins.values.len();
+        for bin in (0..other).filter(|_| self.bins.are_codes) {
+            if usual[bin] < FEWEST_LABELLED {
+                usual[other] += std::mem::take(&mut usual[bin]);
+                found[other] += std::mem::take(&mut found[bin]);
+            }
+        }
+        let pairs = usual.iter().zip(found).map(|(&a, b)| (f64::from(a), f64::from(b)));
         let pairs: Vec<(usize, (f64, f64))> =
             pairs.enumerate().filter(|(_, (a, b))| a + b > 0.0).collect();
         let (before, now) =

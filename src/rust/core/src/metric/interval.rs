@@ -4,9 +4,10 @@
 //! that was seen, since a small sample of skewed errors usually lacks its tail. A share gets
 //! Wilson's interval, at the number of independent rows that would give its variance.
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::distribution::{ChiSquared, ContinuousCDF, StudentsT};
 
 use super::block_sums::PartitionSums;
+use super::blocks::Unit;
 use super::sums::{
     ABSOLUTE, CUBED, Class, ERROR, ROWS, SQUARED, WEIGHT, WEIGHT_SQUARED, mean_of_defined,
     ranked_classes,
@@ -16,6 +17,8 @@ const NORMAL_QUANTILE: f64 = 1.959_963_984_540_054;
 /// Each fold trains on the rows that the others score, so their errors move together. That raises
 /// the variance by a factor between 1, for a stable model, and about 2, for one that fits noise.
 const FOLD_DEPENDENCE: f64 = 1.5;
+/// With fewer wrong or right calls than this, nothing shows how they cluster.
+const FEWEST_EVENTS: f64 = 10.0;
 
 /// A score, and what it would be without each block.
 pub(super) struct Jackknife<'a> {
@@ -59,7 +62,7 @@ pub(super) fn brier(score: &Jackknife) -> (f64, f64) {
 
 pub(super) fn accuracy(score: &Jackknife) -> (f64, f64) {
     let rows = score.sums.totals()[ROWS];
-    if independent_units(score.sums) == rows && !score.sums.is_cross_validated {
+    if score.independent_units() == rows && !score.sums.is_cross_validated {
         return wilson(score.value, rows);
     }
     score.share(rows, f64::INFINITY)
@@ -121,9 +124,47 @@ impl Jackknife<'_> {
 
     /// Every row may have been confidently right, so one confident `miss` is added.
     fn with_one_more(&self, miss: f64, unseen: f64) -> (f64, f64) {
-        let added = miss / independent_units(self.sums);
+        let added = miss / self.independent_units();
         let (down, up) = self.loss_factors(|loss| loss + added, unseen);
         (((self.value + added) * down - added).max(0.0), (self.value + added) * up)
+    }
+
+    /// Rows, groups or stretches of time, however often each was scored. Groups and stretches count
+    /// for more than one row each, as far as their rows are seen to be independent.
+    fn independent_units(&self) -> f64 {
+        let blocks = self.sums.column(ROWS).iter().zip(&self.sums.capacity);
+        let units: f64 = blocks.map(|(rows, &most)| rows.min(most.into())).sum();
+        let rows: f64 = self.sums.column(ROWS).iter().sum();
+        let measured = self.design_effect().map_or(0.0, |effect| rows / effect);
+        units.max(measured.min(self.sums.n_rows as f64)) * efficiency(self.sums)
+    }
+
+    /// An upper 95% limit for Kish's design effect: that of the classes or of the wrong calls,
+    /// whichever cluster more.
+    fn design_effect(&self) -> Option<f64> {
+        let (sums, classes) = (self.sums, ranked_classes(self.n_classes));
+        let total = |column: &[f64]| column.iter().sum::<f64>();
+        let (weights, rows) = (sums.column(WEIGHT), total(sums.column(ROWS)));
+        // The squared deviations of the blocks' totals, and what independent rows would give.
+        let squares = |events: &[f64]| {
+            let share = total(events) / total(weights);
+            let seen = events.iter().zip(weights).map(|(some, all)| (some - share * all).powi(2));
+            [seen.sum::<f64>(), share * (1.0 - share) * total(sums.column(WEIGHT_SQUARED))]
+        };
+        let correct_in = |block: usize| -> f64 {
+            (0..self.n_classes).map(|class| sums.column(Class::Correct.of(class))[block]).sum()
+        };
+        let correct: Vec<f64> = (0..sums.n_blocks()).map(correct_in).collect();
+        let accuracy = total(&correct) / total(weights);
+        if sums.unit == Unit::Row || rows * accuracy.min(1.0 - accuracy) < FEWEST_EVENTS {
+            return None;
+        }
+        let of_classes = classes.map(|class| squares(sums.column(Class::Weight.of(class))));
+        let of_classes = of_classes.fold([0.0; 2], |a, b| [a[0] + b[0], a[1] + b[1]]);
+        let [of_calls, of_classes] = [squares(&correct), of_classes].map(|it| it[0] / it[1]);
+        let n_blocks = self.left_out.len() as f64;
+        let least = ChiSquared::new(n_blocks - 1.0).ok()?.inverse_cdf(0.05);
+        Some((of_calls.max(of_classes) * n_blocks / least).max(1.0))
     }
 
     /// The harmonic mean size of the classes that have rows, and their number.
@@ -137,7 +178,7 @@ impl Jackknife<'_> {
     /// Wilson's interval for a share of `rows`, at an effective sample size of at most `most`.
     fn share(&self, rows: f64, most: f64) -> (f64, f64) {
         // A score near 0 or 1 shows no variance, so the count falls back to the independent units.
-        let fallback = rows * independent_units(self.sums) / self.sums.totals()[ROWS];
+        let fallback = rows * self.independent_units() / self.sums.totals()[ROWS];
         let prior = 0.25 / fallback;
         let variance = self.inflation * jackknife_variance(self.sums, &self.left_out);
         let effective = (self.value * (1.0 - self.value) + prior) / (variance + prior / fallback);
@@ -181,13 +222,6 @@ fn rows_behind_recalls(sums: &PartitionSums, n_classes: usize) -> f64 {
     let present = (0..n_classes).filter(|&class| count(class) > 0.0);
     let share = mean_of_defined(present.clone().map(recall));
     share * (1.0 - share) * present.clone().count() as f64 / mean_of_defined(present.map(variance))
-}
-
-/// Rows, groups or stretches of time, however often each was scored.
-fn independent_units(sums: &PartitionSums) -> f64 {
-    let blocks = sums.column(ROWS).iter().zip(&sums.capacity);
-    let units: f64 = blocks.map(|(rows, &most)| rows.min(most.into())).sum();
-    units * efficiency(sums)
 }
 
 /// Kish's effective sample size under the case weights, as a share of the rows.

@@ -93,7 +93,7 @@ impl Svm {
         let suits =
             self.kernel == Kernel::Rbf && n_rows >= ROWS_FOR_SPANS && set.rows_are_exchangeable();
         let (true, Link::Number(scale)) = (suits, &models.links[0]) else { return Ok(None) };
-        let positions: Vec<u32> = set.sample_positions().into_iter().step_by(2).collect();
+        let positions: Vec<u32> = set.sample_positions().into_iter().step_by(3).collect();
         let points = models.inputs.apply(set.features, 0..n_rows);
         let bound = |row| self.cost * weight_at(set.weights(), row);
         let Some(shifts) = span::shifts(&points, solution, bound, &positions, context)? else {

@@ -19,7 +19,7 @@ const MOST_FREE: usize = 2500;
 const DAMPING: f64 = 1e-5;
 /// A constant added to the kernel stands for the intercept.
 const INTERCEPT: f64 = 1.0;
-const ROWS_PER_TASK: usize = 96;
+const ROWS_PER_TASK: usize = 224;
 
 /// One shift for each of `positions`, under the radial kernel. `bound` gives a row's cost.
 pub fn shifts(
