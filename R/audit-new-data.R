@@ -139,17 +139,18 @@ column_reliance <- function(model, new_data, has_sign, threads, n_rows = 100L, m
 }
 
 # For a workflow, which reads the user's own columns. Those that are no predictor repeat a new row.
-frame_as_data <- function(frame, schema, new_data) {
+frame_as_data <- function(frame, schema, new_data, rows = rep(1L, frame$n_rows)) {
   restore <- function(column, expected) {
     values <- column$values
     switch(column$meaning,
       text = column$labels[values], flag = values > 0, date = .Date(values),
-      date_time = .POSIXct(values), duration = .difftime(values, "secs"),
+      date_time = .POSIXct(values, expected$zone),
+      duration = `units<-`(.difftime(values, "secs"), expected$units %||% "secs"),
       number = if ("integer" %in% expected$class) as.integer(values) else values,
       factor(column$labels[values], column$labels, ordered = column$meaning == "ordered")
     )
   }
-  data <- take_columns(new_data, names(new_data), rep(1L, frame$n_rows))
+  data <- take_columns(new_data, names(new_data), rows)
   data[names(schema)] <- Map(restore, frame$columns, schema)
   data
 }

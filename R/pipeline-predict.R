@@ -13,9 +13,11 @@
 #' @param new_data A data frame with the model's predictors.
 #' @param type `"response"` for numbers, or for classes at the model's threshold; `"prob"` for a
 #'   matrix with a column per class; `"interval"` for prediction intervals (see [decisions]);
+#'   `"contributions"` for each predictor's [part in each prediction][contributions];
 #'   `"sd"` for the standard deviation of a [learner_gp()]; `"decision"` for the decision values of
 #'   a [learner_svm()].
 #' @param level The share of new outcomes that the intervals should hold.
+#' @param class,scale For [contributions]: the class to explain, and `"response"` or `"link"`.
 #' @param newdata Another spelling of `new_data`, as base R has it.
 #' @param ... Must be empty.
 #' @inheritParams fit.leakguard_pipeline
@@ -28,19 +30,27 @@
 #' predict(model, iris[c(1, 51, 101), ], type = "prob")
 #' @export
 predict.leakguard_model <- function(object, new_data = newdata, type = "response", threads = NULL,
-                                    ..., newdata = NULL, level = 0.95) {
+                                    ..., newdata = NULL, level = 0.95, class = NULL,
+                                    scale = "response") {
   check_no_dots(...)
   outputs <- c(
     response = "prediction", prob = "prediction", interval = "prediction", sd = "std_dev",
     decision = "decision"
   )
-  type <- check_choice(type, names(outputs))
+  type <- check_choice(type, c(names(outputs), "contributions"))
   if (type == "prob" && object$task == "regression") {
     bad_input("`type = \"prob\"` needs classes, but ", quoted(object$target), " is numeric.")
   }
   level <- check_level(level)
   if (type == "interval") check_has_intervals(object)
   frame <- model_frame(object, new_data)
+  if (type == "contributions") {
+    warn_of_drift(watched_columns(object)$profile, frame, threads)
+    return(predict_contributions(object, frame, new_data, class, scale, threads))
+  }
+  if (!is.null(class) || !identical(scale, "response")) {
+    bad_input("`class` and `scale` are used only with `type = \"contributions\"`.")
+  }
   found <- predict_frame(object, frame, new_data, outputs[[type]], threads)
   warn_of_drift(watched_columns(object)$profile, frame, threads)
   if (type == "interval") {

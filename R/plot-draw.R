@@ -15,10 +15,12 @@
 #' | [permutation_importance()] | `"importance"` |
 #' | [huber_regression()] | `"weights"`, `"residuals"` |
 #' | [leakage_cost()] | `"cost"` |
+#' | [contributions] | `"summary"`, `"row"` |
 #'
 #' @param x,object A result from the table below.
 #' @param type Which plot to draw.
-#' @param ... For `"subgroups"`, arguments of [diagnose()], such as `by`.
+#' @param ... For `"subgroups"`, arguments of [diagnose()], such as `by`. For contributions, the
+#'   `row`.
 #' @return A ggplot; `plot()` returns it invisibly.
 #' @examples
 #' splits <- split_folds(mtcars, "mpg", seed = 1)
@@ -37,6 +39,7 @@ plot_menu <- function(x, ...) {
     leakguard_splits = list(split = function() plot_split(x)),
     leakguard_importance = list(importance = function() plot_importance(x)),
     leakguard_cost = list(cost = function() plot_cost(x)),
+    leakguard_contributions = contributions_menu(x, ...),
     leakguard_huber = huber_menu(x),
     leakguard_model = model_menu(x),
     leakguard_diagnostics = diagnostics_menu(x, function() x),
@@ -70,7 +73,9 @@ make_plot <- function(object, type = NULL, ...) {
 }
 
 positive_class_of <- function(x) {
-  attr(x, "positive") %||% .subset2(x, "positive") %||% .subset2(x, "comparison")$positive
+  if (is.list(x)) {
+    attr(x, "positive") %||% .subset2(x, "positive") %||% .subset2(x, "comparison")$positive
+  }
 }
 
 draw_plot <- function(x, type = NULL, ...) invisible(print(make_plot(x, type, ...)))

@@ -2,7 +2,7 @@
 
 plotted_classes <- paste0("leakguard_", c(
   "audit", "holdout", "splits", "comparison", "model", "diagnostics", "test", "importance", "huber",
-  "cost"
+  "cost", "contributions"
 ))
 
 #' @evalNamespace sprintf("S3method(plot, %s, draw_plot)", plotted_classes)

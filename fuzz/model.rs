@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use leakguard_core::data::frame::{Column, ColumnType, Frame, MISSING, all_finite};
 use leakguard_core::learn::Output;
+use leakguard_core::learn::contributions::sampled::{BACKGROUND_ROWS, Walks};
 use leakguard_core::resample::FittedModel;
 use leakguard_core::store::payload::MODEL;
 use leakguard_core::{Context, Error};
@@ -45,8 +46,12 @@ libfuzzer_sys::fuzz_target!(init: stay_on_this_thread(), |body: &[u8]| {
 fn predict_from(payload: &[u8]) {
     let Some(model) = accepted(FittedModel::open(payload)) else { return };
     accepted(model.external_inputs(&FRAME));
+    let walks =
+        model.sampled_columns(4).map(|read| Walks::new(vec![vec![0.0; BACKGROUND_ROWS]; 4], read));
+    let (walks, context) = (walks.map(Result::unwrap), Context::default());
+    accepted(model.contributions(&FRAME, &Default::default(), walks.as_ref(), vec![], &context));
     for output in [Output::Prediction, Output::StdDev, Output::Decision] {
-        if let Some(found) = accepted(model.output(output, &FRAME, vec![], &Context::default())) {
+        if let Some(found) = accepted(model.output(output, &FRAME, vec![], &context)) {
             assert_eq!(found.values.len(), FRAME.n_rows * found.width);
             assert!(all_finite(&found.values));
         }

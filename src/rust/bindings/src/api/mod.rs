@@ -2,6 +2,7 @@
 
 mod audit;
 mod columns;
+mod contributions;
 mod diagnose;
 mod drift;
 mod encode;
@@ -23,6 +24,7 @@ extendr_module! {
     mod api;
     use audit;
     use columns;
+    use contributions;
     use guided;
     use diagnose;
     use drift;

@@ -175,6 +175,19 @@ pub fn compare(profiles: &[Profile], batch: &Frame, sensitivity: Sensitivity) ->
 }
 
 impl Profile {
+    /// Values that stand for the training column, with its share of missing ones.
+    pub fn background(&self, count: usize) -> Vec<f64> {
+        let missing =
+            (count * self.missing.part + self.missing.whole / 2) / self.missing.whole.max(1);
+        let known = self
+            .histogram
+            .as_ref()
+            .map(|histogram| histogram.spread(count.saturating_sub(missing)));
+        let mut values = known.unwrap_or_default();
+        values.resize(count, f64::NAN);
+        values
+    }
+
     fn new(column: &Column, clusters: Option<&[u32]>) -> Self {
         let mut sample = present_sample(column);
         sample.sort_unstable_by(f64::total_cmp);

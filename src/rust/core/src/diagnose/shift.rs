@@ -90,6 +90,11 @@ impl Histogram {
         (0..count).map(|_| self.value_at(generator.random())).collect()
     }
 
+    /// The bins' values at evenly spaced quantiles.
+    pub fn spread(&self, count: usize) -> Vec<f64> {
+        (0..count).map(|at| self.value_at((at as f64 + 0.5) / count as f64)).collect()
+    }
+
     fn value_at(&self, share: f64) -> f64 {
         let bins = || self.bins.values.iter().zip(&self.counts);
         let mut left = share * bins().map(|bin| f64::from(*bin.1)).sum::<f64>();

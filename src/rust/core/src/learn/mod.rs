@@ -2,6 +2,7 @@
 
 pub mod baseline;
 mod blocks;
+pub mod contributions;
 pub mod default_steps;
 mod held_out;
 pub mod kernel;
@@ -137,6 +138,11 @@ pub trait Model: Sync {
         _context: &'a Context,
     ) -> Result<Option<PermutedPredictor<'a>>> {
         Ok(None)
+    }
+
+    /// What its contributions can be computed from.
+    fn form(&self) -> contributions::Form<'_> {
+        contributions::Form::Opaque
     }
 
     /// Readable facts about the fit, given the names of its features.

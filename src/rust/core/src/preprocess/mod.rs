@@ -23,6 +23,7 @@ pub mod standalone;
 mod step;
 #[cfg(test)]
 mod tests;
+mod unmix;
 
 pub use dates::Dates;
 pub(crate) use encode::{EncodedColumn, Levels, encode, encoding_folds};

@@ -138,12 +138,15 @@ impl ColumnRecipe {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Recipe {
-    outputs: Vec<ColumnRecipe>,
+    pub(super) outputs: Vec<ColumnRecipe>,
     #[serde(default)]
-    projections: Vec<Projection>,
+    pub(super) projections: Vec<Projection>,
     /// What becomes of the learner's predictions.
     #[serde(default)]
     pub restoration: Restoration,
+    /// For a linear model, the training mean of each output.
+    #[serde(default, with = "crate::store::bulk")]
+    pub means: Vec<f64>,
 }
 
 impl Recipe {
@@ -166,7 +169,7 @@ impl Recipe {
                 output.name = format!("{stem}_{copies}");
             }
         }
-        Self { outputs, projections, restoration }
+        Self { outputs, projections, restoration, means: Vec::new() }
     }
 
     pub fn names(&self) -> Vec<String> {

@@ -5,6 +5,7 @@
 //! adds their results and asks again. A job's result depends on the plan and its own key alone.
 
 mod compare;
+pub mod contributions;
 mod cross_fit;
 mod external;
 mod external_column;

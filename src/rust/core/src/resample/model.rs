@@ -31,6 +31,32 @@ pub struct Part {
     pub(super) predictor: Predictor,
 }
 
+impl Part {
+    /// An external part takes the next of the caller's predictions.
+    pub(super) fn output(
+        &self,
+        output: Output,
+        frame: &Frame,
+        external: &mut impl Iterator<Item = Predictions>,
+        context: &Context,
+    ) -> Result<Predictions> {
+        let Self { recipe, predictor } = self;
+        let mut predictions = match predictor {
+            Predictor::Native(model) => {
+                let features = recipe.apply(FrameView::new(frame, None))?;
+                model.as_model().predict(output, &features, context)?
+            }
+            Predictor::External(_) => external.next().ok_or_else(damaged)?,
+        };
+        if output == Output::Prediction {
+            recipe.restoration.restore(&mut predictions);
+        } else if recipe.restoration.needs_errors() {
+            fail!(BadInput, "With a `target_transform`, use `type = \"interval\"` for the spread.");
+        }
+        Ok(predictions)
+    }
+}
+
 /// Written from borrowed parts and read into owned ones.
 #[derive(Serialize, Deserialize)]
 pub struct StoredModel<P> {
@@ -115,24 +141,7 @@ impl FittedModel {
         context: &Context,
     ) -> Result<Predictions> {
         let mut external = external.into_iter();
-        let mut of_part = |Part { recipe, predictor }: &Part| {
-            let mut predictions = match predictor {
-                Predictor::Native(model) => {
-                    let features = recipe.apply(FrameView::new(frame, None))?;
-                    model.as_model().predict(output, &features, context)?
-                }
-                Predictor::External(_) => external.next().ok_or_else(damaged)?,
-            };
-            if output == Output::Prediction {
-                recipe.restoration.restore(&mut predictions);
-            } else if recipe.restoration.needs_errors() {
-                fail!(
-                    BadInput,
-                    "With a `target_transform`, use `type = \"interval\"` for the spread."
-                );
-            }
-            Ok(predictions)
-        };
+        let mut of_part = |part: &Part| part.output(output, frame, &mut external, context);
         let lone_native =
             matches!(&self.parts[..], [(_, Part { predictor: Predictor::Native(_), .. })]);
         if lone_native {

@@ -13,6 +13,7 @@ use super::plan::{LearnerRef, Study};
 use super::scorer::Assessment;
 use crate::data::selection::FrameView;
 use crate::data::target::Predictions;
+use crate::learn::contributions::{Form, feature_means};
 use crate::learn::registry::NativeLearner;
 use crate::learn::{TrainingSet, WithWarnings};
 use crate::metric::BlockSums;
@@ -96,6 +97,9 @@ impl Study<'_> {
                 let mut recipe = recipe.clone();
                 recipe.restoration =
                     self.restorations(&[learner], &set, &recipe.restoration, context)?.remove(0);
+                if let Form::Linear(..) = value.as_model().form() {
+                    recipe.means = feature_means(set.features, set.weights());
+                }
                 let part = Part { recipe, predictor: Predictor::Native(value.into()) };
                 Ok(Product::Fitted(Box::new(part), warnings, held_out))
             };

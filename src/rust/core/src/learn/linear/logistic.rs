@@ -15,6 +15,7 @@ use super::penalised::PenalisedProblem;
 use crate::data::features::{FeatureKind, Features};
 use crate::data::target::{Predictions, Target, Task};
 use crate::learn::blocks::predict_blocks;
+use crate::learn::contributions::{Form, Link};
 use crate::learn::permuted::PermutedPredictor;
 use crate::learn::{Detail, Learner, Model, Output, TrainingSet, WithWarnings, wrong_task};
 use crate::numeric::matrix::array_mut;
@@ -190,6 +191,11 @@ impl Model for LogisticModel {
         let within = self.present.last().is_some_and(|&last| (last as usize) < width);
         require(self.n_classes == width && within && self.present.is_sorted_by(|a, b| a < b))?;
         self.log_odds.validate(kinds, self.present.len() - 1)
+    }
+
+    fn form(&self) -> Form<'_> {
+        let (present, n_classes) = (self.present.clone(), self.n_classes);
+        Form::Linear(&self.log_odds, Link::LogOdds { present, n_classes })
     }
 
     fn details(&self, names: &[String]) -> Vec<Detail> {

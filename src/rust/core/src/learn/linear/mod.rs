@@ -27,3 +27,4 @@ pub use elastic::ElasticNet;
 pub use huber::{Huber, HuberSettings};
 pub use least_squares::{Ols, Ridge};
 pub use logistic::Logistic;
+pub use model::Linear;

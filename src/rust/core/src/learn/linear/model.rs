@@ -8,6 +8,7 @@ use crate::data::features::{FeatureKind, Features};
 use crate::data::frame::all_finite;
 use crate::data::target::Predictions;
 use crate::learn::blocks::{afford_predictions, predict_blocks};
+use crate::learn::contributions::{Form, Link};
 use crate::learn::permuted::{ExactSums, PermutedPredictor};
 use crate::learn::{Detail, Model, Output};
 use crate::numeric::vector::{add_multiple, dot};
@@ -131,6 +132,10 @@ impl Model for Linear {
         require(
             fits(&self.centres) && self.outputs.len() == width && self.outputs.iter().all(is_valid),
         )
+    }
+
+    fn form(&self) -> Form<'_> {
+        Form::Linear(self, Link::Identity)
     }
 
     fn details(&self, names: &[String]) -> Vec<Detail> {

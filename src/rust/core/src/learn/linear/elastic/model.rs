@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::problem::{Outcome, Problem};
 use crate::data::features::{FeatureKind, Features};
 use crate::data::target::Predictions;
+use crate::learn::contributions::Form;
 use crate::learn::linear::logistic::LogisticModel;
 use crate::learn::linear::model::{Coefficients, Linear};
 use crate::learn::permuted::PermutedPredictor;
@@ -90,6 +91,10 @@ impl Model for ElasticNetModel {
         context: &'a Context,
     ) -> Result<Option<PermutedPredictor<'a>>> {
         self.inner().permuted(features, by_column, context)
+    }
+
+    fn form(&self) -> Form<'_> {
+        self.inner().form()
     }
 
     fn details(&self, names: &[String]) -> Vec<Detail> {

@@ -46,7 +46,7 @@ struct Output {
 
 #[derive(Clone)]
 pub struct Solver<'a> {
-    problem: &'a Problem,
+    pub problem: &'a Problem,
     context: &'a Context,
     mixture: f64,
     outputs: Vec<Output>,
@@ -159,9 +159,9 @@ impl<'a> Solver<'a> {
     fn converge(&mut self, descent: &mut Descent) -> Result<bool> {
         for _ in 0..MOST_STEPS {
             self.add_up_odds();
-            let mut remaining = 0.0;
+            let mut remaining = 0.0_f64;
             for at in 0..self.outputs.len() {
-                remaining += self.step(at, descent)?;
+                remaining = self.step(at, descent)?.max(remaining);
             }
             if self.outputs.len() > 1 {
                 self.shift_classes(descent.penalty);

@@ -5,6 +5,7 @@
 //! Trees grow leaf by leaf, always splitting the one that gains most.
 
 mod columns;
+mod contributions;
 mod grow;
 mod histogram;
 mod model;

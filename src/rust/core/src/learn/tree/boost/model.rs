@@ -12,6 +12,7 @@ use crate::data::features::{FeatureKind, Features};
 use crate::data::frame::all_finite;
 use crate::data::target::Predictions;
 use crate::learn::blocks::predict_blocks;
+use crate::learn::contributions::Form;
 use crate::learn::{Detail, Model, Output};
 use crate::numeric::softmax::softmax;
 use crate::store::payload::require;
@@ -113,6 +114,10 @@ impl Model for BoostModel {
         require(all_finite(&self.base_scores))?;
         require(self.columns.iter().all(|column| column.matches(kinds)))?;
         require(self.trees.iter().all(|tree| tree.is_valid(self.columns.len())))
+    }
+
+    fn form(&self) -> Form<'_> {
+        self.as_trees()
     }
 
     fn details(&self, _names: &[String]) -> Vec<Detail> {

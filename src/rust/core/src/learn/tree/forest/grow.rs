@@ -106,6 +106,19 @@ impl<'a> TreeGrower<'a> {
 
     /// The tree that growing under `stopping` would have given. It is no looser than the rule used.
     pub fn prune(&self, stopping: StoppingRule) -> Tree {
+        self.prune_and_visit(stopping, |_, _| {})
+    }
+
+    /// [`Self::prune`], with the covers that a stored tree has.
+    pub fn finish(&self, stopping: StoppingRule) -> Tree {
+        let mut covers = vec![0; self.nodes.len()];
+        let tree = self.prune_and_visit(stopping, |leaf, weight| covers[leaf] = weight);
+        covers.retain(|&cover| cover > 0);
+        tree.with_leaf_covers(&covers)
+    }
+
+    /// `visit` gets each node's position, and for a leaf its weight.
+    fn prune_and_visit(&self, stopping: StoppingRule, mut visit: impl FnMut(usize, u32)) -> Tree {
         let (mut nodes, mut class_counts) = (vec![[0; 8]], Vec::new());
         let mut pending = vec![(0, 0)];
         while let Some((from, to)) = pending.pop() {
@@ -123,11 +136,17 @@ impl<'a> TreeGrower<'a> {
                 Node::counts_leaf(class_counts.len() - counts.len(), counts.len())
             };
             nodes[to] = node.to_bytes();
+            visit(to, if node.is_split() { 0 } else { weight });
         }
         nodes.shrink_to_fit();
         class_counts.shrink_to_fit();
         let level_ranks = self.level_ranks.clone();
-        Tree { nodes: Packed(nodes), class_counts: Packed(class_counts), level_ranks }
+        Tree {
+            nodes: Packed(nodes),
+            class_counts: Packed(class_counts),
+            level_ranks,
+            covers: Packed::default(),
+        }
     }
 }
 

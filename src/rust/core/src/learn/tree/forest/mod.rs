@@ -8,6 +8,7 @@
 //! strategy, which the [`trainer`] puts together. A new kind adds a variant to those that differ.
 
 mod bootstrap;
+mod contributions;
 mod feature_sampler;
 mod grow;
 mod level_order;
@@ -69,7 +70,7 @@ impl Learner for Forest {
         let measured = OnceLock::new();
         let keep = |grower: &TreeGrower, out_of_bag| {
             context.finish_work(1);
-            let tree = grower.prune(options.stopping);
+            let tree = grower.finish(options.stopping);
             // Only growing a tree tells its size. Storing the forest takes two more copies.
             let bytes = options.trees * (3 * tree.n_bytes() + set.features.n_rows() / 8);
             measured.get_or_init(|| context.afford(bytes, "The forest")).clone()?;

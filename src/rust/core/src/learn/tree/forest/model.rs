@@ -12,6 +12,7 @@ use super::tree::{Node, Tree};
 use crate::data::features::{FeatureKind, Features};
 use crate::data::target::Predictions;
 use crate::learn::blocks::afford_predictions;
+use crate::learn::contributions::Form;
 use crate::learn::permuted::PermutedPredictor;
 use crate::learn::tree::binning::Bins;
 use crate::learn::{Detail, HeldOut, Model, Output, TrainingSet};
@@ -125,6 +126,10 @@ impl Model for ForestModel {
         let n_level_ranks = orders.iter().map(|order| order.n_levels + 1).sum();
         let classes = self.prediction.many_classes();
         require(self.trees.par_iter().all(|tree| tree.is_valid(n_columns, n_level_ranks, classes)))
+    }
+
+    fn form(&self) -> Form<'_> {
+        self.as_trees()
     }
 
     fn details(&self, _names: &[String]) -> Vec<Detail> {

@@ -100,6 +100,9 @@ pub struct Tree {
     pub class_counts: Packed<8>,
     /// For each factor in turn, a rank per level and then the rank of unseen levels.
     pub level_ranks: Packed<2>,
+    /// The size of each leaf's sample, mostly in one byte. Only contributions read them.
+    #[serde(default)]
+    pub covers: Packed<1>,
 }
 
 impl Tree {
@@ -108,9 +111,23 @@ impl Tree {
         Node::from_bytes(self.nodes.0[position])
     }
 
+    /// `covers` follow the order of the nodes.
+    pub fn with_leaf_covers(self, covers: &[u32]) -> Self {
+        let bytes = postcard::to_allocvec(covers).expect("numbers serialise");
+        Self { covers: Packed(bytes.into_iter().map(|byte| [byte]).collect()), ..self }
+    }
+
+    /// Empty if they are damaged.
+    pub fn leaf_covers(&self) -> Vec<u32> {
+        postcard::from_bytes(self.covers.0.as_flattened()).unwrap_or_default()
+    }
+
     pub fn n_bytes(&self) -> usize {
-        let Self { nodes, class_counts, level_ranks } = self;
-        size_of::<Self>() + 8 * (nodes.0.len() + class_counts.0.len()) + 2 * level_ranks.0.len()
+        let Self { nodes, class_counts, level_ranks, covers } = self;
+        size_of::<Self>()
+            + 8 * (nodes.0.len() + class_counts.0.len())
+            + 2 * level_ranks.0.len()
+            + covers.0.len()
     }
 
     /// Whether every walk from the root ends in a leaf that can be read.

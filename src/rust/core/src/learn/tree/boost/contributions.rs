@@ -1,0 +1,67 @@
+//! A boosted model's trees, as TreeSHAP reads them.
+
+use rayon::prelude::*;
+
+use super::model::BoostModel;
+use crate::data::features::Features;
+use crate::learn::contributions::tree_shap::{Ensemble, Node, Split, add_trees};
+use crate::learn::contributions::{Explanation, Form, Link, Trees};
+use crate::{Context, Result};
+
+struct Binned<'a> {
+    model: &'a BoostModel,
+    sources: &'a [u32],
+    bins: Vec<Vec<u8>>,
+}
+
+impl BoostModel {
+    pub(super) fn as_trees(&self) -> Form<'_> {
+        let log_odds =
+            |n_classes| Link::LogOdds { present: (0..n_classes as u32).collect(), n_classes };
+        Form::Trees(self, self.n_classes.map_or(Link::Identity, log_odds))
+    }
+}
+
+impl Trees for BoostModel {
+    fn explain(
+        &self,
+        features: &Features,
+        sources: &[u32],
+        n_columns: usize,
+        context: &Context,
+    ) -> Result<Explanation> {
+        let n_rows = features.n_rows();
+        let bins = self.columns.par_iter().map(|column| column.read(features, 0..n_rows)).collect();
+        let mut explanation = Explanation::zeros(n_rows, n_columns, self.base_scores.clone());
+        add_trees(&Binned { model: self, sources, bins }, &mut explanation, context)?;
+        Ok(explanation)
+    }
+}
+
+impl Ensemble for Binned<'_> {
+    fn n_trees(&self) -> usize {
+        self.model.trees.len()
+    }
+
+    fn tree(&self, index: usize) -> Result<(usize, Vec<Node>)> {
+        let tree = &self.model.trees[index];
+        let leaf = |at: usize| Node::Leaf { value: tree.values[at], cover: tree.covers[at].into() };
+        // Where each leaf is among the nodes so far.
+        let (mut nodes, mut places) = (vec![leaf(0)], vec![0]);
+        for split in &tree.splits {
+            let (old, inside, column) = (usize::from(split.leaf), nodes.len(), split.column);
+            let source = self.sources[self.model.columns[column as usize].feature];
+            let (low, high) = (split.low.into(), split.high.into());
+            nodes[places[old]] = Node::Split(Split { column, source, low, high, inside });
+            nodes.extend([leaf(places.len()), leaf(old)]);
+            places.push(inside);
+            places[old] = inside + 1;
+        }
+        Ok((index % self.model.base_scores.len(), nodes))
+    }
+
+    #[inline(always)]
+    fn read(&self, _: usize, column: usize, start: usize, bins: &mut [u16]) {
+        bins.iter_mut().zip(&self.bins[column][start..]).for_each(|(to, &bin)| *to = bin.into());
+    }
+}
