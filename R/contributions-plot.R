@@ -17,7 +17,8 @@ plot_reasons <- function(x, row) {
   base <- x[[row, ncol(x)]]
   values <- x[row, ][-ncol(x)]
   shown <- utils::head(order(-abs(values)), most_plotted_reasons)
-  bars <- new_table(name = reason_labels(x, row, names(values)[shown]), value = unname(values[shown]))
+  labels <- reason_labels(x, row, names(values)[shown])
+  bars <- new_table(name = labels, value = unname(values[shown]))
   if (length(shown) < length(values)) {
     others <- counted(length(values) - length(shown), "other predictor")
     bars <- rbind(bars, new_table(name = others, value = sum(values[-shown])))
@@ -44,7 +45,9 @@ plot_reasons <- function(x, row) {
       ggplot2::aes(xmin = .data$from, xmax = .data$to, colour = .data$effect),
       linewidth = 5
     ) +
-    ggplot2::scale_colour_manual(values = c(`Lowers it` = ink[["main"]], `Raises it` = ink[["alarm"]]))
+    ggplot2::scale_colour_manual(
+      values = c(`Lowers it` = ink[["main"]], `Raises it` = ink[["alarm"]])
+    )
 }
 
 reason_labels <- function(x, row, names) {

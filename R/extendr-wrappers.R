@@ -13,6 +13,8 @@ rs_resemble_dates <- function(control, labels) .Call(wrap__rs_resemble_dates, co
 rs_looks_numeric <- function(control, labels, meaning, is_target) .Call(wrap__rs_looks_numeric, control, labels, meaning, is_target)
 rs_has_two_classes <- function(control, numbers, meaning) .Call(wrap__rs_has_two_classes, control, numbers, meaning)
 rs_subgroup_levels <- function(control, frame, rows) .Call(wrap__rs_subgroup_levels, control, frame, rows)
+rs_contributions <- function(control, model, frame, profiles, request, external) .Call(wrap__rs_contributions, control, model, frame, profiles, request, external)
+rs_walked_rows <- function(control, frame, profiles) .Call(wrap__rs_walked_rows, control, frame, profiles)
 rs_screen <- function(control, findings, offered, named) .Call(wrap__rs_screen, control, findings, offered, named)
 rs_plan_prices <- function(control, found, setup, all, n) .Call(wrap__rs_plan_prices, control, found, setup, all, n)
 rs_questions <- function(control, data, request) .Call(wrap__rs_questions, control, data, request)

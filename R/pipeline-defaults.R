@@ -2,7 +2,9 @@
 
 # What the choice depends on in the data. Positions count from zero.
 column_facts <- function(schema) {
-  role <- vapply(schema, function(column) column$role %||% "", "", USE.NAMES = FALSE)
+  role <- character(length(schema))
+  roles <- lapply(schema, `[[`, "role")
+  role[lengths(roles) > 0L] <- unlist(roles)
   group <- function(at) c(at - 1L, length(schema[[at]]$labels))
   inputs <- which(nzchar(role))
   list(

@@ -15,7 +15,8 @@
 
 \item{type}{Which plot to draw.}
 
-\item{...}{For \code{"subgroups"}, arguments of \code{\link[=diagnose]{diagnose()}}, such as \code{by}.}
+\item{...}{For \code{"subgroups"}, arguments of \code{\link[=diagnose]{diagnose()}}, such as \code{by}. For contributions, the
+\code{row}.}
 }
 \value{
 A ggplot; \code{plot()} returns it invisibly.
@@ -37,6 +38,7 @@ their leading entries and say how many there are; scatter plots show at most 5,0
    \code{\link[=permutation_importance]{permutation_importance()}} \tab \code{"importance"} \cr
    \code{\link[=huber_regression]{huber_regression()}} \tab \code{"weights"}, \code{"residuals"} \cr
    \code{\link[=leakage_cost]{leakage_cost()}} \tab \code{"cost"} \cr
+   \link{contributions} \tab \code{"summary"}, \code{"row"} \cr
 }
 }
 \examples{

@@ -13,7 +13,9 @@
   threads = NULL,
   ...,
   newdata = NULL,
-  level = 0.95
+  level = 0.95,
+  class = NULL,
+  scale = "response"
 )
 
 \method{augment}{leakguard_model}(x, new_data, ...)
@@ -27,6 +29,7 @@
 
 \item{type}{\code{"response"} for numbers, or for classes at the model's threshold; \code{"prob"} for a
 matrix with a column per class; \code{"interval"} for prediction intervals (see \link{decisions});
+\code{"contributions"} for each predictor's \link[=contributions]{part in each prediction};
 \code{"sd"} for the standard deviation of a \code{\link[=learner_gp]{learner_gp()}}; \code{"decision"} for the decision values of
 a \code{\link[=learner_svm]{learner_svm()}}.}
 
@@ -37,6 +40,8 @@ a \code{\link[=learner_svm]{learner_svm()}}.}
 \item{newdata}{Another spelling of \code{new_data}, as base R has it.}
 
 \item{level}{The share of new outcomes that the intervals should hold.}
+
+\item{class, scale}{For \link{contributions}: the class to explain, and \code{"response"} or \code{"link"}.}
 
 \item{x}{The result of \link[=fit.leakguard_pipeline]{fit()}.}
 }

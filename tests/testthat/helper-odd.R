@@ -95,7 +95,7 @@ any_learner <- function() {
     function() oddly(learner_ridge, penalty = c(0, 1)), function() oddly(learner_logistic),
     function() oddly(learner_forest, trees = 5), function() oddly(learner_forest, trees = 5),
     function() oddly(learner_svm, cost = 1, gamma = 0.5),
-    function() oddly(learner_gp, lengthscale = 1),
+    function() oddly(learner_gp, lengthscale = 1), function() oddly(learner_elastic_net),
     function() learner_stack(learner_forest(trees = 3), learner_svm(cost = 1, gamma = 1)),
     function() {
       oddly(learner_custom, fit = function(x, y) y[1L], predict = function(m, x) rep(m, nrow(x)))

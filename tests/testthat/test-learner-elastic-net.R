@@ -68,3 +68,12 @@ test_that("constant columns, a constant target and odd settings do no harm", {
   expect_error(learner_elastic_net(mixture = 2), "`mixture`", class = "leakguard_bad_input")
   expect_error(learner_elastic_net(folds = 1), "`folds`", class = "leakguard_bad_input")
 })
+
+test_that("whole case weights act as repeated rows", {
+  for (n_classes in c(0L, 2L, 3L)) {
+    short <- transform(sparse_table(40, 5, n_classes), w = rep_len(c(1, 4), 40))
+    long <- short[rep(1:40, short$w), names(short) != "w"]
+    slopes <- function(...) coef(fit(learner_elastic_net(0.03, 0.5), target = "y", seed = 1, ...))
+    expect_equal(slopes(short, weights = "w"), slopes(long), tolerance = 1e-5)
+  }
+})

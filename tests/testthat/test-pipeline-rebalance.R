@@ -51,3 +51,11 @@ test_that("it needs classes and a sound ratio", {
   expect_error(fit(numeric, cars, "dist"), "classes", class = "leakguard_bad_input")
   expect_error(prep_rebalance(ratio = 0), "`ratio`", class = "leakguard_bad_input")
 })
+
+test_that("with case weights, probabilities are those of the weighted mix", {
+  table <- rare_class(3000)
+  table$w <- ifelse(table$y == "yes", 3, 1) * (1 + (table$b > 0))
+  model <- fit(pipeline(prep_rebalance(), learner_logistic()), table, "y", weights = "w", seed = 1)
+  expected <- plogis(table$a - 2.5 + log(3))
+  expect_lt(mean(abs(predict(model, table, "prob")[, "yes"] - expected)), 0.03)
+})

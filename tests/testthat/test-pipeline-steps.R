@@ -121,3 +121,25 @@ test_that("a step that does not fit the data says why", {
   one_hot <- pipeline(prep_one_hot(), learner_ridge(1))
   expect_error(fit(one_hot, wide, "y"), "10000", class = "leakguard_too_large")
 })
+
+test_that("whole case weights act as repeated rows in what steps estimate", {
+  short <- transform(visits()[c("dose", "age", "site", "y")], w = rep_len(c(1, 1, 6), 120))
+  short$w[short$site %in% "b"] <- 9
+  long <- short[rep(1:120, short$w), -5L]
+  log <- new.env()
+  spy <- learner_custom(function(x, y, weights) 0, function(model, x) {
+    log$x <- x
+    rep(0, nrow(x))
+  })
+  prepared <- function(steps, data, ...) {
+    model <- fit(pipeline(!!!steps, spy), data, "y", seed = 1, intervals = FALSE, ...)
+    predict(model, short)
+    log$x
+  }
+  encode <- prep_target_encode(smoothing = 0)
+  cases <- list(
+    list(prep_impute("median"), prep_scale()), list(prep_impute("mean"), encode),
+    list(prep_impute("mode")), list(prep_pca(1)), list(prep_one_hot(), prep_select(3))
+  )
+  for (steps in cases) expect_equal(prepared(steps, short, weights = "w"), prepared(steps, long))
+})

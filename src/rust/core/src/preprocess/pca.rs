@@ -131,7 +131,10 @@ impl Pca {
 
 /// An eigenvector's sign is arbitrary, so its largest loading is made positive.
 fn oriented(mut loadings: Vec<f64>) -> Vec<f64> {
-    let largest = loadings.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs()));
-    loadings.iter_mut().for_each(|loading| *loading *= largest.map_or(1.0, f64::signum));
+    let largest = loadings.iter().fold(0.0, |largest, loading| loading.abs().max(largest));
+    // Of loadings that differ only by rounding, the first decides.
+    let leading = loadings.iter().find(|loading| loading.abs() > largest * (1.0 - 1e-9));
+    let sign = leading.map_or(1.0, |loading| loading.signum());
+    loadings.iter_mut().for_each(|loading| *loading *= sign);
     loadings
 }

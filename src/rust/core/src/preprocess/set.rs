@@ -50,6 +50,9 @@ impl<'a> PreparedSet<'a> {
         context: &Context,
         change: impl Fn(PreparedColumn, &Training) -> Vec<PreparedColumn> + Sync,
     ) -> Result<Self> {
+        if !self.columns.iter().any(&wanted) {
+            return Ok(self);
+        }
         let changed = std::mem::take(&mut self.columns).into_par_iter().map(|column| {
             context.check()?;
             Ok(if wanted(&column) { change(column, self.training()) } else { vec![column] })

@@ -84,6 +84,11 @@ impl Step {
         };
         match self.action {
             Action::Impute { strategy, indicators } => {
+                let view = set.training().predictors();
+                let has_gaps = (0..view.n_columns()).any(|at| view.column(at).may_have_missing);
+                if !has_gaps && applied_to == AppliedTo::SameFrame {
+                    return Ok(set);
+                }
                 let set = if indicators { mark_missing(set, covers) } else { set };
                 set.map(covers, context, |column, training| {
                     vec![impute(column, strategy, training, applied_to)]
@@ -98,7 +103,7 @@ impl Step {
             Action::TransformTarget(transform) => set.transform_target(transform),
             Action::OneHot {} => {
                 one_hot::check_size(set.columns.iter().filter(|column| covers(column)))?;
-                set.map(covers, context, one_hot::one_hot)
+                set.map(|column| column.levels() > 0 && covers(column), context, one_hot::one_hot)
             }
             Action::TargetEncode { smoothing, min_levels } => {
                 let wanted = |column: &PreparedColumn| {

@@ -14,9 +14,8 @@ pub struct Penalty {
 }
 
 impl Penalty {
-    pub fn of(self, coefficients: &[f64]) -> f64 {
-        let cost = |b: &f64| self.lasso * b.abs() + self.ridge * b * b / 2.0;
-        coefficients[1..].iter().map(cost).sum()
+    pub fn of(self, at: usize, b: f64) -> f64 {
+        if at == 0 { 0.0 } else { self.lasso * b.abs() + self.ridge * b * b / 2.0 }
     }
 
     /// Soft thresholding. `pull` is the gradient plus the curvature times the present value.
@@ -186,7 +185,26 @@ fn sum_lanes(column: &[f32], by_row: &[f64], term: impl Fn(f64, f64) -> f64) -> 
             sums[lane] += term(x[lane].into(), y[lane]);
         }
     }
-    let quarter = |lane: usize| (sums[lane] + sums[lane + 4]) + (sums[lane + 8] + sums[lane + 12]);
-    let [a, b, c, d] = std::hint::black_box([0, 1, 2, 3].map(quarter));
+    let mut quarters = [0.0; 4];
+    for lane in 0..4 {
+        quarters[lane] = (sums[lane] + sums[lane + 4]) + (sums[lane + 8] + sums[lane + 12]);
+    }
+    // Without this barrier the compiler vectorises the loop above across the final sum, poorly.
+    let [a, b, c, d] = std::hint::black_box(quarters);
     (a + b) + (c + d) + rest
+}
+
+/// In single precision, which is enough to screen columns.
+#[inline(always)]
+pub fn rough_dot(column: &[f32], by_row: &[f32]) -> f64 {
+    const LANES: usize = 8;
+    let (left, right) = (column.chunks_exact(LANES), by_row.chunks_exact(LANES));
+    let rest: f32 = left.remainder().iter().zip(right.remainder()).map(|(x, y)| x * y).sum();
+    let mut sums = [0.0; LANES];
+    for (x, y) in left.zip(right) {
+        for lane in 0..LANES {
+            sums[lane] += x[lane] * y[lane];
+        }
+    }
+    f64::from(sums.iter().sum::<f32>() + rest)
 }

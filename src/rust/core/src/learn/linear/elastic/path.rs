@@ -13,8 +13,7 @@ const LONG_PATH: (usize, f64) = (32, 1e-4);
 /// Ridge has no penalty that keeps every feature out, so its path starts as for this mixture.
 const LEAST_MIXTURE: f64 = 1e-3;
 /// The tolerance of a solution that is only compared with its neighbours, or is a warm start.
-const ROUGH_ON_ROWS: f64 = 1e-6;
-const ROUGH_ON_GRAM: f64 = 1e-5;
+const ROUGH: f64 = 1e-5;
 /// On the way to a given penalty, a solver stops at one in this many of the path.
 const STRIDE_ON_ROWS: usize = 2;
 const STRIDE_ON_GRAM: usize = 8;
@@ -36,10 +35,6 @@ fn penalties(problem: &Problem, mixture: f64) -> Vec<f64> {
     (0..count).map(|at| first * (least * mixture).powf(at as f64 / (count - 1) as f64)).collect()
 }
 
-fn rough(problem: &Problem) -> f64 {
-    if problem.suits_gram() { ROUGH_ON_GRAM } else { ROUGH_ON_ROWS }
-}
-
 /// Solves at descending penalties, each from the last stop of the path above it.
 pub struct Path<'a> {
     solver: Solver<'a>,
@@ -56,7 +51,7 @@ impl<'a> Path<'a> {
 
     pub fn solve(&mut self, penalty: f64, tolerance: f64) -> Result<WithWarnings<Vec<Vec<f64>>>> {
         while let Some(&stop) = self.stops.last().filter(|&&stop| stop > penalty) {
-            self.solver.solve(stop, rough(self.solver.problem), false)?;
+            self.solver.solve(stop, ROUGH, false)?;
             self.stops.pop();
         }
         let mut solver = self.solver.clone();
@@ -102,7 +97,7 @@ fn held_out_losses(mut solver: Solver, held_out: &Problem, penalties: &[f64]) ->
     let n_rows = held_out.n_rows as f64;
     let (mut losses, mut best) = (Vec::new(), f64::INFINITY);
     for &penalty in penalties {
-        solver.solve(penalty, rough(solver.problem), false)?;
+        solver.solve(penalty, ROUGH, false)?;
         let loss = n_rows * held_out.loss(&solver.solution());
         losses.push(loss);
         best = best.min(loss);

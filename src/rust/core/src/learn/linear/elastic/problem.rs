@@ -192,11 +192,12 @@ impl Problem {
         sums
     }
 
-    /// `X coefficients`.
-    pub fn scores(&self, coefficients: &[f64]) -> Vec<f64> {
+    /// The sum of some columns, each times its coefficient.
+    pub fn scores(&self, terms: impl Iterator<Item = (usize, f64)>) -> Vec<f64> {
+        let terms = Vec::from_iter(terms.filter(|&(_, coefficient)| coefficient != 0.0));
         let mut scores = vec![0.0; self.n_rows];
         for (start, scores) in (0..).step_by(PASS_ROWS).zip(scores.chunks_mut(PASS_ROWS)) {
-            for (at, &coefficient) in coefficients.iter().enumerate().filter(|(_, b)| **b != 0.0) {
+            for &(at, coefficient) in &terms {
                 add_multiple(scores, coefficient, &self.column(at)[start..]);
             }
         }
@@ -224,7 +225,8 @@ impl Problem {
     /// The mean squared error in the target's units, or the mean log loss. A class that training
     /// lacked costs the same under any coefficients, and is left out.
     pub fn loss(&self, solution: &[&[f64]]) -> f64 {
-        let mut scores: Vec<_> = solution.iter().map(|output| self.scores(output)).collect();
+        let mut scores: Vec<_> =
+            solution.iter().map(|output| self.scores(output.iter().copied().enumerate())).collect();
         match &self.outcome {
             Outcome::Numbers { values, unit, .. } => {
                 let rows = values.iter().zip(&scores[0]).zip(&self.weights);

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use faer::Mat;
 
-use super::descent::{Descent, OnGram, OnRows, Penalty, mixed_dot};
+use super::descent::{Descent, OnGram, OnRows, Penalty, rough_dot};
 use super::problem::{Outcome, Problem};
 use crate::numeric::simd::vectorised;
 use crate::numeric::vector::{add_multiple, dot};
@@ -27,6 +27,8 @@ const MOST_DRIFT: f64 = 0.5;
 /// only those are, whose gradient was at least [`CANDIDATE_SHARE`] of the penalty.
 const CHECK_ALL_BELOW: f64 = 0.8;
 const CANDIDATE_SHARE: f64 = 0.6;
+/// Allows for the rounding of the checks.
+const ADMITTED_SHARE: f64 = 0.999;
 
 /// The state of the number, of the log odds, or of one of many classes.
 #[derive(Clone)]
@@ -46,7 +48,7 @@ struct Output {
 
 #[derive(Clone)]
 pub struct Solver<'a> {
-    pub problem: &'a Problem,
+    problem: &'a Problem,
     context: &'a Context,
     mixture: f64,
     outputs: Vec<Output>,
@@ -119,7 +121,7 @@ impl<'a> Solver<'a> {
         let check_all = is_final || lasso < CHECK_ALL_BELOW * self.checked_lasso;
         loop {
             let converged = self.converge(&mut descent)?;
-            if !converged || !(self.admit(lasso, false) || (check_all && self.admit(lasso, true))) {
+            if !converged || !self.admit(lasso, check_all) {
                 return Ok(converged);
             }
         }
@@ -129,25 +131,26 @@ impl<'a> Solver<'a> {
     fn admit(&mut self, lasso: f64, check_all: bool) -> bool {
         let (problem, mut found) = (self.problem, false);
         for at in 0..self.outputs.len() {
-            let (residuals, _) = self.linearise(at);
+            let residuals = Vec::from_iter(self.linearise(at).0.into_iter().map(|r| r as f32));
             let Output { gradient, candidates, working, .. } = &mut self.outputs[at];
             if check_all {
-                *gradient = problem.products(&residuals);
-                let is_near = |&j: &usize| gradient[j].abs() >= CANDIDATE_SHARE * lasso;
-                *candidates = (1..problem.width()).filter(is_near).collect();
-                self.checked_lasso = lasso;
-            } else {
-                vectorised(
-                    #[inline(always)]
-                    || {
-                        for &j in candidates.iter() {
-                            gradient[j] = mixed_dot(problem.column(j), &residuals);
-                        }
-                    },
-                );
+                *candidates = (1..problem.width()).collect();
             }
-            let violates =
-                |&j: &usize| gradient[j].abs() > lasso && working.binary_search(&j).is_err();
+            vectorised(
+                #[inline(always)]
+                || {
+                    for &j in candidates.iter() {
+                        gradient[j] = rough_dot(problem.column(j), &residuals);
+                    }
+                },
+            );
+            if check_all {
+                candidates.retain(|&j| gradient[j].abs() >= CANDIDATE_SHARE * lasso);
+                self.checked_lasso = lasso;
+            }
+            let violates = |&j: &usize| {
+                gradient[j].abs() >= ADMITTED_SHARE * lasso && working.binary_search(&j).is_err()
+            };
             let violators = Vec::from_iter(candidates.iter().copied().filter(violates));
             found |= !violators.is_empty();
             working.extend(violators);
@@ -211,7 +214,7 @@ impl<'a> Solver<'a> {
         }
         let (residuals, weights) = self.linearise(at);
         let output = &mut self.outputs[at];
-        let before = output.coefficients.clone();
+        let before = Vec::from_iter(output.working.iter().map(|&j| (j, output.coefficients[j])));
         if problem.suits_gram() {
             output.gradient = problem.products(&residuals);
             output.descend_on_gram(problem, &weights, descent)?;
@@ -220,8 +223,8 @@ impl<'a> Solver<'a> {
             descent.minimise(loss, &output.working, &mut output.coefficients)?;
             output.drift = 0.0;
         }
-        let change = Vec::from_iter(output.coefficients.iter().zip(&before).map(|(b, a)| b - a));
-        let moves = problem.scores(&change);
+        let moves =
+            problem.scores(before.iter().map(|&(j, old)| (j, output.coefficients[j] - old)));
         if output.odds.is_empty() {
             add_multiple(&mut output.scores, 1.0, &moves);
             return Ok(0.0);
@@ -229,7 +232,7 @@ impl<'a> Solver<'a> {
         let gain: f64 = moves.iter().zip(&weights).map(|(m, weight)| weight * m * m).sum();
         let was_fresh = output.drift == 0.0;
         output.drift += (gain / weights.iter().sum::<f64>()).sqrt();
-        match self.backtrack(at, before, &change, &moves, descent.penalty) {
+        match self.backtrack(at, &before, &moves, descent.penalty) {
             // With one output, the error of a Newton step is about that of its curvature.
             Some(0) if self.outputs.len() == 1 => {
                 Ok(gain * self.outputs[at].drift.min(1.0).powi(2))
@@ -244,11 +247,11 @@ impl<'a> Solver<'a> {
     }
 
     /// Takes the step, halved until the objective does not rise, and returns the halvings.
+    /// `before` has the working coefficients as they were.
     fn backtrack(
         &mut self,
         at: usize,
-        before: Vec<f64>,
-        change: &[f64],
+        before: &[(usize, f64)],
         moves: &[f64],
         penalty: Penalty,
     ) -> Option<usize> {
@@ -257,7 +260,10 @@ impl<'a> Solver<'a> {
         let (mut odds, mut totals) = (output.odds.clone(), self.totals.clone());
         for halvings in 0..MOST_HALVINGS {
             let share = 0.5_f64.powi(halvings as i32);
-            let mut rise = penalty.of(&output.coefficients) - penalty.of(&before);
+            let dearer = |&(j, old): &(usize, f64)| {
+                penalty.of(j, output.coefficients[j]) - penalty.of(j, old)
+            };
+            let mut rise: f64 = before.iter().map(dearer).sum();
             for row in 0..odds.len() {
                 let score = output.scores[row] + share * moves[row];
                 odds[row] = score.clamp(-LARGEST_SCORE, LARGEST_SCORE).exp();
@@ -271,10 +277,11 @@ impl<'a> Solver<'a> {
                 (output.odds, self.totals) = (odds, totals);
                 return Some(halvings);
             }
-            output.coefficients.clone_from(&before);
-            add_multiple(&mut output.coefficients, share / 2.0, change);
+            before.iter().for_each(|&(j, old)| {
+                output.coefficients[j] = output.coefficients[j].midpoint(old)
+            });
         }
-        output.coefficients = before;
+        before.iter().for_each(|&(j, old)| output.coefficients[j] = old);
         None
     }
 
