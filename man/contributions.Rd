@@ -6,8 +6,8 @@
 \description{
 \code{predict(model, new_data, type = "contributions")} divides each prediction among the raw
 predictors, by their Shapley values. The result is a matrix with a column for each predictor, and
-a last column \code{(base)}. A row sums to the prediction. All that the steps made of a column, such as
-its indicators or calendar parts, counts as that column.
+a last column \code{(base)}. A row sums to the prediction. All that the steps made of a column, such
+as its indicators or calendar parts, counts as that column.
 }
 \details{
 A contribution says what the model does with a value, not what would happen if the value changed.

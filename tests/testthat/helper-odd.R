@@ -105,6 +105,7 @@ any_learner <- function() {
 
 odd_pipeline <- function(table) {
   steps <- list(prep_impute, prep_scale, prep_one_hot, prep_target_encode, prep_select)
+  steps <- c(steps, prep_dates, prep_pca, prep_rebalance)
   do.call(
     pipeline, c(lapply(sample(steps, one_of(0L, 0L, 1L, 2L)), oddly), list(odd_learner(table)))
   )
@@ -167,7 +168,7 @@ odd_calls <- list(
     path <- tempfile()
     on.exit(unlink(path))
     oddly(save_pipeline, x = model, path = path)
-    type <- if (sometimes(0.8)) "response" else one_of("prob", "sd", "decision")
+    type <- if (sometimes(0.8)) "response" else one_of("prob", "sd", "decision", "contributions")
     list(
       model, tidy(model),
       oddly(
