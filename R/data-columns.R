@@ -25,6 +25,10 @@ meanings <- c(
 # Returns `name`, `meaning`, `values`, and for categories the `labels` that the values index. Those
 # of text are `sorted`, or else as they first appear.
 read_column <- function(x, name, sorted = TRUE) {
+  # A wide table has thousands of these.
+  if (is.double(x) && is.null(attributes(x))) {
+    return(list(name = enc2utf8(name), meaning = "number", values = x, labels = NULL))
+  }
   if (is.array(x) || is.object(x)) x <- plain_vector(x, name)
   known <- match(class(x), names(meanings))
   meaning <- unname(meanings[known[!is.na(known)][1L]])

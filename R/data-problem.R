@@ -12,7 +12,9 @@ new_problem <- function(data, declaration, predictors, positive, metric, threads
   dataset <- read_dataset(data, declaration, ordered, positive, threads = threads)
   target <- dataset$target
   known <- if (target$n_missing > 0L) !is.na(target$values)
-  columns <- lapply(dataset$predictors$columns, function(column) {
+  columns <- dataset$predictors$columns
+  labelled <- lengths(lapply(columns, `[[`, "labels")) > 0L
+  columns[labelled] <- lapply(columns[labelled], function(column) {
     canonical_labels(check_not_numeric_text(column), known)
   })
   inputs <- read_inputs(data, declaration, setdiff(inputs, predictors), known)
@@ -34,7 +36,7 @@ new_problem <- function(data, declaration, predictors, positive, metric, threads
 
 schema_entry <- function(column) {
   entry <- column[c("name", "meaning", "labels")]
-  entry$role <- column$role
+  if (!is.null(column$role)) entry$role <- column$role
   if (column$meaning == "date_time") entry$zone <- attr(column$values, "tzone")[1L] %||% ""
   entry
 }

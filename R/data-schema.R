@@ -2,8 +2,9 @@
 
 # What reading new values needs to know of a training column `x`, which was read as `column`.
 column_schema <- function(x, column) {
-  schema <- column[c("name", "meaning", "labels")]
-  schema$class <- as.vector(class(x))
+  schema <- list(
+    name = column$name, meaning = column$meaning, labels = column$labels, class = c(class(x))
+  )
   if (!is.object(x)) {
     return(schema)
   }
@@ -31,9 +32,8 @@ describe_columns <- function(frame, data, rows, structure, threads) {
   names <- vapply(frame$columns, `[[`, "", "name")
   schema <- Map(column_schema, stats::setNames(.subset(data, names), names), frame$columns)
   profile <- profile_columns(frame, rows, threads, structure)
-  for (j in seq_along(profile)) {
-    if (profile[[j]]$missing$part == profile[[j]]$missing$whole) schema[[j]]$empty <- TRUE
-  }
+  gaps <- function(field) vapply(profile, `[[`, 0, c("missing", field))
+  for (j in which(gaps("part") == gaps("whole"))) schema[[j]]$empty <- TRUE
   list(schema = schema, profile = profile)
 }
 
