@@ -33,3 +33,10 @@ test_that("a table of a time and a target alone can be studied", {
   expect_lt(glance(open_test(study))$value, 0.6)
   expect_no_warning(predict(study, data.frame(t = 1000:1100)))
 })
+
+test_that("a time that shows nothing stays if there is no other column", {
+  noise <- withr::with_seed(1, data.frame(t = 1:80, y = rnorm(80)))
+  for (learner in list(learner_boost(), learner_forest(5))) {
+    expect_identical(fit(learner, noise, "y", time_index_variable = "t", seed = 1)$features, "t")
+  }
+})

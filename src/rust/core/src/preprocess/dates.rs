@@ -59,8 +59,10 @@ impl Dates {
             context.check()?;
             let recipe = &set.columns[at].recipe;
             let parts = self.parts(recipe, set.training(), &evidence);
-            let is_idle =
-                self.offered == Some(recipe.source) && evidence.of_trend(at).p_value > LEVEL;
+            // Most learners need a column, so the only one stays.
+            let is_idle = self.offered == Some(recipe.source)
+                && set.columns.len() + parts.len() > 1
+                && evidence.of_trend(at).p_value > LEVEL;
             set.columns.splice(at + usize::from(!is_idle)..at + 1, parts);
         }
         Ok(set)

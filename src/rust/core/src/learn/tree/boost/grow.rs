@@ -134,7 +134,8 @@ impl<'a> TreeGrower<'a> {
         sweeps.with_min_len(TASK_ADDITIONS.div_ceil(additions)).for_each_init(empty, sweep);
         for (slot, at) in searched() {
             let gain = |sums: &&ColumnSums| sums.cuts[slot].gain.to_bits();
-            let best = self.sums.iter().max_by_key(gain).expect("a tree has a column");
+            // Steps that are fitted again for early stopping may leave no column.
+            let Some(best) = self.sums.iter().max_by_key(gain) else { continue };
             let (Cut { gain, low, high }, column) = (best.cuts[slot], best.column as u32);
             self.leaves[at].gain = gain;
             self.leaves[at].split = Split { leaf: at as u8, column, low, high };
