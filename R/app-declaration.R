@@ -41,7 +41,7 @@ app_serve_declaration <- function(app) {
     app_declare(app$owner, tab$project, replace(app_declaration(tab$project), "known_groups", TRUE))
   })
   app_on(app, "positive", function(key, value) {
-    app_change(app, is_shown = TRUE, function(project) {
+    app_change(app, function(project) {
       at <- check_count(as.numeric(value), "class", max = 2)
       app_choose(project, "positive", names(app_setting(project)$classes)[at])
     })
@@ -232,14 +232,8 @@ app_undo_note <- function(project, here) {
 
 app_target_view <- function(project) {
   setting <- app_setting(project)
-  classes <- setting$classes
-  if (length(classes) == 2L) {
-    labels <- paste0(shorten(names(classes)), " (", counted(classes, "row"), ")")
-    app_fields(app_menu_field(
-      "positive", "now", "The class to detect", rlang::set_names(1:2, labels),
-      match(app_positive(project), names(classes)),
-      "Probabilities, costs and the threshold are about this class."
-    ))
+  if (!is.null(app_positive(project))) {
+    app_fields(app_positive_field(project))
   } else if (length(setting$few_values)) {
     # Classes that are coded 1, 2, 3 look like any other numbers.
     app_notice_with(
@@ -251,4 +245,15 @@ app_target_view <- function(project) {
       app_button("classes", "now", "These are classes", "outline-primary btn-sm")
     )
   }
+}
+
+app_positive_field <- function(project, from = NULL) {
+  classes <- app_setting(project)$classes
+  labels <- paste0(shorten(names(classes)), " (", counted(classes, "row"), ")")
+  app_menu_field(
+    "positive", "now", "The class to detect", rlang::set_names(1:2, labels),
+    match(app_positive(project), names(classes)),
+    "Probabilities, costs and the threshold are about this class.",
+    from = from
+  )
 }

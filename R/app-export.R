@@ -7,9 +7,7 @@ app_exports <- c(
 app_serve_export <- function(app) {
   tab <- app$tab
   app$output$export <- app_render(function() {
-    project <- tab$steady
-    is_ready <- !inherits(tryCatch(app_check_outcome(project), leakguard_error = identity), "error")
-    if (is_ready) app_export_form(project)
+    if (app_has_outcome(tab$steady)) app_export_form(tab$steady)
   })
   app_on(app, "describe", function(key, value) {
     app_change(app, is_shown = TRUE, function(project) {
@@ -105,6 +103,7 @@ app_export_form <- function(project) {
     ),
     shiny::div(
       class = "toolbar onward", unname(Map(app_button, "download", names(app_exports), app_exports))
-    )
+    ),
+    app_next("predict", "Next: predict new rows")
   )
 }

@@ -60,6 +60,11 @@ app_check_outcome <- function(project) {
   app_outcome(project)
 }
 
+app_has_outcome <- function(project) {
+  promoted <- app_promoted(project)
+  !is.null(app_opening(project)) || (!is.null(promoted) && !app_is_outdated(project, promoted))
+}
+
 app_serve_final <- function(app) {
   tab <- app$tab
   app$output$final <- app_render(function() {
@@ -123,7 +128,8 @@ app_test_results <- function(outcome) {
   test <- app_load_outcome(outcome)
   list(
     scores = glance(test), metrics = test$metrics, verdict = test$verdict,
-    dependence = test$dependence, n_rows = nrow(test$predictions)
+    dependence = test$dependence, n_rows = nrow(test$predictions),
+    sentences = c(decision_sentences(test), coverage_sentence(test, 0.95))
   )
 }
 
@@ -190,7 +196,7 @@ app_test_view <- function(project, test) {
     app_questions(project, test$verdict, test$dependence, "final"),
     app_table(scores_table(test$metrics), "Test scores with 95% intervals"),
     app_hint(metric_meaning(test$scores$metric)),
-    lapply(setdiff(test$metrics$note, NA), app_hint),
+    lapply(c(setdiff(test$metrics$note, NA), test$sentences), app_hint),
     lapply(project$opening$notes, app_notice, kind = "warning")
   )
 }

@@ -63,6 +63,7 @@ app_models_form <- function(project, review) {
       "Fitting again with other predictors or models makes a new revision."
     ),
     shiny::div(class = "choices", role = "group", `aria-label` = "Models to compare", choices),
+    app_decision_form(project),
     shiny::div(
       class = "onward",
       app_button("fit", "now", "Fit and compare", "primary", `data-show` = "results")
@@ -108,6 +109,7 @@ app_results_view <- function(project, results) {
     direction_note(comparison$metric)
   )
   left_out <- results$left_out
+  skipped <- results$skipped
   shiny::tagList(
     shiny::h2(paste("Revision", revision$number)),
     app_hint(
@@ -115,6 +117,7 @@ app_results_view <- function(project, results) {
       counted(comparison$n_rows, "row"), ". ", metric_meaning(comparison$metric)
     ),
     app_score(revision$scores, revision$verdict, estimate_sentence(comparison)),
+    lapply(results$sentences, app_hint),
     if (length(app_revisions(project)) > 1L) app_hint(app_optimism_note),
     app_questions(project, revision$verdict, results$dependence, "models"),
     lapply(revision$notes, app_notice, kind = "warning"),
@@ -125,6 +128,10 @@ app_results_view <- function(project, results) {
       class = "pair", app_table(table, caption),
       shiny::plotOutput("comparison_plot", height = "320px")
     ),
+    lapply(unique(skipped$reason), function(reason) {
+      models <- model_title(skipped$model[skipped$reason == reason])
+      app_hint("Skipped ", listed(models), ": ", reason, ".")
+    }),
     app_next("diagnostics", "Next: diagnostics")
   )
 }

@@ -2,7 +2,7 @@
 
 app_steps <- c(
   "1 Data" = "data", "2 Audit" = "audit", "3 Models" = "models", "4 Diagnostics" = "diagnostics",
-  "5 Final test" = "final"
+  "5 Final test" = "final", "6 Predict" = "predict"
 )
 
 app_page <- function(table_names) {
@@ -15,7 +15,15 @@ app_page <- function(table_names) {
     list(shiny::h2("Audit"), outputs("audit")),
     list(shiny::h2("Models"), outputs("models", "outdated", "results")),
     list(shiny::h2("Revisions"), outputs("revisions", "diagnostics")),
-    list(shiny::h2("Final test"), outputs("final", "export"))
+    list(shiny::h2("Final test"), outputs("final", "export")),
+    list(
+      shiny::h2("Predict new rows"), outputs("predicting"),
+      shiny::div(
+        id = "batch-upload", app_upload("batch", "New rows, with the same columns"),
+        app_hint("The target may be absent. Where it is filled in, the predictions are scored.")
+      ),
+      outputs("batch_question", "predictions")
+    )
   )
   tab <- function(title, step, panel) shiny::tabPanel(title, panel, value = step)
   tabs <- unname(Map(tab, names(app_steps), app_steps, panels))

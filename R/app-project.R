@@ -10,11 +10,13 @@
 # settings       Each declaration that was confirmed, with its split and its ranking of predictors
 # current        The number of the setting in force, and whether it is `testable`
 # previous       The declaration that "Undo" returns to
-# choices        By target: `ticks`, `availability`, `waivers`, `same`, `models`, `positive`
+# choices        By target: `ticks`, `availability`, `waivers`, `same`, `models`, `positive` and
+#                `decision`
 # mode           The audit's mode
 # revisions      Each fit: its setting, its request, its scores and the `file` of its study
 # promoted       The numbers of the revisions that go on, one at most for each split
 # opening        The revision that was tested, and the `file` of its test
+# batch          The latest file of new rows
 # description    The task in the user's words
 # example        The prepared example whose choices were last set
 

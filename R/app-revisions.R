@@ -5,7 +5,8 @@ app_request <- function(project) {
   list(
     model = list(
       table = project$reading$file, predictors = app_predictors(project),
-      models = app_models(project), positive = app_positive(project)
+      models = app_models(project), positive = app_positive(project),
+      decision = app_decision(project)
     ),
     answers = app_answers(project)
   )
@@ -33,7 +34,7 @@ app_promote <- function(project, number) {
     bad_input("There is no such revision.")
   model <- revision$request$model
   project <- app_choose_models(app_tick_only(project, model$predictors), model$models)
-  project <- app_choose(project, "positive", model$positive)
+  for (name in c("positive", "decision")) project <- app_choose(project, name, model[[name]])
   project$promoted <- c(setdiff(project$promoted, app_numbers(app_revisions(project))), number)
   project
 }
@@ -90,7 +91,7 @@ app_fit_study <- function(folder, setting, request, ledger) {
     app_development(data, setting), setting$declaration, model$predictors, request$answers
   )
   arguments <- c(
-    setting$declaration, model[c("predictors", "models", "positive")], answers,
+    setting$declaration, model[c("predictors", "models", "positive")], model$decision, answers,
     list(seed = app_seed, split = setting$split, ledger = ledger)
   )
   fitted <- app_with_notes(rlang::inject(guided_model(data, !!!arguments)))
@@ -104,5 +105,6 @@ app_fit_study <- function(folder, setting, request, ledger) {
 # Runs in a worker, and returns the parts of a study that are shown.
 app_study_results <- function(folder, file) {
   study <- app_load_result(folder, file)
-  study[c("comparison", "coefficients", "dependence", "left_out", "n_missing")]
+  parts <- c("comparison", "coefficients", "dependence", "left_out", "skipped")
+  c(study[parts], list(sentences = decision_sentences(study)))
 }

@@ -56,12 +56,16 @@ local_chromium <- function(envir = parent.frame()) {
 }
 
 local_page <- function(browser, url, envir = parent.frame()) {
-  page <- browser$new_session(width = 1280, height = 900)
+  page <- browser$new_session(width = 1000, height = 600)
   withr::defer(page$close(), envir)
   page$Page$enable()
-  page$Page$addScriptToEvaluateOnNewDocument(
-    "window.errors = []; addEventListener('error', (event) => errors.push(event.message))"
-  )
+  # Without a graphics card, animations would take a whole core.
+  page$Page$addScriptToEvaluateOnNewDocument(paste(
+    "window.errors = []; addEventListener('error', (event) => errors.push(event.message));",
+    "const still = new CSSStyleSheet(); document.adoptedStyleSheets = [still];",
+    "still.replaceSync('*, ::after { animation: none !important; transition: none !important }",
+    "progress { appearance: none }')"
+  ))
   visit(page, url)
 }
 

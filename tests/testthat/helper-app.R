@@ -95,8 +95,8 @@ local_tab <- function(data = NULL, example = NULL, site = local_site(envir = env
       shown("audit")
       app_finding_key(Find(function(each) each$code == code, inside(app_findings_shown(app))))
     },
-    download = function(kind) {
-      act("download", kind)
+    download = function(kind, action = "download") {
+      act(action, kind)
       log$download
     }
   )

@@ -173,7 +173,7 @@ test_that("a group declared from its warning can be undone, or said not to apply
   expect_identical(page_text(page, "#sealed"), sealed)
 })
 
-test_that("an upload gives a script with the app's numbers, and its test outlasts R", {
+test_that("an upload gives a script with the app's numbers and predictions, and outlasts R", {
   table <- awkward_table()
   large <- local_csv(raw(app_upload_megabytes * 2^20 + 1))
   upload(page, large, is_refused = TRUE)
@@ -200,6 +200,15 @@ test_that("an upload gives a script with the app's numbers, and its test outlast
   expect_false(any(grepl("<script>", report, fixed = TRUE)))
   model <- load_pipeline(download(browser, page, "#download-leakguard"))
   expect_identical(predict(model, table), predict(rerun$study, table))
+
+  click(page, "#go-predict")
+  batch <- awkward_table(25L)[1:3]
+  upload(page, local_csv(batch, sep = ";", dec = ","), "batch")
+  expect_match(page_text(page, "#predictions"), "25 rows.*Prediction\\s+Lower 95%.*Reason 1")
+  predicted <- data.table::fread(download(browser, page, "#predictions-reasons"))
+  expect_equal(predicted$prediction, predict(model, batch))
+  expect_equal(predicted$upper_95, predict(model, batch, type = "interval")$upper)
+  expect_match(predicted$reason_1, " = .* \\([-+]")
   expect_no_page_errors(page)
 
   end_app_process(attr(url, "process"))

@@ -9,11 +9,12 @@ test_that("the app calls exported functions, and of the internals only those tha
     "shown_note",
     # Storing results, knowing rows again, and reading them as a study does.
     "read_target", "same_rows", "upgrade", "was_opened", "with_unlabelled", "write_object",
+    "write_table",
     # Labels, sentences and rows of results that exported functions have returned.
     "all_findings", "availability_statuses", "coefficient_columns", "coefficient_notes",
     "direction_note", "estimate_sentence", "failure_lines", "suspects_of", "metric_meaning",
     "metric_name", "model_ranking", "model_title", "score_kind", "scores_table", "severity_label",
-    "unused_rows", "verdict_text"
+    "unused_rows", "verdict_text", "decision_sentences", "coverage_sentence"
   )
   namespace <- asNamespace("leakguard")
   own <- c("run_app", ls(namespace, pattern = "^app_"))

@@ -1,0 +1,26 @@
+test_that("costs and a threshold reach the model, its screens and its predictions", {
+  table <- with_seed(1, data.frame(x = round(stats::rnorm(260), 2), u = stats::runif(260)))
+  table$status <- ifelse(table$u < stats::plogis(2 * table$x - 2), "fraud", "ok")
+  table$u <- NULL
+  tab <- local_tab(table[1:200, ])
+  tab$declare(target = "status")
+  tab$act("positive", value = 1L)
+  tab$act("rule", value = "cost_ratio")
+  tab$act("amount", "cost_ratio", "9")
+  tab$fit("logistic")
+  expect_match(tab$shown("results"), "<code>fraud</code>.*as much as 9 false alarms")
+  expect_match(tab$shown("diagnostics"), "Calling a row fraud from a probability")
+
+  tab$act("rule", value = "threshold")
+  expect_match(tab$shown("outdated"), "outdated")
+  tab$act("amount", "threshold", "0.2")
+  tab$act("amount", "threshold", "20")
+  expect_match(tab$errors(), "above 0 and below 1")
+  tab$fit("logistic")
+  tab$upload(local_csv(transform(table[201:260, ], status = "")), "batch")
+  found <- utils::read.csv(tab$download("plain", "predictions"))
+  expect_identical(found$prediction == "fraud", found$probability_fraud >= 0.2)
+
+  tab$act("promote", 1L)
+  expect_identical(app_decision(tab$project()), list(cost_ratio = 9))
+})
