@@ -111,7 +111,11 @@ settle <- function(page, jobs = TRUE) {
     "() => Shiny.shinyapp.makeRequest('uploadInit', [[]], done, done)))"
   )
   busy <- paste0("html.shiny-busy, .recalculating:visible", if (jobs) ", .job, .waiting:visible")
-  is_calm <- paste0("!$('", busy, "').length")
+  # The server draws a step only once it has heard that the step is in view.
+  is_calm <- paste0(
+    "!$('", busy, "').length && !$('.tab-pane.active .shiny-bound-output').is((at, output) => ",
+    "Shiny.shinyapp.$inputValues[`.clientdata_output_${output.id}_hidden`])"
+  )
   wait_for(page, is_calm, " && (", ping, ", ", ping, ", ", is_calm, ")")
 }
 
