@@ -100,10 +100,8 @@ app_results_view <- function(project, results) {
   revision <- app_promoted(project)
   comparison <- results$comparison
   ranking <- model_ranking(comparison)
-  table <- new_table(
-    Model = paste0(capitalised(model_title(ranking$model)), " (", ranking$model, ")"),
-    Score = ranking$score
-  )
+  table <- new_table(Model = capitalised(model_title(ranking$model)), Score = ranking$score)
+  comparison$best$model <- paste("the", model_title(comparison$best$model))
   caption <- paste0(
     capitalised(score_kind(ranking)), " ", metric_name(comparison$metric), " over the resamples. ",
     direction_note(comparison$metric)

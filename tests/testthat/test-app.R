@@ -128,7 +128,10 @@ test_that("a step that lacks a choice says which", {
 
 test_that("the candidates say which models suit the goal and the size", {
   classifying <- guided_candidates(iris, "Species")
-  expect_identical(classifying$model, c("logistic", "forest", "svm", "stack"))
+  expect_identical(
+    classifying$model,
+    c("logistic", "elastic_net", "forest", "boost", "smooth_boost", "svm", "stack")
+  )
   explaining <- guided_candidates(mtcars, "mpg", goal = "explanation_confirmation")
   expect_identical(explaining$model[explaining$default], c("ols", "huber"))
   predicting <- guided_candidates(mtcars, "mpg")
