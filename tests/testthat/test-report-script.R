@@ -33,7 +33,10 @@ test_that("the script carries weights, costs and a transform", {
   dir <- withr::local_tempdir()
   table <- transform(rare_defaults(), size = rep(1:4, 250L))
   saveRDS(table, file.path(dir, "data.rds"))
-  study <- quick_study(table, "status", "logistic", weights = "size", cost_ratio = 9.1)
+  study <- quick_study(
+    table, "status", "logistic",
+    positive = "default", weights = "size", cost_ratio = 9.1
+  )
   expect_match(report_text(study), "by weight.*size Used only to weight the rows")
   again <- rerun_script(study, dir)$study
   expect_identical(shared_fields(again), shared_fields(study))
