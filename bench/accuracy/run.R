@@ -4,7 +4,8 @@
 #   Rscript bench/accuracy/run.R v/bin/python [tuning]
 #
 # It takes about 20 minutes. Our time is that of guided_model() and of refitting its winner on all
-# training rows; AutoGluon's is that of its fit alone.
+# training rows; AutoGluon's is that of its fit alone. Where the audit leaves columns out, which the
+# peer still uses, the last cell also gives the ratio with every column declared available.
 
 library(leakguard)
 source("bench/accuracy/tables.R")
@@ -23,10 +24,10 @@ test_loss <- function(model, test, target) {
   -mean(log(pmax(of_truth, 1e-15)))
 }
 
-ours <- function(paths, target) {
+ours <- function(paths, target, ...) {
   sides <- lapply(paths, utils::read.csv, na.strings = "", check.names = FALSE)
   seconds <- system.time({
-    study <- guided_model(sides[[1L]], target, seed = 1, threads = 2)
+    study <- guided_model(sides[[1L]], target, seed = 1, threads = 2, ...)
     model <- fit(study, sides[[1L]], threads = 2)
   })[["elapsed"]]
   list(
@@ -44,8 +45,13 @@ theirs <- function(paths, target) {
 compare <- function(name) {
   paths <- write_sides(name, tables[[name]], tempdir(), python)
   target <- tables[[name]][[1L]]
-  we <- suppressWarnings(suppressMessages(ours(paths, target)))
+  quietly <- function(...) suppressWarnings(suppressMessages(ours(paths, target, ...)))
+  we <- quietly()
   peer <- theirs(paths, target)
+  if (length(we$left_out)) {
+    kept <- quietly(availability = c(.default = "available"))
+    we$left_out <- sprintf("%s (%.3f)", toString(we$left_out), kept$loss / peer$loss)
+  }
   cat(sprintf(
     "| %s | %d x %d | %.4g | %.4g | %.3f | %.0f s | %.1f s | %s | %s |\n",
     name, we$shape[[1L]], we$shape[[2L]] - 1L, peer$loss, we$loss, we$loss / peer$loss,
