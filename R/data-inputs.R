@@ -49,3 +49,13 @@ say_inputs <- function(model) {
 }
 
 used_columns <- function(model) names(model$schema)[core(rs_used_columns, model$payload) + 1L]
+
+# The inputs that the user has declared unknown at prediction time, as rows of a study's `left_out`.
+unavailable_inputs <- function(inputs, availability) {
+  status <- availability[intersect(names(availability), inputs)]
+  status <- status[predictor_availability_action(status) == "block"]
+  new_table(
+    predictor = names(status), code = unname(status),
+    reason = sprintf("It is declared \"%s\", so it only shapes the splits.", status)
+  )
+}

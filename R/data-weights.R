@@ -101,3 +101,7 @@ with_workflow_weights <- function(workflow, data, weights) {
 }
 
 unused_name <- function(name, taken) utils::tail(make.unique(c(taken, name), sep = "_"), 1L)
+
+weighted_rows_key <- function(training, weights) {
+  paste(record_key(training$record), rlang::hash(weights))
+}

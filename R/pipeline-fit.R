@@ -123,8 +123,12 @@ fit_problem <- function(pipeline, problem, data, inner_folds, seed, threads) {
   pipelines <- stats::setNames(list(pipeline), pipeline$learner$label)
   problem <- with_target_units(problem, data)
   training <- training_record(data, problem, threads)
-  if (identical(problem$ready$rows, record_key(training$record))) {
+  if (identical(problem$ready$rows, weighted_rows_key(training, problem$dataset$weights))) {
     problem$postprocess$ready <- problem$ready$payload
+  }
+  # Trees tell copied rows from real ones, which the correction for rebalancing does not allow for.
+  if (has_step(pipeline, "rebalance") && identical(problem$postprocess$calibrate, "if_at_hand")) {
+    problem$postprocess$calibrate <- "always"
   }
   run <- run_study(problem, data, pipelines, list(fit = list()), NULL, inner_folds, seed, threads)
   answer <- run$answer
@@ -148,7 +152,7 @@ fit_problem <- function(pipeline, problem, data, inner_folds, seed, threads) {
       features = as.character(answer$summary$features)[shown],
       details = choice$details %||% present_details(answer$summary$details, shown, problem),
       baseline = answer$baseline, seed = seed,
-      n_rows = problem$n_rows, n_missing = problem$n_missing,
+      n_rows = problem$n_rows, n_missing = problem$n_missing, most_rows = problem$most_rows,
       training = training,
       payload = answer$payload,
       external = if (length(answer$external)) {

@@ -7,6 +7,7 @@ print.leakguard_model <- function(x, ...) {
     counted(x$n_rows, "row"), " and ", counted(length(x$predictors), "predictor"), "."
   )
   say_missing_targets(x$n_missing)
+  say_sampled(x$most_rows)
   say_inputs(x)
   if (!is.null(x$tuning)) say("Tuned on inner folds by ", metric_name(x$metric), ".")
   members <- x$details$members

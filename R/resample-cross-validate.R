@@ -28,7 +28,7 @@
 #' @param nested Whether to estimate by nested resampling.
 #' @param race Whether to try all candidates on two splits first, and drop those that another of the
 #'   same model clearly beats. Past 20,000 rows that trial is on a sample, and also drops a
-#'   non-linear model that is over 10% worse than the best.
+#'   non-linear model that is over 10% worse than the best. A [learner_stack()] is left whole.
 #' @param time_budget Seconds, or `NULL` for no limit. The trial of a race is timed, and only the
 #'   best candidates that fit in the time go on. If the best alone does not, every fit is on a
 #'   sample of the rows. It is a forecast, not a hard stop; it leaves time for the final fit, and
@@ -93,7 +93,8 @@ cross_validate <- function(models, data, splits, predictors = NULL, metric = NUL
   comparison[c("nested", "inner_folds", "seed")] <- list(nested, inner_folds, seed)
   seen <- training_record(if (is.null(shown)) data else take_rows(data, shown), problem, threads)
   if (n_rivals(comparison) > 1L) comparison$chosen_on <- seen
-  comparison$ready <- list(rows = record_key(seen$record), payload = run$answer$ready)
+  weights <- problem$dataset$weights[shown %||% TRUE]
+  comparison$ready <- list(rows = weighted_rows_key(seen, weights), payload = run$answer$ready)
   warn_of_run(run$answer$warnings, comparison$failures)
   warn_of_undefined_scores(comparison)
   comparison

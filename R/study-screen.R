@@ -27,6 +27,9 @@ screen_predictors <- function(development, declaration, predictors, settings) {
   found <- finding_rows(screened$left_out)
   left_out <- new_table(predictor = found$predictor, code = found$code, reason = found$message)
   inputs <- if (is.null(predictors) && settings$goal == "prediction") declared_inputs(declaration)
+  withheld <- unavailable_inputs(inputs, check_availability(settings$availability, development))
+  inputs <- setdiff(inputs, withheld$predictor)
+  left_out <- rbind(left_out, withheld)
   if (length(screened$predictors) == 0L && (length(inputs) == 0L || length(offered) > 0L)) {
     raise(
       c(if ("leakage" %in% found$topic) "blocked", "bad_input"), "No predictor is left to model ",

@@ -135,3 +135,20 @@ test_that("settings that make no sense are refused", {
   refused(fit(learner_boost(loss = "huber"), iris, "Species"), "numeric target")
   expect_error(fit(learner_boost(5e5), iris, "Species"), "million", class = "leakguard_too_large")
 })
+
+test_that("a quantile of a transformed target is not corrected as a mean would be", {
+  skewed <- function(seed) transform(bumps(2000, seed), y = exp(a + 2 * (y - signal)))
+  median <- learner_boost(50, max_leaves = 3, loss = "quantile")
+  model <- fit(median, skewed(1), "y", inputs, target_transform = "log", seed = 1)
+  new <- skewed(2)
+  expect_lt(abs(mean(new$y < predict(model, new)) - 0.5), 0.04)
+  expect_identical(min(predict(model, new, type = "interval", level = 0.8)$lower), 0)
+})
+
+test_that("a long table's intervals come from rows that the trees did not see", {
+  model <- boosted(bumps(50000), trees = 30, learning_rate = 0.5, max_leaves = 256)
+  expect_identical(model$intervals$n, 2000L)
+  new <- bumps(20000, 2)
+  bounds <- predict(model, new, type = "interval", level = 0.8)
+  expect_lt(abs(mean(new$y >= bounds$lower & new$y <= bounds$upper) - 0.8), 0.02)
+})

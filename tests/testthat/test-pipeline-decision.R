@@ -155,3 +155,38 @@ test_that("settings that make no sense are refused", {
     with_settings(group_variable = "site", recall = 0.8) ~ "out-of-fold"
   )
 })
+
+test_that("with no other split to set a threshold on, a split's own outcomes do not set it", {
+  withr::local_seed(1)
+  table <- data.frame(x = rnorm(1200), day = 1:1200)
+  table$y <- factor(table$x + rnorm(1200) > 1)
+  folds <- split_folds(table, "y", time_index_variable = "day", seed = 1)[1L]
+  comparison <- cross_validate(learner_logistic(1), table, folds, "x", recall = 0.8, seed = 1)
+  found <- comparison$predictions
+  ranked <- found[order(-found$prob_TRUE), ]
+  n_called <- which(cumsum(ranked$prob_TRUE) >= 0.8 * sum(ranked$prob_TRUE))[1L]
+  expect_equal(
+    comparison$estimate$value[comparison$estimate$metric == "recall"],
+    sum(ranked$observed[seq_len(n_called)] == "TRUE") / sum(ranked$observed == "TRUE")
+  )
+})
+
+test_that("a comparison's intervals are not reused under other weights", {
+  table <- transform(mtcars[c("mpg", "wt")], w = 1)
+  folds <- split_folds(table, "mpg", seed = 1)
+  comparison <- cross_validate(learner_ols(), table, folds, weights = "w", seed = 1)
+  table$w <- table$mpg^2
+  reused <- fit(comparison, table)
+  comparison$ready <- NULL
+  expect_identical(reused$payload, fit(comparison, table)$payload)
+})
+
+test_that("a rebalanced forest predicts the true rate by default", {
+  withr::local_seed(1)
+  table <- data.frame(x = rnorm(3000), z = rnorm(3000))
+  table$y <- factor(table$x + rnorm(3000) > 1.7)
+  forest <- pipeline(prep_rebalance("up"), learner_forest(30))
+  model <- fit(forest, table[1:1500, ], "y", seed = 1)
+  predicted <- predict(model, table[-(1:1500), ], type = "prob")[, "TRUE"]
+  expect_equal(mean(predicted) / mean(table$y == "TRUE"), 1, tolerance = 0.15)
+})

@@ -80,3 +80,21 @@ test_that("a study refits its winner on all rows", {
   study <- guided_model(table, "y", models = "ols", seed = 1)
   expect_equal(predict(fit(study, table), table), unname(fitted(lm(y ~ ., table))))
 })
+
+test_that("a race spares a candidate that another model or a nested stack needs", {
+  table <- curved(600)
+  grid <- learner_boost(c(2, 50))
+  expect_identical(nrow(raced(list(grid = grid), table, race = TRUE)$dropped), 1L)
+  for (other in list(learner_boost(2), learner_stack(learner_boost(2), learner_ols()))) {
+    expect_identical(nrow(raced(list(grid = grid, other = other), table, race = TRUE)$dropped), 0L)
+  }
+})
+
+test_that("a budget's sample keeps a rare class", {
+  table <- transform(curved(6000), y = factor(rank(c + b) > 5950))
+  comparison <- raced(learner_logistic(1), table, time_budget = 0, metric = "auc")
+  expect_identical(comparison$most_rows, 2400L)
+  model <- fit(comparison, table)
+  expect_output(print(model), "2,400 rows")
+  expect_gt(mean(predict(model, table, type = "prob")[table$y == "TRUE", "TRUE"]), 0.3)
+})

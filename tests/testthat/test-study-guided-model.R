@@ -6,7 +6,11 @@ test_that("the main job leaves out the leaks, says why, and beats the baseline",
   expect_setequal(
     study$comparison$summary$model,
     setdiff(
-      c("baseline", "ols", "ridge", "huber", "forest", "svm", "gp", "stack"), study$skipped$model
+      c(
+        "baseline", "ols", "ridge", "huber", "elastic_net", "forest", "boost", "smooth_boost",
+        "svm", "gp", "stack"
+      ),
+      study$skipped$model
     )
   )
   expect_true(all(c("ols", "ridge", "huber") %in% study$comparison$summary$model))
@@ -134,8 +138,10 @@ test_that("the settings reproduce the study", {
 test_that("families that do not suit the size are skipped, with the reason", {
   problem <- list(n_rows = 2500L, task = "regression", schema = list(list()))
   lineup <- guided_lineup(NULL, problem, "prediction")
-  expect_identical(lineup$skipped$model, c("gp", "stack"))
-  expect_named(lineup$models, c("ols", "ridge", "huber", "forest", "svm"))
+  expect_identical(lineup$skipped$model, "gp")
+  members <- c("ridge", "huber", "elastic_net", "forest", "boost", "smooth_boost", "svm")
+  expect_named(lineup$models, c("ols", members, "stack"))
+  expect_named(lineup$models$stack$learner$members, members)
 })
 
 test_that("a step may name a column that the audit then leaves out", {
@@ -156,4 +162,22 @@ test_that("a time difference is predicted and scored in its own units", {
     )
   }
   expect_equal(run(transform(cars, dist = as.difftime(dist, units = "days"))), run(cars))
+})
+
+test_that("a group or a time that is declared unavailable only shapes the splits", {
+  withr::local_seed(1)
+  table <- data.frame(day = rep(1:50, each = 4), shop = letters[1:4], x = rnorm(200))
+  table$y <- table$x + table$day / 10 + match(table$shop, letters) + rnorm(200)
+  study <- function(...) {
+    guided_model(
+      table, "y", group_variable = "shop", time_index_variable = "day", known_groups = TRUE,
+      models = "ols", seed = 1, availability = c(..., .default = "available")
+    )
+  }
+  expect_setequal(study()$model$inputs, c("shop", "day"))
+  for (name in c("shop", "day")) {
+    limited <- do.call(study, rlang::set_names(list("post_outcome"), name))
+    expect_identical(limited$left_out$predictor, name)
+    expect_false(name %in% names(limited$model$schema))
+  }
 })

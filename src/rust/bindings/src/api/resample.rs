@@ -80,10 +80,7 @@ entry_points!(
 
     /// `NULL` for a model without intervals.
     fn rs_intervals(call: &Call, model: Stored, frame: UncheckedFrame, at: &[f64], level: f64) {
-        call.run(|context| {
-            let conformal = FittedModel::open(model.0)?.postprocessor.conformal;
-            conformal.map(|it| it.bounds(&frame.0, at, level, context)).transpose()
-        })
+        call.run(|context| FittedModel::open(model.0)?.bounds(&frame.0, at, level, context))
     }
 
     fn rs_lineup(_: &Call, shape: Shape) {

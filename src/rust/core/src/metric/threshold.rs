@@ -41,6 +41,19 @@ impl ThresholdRule {
         self.prior().or_else(|| self.choose(outcomes))
     }
 
+    /// For rows that no others can set a threshold for, and whose outcomes must not: the one that
+    /// has the wanted recall if their probabilities are right.
+    pub fn expected(self, predictions: &Predictions) -> Option<f64> {
+        let (recall, mut given) = (self.recall?, predictions.column(1).to_vec());
+        given.sort_unstable_by(|a, b| b.total_cmp(a));
+        let mut wanted = recall * given.iter().sum::<f64>();
+        let reaches = |&probability: &f64| {
+            wanted -= probability;
+            wanted <= 0.0
+        };
+        given.into_iter().find(reaches).or(Some(0.0))
+    }
+
     /// The threshold that these rows call for.
     pub fn choose(self, (truth, predictions, weights): Outcomes) -> Option<f64> {
         let Target::Classes { codes, .. } = truth else { return None };

@@ -39,8 +39,8 @@ pub struct Conformal {
 
 #[derive(Serialize)]
 pub struct Bounds {
-    lower: Vec<f64>,
-    upper: Vec<f64>,
+    pub lower: Vec<f64>,
+    pub upper: Vec<f64>,
 }
 
 #[derive(Serialize)]

@@ -62,6 +62,15 @@ pub enum Restoration {
 }
 
 impl Restoration {
+    /// What the target cannot fall below.
+    pub fn floor(&self) -> f64 {
+        match self {
+            Self::Inverse { transform: Transform::Log1p, .. } => -1.0,
+            Self::Inverse { .. } => 0.0,
+            Self::Unchanged | Self::Priors { .. } => f64::NEG_INFINITY,
+        }
+    }
+
     pub fn restore(&self, predictions: &mut Predictions) {
         match *self {
             Self::Unchanged => {}

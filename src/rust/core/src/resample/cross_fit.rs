@@ -48,7 +48,7 @@ impl Study<'_> {
             let own = Postprocessor::for_classes(&others, settings.rule, whole.calibrates());
             let (rows, truth) = (&rows[at], self.data.target.take(&rows[at]));
             let predictions = own.calibrated(parts[at].clone());
-            let sums = match own.threshold {
+            let sums = match own.threshold.or_else(|| settings.rule.expected(&predictions)) {
                 None => BlockSums::new(blocks, rows, &truth, &predictions),
                 threshold => BlockSums::at_threshold(blocks, rows, &truth, &predictions, threshold),
             };

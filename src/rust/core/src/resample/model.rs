@@ -10,7 +10,7 @@ use crate::data::selection::FrameView;
 use crate::data::target::Predictions;
 use crate::learn::Output;
 use crate::learn::registry::NativeModel;
-use crate::postprocess::Postprocessor;
+use crate::postprocess::{Bounds, Postprocessor};
 use crate::preprocess::Recipe;
 use crate::store::payload::{MODEL, Payload, damaged, require};
 use crate::{Context, Error, Result, fail};
@@ -108,6 +108,22 @@ impl FittedModel {
     /// The raw columns that some part reads, with repeats.
     pub fn used_columns(&self) -> Vec<u32> {
         self.parts.iter().flat_map(|(_, part)| part.recipe.used_columns()).collect()
+    }
+
+    /// The prediction intervals around `predicted`, if the model has any.
+    pub fn bounds(
+        &self,
+        frame: &Frame,
+        predicted: &[f64],
+        level: f64,
+        context: &Context,
+    ) -> Result<Option<Bounds>> {
+        let Some(conformal) = &self.postprocessor.conformal else { return Ok(None) };
+        let mut bounds = conformal.bounds(frame, predicted, level, context)?;
+        let floors = self.parts.iter().map(|(_, part)| part.recipe.restoration.floor());
+        let floor = floors.fold(f64::INFINITY, f64::min);
+        bounds.lower.iter_mut().chain(&mut bounds.upper).for_each(|end| *end = end.max(floor));
+        Ok(Some(bounds))
     }
 
     /// The prepared columns of each external part, in order.

@@ -18,6 +18,9 @@ const MOST_PILOT_ROWS: usize = 20_000;
 const PILOT_ROWS_A_SECOND: f64 = 300.0;
 const FEWEST_PILOT_ROWS: usize = 300;
 
+/// Every sample is large enough to expect this many rows of the rarest class.
+const FEWEST_OF_A_CLASS: usize = 20;
+
 /// On a sample, a model is dropped whole if its score is this share behind the best model's.
 const HOPELESS: f64 = 0.1;
 
@@ -51,6 +54,10 @@ impl<'a> Planner<'a> {
         let longest = n_train.iter().max().map_or(0, |&rows| rows as usize);
         let affordable = race.seconds.map(|seconds| (seconds * PILOT_ROWS_A_SECOND) as usize);
         let pilot_rows = affordable.unwrap_or(usize::MAX).clamp(FEWEST_PILOT_ROWS, MOST_PILOT_ROWS);
+        let target = &self.study.data.target;
+        let for_rare_class =
+            FEWEST_OF_A_CLASS * target.width() * target.n_rows() / target.informative_rows().max(1);
+        let pilot_rows = pilot_rows.max(for_rare_class);
         let sample = (longest > pilot_rows).then_some(pilot_rows);
         // Under time, the last splits are the most like the future.
         let splits = n_train.len().saturating_sub(PILOT_SPLITS)..n_train.len();
@@ -59,8 +66,6 @@ impl<'a> Planner<'a> {
         let entrants =
             all_ready(entrants.map(|(model, single)| self.enter(&pilot, model, single)))?;
         let mut entrants: Vec<Entrant> = entrants.into_iter().flatten().collect();
-        let spent = entrants.iter().map(|each| each.seconds * pilot.len() as f64).sum::<f64>();
-
         let metric = self.study.plan.metric;
         entrants.sort_by(|a, b| metric.gain(0.0, a.score).total_cmp(&metric.gain(0.0, b.score)));
         let is_beaten = |entrant: &Entrant| {
@@ -71,9 +76,20 @@ impl<'a> Planner<'a> {
             entrants.iter().find(|each| each.model == entrant.model).is_some_and(beats)
                 || (is_hopeless && entrant.is_costly() && beats(best))
         };
-        let (beaten, mut left): (Vec<&Entrant>, Vec<_>) =
-            entrants.iter().partition(|e| is_beaten(e));
-        self.dropped.extend(beaten.iter().map(|entrant| (entrant.single, BEATEN)));
+        // Models can have a candidate in common, which stays if any of them needs it.
+        let (mut left, mut spent) = (Vec::new(), 0.0);
+        for (at, entrant) in entrants.iter().enumerate() {
+            let is_same = |other: &&Entrant| other.single == entrant.single;
+            if entrants[..at].iter().any(|other| is_same(&other)) {
+                continue;
+            }
+            spent += entrant.seconds * pilot.len() as f64;
+            if entrants.iter().filter(is_same).all(is_beaten) {
+                self.dropped.push((entrant.single, BEATEN));
+            } else {
+                left.push(entrant);
+            }
+        }
 
         if let (Some(seconds), Some(best)) = (race.seconds, left.first().copied()) {
             let threads = rayon::current_num_threads().min(n_train.len()) as f64;
@@ -141,22 +157,25 @@ impl Entrant<'_> {
     }
 }
 
-/// Every distinct single candidate with its model's number. A stack's member is a model of its own.
+/// The candidates that race, each with its model's number. A member of a stack that shares the
+/// splits is a model of its own. Any other stack is refitted whole, so none of its members races.
 fn singles<'a>(candidates: &'a [Candidate], models: &[usize]) -> Vec<(usize, &'a Single)> {
-    let mut queue: Vec<(usize, &Candidate)> = models.iter().copied().zip(candidates).collect();
-    let (mut found, mut at) = (Vec::<(usize, &Single)>::new(), 0);
+    let mut queue = Vec::from_iter(models.iter().map(|&model| Some(model)).zip(candidates));
+    let (mut racing, mut exempt, mut at) = (Vec::new(), Vec::new(), 0);
     while let Some(&(model, candidate)) = queue.get(at) {
-        match candidate {
-            Candidate::Single(single) if found.iter().any(|(_, other)| *other == single) => {}
-            Candidate::Single(single) => found.push((model, single)),
-            Candidate::Stack(stack) => {
+        match (candidate, model) {
+            (Candidate::Single(single), Some(model)) => racing.push((model, single)),
+            (Candidate::Single(single), None) => exempt.push(single),
+            (Candidate::Stack(stack), _) => {
                 for member in &stack.members {
-                    let model = models.len() + queue.len();
-                    queue.extend(member.iter().map(|candidate| (model, candidate)));
+                    let own =
+                        model.filter(|_| stack.shares_splits).map(|_| models.len() + queue.len());
+                    queue.extend(member.iter().map(|candidate| (own, candidate)));
                 }
             }
         }
         at += 1;
     }
-    found
+    racing.retain(|(_, single)| !exempt.contains(single));
+    racing
 }

@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use super::plan::Study;
 use crate::data::target::{Predictions, Target};
 use crate::learn::registry::NativeLearner;
+use crate::learn::tree::boost::{Boost, Loss};
 use crate::learn::{TrainingSet, WithWarnings};
 use crate::preprocess::{Errors, Restoration};
 use crate::{Context, Error, Result};
@@ -33,6 +34,13 @@ impl Study<'_> {
             let sink = |position: usize, outcome: Result<WithWarnings<Predictions>>| {
                 let Ok(WithWarnings { value, .. }) = outcome else { return };
                 let (predicted, weights) = (&value.values, checked.weights());
+                // A quantile of the transformed target is the transform of its quantile.
+                if matches!(
+                    family[position],
+                    NativeLearner::Boost(Boost { loss: Some(Loss::Quantile), .. })
+                ) {
+                    return;
+                }
                 let smeared = plain.smeared(&Errors { observed, predicted, weights, are_held_out });
                 found.lock().unwrap_or_else(PoisonError::into_inner)[position] = smeared;
             };
