@@ -73,7 +73,7 @@ rs_purge_splits <- function(control, splits, structure) .Call(wrap__rs_purge_spl
 rs_overlaps <- function(control, sides, structure) .Call(wrap__rs_overlaps, control, sides, structure)
 rs_expand_splits <- function(control, splits, positions) .Call(wrap__rs_expand_splits, control, splits, positions)
 rs_complete_steps <- function(control, request) .Call(wrap__rs_complete_steps, control, request)
-rs_used_columns <- function(control, payload) .Call(wrap__rs_used_columns, control, payload)
+rs_used_columns <- function(control, model) .Call(wrap__rs_used_columns, control, model)
 rs_naive_forecast <- function(control, target, structure, test) .Call(wrap__rs_naive_forecast, control, target, structure, test)
 rs_may_have_copies <- function(control, numbers) .Call(wrap__rs_may_have_copies, control, numbers)
 rs_synthetic_rows <- function(control, numbers, target) .Call(wrap__rs_synthetic_rows, control, numbers, target)

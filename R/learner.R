@@ -47,7 +47,7 @@ format_setting <- function(value) {
 #' the mean, the last known value, and the value one season earlier (of the usual
 #' lengths, from 4 steps to 672). A value is known if it lies more than the `gap` before the row,
 #' and its outcome time has come; so to forecast a month ahead, declare a `gap` of a month. With
-#' `known_groups = TRUE` each group is a series, and otherwise a row gets the mean of other groups'
+#' known groups, each group is a series, and otherwise a row gets the mean of the other groups'
 #' rows. `$baseline_method` says which was used.
 #'
 #' @return A learner, for [pipeline()], [fit()] or [cross_validate()].

@@ -6,3 +6,4 @@ friedman <- function(n_rows, n_predictors) {
 }
 
 rmse <- function(predicted, data) sqrt(mean((predicted - data$y)^2))
+list(friedman = friedman, rmse = rmse)

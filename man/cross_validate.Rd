@@ -76,7 +76,7 @@ Predictions and scores stay in the target's own units; see \link{target_transfor
 
 \item{race}{Whether to try all candidates on two splits first, and drop those that another of the
 same model clearly beats. Past 20,000 rows that trial is on a sample, and also drops a
-non-linear model that is over 10\% worse than the best.}
+non-linear model that is over 10\% worse than the best. A \code{\link[=learner_stack]{learner_stack()}} is left whole.}
 
 \item{time_budget}{Seconds, or \code{NULL} for no limit. The trial of a race is timed, and only the
 best candidates that fit in the time go on. If the best alone does not, every fit is on a

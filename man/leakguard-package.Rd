@@ -6,7 +6,7 @@
 \alias{leakguard-package}
 \title{leakguard: Find Data Leakage and Report Scores that Hold}
 \description{
-Finds predictors derived from the target, entities on both sides of a split and preprocessing fitted on held-out rows. The target, group and time columns are declared once, and every split, tuning run and sealed test obeys them. Fits linear, robust, forest and kernel models in 'Rust', and reports scores corrected for model selection, with intervals.
+Finds predictors derived from the target, entities on both sides of a split and preprocessing fitted on held-out rows. The target, group and time columns are declared once, and every split, tuning run and sealed test obeys them. Fits linear, robust, forest, boosted and kernel models in 'Rust', and reports scores corrected for model selection, with intervals. A saved model carries its threshold, calibration and prediction intervals, explains its predictions, and checks each new batch of rows.
 }
 \section{Where to start}{
 

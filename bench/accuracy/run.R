@@ -8,11 +8,12 @@
 # peer still uses, the last cell also gives the ratio with every column declared available.
 
 library(leakguard)
-source("bench/accuracy/tables.R")
+catalogue <- new.env()
+sys.source("bench/accuracy/tables.R", catalogue)
 
 arguments <- commandArgs(trailingOnly = TRUE)
 python <- arguments[[1L]]
-tables <- if ("tuning" %in% arguments) tuning_tables else reported_tables
+tables <- if ("tuning" %in% arguments) catalogue$tuning_tables else catalogue$reported_tables
 
 test_loss <- function(model, test, target) {
   truth <- test[[target]]
@@ -43,7 +44,7 @@ theirs <- function(paths, target) {
 }
 
 compare <- function(name) {
-  paths <- write_sides(name, tables[[name]], tempdir(), python)
+  paths <- catalogue$write_sides(name, tables[[name]], tempdir(), python)
   target <- tables[[name]][[1L]]
   quietly <- function(...) suppressWarnings(suppressMessages(ours(paths, target, ...)))
   we <- quietly()
@@ -61,12 +62,13 @@ compare <- function(name) {
 }
 
 cat(
-  "| Table | Training rows | Peer's loss | Ours | Ratio | Peer took | We took | Winner | Left out |",
+  "| Table | Training rows | Peer's loss | Ours | Ratio | Peer took | Ours | Winner | Left out |",
   "|---|--:|--:|--:|--:|--:|--:|---|---|",
   sep = "\n"
 )
 found <- vapply(names(tables), compare, numeric(3L))
 cat(sprintf(
   "\nLoss ratio: geometric mean %.3f, worst %.3f. Total time: %.1fx less.\n",
-  exp(mean(log(found["loss", ]))), max(found["loss", ]), sum(found["theirs", ]) / sum(found["ours", ])
+  exp(mean(log(found["loss", ]))), max(found["loss", ]),
+  sum(found["theirs", ]) / sum(found["ours", ])
 ))

@@ -60,7 +60,8 @@ fetch_table <- function(name, python) {
 write_sides <- function(name, columns, folder, python) {
   table <- fetch_table(name, python)
   target <- columns[[1L]]
-  table <- table[!is.na(table[[target]]) & table[[target]] != "", setdiff(names(table), columns[-1L])]
+  known <- !is.na(table[[target]]) & table[[target]] != ""
+  table <- table[known, setdiff(names(table), columns[-1L])]
   if (!is.numeric(table[[target]]) || length(unique(table[[target]])) == 2L) {
     table[[target]] <- paste0("class_", table[[target]])
   }

@@ -38,7 +38,8 @@ line <- function(name, n, signal, metric, group_size = 1L) {
       group_variable = if (group_size > 1L) "group", metric = metric, seed = seed
     )
     truth <- truth_of(study, draw(5000L, signal, classes, group_size), metric)
-    with(glance(study), c(truth, value, lower <= truth & truth <= upper, beats_baseline))
+    found <- glance(study)
+    c(truth, found$value, found$lower <= truth & truth <= found$upper, found$beats_baseline)
   }, numeric(4L))
   means <- sprintf(c("%.3f", "%.3f", "%.2f", "%.2f"), rowMeans(found))
   cat("|", paste(c(name, n, metric, means), collapse = " | "), "|\n")

@@ -1,4 +1,6 @@
-source("../friedman.R", local = TRUE)
+shared <- source("../friedman.R", local = TRUE)$value
+friedman <- shared$friedman
+rmse <- shared$rmse
 
 predictors_of <- function(data) as.matrix(data[names(data) != "y"])
 
@@ -36,6 +38,50 @@ training_workload <- function(name, peer, theirs, must, ...) {
   )
 }
 
+# Shapes that the speed was not tuned to. `change` makes one from a table of numbers.
+shape_workload <- function(name, n_rows, n_predictors, change = identity) {
+  inputs <- function(data) data.matrix(data[names(data) != "y"])
+  loss <- function(predicted, y) {
+    if (is.factor(y)) {
+      return(-mean(log(as.matrix(predicted)[cbind(seq_along(y), y)])))
+    }
+    sqrt(mean((predicted - y)^2))
+  }
+  list(
+    name = paste("Boosting, 100 trees,", name), peer = "LightGBM", must = 1, aim = 2,
+    setup = function() {
+      data <- change(friedman(n_rows + 5000, n_predictors))
+      list(train = data[-(1:5000), ], test = data[1:5000, ])
+    },
+    ours = function(input) fit(learner_boost(100, 0.1, 31, 20), input$train, "y", seed = 1),
+    theirs = function(input) {
+      y <- input$train$y
+      classes <- if (is.factor(y)) list(objective = "multiclass", num_class = nlevels(y))
+      table <- lightgbm::lgb.Dataset(
+        inputs(input$train),
+        label = as.numeric(y) - is.factor(y),
+        categorical_feature = intersect("shop", names(input$train))
+      )
+      lightgbm::lgb.train(utils::modifyList(light_settings, as.list(classes)), table, 100L)
+    },
+    agree = function(ours, theirs, input) {
+      y <- input$test$y
+      ours <- do.call(predict, c(list(ours, input$test), type = if (is.factor(y)) "prob"))
+      loss(ours, y) < 1.05 * loss(predict(theirs, inputs(input$test)), y)
+    }
+  )
+}
+
+with_shops <- function(data) {
+  shop <- sample(1e4, nrow(data), replace = TRUE)
+  cbind(data[names(data) != "y"], shop = factor(shop), y = data$y + rnorm(1e4)[shop])
+}
+
+with_gaps <- function(data) {
+  blank <- function(x) replace(x, runif(length(x)) < 0.3, NA)
+  data.frame(lapply(data[names(data) != "y"], blank), y = data$y)
+}
+
 long <- "Boosting, 200 trees of 31 leaves, 1e6 x 20"
 
 list(
@@ -53,7 +99,8 @@ list(
       cross_validate(boost, data, split_folds(data, "y", k = 5, seed = 1), seed = 1)
     },
     theirs = function(data) {
-      lightgbm::lgb.cv(light_settings, light_data(data), 500L, 5L, stratified = FALSE, verbose = -1L)
+      table <- light_data(data)
+      lightgbm::lgb.cv(light_settings, table, 500L, 5L, stratified = FALSE, verbose = -1L)
     },
     # The folds differ, which moves the score by about 1%.
     agree = function(ours, theirs, data) {
@@ -71,5 +118,12 @@ list(
       predict(input$theirs, predictors_of(input$new), params = list(num_threads = 2L))
     },
     agree = function(ours, theirs, input) rmse(ours, input$new) < 1.01 * rmse(theirs, input$new)
-  )
+  ),
+  shape_workload("500 x 20", 500, 20),
+  shape_workload("2e3 x 2,000", 2000, 2000),
+  shape_workload("20 classes, 1e4 x 20", 1e4, 20, function(data) {
+    replace(data, "y", list(cut(rank(data$y), 20L, sprintf("c%02d", 1:20))))
+  }),
+  shape_workload("10,000 levels, 1e5 x 21", 1e5, 20, with_shops),
+  shape_workload("30% missing, 1e5 x 20", 1e5, 20, with_gaps)
 )

@@ -1,6 +1,7 @@
 # TreeSHAP. Each side explains its own model, of the same size and on the same rows.
 
-source("../friedman.R", local = TRUE)
+shared <- source("../friedman.R", local = TRUE)$value
+friedman <- shared$friedman
 
 predictors_of <- function(data) as.matrix(data[names(data) != "y"])
 

@@ -1,4 +1,6 @@
-source("../friedman.R", local = TRUE)
+shared <- source("../friedman.R", local = TRUE)$value
+friedman <- shared$friedman
+rmse <- shared$rmse
 
 our_forest <- function(data) {
   fit(learner_forest(trees = 100, mtry = 6), data, target = "y", seed = 1)
