@@ -93,10 +93,13 @@ app_choose_models <- function(project, models) {
   app_choose(project, "models", by_goal)
 }
 
-# The positive class of two, or else `NULL`.
+# The positive class of two, or else `NULL`. Until one is chosen it is the rarer, since costs that
+# are set for the common class would work backwards.
 app_positive <- function(project) {
-  classes <- names(app_setting(project)$classes)
-  if (length(classes) == 2L) c(intersect(app_choices(project)$positive, classes), classes[2L])[1L]
+  counts <- app_setting(project)$classes
+  if (length(counts) == 2L) {
+    c(intersect(app_choices(project)$positive, names(counts)), names(which.min(rev(counts))))[1L]
+  }
 }
 
 # All that the user has said about a model of `predictors`.

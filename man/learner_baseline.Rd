@@ -18,7 +18,7 @@ Under a declared time, those two hold a numeric target to the best of three on t
 the mean, the last known value, and the value one season earlier (of the usual
 lengths, from 4 steps to 672). A value is known if it lies more than the \code{gap} before the row,
 and its outcome time has come; so to forecast a month ahead, declare a \code{gap} of a month. With
-\code{known_groups = TRUE} each group is a series, and otherwise a row gets the mean of other groups'
+known groups, each group is a series, and otherwise a row gets the mean of the other groups'
 rows. \verb{$baseline_method} says which was used.
 }
 \examples{

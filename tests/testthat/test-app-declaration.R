@@ -11,6 +11,7 @@ test_that("the class to detect is shown, and reaches the model", {
   tab <- local_tab(data.frame(x = sin(1:90), status = rep(c("fraud", "ok", "ok"), 30)))
   tab$declare(target = "status")
   expect_match(tab$shown("sealed"), "The class to detect.*fraud \\(24 rows\\)")
+  expect_identical(app_positive(tab$project()), "fraud")
   for (at in 1:2) {
     tab$act("positive", value = at)
     tab$fit("logistic")

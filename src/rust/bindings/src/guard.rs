@@ -98,7 +98,11 @@ impl Call {
 pub fn guard(control: Robj, body: impl FnOnce(&Call) -> Result<Value>) -> Robj {
     let call = Call { control, warnings: RefCell::default(), questions: RefCell::default() };
     let reply = AssertUnwindSafe(|| {
-        let run = || measure(field(&call.control, "arguments")).afford().and_then(|()| body(&call));
+        let run = || {
+            let threads = from_r(field(&call.control, "threads"))?;
+            measure(field(&call.control, "arguments")).afford(threads)?;
+            body(&call)
+        };
         let result = match catch_unwind(AssertUnwindSafe(run)) {
             Err(jump) if jump.is::<Jump>() => resume_unwind(jump),
             outcome => outcome.unwrap_or_else(|panic| Err(fault(&*panic))),

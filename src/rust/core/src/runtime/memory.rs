@@ -19,14 +19,16 @@ pub struct InputSize {
 impl InputSize {
     /// Asks for what any call may need in proportion to its input: one copy of it, a sorted or hashed
     /// copy of one vector, and the ranks, orders and sums that are kept for each row of a table.
-    pub fn afford(&self) -> Result<()> {
+    pub fn afford(&self, threads: usize) -> Result<()> {
         /// A smaller amount is not worth asking for.
         const SMALL: usize = 1 << 20;
         /// Linux refuses one request for more than all its memory, which few calls would use.
         const PIECE: usize = 1 << 28;
+        /// glibc sets this much address space aside for each thread, which counts towards a cap.
+        const THREAD_ARENA: usize = 1 << 26;
         match 8 * self.values + 40 * self.longest + 128 * self.rows + 4 * self.stored_bytes {
             ..SMALL => Ok(()),
-            bytes => reserve(bytes, PIECE, "Working on this data"),
+            bytes => reserve(bytes + threads * THREAD_ARENA, PIECE, "Working on this data"),
         }
     }
 }
