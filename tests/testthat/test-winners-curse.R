@@ -33,3 +33,15 @@ test_that("the interval covers the true error, plain and grouped", {
   }
   for (size in c(1L, 8L)) expect_gte(mean(replicate(100, covers(size))), 0.9)
 })
+
+test_that("a winner whose predictions all tie keeps chance within its interval", {
+  withr::local_seed(1)
+  table <- data.frame(x = rnorm(300), y = gl(2, 1, 300))
+  table$x <- table$x - ave(table$x, table$y)
+  models <- list(flat = learner_elastic_net(100), line = learner_logistic(1))
+  folds <- split_folds(table, "y", seed = 1)
+  found <- glance(cross_validate(models, table, folds, metric = "auc", calibrate = FALSE, seed = 1))
+  expect_identical(found$model, "flat")
+  expect_lt(found$value, 0.5)
+  expect_equal(found$upper, 0.5)
+})

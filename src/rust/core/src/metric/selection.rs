@@ -43,7 +43,16 @@ pub fn corrected_estimates(
             }
         }
     }
-    Ok(reported.estimates_around(&values))
+    // The correction is uncertain too, which a winner's own variance does not show if, say, all its
+    // predictions tie. So an interval reaches at least to the uncorrected score.
+    let mut estimates = reported.estimates_around(&values);
+    for (estimate, naive) in estimates.iter_mut().zip(reported.scores()) {
+        if estimate.lower.is_finite() {
+            (estimate.lower, estimate.upper) =
+                (estimate.lower.min(naive), estimate.upper.max(naive));
+        }
+    }
+    Ok(estimates)
 }
 
 fn mean_shifts(

@@ -17,8 +17,7 @@ fn counting(n_rows: usize, structure: Structure) -> Dataset<'static> {
     let powers = |power| Vec::from_iter((0..n_rows).map(|row| (row as f64).powi(power)));
     let column = |name, power| Column::numeric(name, ColumnType::Number, powers(power)).unwrap();
     let predictors = Frame { n_rows, columns: vec![column("a", 1), column("b", 2)] };
-    let weights = Some(powers(1).iter().map(|row| row + 1.0).collect());
-    Dataset { predictors, target: Target::Numeric(powers(1).into()), weights, structure }
+    Dataset { predictors, target: Target::Numeric(powers(1).into()), weights: None, structure }
 }
 
 fn numbers<'a>(target: &'a Target) -> &'a [f64] {
@@ -34,7 +33,6 @@ fn a_step_can_mix_columns_and_change_rows_between_lazy_steps() {
     let set = set.project(&[0, 1], vec![("sum".into(), vec![1.0, 1.0])]).resample(&[1, 1, 2, 2]);
     assert_eq!(set.features().column(0), [2.0, 2.0, 6.0, 6.0]);
     assert_eq!(numbers(set.training().target()), [1.0, 1.0, 2.0, 2.0]);
-    assert_eq!(set.training().weights().unwrap(), [2.0, 2.0, 3.0, 3.0]);
     let fold = set.training().inner_folds(2, Balance::Blind, Seed(1)).unwrap().get(0).test;
     assert!(fold == [0, 1] || fold == [2, 3], "copies were split: {fold:?}");
 
@@ -44,6 +42,15 @@ fn a_step_can_mix_columns_and_change_rows_between_lazy_steps() {
     stored.validate(false).unwrap();
     let unseen = stored.apply(FrameView::new(&data.predictors, Some(&held_out))).unwrap();
     assert_eq!((unseen.n_features(), unseen.column(0)), (1, vec![8.0, 13.0]));
+}
+
+#[test]
+fn weights_follow_resampled_rows_and_keep_a_mean_of_one() {
+    let weights = Some(vec![1.0, 2.0, 3.0, 4.0]);
+    let data = Dataset { weights, ..counting(4, Structure::default()) };
+    let training = data.training();
+    let set = PreparedSet::raw(&training).resample(&[1, 1, 2, 2]);
+    assert_eq!(set.training().weights().unwrap(), [0.8, 0.8, 1.2, 1.2]);
 }
 
 #[test]
