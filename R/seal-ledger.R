@@ -3,7 +3,12 @@
 ledger_format <- 2L
 process_ledger <- new.env(parent = emptyenv())
 
-.onLoad <- function(...) process_ledger$owner <- Sys.getpid()
+.onLoad <- function(...) {
+  process_ledger$owner <- Sys.getpid()
+  # extendr allocates its table of R objects in the first call, before the guard can ask for memory.
+  # The linter and the generator load the R code without the core.
+  if (exists("wrap__rs_metrics")) core(rs_metrics)
+}
 
 # A forked child cannot reach its parent's memory, but they share a temporary folder.
 forks_ledger <- function() file.path(tempdir(check = TRUE), "leakguard-forks.rds")
