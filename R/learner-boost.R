@@ -64,10 +64,6 @@ learner_boost <- function(trees = NULL, learning_rate = NULL, max_leaves = NULL,
   if (!missing(quantile) && !"quantile" %in% unlist(loss)) {
     bad_input("`quantile` is used only with `loss = \"quantile\"`.")
   }
-  name_default <- function(values) {
-    names(values)[vapply(values, is.null, NA)] <- "default"
-    values
-  }
   new_learner(
     "boost", "gradient boosting", lapply(grid, name_default),
     allow_missing = TRUE, shown = c("trees", names(match.call()))

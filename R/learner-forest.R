@@ -51,9 +51,8 @@ learner_forest <- function(trees = 500, mtry = NULL, min_node_size = NULL, max_d
     min_node_size = as_grid(min_node_size, function(x, arg) if (!is.null(x)) check_count(x, arg)),
     max_depth = as_grid(max_depth, check_depth)
   )
-  for (arg in c("mtry", "min_node_size")) {
-    names(grid[[arg]])[vapply(grid[[arg]], is.null, NA)] <- "default"
-  }
+  optional <- c("mtry", "min_node_size")
+  grid[optional] <- lapply(grid[optional], name_default)
   new_learner("forest", "random forest", grid)
 }
 

@@ -25,6 +25,12 @@ as_grid <- function(values, check, arg = deparse1(substitute(values))) {
   grid
 }
 
+# For a parameter whose `NULL` leaves the value to the learner, and does not mean "none".
+name_default <- function(values) {
+  names(values)[vapply(values, is.null, NA)] <- "default"
+  values
+}
+
 format_setting <- function(value) {
   if (is.null(value)) {
     "none"

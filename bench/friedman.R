@@ -6,4 +6,7 @@ friedman <- function(n_rows, n_predictors) {
 }
 
 rmse <- function(predicted, data) sqrt(mean((predicted - data$y)^2))
-list(friedman = friedman, rmse = rmse)
+
+predictors_of <- function(data) as.matrix(data[names(data) != "y"])
+
+list(friedman = friedman, rmse = rmse, predictors_of = predictors_of)

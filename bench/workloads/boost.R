@@ -1,8 +1,7 @@
 shared <- source("../friedman.R", local = TRUE)$value
 friedman <- shared$friedman
 rmse <- shared$rmse
-
-predictors_of <- function(data) as.matrix(data[names(data) != "y"])
+predictors_of <- shared$predictors_of
 
 light_settings <- list(
   objective = "regression", num_leaves = 31L, learning_rate = 0.1, num_threads = 2L, verbose = -1L

@@ -2,8 +2,7 @@
 
 shared <- source("../friedman.R", local = TRUE)$value
 friedman <- shared$friedman
-
-predictors_of <- function(data) as.matrix(data[names(data) != "y"])
+predictors_of <- shared$predictors_of
 
 list(list(
   name = "Contributions, 200 trees of 31 leaves, 1e4 rows", peer = "LightGBM", must = 3, aim = 10,
