@@ -7,7 +7,7 @@ group_vector <- function(data, name, role = "group") {
   if (!typeof(x) %in% c("logical", "integer", "double", "character")) unreadable_column(x, name)
   codes <- if (inherits(x, "integer64")) core(rs_intern, x)$codes else x
   if (is.factor(x) && anyNA(levels(x))) codes <- levels(x)[x]
-  if (anyNA(codes)) refuse_rows(name, role, "missing", is.na(codes))
+  if (anyNA(unclass(codes))) refuse_rows(name, role, "missing", is.na(codes))
   x
 }
 

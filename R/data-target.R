@@ -8,7 +8,8 @@ read_target <- function(data, target, positive = NULL) {
   if (column$meaning %in% c("date", "date_time")) {
     bad_input("The target ", quoted(target), " is a date. Predict a difference of dates instead.")
   }
-  column$n_missing <- if (anyNA(column$values)) sum(is.na(column$values)) else 0L
+  # On a factor, `anyNA()` would build all of `is.na()`.
+  column$n_missing <- if (anyNA(unclass(column$values))) sum(is.na(column$values)) else 0L
   if (column$n_missing > 0L && column$n_missing == length(column$values)) {
     bad_input("The target ", quoted(target), " has only missing values.")
   }

@@ -159,9 +159,10 @@ pub struct Drift {
 
 /// The profile of each column, over `rows` or else all rows. `clusters` has one code for each of them.
 pub fn profile(frame: &Frame, rows: Option<&[u32]>, clusters: Option<&[u32]>) -> Vec<Profile> {
+    let sampled = sampled_rows(rows.map_or(frame.n_rows, <[u32]>::len));
     let profile = |column: &Column| match rows {
-        Some(rows) => Profile::new(&column.take(rows), clusters),
-        None => Profile::new(column, clusters),
+        Some(rows) => Profile::new(&column.take(rows), &sampled, clusters),
+        None => Profile::new(column, &sampled, clusters),
     };
     frame.columns.par_iter().map(profile).collect()
 }
@@ -188,8 +189,8 @@ impl Profile {
         values
     }
 
-    fn new(column: &Column, clusters: Option<&[u32]>) -> Self {
-        let mut sample = present_sample(column);
+    fn new(column: &Column, sampled: &[u32], clusters: Option<&[u32]>) -> Self {
+        let mut sample = present_at(column, sampled);
         sample.sort_unstable_by(f64::total_cmp);
         let longest = sample.chunk_by(|a, b| a == b).map(<[f64]>::len).max().unwrap_or(0);
         let commonest = Share { part: longest, whole: sample.len() };
@@ -306,6 +307,15 @@ fn missing(column: &Column) -> Share {
 
 /// The numbers or codes that are not missing, in a simple random sample of the rows.
 pub fn present_sample(column: &Column) -> Vec<f64> {
-    let rows = sample_positions(column.n_rows(), SAMPLE, Seed(0)).into_iter();
-    rows.map(|row| number_at(column, row as usize)).filter(|value| !value.is_nan()).collect()
+    present_at(column, &sampled_rows(column.n_rows()))
+}
+
+fn sampled_rows(n_rows: usize) -> Vec<u32> {
+    sample_positions(n_rows, SAMPLE, Seed(0))
+}
+
+fn present_at(column: &Column, rows: &[u32]) -> Vec<f64> {
+    let mut values = Vec::from_iter(rows.iter().map(|&row| column.number(row)));
+    values.retain(|value| !value.is_nan());
+    values
 }

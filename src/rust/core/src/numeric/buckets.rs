@@ -51,6 +51,11 @@ impl<T: Copy + Default> Buckets<T> {
         starts.zip(&self.ends).map(|(&start, &end)| start as usize..end as usize)
     }
 
+    pub fn get(&self, code: usize) -> &[T] {
+        let start = code.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.values[start as usize..self.ends[code] as usize]
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &[T]> {
         self.spans().map(|span| &self.values[span])
     }

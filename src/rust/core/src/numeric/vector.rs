@@ -88,24 +88,26 @@ pub fn greater<T: PartialOrd>(a: T, b: T) -> T {
 /// The least and greatest value, and the least magnitude but zero. A comparison with a missing
 /// value is false, which skips it.
 pub fn extremes(values: &[f64]) -> (f64, f64, f64) {
-    const LANES: usize = 8;
-    let [mut min, mut max, mut least] = [1.0, -1.0, 1.0].map(|sign| [sign * f64::INFINITY; LANES]);
-    let whole = values.chunks_exact(LANES);
-    let mut rest = [f64::NAN; LANES];
-    rest[..whole.remainder().len()].copy_from_slice(whole.remainder());
+    let (mut min, mut max, mut least) = (f64::INFINITY, f64::NEG_INFINITY, f64::INFINITY);
     vectorised(
         #[inline(always)]
         || {
-            for chunk in whole.chain([&rest[..]]) {
-                for (lane, &value) in chunk[..LANES].iter().enumerate() {
-                    let size = if value == 0.0 { f64::NAN } else { value.abs() };
-                    min[lane] = lesser(value, min[lane]);
-                    max[lane] = greater(value, max[lane]);
-                    least[lane] = lesser(size, least[lane]);
-                }
+            for block in values.chunks(2048) {
+                min = min.min(lowest(block, |x| x));
+                max = max.max(-lowest(block, |x| -x));
+                least = least.min(lowest(block, |x| if x == 0.0 { f64::NAN } else { x.abs() }));
             }
         },
     );
-    let lowest = |lanes: [f64; LANES]| lanes.into_iter().fold(f64::INFINITY, f64::min);
-    (lowest(min), -lowest(max.map(|value| -value)), lowest(least))
+    (min, max, least)
+}
+
+#[inline(always)]
+fn lowest(values: &[f64], size: impl Fn(f64) -> f64) -> f64 {
+    let (whole, mut lanes) = (values.chunks_exact(16), [f64::INFINITY; 16]);
+    let rest = whole.remainder();
+    for chunk in whole {
+        lanes.iter_mut().zip(chunk).for_each(|(low, &value)| *low = lesser(size(value), *low));
+    }
+    rest.iter().map(|&value| size(value)).chain(lanes).fold(f64::INFINITY, f64::min)
 }

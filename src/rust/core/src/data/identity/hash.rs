@@ -83,7 +83,19 @@ fn borderline_key(value: f64) -> u64 {
     if value.fract() == 0.0 && LONG_NUMBERS.contains(&value.abs()) {
         return value.to_bits();
     }
-    rounded(format!("{value:.14e}").parse().unwrap_or(value))
+    rounded(as_written(value))
+}
+
+/// Rounded to 15 digits. Where the power of ten is exact, one division does it (Clinger's fast path).
+fn as_written(value: f64) -> f64 {
+    let exponent = 14.0 - value.abs().log10().floor();
+    let scale = 10_f64.powi(exponent as i32);
+    let digits = (value * scale).round();
+    let is_exact = (0.0..=22.0).contains(&exponent) && digits.abs() > 1e14 && digits.abs() < 1e15;
+    if is_exact && value.mul_add(scale, -digits).abs() < 0.5 {
+        return digits / scale;
+    }
+    format!("{value:.14e}").parse().unwrap_or(value)
 }
 
 /// A label that spells a number, a flag, a date or a missing value has the key of that value.
@@ -157,30 +169,16 @@ pub fn counts(hashes: impl IntoIterator<Item = u64>) -> FxHashMap<u64, u32> {
     counts
 }
 
-/// For each row the first with its hash, or `None` if all hashes differ.
-pub fn first_equal(hashes: &[u64]) -> Option<Vec<u32>> {
-    // Two blocked Bloom filters, of the hashes seen once and twice, stay in the cache where a hash
-    // table would not, and clear most rows.
-    let mut words = vec![[0_u64; 2]; (hashes.len() / 8).next_power_of_two()];
-    let last_word = words.len() - 1;
-    let slot = |hash: u64| {
-        let bit = |shift: u32| 1 << (hash >> shift & 63);
-        (hash as usize & last_word, bit(40) | bit(46) | bit(52))
-    };
-    for (word, bits) in hashes.iter().copied().map(slot) {
-        let [once, twice] = &mut words[word];
-        *twice |= if *once & bits == bits { bits } else { 0 };
-        *once |= bits;
-    }
-    let (mut seen, mut firsts) = (FxHashMap::default(), None);
-    for (&hash, row) in hashes.iter().zip(0..) {
-        let (word, bits) = slot(hash);
-        let first =
-            if words[word][1] & bits == bits { *seen.entry(hash).or_insert(row) } else { row };
-        if first != row {
-            firsts.get_or_insert_with(|| Vec::from_iter(0..hashes.len() as u32))[row as usize] =
-                first;
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn arithmetic_rounds_as_text_does() {
+        let powers = (-12..18).map(|exponent| 10_f64.powi(exponent));
+        let values = powers.flat_map(|power| (0..2000).map(move |i| power * f64::from(i).cos()));
+        for value in values.chain([0.5 + 5e-16, 1.0 - 1e-16, 123_456_789_012_345.5]) {
+            assert_eq!(Ok(as_written(value)), format!("{value:.14e}").parse());
         }
     }
-    firsts
 }

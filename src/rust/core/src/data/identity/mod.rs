@@ -6,8 +6,10 @@
 mod agreement;
 pub mod hash;
 mod linkage;
+mod repeats;
 mod row_ids;
 
 pub use agreement::{Step, is_monotone};
 pub use linkage::{Link, Linkage, match_rows};
+pub use repeats::first_equal;
 pub use row_ids::{Field, RowIds, Table};

@@ -1,10 +1,13 @@
 //! A linear model's contributions: each slope times the feature's distance from its training mean.
 
+use rayon::prelude::*;
+
 use super::Explanation;
 use crate::data::features::Features;
 use crate::data::selection::FrameView;
 use crate::learn::linear::Linear;
 use crate::numeric::vector::dot;
+use crate::numeric::weighted::weight_at;
 use crate::preprocess::Recipe;
 use crate::{Context, Result};
 
@@ -12,19 +15,18 @@ const BLOCK_ROWS: usize = 2040;
 
 /// The mean of each feature, which the recipe of a linear model keeps.
 pub fn feature_means(features: &Features, weights: Option<&[f64]>) -> Vec<f64> {
-    let (n_rows, mut values) = (features.n_rows(), [0.0; BLOCK_ROWS]);
-    let (mut means, mut shares) =
-        (vec![0.0; features.n_features()], [1.0 / n_rows as f64; BLOCK_ROWS]);
-    for start in (0..n_rows).step_by(BLOCK_ROWS) {
-        let length = BLOCK_ROWS.min(n_rows - start);
-        let own = weights.map_or(&[][..], |weights| &weights[start..]);
-        shares.iter_mut().zip(own).for_each(|(share, weight)| *share = weight / n_rows as f64);
-        for (feature, mean) in means.iter_mut().enumerate() {
-            features.read(feature, start, &mut values[..length]);
-            *mean += dot(&values[..length], &shares[..length]);
-        }
-    }
-    means
+    let n_rows = features.n_rows();
+    let shares = (0..n_rows).map(|row| weight_at(weights, row) / n_rows as f64);
+    let shares = Vec::from_iter(shares);
+    let mean = |feature| -> f64 {
+        let mut values = [0.0; BLOCK_ROWS];
+        let of_block = |(block, shares): (usize, &[f64])| {
+            features.read(feature, block * BLOCK_ROWS, &mut values[..shares.len()]);
+            dot(&values[..shares.len()], shares)
+        };
+        shares.chunks(BLOCK_ROWS).enumerate().map(of_block).sum()
+    };
+    (0..features.n_features()).into_par_iter().map(mean).collect()
 }
 
 pub fn explain(

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::data::frame::{Column, ColumnType, Frame, Values};
-use crate::data::identity::hash::{combine, first_equal, number_key, row_hashes};
+use crate::data::identity::first_equal;
+use crate::data::identity::hash::{combine, number_key, row_hashes};
 use crate::data::target::Target;
 use crate::numeric::vector::mean;
 use crate::split::strata::scattered;
