@@ -1,7 +1,5 @@
 # States a modelling problem in the core's terms.
 
-most_classes <- 1000L
-
 # Everything that a comparison or a fit needs of the data. Columns and labels are put in byte order,
 # and labels without a labelled row are dropped, so that neither can shape a result or be stored.
 new_problem <- function(data, declaration, predictors, positive, metric, threads) {
@@ -69,29 +67,4 @@ feature_order <- function(sources, dataset) {
   sequence(counts[dataset$places], (cumsum(counts) - counts + 1L)[dataset$places])
 }
 
-check_task <- function(target) {
-  n_classes <- length(target$labels)
-  if (n_classes == 1L) {
-    bad_input(
-      "The target ", quoted(target$name), " has only one class, ", quoted(target$labels), "."
-    )
-  }
-  if (n_classes > most_classes) {
-    raise(
-      "too_large", "The target ", quoted(target$name), " has ",
-      counted(n_classes, "class", "classes"), ", and the limit is ", format_count(most_classes),
-      ". If it holds numbers, convert it."
-    )
-  }
-  check_prediction_size(length(target$values), n_classes)
-  if (n_classes > 0L) "classification" else "regression"
-}
-
-check_prediction_size <- function(n_rows, n_classes) {
-  if (as.double(n_rows) * n_classes > 5e8) {
-    raise(
-      "too_large", counted(n_rows, "row"), " of ", n_classes, " classes are past the limit of 500 ",
-      "million probabilities. Use fewer rows at once, or merge rare classes."
-    )
-  }
-}
+check_task <- function(target) core(rs_task, target$name, target$labels, length(target$values))

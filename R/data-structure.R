@@ -2,12 +2,11 @@
 
 # What the core's `Dataset` is read from.
 read_dataset <- function(data, declaration, predictors, positive = NULL, threads = NULL) {
-  dataset <- list(
-    predictors = read_frame(data, predictors),
-    target = read_target(data, declaration$target, positive)
-  )
-  structure <- join_copies(read_structure(data, declaration), dataset, declaration, threads)
-  c(dataset, list(structure = structure))
+  frame <- read_frame(data, predictors)
+  target <- read_target(data, declaration$target, positive)
+  structure <- read_structure(data, declaration)
+  structure <- join_copies(structure, data, declaration, target, threads, frame)
+  list(predictors = frame, target = target, structure = structure)
 }
 
 # The declared structure alone, before any copies join it. Group codes count from one.

@@ -61,7 +61,6 @@ predict.leakguard_model <- function(object, new_data = newdata, type = "response
 
 # In the core's form. Only a workflow or a recipe reads `new_data` itself.
 predict_frame <- function(model, frame, new_data, output, threads) {
-  check_prediction_size(frame$n_rows, length(model$classes))
   external <- external_predictions(model, frame, new_data)
   found <- core(rs_predict, model$payload, frame, output, external, threads = threads)
   c(found, n_rows = frame$n_rows)

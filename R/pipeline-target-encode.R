@@ -46,11 +46,10 @@ target_encode <- function(data, target, columns, new_data = NULL, smoothing = "a
   # Folds that the user gives are taken as they are, so copies need no finding.
   if (length(folds) > 1L) declaration$group_copies <- FALSE
   structure <- read_structure(data, declaration)
-  dataset <- list(
-    predictors = frame, target = read_target(data, target, positive),
-    structure = join_copies(structure, copy_frame(data, declaration, threads), declaration, threads)
-  )
-  check_task(dataset$target)
+  target <- read_target(data, target, positive)
+  structure <- join_copies(structure, data, declaration, target, threads)
+  dataset <- list(predictors = frame, target = target, structure = structure)
+  check_task(target)
   settings <- list(
     smoothing = check_smoothing(smoothing), folds = read_inner_folds(folds, nrow(data)),
     seed = if (length(folds) == 1L) resolve_seed(seed) else 0L
@@ -59,7 +58,7 @@ target_encode <- function(data, target, columns, new_data = NULL, smoothing = "a
     schema_frame(Map(column_schema, .subset(data, columns), frame$columns), new_data)
   }
   encoded <- core(rs_target_encode, dataset, new_frame, settings, threads = threads)
-  n_missing <- dataset$target$n_missing
+  n_missing <- target$n_missing
   if (n_missing > 0L) {
     raise_message(
       "missing_target", "Left out of the means: ", counted(n_missing, "row"), " with no target."

@@ -50,7 +50,7 @@ holdout_from_rsample <- function(split, data, declaration) {
   block_overlaps(
     core(rs_overlaps, unname(pairs), structure), names(pairs), declaration, "split", "split_holdout"
   )
-  copies <- join_copies(structure, copy_frame(data, declaration), declaration)
+  copies <- join_copies(structure, data, declaration, target)
   warn_of_divided_copies(unname(pairs), copies, "split", "split_holdout")
   structure(c(sides, n_cost = 0L, record), class = "leakguard_holdout")
 }

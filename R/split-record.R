@@ -6,7 +6,7 @@ read_for_split <- function(data, declaration, seed, stratify, threads, notify = 
   seed <- resolve_seed(seed)
   target <- read_target(data, declaration$target)
   structure <- read_structure(data, declaration, notify)
-  structure <- join_copies(structure, copy_frame(data, declaration, threads), declaration, threads)
+  structure <- join_copies(structure, data, declaration, target, threads)
   record <- split_record(data, declaration, target)
   record$seed <- seed
   record$n_copies <- structure$n_copies %||% 0L

@@ -45,7 +45,7 @@ splits_from_rset <- function(rset, data, declaration) {
   check_rset_sides(sides, labels)
   structure <- read_structure(data, declaration)
   block_overlaps(core(rs_overlaps, sides, structure), labels, declaration)
-  warn_of_divided_copies(sides, join_copies(structure, copy_frame(data, declaration), declaration))
+  warn_of_divided_copies(sides, join_copies(structure, data, declaration, target))
   made <- core(rs_purge_splits, core(rs_listed_splits, nrow(data), sides)$rounds, structure)
   splits <- new_splits(c(made, record, scheme = "rset"), labels)
   if (any(made$n_unfinished + made$n_buffered > 0L)) {

@@ -2,6 +2,7 @@
 
 use leakguard_core::data::frame::ColumnType;
 use leakguard_core::data::subgroups::Subgroups;
+use leakguard_core::data::target::Task;
 use leakguard_core::data::text;
 use leakguard_core::fail;
 use leakguard_core::numeric::bits::exact_key;
@@ -124,6 +125,10 @@ entry_points!(
             }
             _ => meaning.has_two_classes(raw::doubles(numbers)?.iter().copied()),
         })
+    }
+
+    fn rs_task(_: &Call, name: &str, classes: Vec<&str>, n_rows: usize) {
+        to_r(&Task::of(name, &classes, n_rows)?)
     }
 
     fn rs_subgroup_levels(call: &Call, frame: UncheckedFrame, rows: Rows) {

@@ -14,8 +14,8 @@ use crate::value::{Value, list, one_based};
 entry_points!(
     mod structure;
 
-    fn rs_may_have_copies(call: &Call, numbers: UncheckedFrame) {
-        call.run(|_| Ok(copies::may_exist(&numbers.0)))
+    fn rs_may_have_copies(call: &Call, numbers: UncheckedFrame, is_labelled: Vec<bool>) {
+        call.run(|_| Ok(copies::may_exist(&numbers.0, &is_labelled)))
     }
 
     fn rs_synthetic_rows(call: &Call, numbers: UncheckedFrame, target: Target) {

@@ -6,7 +6,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::data::frame::{Column, MISSING, Values, all_finite, gather, tally};
+use crate::wording::count;
 use crate::{Result, fail};
+
+const MOST_CLASSES: usize = 1000;
+const MOST_PROBABILITIES: usize = 500_000_000;
 
 /// The kind of problem. Learners, metrics and the line-up each list the tasks that they serve.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,6 +18,24 @@ use crate::{Result, fail};
 pub enum Task {
     Regression,
     Classification,
+}
+
+impl Task {
+    /// Refuses a target that cannot be modelled. `classes` is empty for numbers.
+    pub fn of(name: &str, classes: &[&str], n_rows: usize) -> Result<Self> {
+        match classes {
+            [] => Ok(Self::Regression),
+            [only] => fail!(BadInput, "The target `{name}` has only one class, `{only}`."),
+            _ if classes.len() > MOST_CLASSES => fail!(
+                TooLarge,
+                "The target `{name}` has {} classes, and the limit is {}. If it holds numbers, \
+                 convert it.",
+                count(classes.len()),
+                count(MOST_CLASSES)
+            ),
+            _ => Predictions::check_size(n_rows, classes.len()).map(|()| Self::Classification),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -121,6 +143,18 @@ pub struct Predictions {
 impl Predictions {
     pub fn zeros(n_rows: usize, width: usize) -> Self {
         Self { n_rows, width, values: vec![0.0; n_rows * width] }
+    }
+
+    pub fn check_size(n_rows: usize, width: usize) -> Result<()> {
+        if width > 1 && n_rows.saturating_mul(width) > MOST_PROBABILITIES {
+            fail!(
+                TooLarge,
+                "{} rows of {width} classes are past the limit of 500 million probabilities. Use \
+                 fewer rows at once, or merge rare classes.",
+                count(n_rows)
+            );
+        }
+        Ok(())
     }
 
     pub fn numeric(values: Vec<f64>) -> Self {

@@ -128,6 +128,7 @@ impl FittedModel {
 
     /// The prepared columns of each external part, in order.
     pub fn external_inputs(&self, frame: &Frame) -> Result<Vec<Vec<ExternalColumn>>> {
+        Predictions::check_size(frame.n_rows, self.width)?;
         let parts = self.parts.iter().map(|(_, part)| part);
         let external = parts.filter(|part| matches!(part.predictor, Predictor::External(_)));
         let prepare = |Part { recipe, .. }: &Part| {
@@ -156,6 +157,7 @@ impl FittedModel {
         external: Vec<Predictions>,
         context: &Context,
     ) -> Result<Predictions> {
+        Predictions::check_size(frame.n_rows, self.width)?;
         let mut external = external.into_iter();
         let mut of_part = |part: &Part| part.output(output, frame, &mut external, context);
         let lone_native =

@@ -39,8 +39,12 @@ impl Copies {
     }
 }
 
-/// `false` if these measurements alone rule out both equal and near copies.
-pub fn may_exist(measurements: &Frame) -> bool {
+/// `false` if these measurements alone rule out both equal and near copies. `is_labelled` tells
+/// of each predictor whether it is a category.
+pub fn may_exist(measurements: &Frame, is_labelled: &[bool]) -> bool {
+    if matches!(is_labelled, [] | [true]) {
+        return false;
+    }
     let (equal, near) = rayon::join(|| may_repeat(measurements), || near::may_exist(measurements));
     equal || near
 }
