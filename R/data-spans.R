@@ -129,30 +129,12 @@ split_span <- function(data, time, ...) {
   span
 }
 
-# Months and whole days move the local date and keep the time of day; the rest is elapsed time.
 time_before <- function(times, span, zone) {
   parts <- attr(span, "calendar")
   if (is.null(parts)) {
     return(times - span)
   }
-  if (is.null(zone)) {
-    return(months_before(times, parts[1L]) - parts[2L] - parts[3L] / day_seconds)
-  }
-  offset <- utc_offset(times, zone)
-  day <- (times + offset) %/% day_seconds
-  moved <- times - (day - months_before(day, parts[1L]) + floor(parts[2L])) * day_seconds
-  moved + offset - utc_offset(moved, zone) - parts[2L] %% 1 * day_seconds - parts[3L]
-}
-
-months_before <- function(days, months) core(rs_months_before, as.double(days), months)
-
-# Seconds ahead of UTC. Clocks change on a quarter of an hour, so those alone are looked up.
-utc_offset <- function(times, zone) {
-  quarters <- times %/% 900 * 900
-  distinct <- unique(quarters)
-  local <- as.POSIXlt(.POSIXct(distinct, zone))
-  clock <- unclass(as.Date(local)) * day_seconds + local$hour * 3600 + local$min * 60 + local$sec
-  (clock - distinct)[match(quarters, distinct)]
+  core(rs_times_before, times, parts, zone_around(c(times, times - span), zone))
 }
 
 # The number of each row's period.
@@ -160,13 +142,12 @@ period_numbers <- function(data, time, period) {
   times <- read_times(data, time)
   if (!is.character(period)) {
     length <- check_positive(check_span(check_number(period), data, time, "period"), "period")
-    return(core(rs_period_numbers, times, list(length = length)))
+    return(core(rs_period_numbers, times, list(length = length), NULL))
   }
   check_choice(period, c("year", "quarter", "month", "week", "day"))
   zone <- time_zone(data, time)
   if (is.null(zone) && !identical(time_unit(data, time), "days")) {
     bad_input("`period` is a ", period, ", but ", quoted(time), " has no dates. Give a number.")
   }
-  days <- if (is.null(zone)) times else (times + utc_offset(times, zone)) %/% day_seconds
-  core(rs_period_numbers, days, period)
+  core(rs_period_numbers, times, period, zone_around(times, zone))
 }

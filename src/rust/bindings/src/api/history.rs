@@ -1,6 +1,6 @@
 //! Lags, rolling summaries and the calendar. New columns come as one flat list.
 
-use leakguard_core::data::calendar;
+use leakguard_core::data::calendar::{Period, Zone, times_before};
 use leakguard_core::data::frame::Frame;
 use leakguard_core::split::history::{Lookback, lags, rolling};
 use leakguard_core::split::{Statistic, Structure};
@@ -29,11 +29,12 @@ entry_points!(
         call.compute(|context| rolling(&frame, &structure, &back, &of, context)).map(flat_list)
     }
 
-    fn rs_months_before(_: &Call, days: &[f64], months: f64) {
-        Ok(Value::Doubles(calendar::months_before(days, months)))
+    fn rs_times_before(_: &Call, times: &[f64], parts: [f64; 3], zone: Option<Zone>) {
+        Ok(Value::Doubles(times_before(times, parts, zone.as_ref())))
     }
 
-    fn rs_period_numbers(_: &Call, times: &[f64], period: calendar::Period) {
-        Ok(Value::Doubles(times.iter().map(|&time| period.number(time)).collect()))
+    fn rs_period_numbers(_: &Call, times: &[f64], period: Period, zone: Option<Zone>) {
+        let local = |&time: &f64| zone.as_ref().map_or(time, |zone| zone.local_days(time));
+        Ok(Value::Doubles(times.iter().map(|time| period.number(local(time))).collect()))
     }
 );

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::numeric::median::median_by;
 
-const DAY_SECONDS: f64 = 86_400.0;
+pub const DAY_SECONDS: f64 = 86_400.0;
 
 /// The first day of a month, where months count from January 1970.
 pub fn month_start(month: f64) -> f64 {
@@ -22,7 +22,7 @@ pub fn month_of(day: f64) -> f64 {
 }
 
 /// A day that the earlier month lacks becomes its last, and a series of month ends stays one.
-pub fn months_before(days: &[f64], months: f64) -> Vec<f64> {
+fn months_before(days: &[f64], months: f64) -> Vec<f64> {
     let are_ends = days.iter().all(|&day| month_of(day + 1.0) > month_of(day));
     let moved = |&day: &f64| {
         let month = month_of(day);
@@ -30,6 +30,27 @@ pub fn months_before(days: &[f64], months: f64) -> Vec<f64> {
         if are_ends { end } else { end.min(month_start(month - months) + day - month_start(month)) }
     };
     days.iter().map(moved).collect()
+}
+
+/// Months and whole days move the local date and keep the time of day; the rest is elapsed time.
+/// `times` are seconds in a `zone`, or else days.
+pub fn times_before(
+    times: &[f64],
+    [months, days, seconds]: [f64; 3],
+    zone: Option<&Zone>,
+) -> Vec<f64> {
+    let Some(zone) = zone else {
+        return months_before(times, months)
+            .iter()
+            .map(|day| day - days - seconds / DAY_SECONDS)
+            .collect();
+    };
+    let dates = Vec::from_iter(times.iter().map(|&time| zone.local_days(time).floor()));
+    let before = |((&time, date), earlier): ((&f64, &f64), f64)| {
+        let moved = time - (date - earlier + days.floor()) * DAY_SECONDS;
+        moved + zone.offset(time) - zone.offset(moved) - days.fract() * DAY_SECONDS - seconds
+    };
+    times.iter().zip(&dates).zip(months_before(&dates, months)).map(before).collect()
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -78,8 +99,11 @@ pub struct Zone {
 impl Zone {
     /// Days since 1970 on the local clock.
     pub fn local_days(&self, seconds: f64) -> f64 {
-        let offset = self.offsets.get(self.changes.partition_point(|&change| change <= seconds));
-        (seconds + offset.unwrap_or(&0.0)) / DAY_SECONDS
+        (seconds + self.offset(seconds)) / DAY_SECONDS
+    }
+
+    fn offset(&self, seconds: f64) -> f64 {
+        *self.offsets.get(self.changes.partition_point(|&change| change <= seconds)).unwrap_or(&0.0)
     }
 }
 
