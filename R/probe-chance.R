@@ -25,8 +25,7 @@ redrawn <- function(probe, trial, run, shifts) {
     moved <- if (length(other)) output_shifts(base_output(probe, "given", 1L), other, TRUE)
     as.character(names(moved))
   }
-  # Whether a row trains can repeat exactly by luck, so the test runs on for longer.
-  evidence <- sign_test(probe, trial, shifts[names(shifts) %in% probe$order_bound], rerun, 4)
+  evidence <- sign_test(probe, trial, shifts[names(shifts) %in% probe$order_bound], rerun, TRUE)
   contradicted <- names(evidence)[evidence < 0]
   probe$redrawn <- union(probe$redrawn, contradicted)
   contradicted
@@ -37,18 +36,19 @@ reordered_output <- function(data, probe, rows, replicate) {
   lapply(try_output(probe, reordered, replicate), `[`, order(rows))
 }
 
-# The evidence for each column, until it is `enough` or below 0. `rerun` gives a replicate's outputs
+# The evidence for each column, until it is 1 or below 0. `rerun` gives a replicate's outputs
 # before and after the change.
-sign_test <- function(probe, trial, shifts, rerun, enough = 1) {
+sign_test <- function(probe, trial, shifts, rerun, is_reordered = FALSE) {
   evidence <- vapply(shifts, function(shift) 0, 0)
   for (replicate in seq_along(probe$seeds)[-1L]) {
-    open <- names(evidence)[evidence >= 0 & evidence < enough]
+    open <- names(evidence)[evidence >= 0 & evidence < 1]
     if (length(open) == 0L) break
     outputs <- rerun(replicate)
     if (any(lengths(outputs) == 0L)) next
     again <- output_shifts(outputs[[1L]], outputs[[2L]], trial$watched, open)
     for (name in names(again)) {
-      evidence[name] <- evidence[name] + core(rs_sign_evidence, shifts[[name]], again[[name]])
+      more <- core(rs_sign_evidence, shifts[[name]], again[[name]], is_reordered)
+      evidence[name] <- evidence[name] + more
     }
   }
   evidence

@@ -10,7 +10,7 @@ change_values <- function(x, rows, style, beyond = FALSE) {
   values <- as.double(if (categorical) replace(match(x, x), is.na(x), NA) else unclass(x))
   rows <- rows[!is.na(values[rows])]
   settings <- list(style = style, categorical = categorical, seed = resolve_seed(NULL))
-  changed <- core(rs_perturb, values, rows, settings, beyond && style != "shuffled")
+  changed <- core(rs_perturb, values, rows, settings, beyond)
   if (is.double(changed)) with_values(x, rows, changed) else replace(x, rows, x[changed])
 }
 

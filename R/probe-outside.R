@@ -96,8 +96,7 @@ is_split_of <- function(value, probe) {
   is.numeric(value) && length(value) > 0L && (is_side(probe$train) || is_side(probe$held))
 }
 
-# What a person would type: flags, a word, column names, a formula, a few whole numbers or an
-# unfitted recipe. A number that summarises a column was computed from it.
+# What a person would type: flags, a word, column names, a formula, numbers or an unfitted recipe.
 is_setting <- function(value, data) {
   if (inherits(value, "recipe")) {
     return(!any(vapply(value$steps, function(step) isTRUE(step$trained), NA)))
@@ -111,13 +110,6 @@ is_setting <- function(value, data) {
   if (is.null(value) || is.character(value) || is.logical(value)) {
     return(length(value) <= 1L || (is.character(value) && all(value %in% names(data))))
   }
-  is_typed <- is.numeric(value) && is.null(attributes(value)) && length(value) <= 3L &&
-    isTRUE(all(value == signif(value, 3L)))
-  is_typed && !any(value %in% column_summaries(data))
-}
-
-column_summaries <- function(data) {
-  measured <- Filter(function(x) is_plain_number(x) && length(unique(x)) > 12L, data)
-  summaries <- unlist(lapply(measured, stats::quantile, c(0, 0.5, 1), na.rm = TRUE))
-  setdiff(summaries, 0:1)
+  is.numeric(value) && is.null(attributes(value)) &&
+    core(rs_are_typed, as.double(value), lapply(Filter(is_plain_number, as.list(data)), as.double))
 }

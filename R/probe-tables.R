@@ -37,17 +37,12 @@ shared_keys <- function(table, data, design, is_timed) {
   if (length(columns)) list(table = key(table), data = key(data))
 }
 
-# Where targets are distinct, a column that repeats them is a copy, whatever its name or date.
 target_copies <- function(table, target) {
-  known <- target[!is.na(target)]
-  if (!is_plain_number(target) || mean(duplicated(known)) > 0.1) {
-    return(list())
+  is_copy <- function(x) {
+    is_plain_number(x) && is_plain_number(target) &&
+      core(rs_copies_target, as.double(x), as.double(target))
   }
-  sources <- lapply(Filter(is_plain_number, as.list(table)), match, target, incomparables = NA)
-  is_copy <- function(rows) {
-    length(unique(rows[!is.na(rows)])) > min(length(rows), length(known)) / 2
-  }
-  Filter(is_copy, sources)
+  lapply(Filter(is_copy, as.list(table)), match, target, incomparables = NA)
 }
 
 # `NULL` without further tables. `data` has had its `columns` changed by the trial.
@@ -55,7 +50,7 @@ changed_tables <- function(probe, trial, data, columns, style, beyond) {
   change <- function(link) {
     table <- link$table
     if (!is.null(trial$after) && !is.null(link$times)) {
-      later <- which(link$times > probe$distinct_times[trial$after])
+      later <- which(link$times > trial$after)
       free <- setdiff(names(table), c(probe$time, probe$group, probe$outcome, names(link$copies)))
       values <- plain_columns(.subset(table, free))
       table <- with_columns(table, lapply(values, change_values, later, style, beyond))

@@ -88,7 +88,7 @@ probe_leakage <- function(fn, data, target, split = NULL, time_index_variable = 
   with_seed(seed, {
     probe <- new_probe(build, data, design)
     watch_outside(probe, fn)
-    probe$may_split <- probe$may_split && !wants_split && is.null(probe$times)
+    probe$may_split <- probe$may_split && !wants_split && is.null(probe$structure$times)
     probe_own_target(probe)
     for (trial in plan_trials(probe)) record_leaks(probe, trial$kind, run_trial(probe, trial))
     if (length(probe$leaks)) check_not_sorted(probe)
@@ -97,7 +97,7 @@ probe_leakage <- function(fn, data, target, split = NULL, time_index_variable = 
   })
 }
 
-# Who may see what: `train` and `held` rows, and the `times` and `groups` of all rows.
+# Who may see what: `train` and `held` rows, and the core's `structure` of all rows.
 probe_design <- function(data, target, split, time, group, gap, wants_split, seed, outcome) {
   declared <- if (inherits(split, "leakguard_holdout")) split_declaration(split)
   if (!is.null(declared)) check_split_data(split, data)
@@ -118,33 +118,14 @@ probe_design <- function(data, target, split, time, group, gap, wants_split, see
   drawn <- is.null(split) && (is.null(time) || wants_split)
   if (drawn) split <- make_holdout(data, declaration, 0.75, seed)
   sides <- if (is.null(split)) list(held = seq_len(nrow(data))) else split_sides(split, nrow(data))
-  groups <- if (!is.null(group)) read_groups(data, group)
-  timing <- read_timing(data, declaration)
-  times <- timing$times
-  if (is.null(gap) && !is.null(time) && !same_time && !has_delay(declaration)) {
-    declaration$gap <- implied_gap(times, groups, sides, !is.na(data[[target]]))
-  }
-  distinct <- sort(unique(times))
   list(
     target = target, time = time, group = c(group, declaration$crossed_variable),
     outcome = declaration$outcome_time_variable, train = sides$train, held = sides$held,
     split = if (inherits(split, "rsplit")) sides$indices else split,
     split_unknown = drawn && !wants_split,
-    times = if (!is.null(times)) match(times, distinct), distinct_times = distinct, groups = groups,
-    outcome_times = timing$outcome_times,
-    gap_starts = if (declaration$gap > 0) {
-      core(rs_gap_starts, distinct, core_span(data, time, declaration$gap))
-    }
+    structure = c(list(groups = read_groups(data, group)), read_timing(data, declaration)),
+    infers_gap = is.null(gap) && !is.null(time) && !same_time && !has_delay(declaration)
   )
-}
-
-# A fold or an rsample split does not state its gap, but leaves out the rows in it. Keeping groups
-# apart leaves out rows too, and then nothing can be inferred.
-implied_gap <- function(times, groups, sides, known) {
-  start <- min(times[sides$held])
-  skipped <- times[known & times > max(-Inf, times[sides$train]) & times < start]
-  apart <- !is.null(groups) && !any(groups[sides$held] %in% groups[sides$train])
-  if (apart || length(sides$train) == 0L) 0 else start - min(start, skipped)
 }
 
 split_sides <- function(split, n_rows) {

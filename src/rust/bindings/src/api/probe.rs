@@ -1,10 +1,15 @@
 //! The probe's changes and comparisons.
 
+use leakguard_core::Result;
 use leakguard_core::probe::compare::{shifts, sign_evidence};
+use leakguard_core::probe::outside::{are_typed, copies_target};
 use leakguard_core::probe::perturb::Perturbation;
-use leakguard_core::split::Span;
+use leakguard_core::probe::plan::{Design, plan, single_rows};
+use leakguard_core::runtime::seed::Seed;
+use leakguard_core::split::Structure;
 
 use crate::entry::Rows;
+use crate::raw::{View, doubles, items};
 use crate::to_r::to_r;
 use crate::value::{Value, one_based};
 
@@ -21,13 +26,23 @@ entry_points!(
         Ok(Value::Doubles(shifts(from, to, column)))
     }
 
-    fn rs_sign_evidence(_: &Call, first: &[f64], again: &[f64]) {
-        to_r(&sign_evidence(first, again))
+    fn rs_sign_evidence(_: &Call, first: &[f64], again: &[f64], is_reordered: bool) {
+        to_r(&sign_evidence(first, again, is_reordered))
     }
 
-    /// For each of the ascending `times`, the position of the first that is within `gap` of it.
-    fn rs_gap_starts(_: &Call, times: &[f64], gap: Span) {
-        let start = |&time: &f64| times.partition_point(|&old| old < gap.limit(time)) as u32;
-        Ok(one_based(&times.iter().map(start).collect::<Vec<_>>()))
+    fn rs_plan_trials(_: &Call, design: Design, structure: Structure) {
+        to_r(&plan(&design, structure))
+    }
+
+    fn rs_single_rows(_: &Call, responds: Vec<Vec<u32>>, seed: Seed) {
+        to_r(&single_rows(responds, seed))
+    }
+
+    fn rs_are_typed(_: &Call, numbers: &[f64], columns: View) {
+        to_r(&are_typed(numbers, &items(columns).map(doubles).collect::<Result<Vec<_>>>()?))
+    }
+
+    fn rs_copies_target(_: &Call, column: &[f64], target: &[f64]) {
+        to_r(&copies_target(column, target))
     }
 );

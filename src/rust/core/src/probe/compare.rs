@@ -8,6 +8,8 @@ const AGREEING_SEEDS: f64 = 16.0;
 /// The seeds that a shift counts for if it comes back exactly.
 const EXACT_REPEAT: f64 = 4.0;
 const REPEAT_TOLERANCE: f64 = 1.5e-8;
+/// Whether a row trains can repeat exactly by luck, so over orders of the rows the test is longer.
+const REORDERED_SEEDS: f64 = 64.0;
 
 /// `to - from`, for rows of `column`. Always finite: turning missing or infinite is a shift of one.
 pub fn shifts(from: &[f64], to: &[f64], column: &[f64]) -> Vec<f64> {
@@ -26,7 +28,8 @@ pub fn shifts(from: &[f64], to: &[f64], column: &[f64]) -> Vec<f64> {
 
 /// One seed of a sequential sign test, which ends at a total of one or at a contradiction. A shift
 /// that only reassigns random numbers is as likely to point either way under another seed.
-pub fn sign_evidence(first: &[f64], again: &[f64]) -> f64 {
+pub fn sign_evidence(first: &[f64], again: &[f64], is_reordered: bool) -> f64 {
+    let needed = if is_reordered { REORDERED_SEEDS } else { AGREEING_SEEDS };
     let moved = first.iter().zip(again).filter(|(first, _)| **first != 0.0);
     let agreement: f64 = moved.map(|(first, again)| first.signum() * again).sum();
     let distance: f64 = first.iter().zip(again).map(|(first, again)| (first - again).abs()).sum();
@@ -34,7 +37,7 @@ pub fn sign_evidence(first: &[f64], again: &[f64]) -> f64 {
     match agreement {
         ..0.0 => f64::NEG_INFINITY,
         0.0 => 0.0,
-        _ if distance <= REPEAT_TOLERANCE * size => EXACT_REPEAT / AGREEING_SEEDS,
-        _ => 1.0 / AGREEING_SEEDS,
+        _ if distance <= REPEAT_TOLERANCE * size => EXACT_REPEAT / needed,
+        _ => 1.0 / needed,
     }
 }

@@ -1,7 +1,7 @@
 //! Changes that move a mean, a median, a range or a mode, yet keep types, signs and categories.
 
 use rand::Rng;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::data::frame::tally;
 use crate::runtime::seed::Seed;
@@ -12,7 +12,13 @@ const MOST_CODES: usize = 12;
 /// The share of the way to a natural bound, 0 or 1, that a value may go.
 const TOWARDS_BOUND: f64 = 0.9;
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+pub fn are_varied(values: &[f64]) -> bool {
+    let mut distinct = rustc_hash::FxHashSet::default();
+    let mut finite = values.iter().filter(|value| value.is_finite());
+    finite.any(|value| distinct.insert(value.to_bits()) && distinct.len() > MOST_CODES)
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Style {
     High,
@@ -34,12 +40,8 @@ pub struct Perturbation {
 impl Perturbation {
     /// `count` numbers outside the range of `values`, unless those are codes.
     pub fn beyond_range(&self, values: &[f64], count: usize) -> Option<Vec<f64>> {
-        let finite = || values.iter().filter(|value| value.is_finite());
-        let whole = finite().all(|value| value.fract() == 0.0);
-        let mut distinct = rustc_hash::FxHashSet::default();
-        let varied =
-            finite().any(|value| distinct.insert(value.to_bits()) && distinct.len() > MOST_CODES);
-        if self.categorical || (whole && !varied) {
+        let whole = values.iter().all(|value| !value.is_finite() || value.fract() == 0.0);
+        if self.categorical || self.style == Style::Shuffled || (whole && !are_varied(values)) {
             return None;
         }
         let (low, high) = range(values);
