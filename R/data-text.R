@@ -2,8 +2,6 @@
 
 text_to_dates <- function(text, order = "ymd") .Date(core(rs_parse_dates, enc2utf8(text), order))
 
-resemble_dates <- function(labels) core(rs_resemble_dates, labels)
-
 # For each label, the position of the first that is the same but for case and spacing.
 first_look_alikes <- function(labels) core(rs_first_look_alikes, labels)
 

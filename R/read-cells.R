@@ -1,15 +1,14 @@
 # A file as a grid of cells: `text`, a matrix with "" for empty cells; a workbook's `numbers`, a
-# matrix of the cells stored as numbers; and a text file's `widths`, the cells that each row has.
+# matrix of the cells stored as numbers; and `widths`, the cells that each row has.
 
 file_encodings <- c(
   "Western European (Windows or Latin-1)" = "CP1252", "Central European (Windows)" = "CP1250",
   "UTF-16 (Excel's \"Unicode Text\")" = "UTF-16"
 )
-file_separators <- c(Comma = ",", Semicolon = ";", Tab = "\t", Bar = "|")
+file_separators <- c(Comma = ",", Semicolon = ";", Tab = "\t", Bar = "|", Space = " ")
 
-# The rows that show a file's separator and header.
+# The rows that are read to choose a separator or a sheet.
 top_rows <- 200L
-top_characters <- 1e5
 
 # A few very long rows among many short ones would fill the memory with empty cells.
 most_cells_per_byte <- 100
@@ -58,26 +57,13 @@ count_cells <- function(text, separator, n_max = -1L) {
   suppressWarnings(readr::count_fields(source, tokenizer, n_max = n_max))
 }
 
-# The separator is the one that gives most rows the same number of cells.
 find_separator <- function(text, reading) {
-  lines <- utils::head(strsplit(substr(text, 1L, top_characters), "[\r\n]+")[[1L]], top_rows)
-  # Beneath a single name, a number's comma is its decimal mark.
-  are_numbers <- length(lines) > 1L && all(grepl("^-?\\d+(,\\d+)?$", lines[-1L]))
-  if (are_numbers && !grepl(",", lines[1L], fixed = TRUE)) {
-    return(";")
-  }
-  agreeing <- vapply(file_separators, function(separator) {
-    widths <- count_cells(text, separator, top_rows)
-    max(0L, tabulate(widths[widths > 1L]))
-  }, 0L)
-  best <- file_separators[agreeing == max(agreeing)]
-  if (max(agreeing) == 0L) {
-    spaced <- count_cells(text, " ", top_rows)
-    best <- c("None: it has one column" = ",", Space = if (mean(spaced > 1L) > 0.5) " ")
-  }
+  widths <- lapply(file_separators, function(mark) list(mark, count_cells(text, mark, top_rows)))
+  best <- file_separators[file_separators %in% core(rs_separators, text, widths)]
   if (length(best) == 1L) {
     return(unname(best))
   }
+  if (" " %in% best) names(best)[1L] <- "None: it has one column"
   settle_argument(reading, "separator", "Which character separates the file's columns?", best)
 }
 
@@ -124,7 +110,8 @@ workbook_cells <- function(path, reader, reading) {
   table <- read(sheet)
   cells <- unlist(table, recursive = FALSE, use.names = FALSE)
   if (length(cells) == 0L) bad_input("The sheet ", cell_literal(sheet), " is empty.")
-  lapply(stored_cells(cells), matrix, nrow = nrow(table))
+  grid <- lapply(stored_cells(cells), matrix, nrow = nrow(table))
+  c(grid, list(widths = rep(ncol(table), nrow(table))))
 }
 
 choose_sheet <- function(reading, width_of) {

@@ -66,8 +66,9 @@ read_data <- function(path, sheet = NULL, header_row = NULL, separator = NULL, e
   if (!utils::file_test("-f", path)) bad_input("There is no file ", quoted(path), ".")
   given <- check_reading_arguments(mget(names(reading_checks)))
   reading <- new_reading(given, check_like(like))
-  body <- table_body(read_cells(path, reading), reading)
-  table <- check_data(new_table(!!!read_columns(body, reading)), "the file")
+  cells <- read_cells(path, reading)
+  layout <- find_table(cells, reading)
+  table <- check_data(new_table(!!!read_columns(cells, layout, reading)), "the file")
   for (note in reading$notes) raise_message("read_note", note)
   structure(table, reading = list(
     file = basename(path), given = given, arguments = reading$arguments,
@@ -75,7 +76,7 @@ read_data <- function(path, sheet = NULL, header_row = NULL, separator = NULL, e
       column = names(table), type = unname(reading$arguments$types),
       missing = vapply(table, function(x) sum(is.na(x)), 0L, USE.NAMES = FALSE)
     ),
-    rows = body$rows, sheets = reading$sheets, notes = reading$notes,
+    rows = layout$rows, sheets = reading$sheets, notes = reading$notes,
     checksum = rlang::hash(c(table))
   ))
 }
@@ -111,7 +112,7 @@ reading_checks <- list(
   na = function(x, arg) {
     by_column <- is.list(x) && rlang::is_named2(x) && all(vapply(x, is.character, NA))
     if (!by_column && !is.character(x)) bad_argument(arg, "text, or a list of it by column", x)
-    x
+    if (by_column) lapply(x, enc2utf8) else enc2utf8(x)
   },
   types = function(x, arg) {
     if (!rlang::is_named2(x)) bad_argument(arg, "named by column", x)

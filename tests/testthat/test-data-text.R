@@ -5,8 +5,6 @@ test_that("dates are parsed as R parses them, and impossible ones are not", {
   expect_identical(text_to_dates("2/29/2024", "mdy"), as.Date("2024-02-29"))
   wrong <- c("2023-02-29", "2024-04-31", "2024-13-01", "2024-01-00", "24-01-01", "", NA)
   expect_true(all(is.na(text_to_dates(wrong))))
-  expect_true(all(core(rs_resemble_dates, c("31.01.24", "31 Jan 2024", "May 3, 2024", "2024-01"))))
-  expect_false(any(core(rs_resemble_dates, c("1.2.3", "10-19", "New York City", "3 rooms", ""))))
 })
 
 test_that("typed numbers are told from codes and words", {

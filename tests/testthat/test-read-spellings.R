@@ -42,3 +42,17 @@ test_that("times need no seconds, and an offset is honoured", {
   )
   expect_identical(read_cells_as(cells), rep(as.POSIXct("2024-01-13 19:05", "UTC"), 6L))
 })
+
+test_that("text that only resembles dates is noted, and other text is not", {
+  notes <- function(cell) read_notes(c("x\ty", paste0(cell, "\t1")), types = c(y = "number"))
+  for (cell in c("31 stycznia 2024", "Maj 3, 2024", "31.01.24 9:00 CET", "2010-11")) {
+    expect_match(notes(cell), "resembles dates")
+  }
+  for (cell in c("1.2.3", "10-19", "New York City", "3 rooms")) {
+    expect_false(any(grepl("dates", notes(cell))))
+  }
+})
+
+test_that("a currency sign among the digits does not join them", {
+  expect_identical(read_cells_as(c("12\u20ac50", "3\u20ac20")), c("12\u20ac50", "3\u20ac20"))
+})

@@ -11,6 +11,7 @@ pub mod numeric;
 pub mod postprocess;
 pub mod preprocess;
 pub mod probe;
+pub mod read;
 pub mod resample;
 pub mod runtime;
 pub mod seal;

@@ -110,10 +110,6 @@ entry_points!(
         Ok(Value::Doubles(raw::texts(labels)?.into_iter().map(days).collect()))
     }
 
-    fn rs_resemble_dates(_: &Call, labels: View) {
-        Ok(Value::Flags(raw::texts(labels)?.into_iter().map(text::resembles_date).collect()))
-    }
-
     fn rs_looks_numeric(_: &Call, labels: View, meaning: ColumnType, is_target: bool) {
         to_r(&text::looks_numeric(&raw::texts(labels)?, meaning, is_target))
     }

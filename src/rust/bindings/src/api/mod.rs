@@ -12,6 +12,7 @@ mod history;
 mod linear;
 mod memory;
 mod probe;
+mod read;
 mod resample;
 mod seal;
 mod splits;
@@ -34,6 +35,7 @@ extendr_module! {
     use linear;
     use memory;
     use probe;
+    use read;
     use seal;
     use splits;
     use steps;
