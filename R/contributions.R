@@ -73,7 +73,7 @@ predict_contributions <- function(model, frame, new_data, class, scale, threads)
   colnames(values) <- make.unique(c(names, base_column))
   structure(
     values,
-    scale = scale_words(model, found$link, request),
+    scale = scale_words(model, isTRUE(found$in_log_odds), request),
     explained = model$labels[found$classes + 1L],
     data = take_columns(new_data, intersect(names, names(new_data))),
     class = c("leakguard_contributions", "matrix", "array")
@@ -138,7 +138,7 @@ check_sums <- function(model, frame, new_data, sums, classes) {
 }
 
 # Completes "Each row sums to ...".
-scale_words <- function(model, link, request) {
+scale_words <- function(model, in_log_odds, request) {
   if (model$task == "regression") {
     transform <- if (request$on_link_scale) model$pipeline$target_transform
     of <- if (!is.null(transform)) paste(target_transforms[[transform]], "of ")
@@ -146,7 +146,7 @@ scale_words <- function(model, link, request) {
   }
   class <- if (!is.null(request$class)) model$labels[request$class + 1L] else model$positive
   paste0(
-    if (identical(link$name, "log_odds")) "the log odds of " else "the probability of ",
+    if (in_log_odds) "the log odds of " else "the probability of ",
     if (is.null(class)) "its likeliest class" else class_literal(class),
     if (request$on_link_scale && !is.null(model[["calibration"]])) ", before calibration"
   )

@@ -53,18 +53,16 @@ check_design <- function(terms, frame) {
     )
   }
   n_columns <- round(sum(exp(log(sizes) %*% uses[used, , drop = FALSE])))
-  if (n_columns > max_linear_features) {
+  most <- core(rs_most_linear_features)
+  if (n_columns > most) {
     raise(
       "too_large",
       "The model has about ", format_number(n_columns), " columns, counting each level of a ",
-      "factor, and the limit is ", format_count(max_linear_features), ". The largest variable is ",
+      "factor, and the limit is ", format_count(most), ". The largest variable is ",
       quoted(names(which.max(sizes))), ". Use fewer terms or levels."
     )
   }
 }
-
-# The core's `MAX_FEATURES`.
-max_linear_features <- 5000L
 
 # An environment with only those local objects that predicting may need, so that a saved model does
 # not carry the whole frame of the function that fitted it.

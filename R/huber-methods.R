@@ -74,7 +74,7 @@ summary.leakguard_huber <- function(object, ...) {
   structure(
     list(
       formula = stats::formula(object), coefficients = coefficients, sigma = object$s,
-      residual_quartiles = stats::quantile(object$residuals, names = FALSE),
+      residual_quartiles = core(rs_five_numbers, object$residuals),
       state = glance(object), n_incomplete = length(object$na.action)
     ),
     class = "leakguard_huber_summary"
@@ -263,9 +263,11 @@ as.data.frame.leakguard_huber <- function(x, ...) tidy(x, conf.int = TRUE)
 #' @export
 glance.leakguard_huber <- function(x, ...) {
   check_no_dots(...)
+  weights <- huber_weight_summary(x)
   new_table(
-    sigma = x$s, converged = x$converged, iterations = x$iterations, downweighted = sum(x$w < 1),
-    share_downweighted = mean(x$w < 1), df.residual = x$df.residual, nobs = stats::nobs(x)
+    sigma = x$s, converged = x$converged, iterations = x$iterations,
+    downweighted = weights$downweighted, share_downweighted = weights$share,
+    df.residual = x$df.residual, nobs = stats::nobs(x)
   )
 }
 

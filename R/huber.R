@@ -161,9 +161,5 @@ huber_weight_summary <- function(fit) {
   weights <- fit[["w"]]
   # With case weights, `rlm()` stores the product of the prior and the robustness weights.
   if (identical(fit$call$wt.method, "case")) weights <- (weights / fit$weights)[fit$weights > 0]
-  downweighted <- sum(weights < 1)
-  new_table(
-    n = length(weights), downweighted = downweighted, share = downweighted / length(weights),
-    min_weight = min(weights), median_weight = stats::median(weights)
-  )
+  new_table(!!!core(rs_weight_summary, as.double(weights)))
 }

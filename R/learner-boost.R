@@ -66,7 +66,7 @@ learner_boost <- function(trees = NULL, learning_rate = NULL, max_leaves = NULL,
   }
   new_learner(
     "boost", "gradient boosting", lapply(grid, name_default),
-    allow_missing = TRUE, shown = c("trees", names(match.call()))
+    shown = c("trees", names(match.call()))
   )
 }
 

@@ -76,15 +76,13 @@ check_decision <- function(cost_ratio, recall, threshold, calibrate) {
 }
 
 # The second level is positive unless one is named, and costs of the wrong class work backwards.
-warn_of_common_positive <- function(problem, positive) {
-  outcomes <- problem$dataset$target$values
-  is_asked <- length(c(problem$decision$cost_ratio, problem$decision$recall)) > 0L
-  if (is_asked && is.null(positive) && mean(outcomes == 2L, na.rm = TRUE) > 0.5) {
+warn_of_common_positive <- function(problem) {
+  target <- problem$dataset$target
+  if (core(rs_seeks_common_class, problem$postprocess, target)) {
     raise_warning(
       "common_positive", "The threshold is set to find ", quoted(problem$positive), ", which is ",
       "the second class but the commoner one. To find the other, give `positive = ",
-      encodeString(problem$dataset$target$labels[1L], quote = "\""), "`. If it is meant, name it ",
-      "in `positive`."
+      encodeString(target$labels[1L], quote = "\""), "`. If it is meant, name it in `positive`."
     )
   }
 }
@@ -119,7 +117,7 @@ with_decision <- function(problem, decision, positive, intervals = TRUE) {
     intervals = check_flag(intervals)
   )
   problem$postprocess$rule <- rule
-  warn_of_common_positive(problem, positive)
+  if (!is.null(rule) && is.null(positive)) warn_of_common_positive(problem)
   problem
 }
 

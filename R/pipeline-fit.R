@@ -126,10 +126,6 @@ fit_problem <- function(pipeline, problem, data, inner_folds, seed, threads) {
   if (identical(problem$ready$rows, weighted_rows_key(training, problem$dataset$weights))) {
     problem$postprocess$ready <- problem$ready$payload
   }
-  # Trees tell copied rows from real ones, which the correction for rebalancing does not allow for.
-  if (has_step(pipeline, "rebalance") && identical(problem$postprocess$calibrate, "if_at_hand")) {
-    problem$postprocess$calibrate <- "always"
-  }
   run <- run_study(problem, data, pipelines, list(fit = list()), NULL, inner_folds, seed, threads)
   answer <- run$answer
   chosen <- run$candidates[[answer$choice$chosen + 1L]]
@@ -161,9 +157,6 @@ fit_problem <- function(pipeline, problem, data, inner_folds, seed, threads) {
     )
   )
   model$pipeline$facts <- column_facts(problem$schema)
-  reads_target <- has_step(pipeline, c("select", "target_encode", "rebalance")) ||
-    !is.null(pipeline$target_transform)
-  if (reads_target || length(run$candidates) > 1L) model <- without_out_of_bag(model)
   structure(with_inner_details(model), class = "leakguard_model")
 }
 

@@ -94,8 +94,7 @@ present_predictions <- function(model, values, type = "response") {
     values[, match(model$classes, model$labels), drop = FALSE]
   } else {
     levels <- model$outcome$levels %||% model$classes
-    threshold <- model[["threshold"]]
-    called <- if (is.null(threshold)) max.col(values, "first") else 1L + (values[, 2L] >= threshold)
+    called <- core(rs_called_classes, values, ncol(values), model[["threshold"]])
     codes <- match(model$labels, levels)[called]
     kind <- c(if (isTRUE(model$ordered)) "ordered", "factor")
     structure(codes, levels = levels, class = kind)

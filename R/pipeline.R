@@ -105,11 +105,6 @@ stack_members <- function(pipeline) {
   lapply(members, with_target_transform, pipeline$target_transform)
 }
 
-has_step <- function(pipeline, kinds, on_all = FALSE) {
-  matches <- function(step) step$kind %in% kinds && (!on_all || is.null(step$columns))
-  any(vapply(pipeline$steps, matches, NA))
-}
-
 #' @export
 print.leakguard_pipeline <- function(x, ...) {
   writeLines(c("Pipeline", paste0("  ", pipeline_lines(x))))
@@ -134,8 +129,7 @@ pipeline_lines <- function(pipeline, facts = pipeline$facts) {
   plan <- step_plan(pipeline, facts)
   lines <- vapply(planned_steps(pipeline, plan), step_line, "")
   if (learner$kind == "workflow") lines <- preprocessor_line(learner)
-  unscaled <- !has_step(pipeline, "scale", on_all = TRUE)
-  if (unscaled && plan$scales_itself) lines <- c(lines, "scale [within the learner]")
+  if (plan$scales_itself) lines <- c(lines, "scale [within the learner]")
   shown <- names(learner$grid) %in% (learner$shown %||% names(learner$grid))
   lines <- c(transform_line(pipeline), lines, paste0(learner$label, grid_text(learner$grid[shown])))
   members <- Map(

@@ -3,8 +3,10 @@
 use leakguard_core::Result;
 use leakguard_core::data::features::{FeatureKind, Features};
 use leakguard_core::data::frame::{Column, ColumnType, Frame, Values, all_finite};
-use leakguard_core::data::target::{Predictions, Target};
+use leakguard_core::data::target::Target;
 use leakguard_core::learn::linear::inference::Regression;
+use leakguard_core::learn::linear::{MAX_FEATURES, WeightSummary};
+use leakguard_core::numeric::median::five_numbers;
 use leakguard_core::numeric::wald::wald;
 use leakguard_core::postprocess::{Conformal, OutOfSample};
 use leakguard_core::split::{Dataset, Structure};
@@ -54,13 +56,15 @@ entry_points!(
     mod linear;
 
     fn rs_huber_regression(call: &Call, design: View, target: &[f64], settings: View) {
-        let (mut residuals, mut weights) = (vec![0.0; target.len()], vec![0.0; target.len()]);
-        let (by_row, robustness, settings) = (&mut residuals, &mut weights, from_r(settings)?);
+        let settings = from_r(settings)?;
         let fit = with_regression(design, target.len(), |regression| {
-            call.compute(|context| regression.huber(target, settings, by_row, robustness, context))
+            call.compute(|context| regression.huber(target, settings, context))
         })?;
-        let (residuals, weights) = (Value::Doubles(residuals), Value::Doubles(weights));
-        Ok(list!(fit = to_r(&fit)?, residuals = residuals, weights = weights))
+        Ok(list!(
+            fit = to_r(&fit)?,
+            residuals = Value::Doubles(fit.residuals),
+            weights = Value::Doubles(fit.weights)
+        ))
     }
 
     /// `new` is the design of new rows, with their `predicted` values and the `level`. `NULL` if the
@@ -77,10 +81,8 @@ entry_points!(
         with_regression(design, target.len(), |regression| {
             call.run(|context| {
                 let left_out = regression.huber_leave_one_out(target, settings, context)?;
-                let conformal = left_out.and_then(|(rows, values)| {
-                    let errors = OutOfSample::new(&data, rows, Predictions::numeric(values));
-                    Conformal::fit(&errors, &data)
-                });
+                let errors = left_out.map(|(rows, values)| OutOfSample::new(&data, rows, values));
+                let conformal = errors.and_then(|errors| Conformal::fit(&errors, &data));
                 conformal.map(|it| it.bounds(&new_rows, predicted, level, context)).transpose()
             })
         })
@@ -96,6 +98,18 @@ entry_points!(
                 }
             })
         })
+    }
+
+    fn rs_most_linear_features(_: &Call) {
+        to_r(&MAX_FEATURES)
+    }
+
+    fn rs_five_numbers(call: &Call, values: &[f64]) {
+        call.run(|_| Ok(five_numbers(values).to_vec()))
+    }
+
+    fn rs_weight_summary(call: &Call, weights: &[f64]) {
+        call.run(|_| Ok(WeightSummary::of(weights)))
     }
 
     fn rs_wald(_: &Call, estimates: &[f64], root: &[f64], degrees: f64, level: f64) {

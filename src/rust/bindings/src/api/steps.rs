@@ -1,6 +1,9 @@
-//! What a pipeline gets unasked: its default steps, and its baseline under time.
+//! What a pipeline gets unasked: its default steps, its calls, and its baseline under time.
 
+use leakguard_core::data::target::{Predictions, Target};
 use leakguard_core::learn::default_steps::{Request, complete};
+use leakguard_core::metric::called;
+use leakguard_core::postprocess::Settings;
 use leakguard_core::resample::FittedModel;
 use leakguard_core::split::Structure;
 use leakguard_core::split::naive::{Forecaster, Naive};
@@ -9,13 +12,24 @@ use crate::entry::Stored;
 use crate::from_r::from_r;
 use crate::raw::{self, View, field};
 use crate::to_r::to_r;
-use crate::value::{Value, list};
+use crate::value::{Value, list, one_based};
 
 entry_points!(
     mod steps;
 
     fn rs_complete_steps(_: &Call, request: Request) {
         to_r(&complete(&request))
+    }
+
+    fn rs_seeks_common_class(_: &Call, settings: Settings, target: Target) {
+        to_r(&settings.seeks_common_class(&target))
+    }
+
+    /// Each row's class, counted from one.
+    fn rs_called_classes(_: &Call, values: &[f64], width: usize, threshold: Option<f64>) {
+        let given = Predictions { n_rows: values.len() / width, width, values: values.into() };
+        let classes = (0..given.n_rows).map(|row| called(&given, row, threshold));
+        Ok(one_based(&Vec::from_iter(classes)))
     }
 
     fn rs_used_columns(call: &Call, model: Stored) {

@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::blocks::afford_predictions;
-use super::{Learner, Model, Output, TrainingSet, WithWarnings};
+use super::{Fitted, Learner, Model, Output, TrainingSet};
 use crate::data::features::{FeatureKind, Features};
 use crate::data::frame::all_finite;
 use crate::data::target::{Predictions, Target};
-use crate::numeric::weighted::weight_at;
+use crate::numeric::weighted::{sums_by_code, weight_at};
 use crate::store::payload::require;
 use crate::{Context, Result};
 
@@ -23,15 +23,11 @@ impl Constant {
         let n = target.n_rows() as f64;
         Self(match target {
             Target::Numeric(values) => {
-                vec![
-                    values.iter().enumerate().map(|(row, y)| y / n * weight_at(weights, row)).sum(),
-                ]
+                let terms = values.iter().enumerate();
+                vec![terms.map(|(row, y)| y / n * weight_at(weights, row)).sum()]
             }
             Target::Classes { codes, labels } => {
-                let mut totals = vec![0.0; labels.len()];
-                for (row, &code) in codes.iter().enumerate() {
-                    totals[code as usize] += weight_at(weights, row);
-                }
+                let totals = sums_by_code(codes, labels.len(), |row| weight_at(weights, row));
                 totals.iter().map(|total| total / n).collect()
             }
         })
@@ -45,10 +41,9 @@ impl Constant {
 
 impl Learner for Baseline {
     type Model = Constant;
-    const USES_WEIGHTS: bool = true;
 
-    fn fit(&self, set: &TrainingSet, _: &Context) -> Result<WithWarnings<Constant>> {
-        Ok(WithWarnings::quiet(Constant::of(set.target(), set.weights())))
+    fn fit(&self, set: &TrainingSet, _: &Context) -> Result<Fitted<Constant>> {
+        Ok(Fitted::new(Constant::of(set.target(), set.weights())))
     }
 }
 

@@ -47,7 +47,7 @@ struct Columns {
 #[derive(Serialize)]
 pub struct Completed {
     steps: Vec<Slot>,
-    /// Whether the learner standardises as part of its fit.
+    /// Whether the learner standardises as part of its fit, and no step has done so.
     scales_itself: bool,
 }
 
@@ -100,10 +100,8 @@ impl<'a> Chain<'a> {
 
     /// As [`Self::after`], for a step on all columns.
     fn after_whole(&self, wanted: &str) -> usize {
-        self.0
-            .iter()
-            .rposition(|&(kind, on_all, _)| kind == wanted && on_all)
-            .map_or(0, |at| at + 1)
+        let is_wanted = |&(kind, on_all, _): &(&str, bool, Slot)| kind == wanted && on_all;
+        self.0.iter().rposition(is_wanted).map_or(0, |at| at + 1)
     }
 
     fn add(&mut self, at: usize, kind: &'a str, columns: Option<Vec<usize>>, action: Action) {
@@ -145,12 +143,8 @@ pub fn complete(Request { steps, learner, columns, plain }: &Request) -> Complet
         if chain.after_whole("target_encode") == 0 {
             let action =
                 Action::TargetEncode { smoothing: None, min_levels: MOST_ONE_HOT_LEVELS + 1 };
-            chain.add(
-                chain.after(&["impute", "target_encode", "one_hot"]),
-                "target_encode",
-                None,
-                action,
-            );
+            let at = chain.after(&["impute", "target_encode", "one_hot"]);
+            chain.add(at, "target_encode", None, action);
         }
         chain.add(chain.0.len(), "one_hot", None, Action::OneHot {});
     }
@@ -158,6 +152,7 @@ pub fn complete(Request { steps, learner, columns, plain }: &Request) -> Complet
     if needs.scaling && !is_scaled {
         chain.add(chain.0.len(), "scale", None, Action::Scale {});
     }
+    let scales_itself = needs.scales_itself && chain.after_whole("scale") == 0;
     let steps = chain.0.into_iter().map(|(.., slot)| slot).collect();
-    Completed { steps, scales_itself: needs.scales_itself }
+    Completed { steps, scales_itself }
 }

@@ -4,24 +4,26 @@ pub mod baseline;
 mod blocks;
 pub mod contributions;
 pub mod default_steps;
-mod held_out;
+mod fitted;
 pub mod kernel;
 pub mod linear;
+mod link;
 pub mod permuted;
 pub mod registry;
 mod training_set;
 pub mod tree;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-pub use self::held_out::HeldOut;
+pub use self::fitted::{Detail, Fitted, HeldOut};
+pub use self::link::Link;
 use self::permuted::PermutedPredictor;
 pub use self::training_set::TrainingSet;
 use crate::data::features::{FeatureKind, Features};
 use crate::data::target::{Predictions, Task};
-use crate::{Context, Error, Result, Warning, fail};
+use crate::{Context, Result, Warning, fail};
 
-/// A model, or whatever was made from it, with the warnings of its fit.
+/// What was made from a model, with the warnings of its fit.
 pub struct WithWarnings<T> {
     pub value: T,
     pub warnings: Vec<Warning>,
@@ -31,19 +33,14 @@ impl<T> WithWarnings<T> {
     pub fn quiet(value: T) -> Self {
         Self { value, warnings: Vec::new() }
     }
-
-    pub fn try_map<U>(self, convert: impl FnOnce(T) -> Result<U>) -> Result<WithWarnings<U>> {
-        Ok(WithWarnings { value: convert(self.value)?, warnings: self.warnings })
-    }
 }
 
-impl<M: Model> WithWarnings<M> {
+impl<M: Model> Fitted<M> {
     pub fn predict(self, rows: &Features, context: &Context) -> Result<WithWarnings<Predictions>> {
-        self.try_map(|model| model.predict(Output::Prediction, rows, context))
+        let value = self.model.predict(Output::Prediction, rows, context)?;
+        Ok(WithWarnings { value, warnings: self.warnings })
     }
 }
-
-pub type Validated<M> = (WithWarnings<M>, Option<HeldOut>);
 
 /// Receives a candidate's position and its held-out predictions, from any thread, in any order.
 pub type Sink<'a> = dyn Fn(usize, Result<WithWarnings<Predictions>>) + Sync + 'a;
@@ -51,9 +48,8 @@ pub type Sink<'a> = dyn Fn(usize, Result<WithWarnings<Predictions>>) + Sync + 'a
 pub trait Learner: Sized + Sync {
     type Model: Model;
 
-    /// The registry refuses any other task, and case weights that the learner would ignore.
+    /// The registry refuses any other task.
     const TASKS: &[Task] = &[Task::Regression, Task::Classification];
-    const USES_WEIGHTS: bool = false;
     /// Such a learner gets no imputation by default.
     const TAKES_MISSING: bool = false;
 
@@ -62,17 +58,8 @@ pub trait Learner: Sized + Sync {
         Ok(())
     }
 
-    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<WithWarnings<Self::Model>>;
-
-    /// The same fit, with out-of-sample predictions of a few thousand rows if it has them nearly
-    /// for free. Without them, calibration and intervals cost refits.
-    fn fit_with_held_out(
-        &self,
-        set: &TrainingSet,
-        context: &Context,
-    ) -> Result<Validated<Self::Model>> {
-        Ok((self.fit(set, context)?, None))
-    }
+    /// Every learner uses the set's case weights.
+    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<Fitted<Self::Model>>;
 
     /// Gives `sink` each candidate's predictions, which equal those of its own `fit`. Override it
     /// to share work between candidates. An error returned here fails every unreported candidate.
@@ -85,10 +72,8 @@ pub trait Learner: Sized + Sync {
     ) -> Result<()> {
         for (position, candidate) in candidates.iter().enumerate() {
             context.check()?;
-            sink(
-                position,
-                candidate.fit(set, context).and_then(|fit| fit.predict(held_out, context)),
-            );
+            let fitted = candidate.fit(set, context);
+            sink(position, fitted.and_then(|fit| fit.predict(held_out, context)));
         }
         Ok(())
     }
@@ -144,29 +129,4 @@ pub trait Model: Sync {
     fn form(&self) -> contributions::Form<'_> {
         contributions::Form::Opaque
     }
-
-    /// Readable facts about the fit, given the names of its features.
-    fn details(&self, _names: &[String]) -> Vec<Detail> {
-        Vec::new()
-    }
-}
-
-/// Shown in R as `model$details[[name]]`: `values` named by `labels`, if any. A whole multiple of
-/// `labels` makes a matrix with one row per label.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Detail {
-    pub name: String,
-    pub labels: Vec<String>,
-    pub values: Vec<f64>,
-}
-
-impl Detail {
-    pub fn number(name: &str, value: f64) -> Self {
-        Self { name: name.into(), labels: Vec::new(), values: vec![value] }
-    }
-}
-
-/// The error of a learner that was given the other kind of target.
-pub fn wrong_task(learner: &str, needs: &str) -> Error {
-    Error::BadInput(format!("`{learner}()` needs a {needs} target."))
 }

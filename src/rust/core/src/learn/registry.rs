@@ -2,17 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Learner, Model, Sink, TrainingSet, Validated, WithWarnings};
+use super::{Fitted, Learner, Model, Sink, TrainingSet};
 use crate::data::features::Features;
 use crate::{Context, Result, fail};
 
-fn check_suits<L: Learner>(name: &str, set: &TrainingSet) -> Result<()> {
-    let name = name.to_lowercase();
+fn check_task<L: Learner>(name: &str, set: &TrainingSet) -> Result<()> {
     if !L::TASKS.contains(&set.target().task()) {
-        fail!(BadInput, "`learner_{name}()` cannot fit this kind of target.");
-    }
-    if set.weights().is_some() && !L::USES_WEIGHTS {
-        fail!(BadInput, "`learner_{name}()` cannot use case weights.");
+        fail!(BadInput, "`learner_{}()` cannot fit this kind of target.", name.to_lowercase());
     }
     Ok(())
 }
@@ -44,20 +40,11 @@ macro_rules! native_learners {
                 }
             }
 
-            pub fn fit(&self, set: &TrainingSet, context: &Context) -> Result<WithWarnings<NativeModel>> {
-                match self {
-                    $(Self::$variant(learner) => check_suits::<$learner>(stringify!($variant), set)
-                        .and_then(|()| learner.fit(set, context))?
-                        .try_map(|model| Ok(NativeModel::$variant(model))),)+
-                }
-            }
-
-            pub fn fit_with_held_out(&self, set: &TrainingSet, context: &Context) -> Result<Validated<NativeModel>> {
+            pub fn fit(&self, set: &TrainingSet, context: &Context) -> Result<Fitted<NativeModel>> {
                 match self {
                     $(Self::$variant(learner) => {
-                        check_suits::<$learner>(stringify!($variant), set)?;
-                        let (fitted, held_out) = learner.fit_with_held_out(set, context)?;
-                        Ok((fitted.try_map(|model| Ok(NativeModel::$variant(model)))?, held_out))
+                        check_task::<$learner>(stringify!($variant), set)?;
+                        Ok(learner.fit(set, context)?.map(NativeModel::$variant))
                     })+
                 }
             }
@@ -74,12 +61,11 @@ macro_rules! native_learners {
                     .iter()
                     .filter_map(|candidate| match candidate {
                         Self::$variant(learner) => Some(learner),
-                        #[allow(unreachable_patterns)]
                         _ => None,
                     })
                     .collect();
                 if !family.is_empty() {
-                    check_suits::<$learner>(stringify!($variant), set)?;
+                    check_task::<$learner>(stringify!($variant), set)?;
                     return <$learner>::assess(&family, set, held_out, sink, context);
                 })+
                 Ok(())

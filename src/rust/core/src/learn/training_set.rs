@@ -10,7 +10,7 @@ use crate::postprocess::MOST_ERRORS;
 use crate::preprocess::{Action, AppliedTo, PreparedSet, Step, encoding_folds, prepare};
 use crate::runtime::seed::Seed;
 use crate::split::{Balance, Split, Splits, Training};
-use crate::{Context, Result};
+use crate::{Context, Result, fail};
 
 /// A validation set is the last of this many inner folds: under time, the latest rows.
 const VALIDATION_FOLDS: usize = 5;
@@ -20,6 +20,8 @@ pub struct TrainingSet<'a> {
     pub features: &'a Features<'a>,
     /// The same for every candidate of a job, so a result does not depend on its companions.
     pub seed: Seed,
+    /// Whether out-of-sample predictions of the rows would be put to use.
+    pub uses_held_out: bool,
     training: &'a Training<'a>,
     /// The steps that made the set, and the rows that they were given.
     origin: (&'a [Step], &'a Training<'a>),
@@ -28,7 +30,7 @@ pub struct TrainingSet<'a> {
 impl<'a> TrainingSet<'a> {
     /// For features that no step has made.
     pub fn new(training: &'a Training<'a>, features: &'a Features<'a>, seed: Seed) -> Self {
-        Self { features, seed, training, origin: (&[], training) }
+        Self { features, seed, uses_held_out: false, training, origin: (&[], training) }
     }
 
     pub fn prepared(
@@ -38,7 +40,7 @@ impl<'a> TrainingSet<'a> {
         features: &'a Features<'a>,
         seed: Seed,
     ) -> Self {
-        Self { features, seed, training: set.training(), origin: (steps, given) }
+        Self { origin: (steps, given), ..Self::new(set.training(), features, seed) }
     }
 
     /// One known outcome per row of `features`.
@@ -46,7 +48,15 @@ impl<'a> TrainingSet<'a> {
         self.training.target()
     }
 
-    /// One positive case weight per row, for a learner that declares that it uses them.
+    /// The target, for a learner of regression alone.
+    pub fn numbers(&self) -> Result<&[f64]> {
+        let Target::Numeric(values) = self.target() else {
+            fail!(BadInput, "This learner needs a numeric target.");
+        };
+        Ok(values)
+    }
+
+    /// One positive case weight per row.
     pub fn weights(&self) -> Option<&[f64]> {
         self.training.weights()
     }
@@ -88,6 +98,10 @@ impl<'a> TrainingSet<'a> {
         self.rows_are_independent() && steps.iter().all(ignores_target)
     }
 
+    pub fn wants_held_out(&self) -> bool {
+        self.uses_held_out && self.rows_are_exchangeable()
+    }
+
     /// A random sample of the rows, large enough for prediction intervals. Ascending.
     pub fn sample_positions(&self) -> Vec<u32> {
         sample_positions(self.rows().len(), MOST_ERRORS, self.seed.child("held out", 0))
@@ -100,14 +114,12 @@ impl<'a> TrainingSet<'a> {
 
     /// Lends `work` an inner training set and its validation set, split as the declaration says.
     /// The steps are fitted again on the first alone, so its features can differ from this set's.
-    pub fn with_validation<T>(
+    pub fn with_validation<T: Send>(
         &self,
         context: &Context,
-        work: impl FnOnce(&TrainingSet, &TrainingSet) -> Result<T>,
+        work: impl Fn(&TrainingSet, &TrainingSet) -> Result<T> + Sync,
     ) -> Result<T> {
-        let seed = self.seed.child("validation", 0);
-        let folds = self.origin.1.inner_folds(VALIDATION_FOLDS, Balance::Target, seed)?;
-        self.lend(&folds.get(folds.count() - 1), seed, context, work)
+        Ok(self.with_folds(VALIDATION_FOLDS, 1, context, work)?.remove(0))
     }
 
     /// [`Self::with_validation`] for each of `k` folds, last first, until `enough` rows are held out.
@@ -118,32 +130,23 @@ impl<'a> TrainingSet<'a> {
         context: &Context,
         work: impl Fn(&TrainingSet, &TrainingSet) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let seed = self.seed.child("validation", 0);
-        let folds = self.origin.1.inner_folds(k, Balance::Target, seed)?;
+        let ((steps, given), seed) = (self.origin, self.seed.child("validation", 0));
+        let folds = given.inner_folds(k, Balance::Target, seed)?;
         let (mut splits, mut held_out) = (Vec::new(), 0);
         while held_out < enough && splits.len() < folds.count() {
             let split = folds.get(folds.count() - 1 - splits.len());
             held_out += split.test.len();
             splits.push(split);
         }
-        let each = splits.par_iter().with_max_len(1);
-        each.map(|split| self.lend(split, seed, context, &work)).collect()
-    }
-
-    fn lend<T>(
-        &self,
-        split: &Split,
-        seed: Seed,
-        context: &Context,
-        work: impl FnOnce(&TrainingSet, &TrainingSet) -> Result<T>,
-    ) -> Result<T> {
-        let (steps, given) = self.origin;
-        let (inner, held_out) = (given.subset(&split.train), given.subset(&split.test));
-        let set = prepare(steps, &inner, AppliedTo::SameFrame, seed, context)?;
-        let (features, recipe) = (set.features(), set.recipe());
-        let held_out = recipe.restoration.align(held_out)?;
-        let unseen = recipe.apply(held_out.predictors())?;
-        let inner = TrainingSet::prepared(steps, &inner, &set, &features, seed);
-        work(&inner, &TrainingSet::new(&held_out, &unseen, seed))
+        let lend = |split: &Split| {
+            let (inner, held_out) = (given.subset(&split.train), given.subset(&split.test));
+            let set = prepare(steps, &inner, AppliedTo::SameFrame, seed, context)?;
+            let (features, recipe) = (set.features(), set.recipe());
+            let held_out = recipe.restoration.align(held_out)?;
+            let unseen = recipe.apply(held_out.predictors())?;
+            let inner = TrainingSet::prepared(steps, &inner, &set, &features, seed);
+            work(&inner, &TrainingSet::new(&held_out, &unseen, seed))
+        };
+        splits.par_iter().with_max_len(1).map(lend).collect()
     }
 }

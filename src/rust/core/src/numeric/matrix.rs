@@ -6,7 +6,7 @@
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
-use ndarray::{ArrayView2, ArrayViewMut2, ShapeBuilder};
+use ndarray::{ArrayView2, ArrayViewMut2, Axis, ShapeBuilder};
 use rayon::prelude::*;
 
 use super::vector::dot;
@@ -30,6 +30,12 @@ pub fn array(values: &[f64], n_rows: usize) -> ArrayView2<'_, f64> {
 pub fn array_mut(values: &mut [f64], n_rows: usize) -> ArrayViewMut2<'_, f64> {
     let shape = (n_rows, values.len() / n_rows.max(1));
     ArrayViewMut2::from_shape(shape.f(), values).expect("whole columns")
+}
+
+/// Divides each row by its sum, which is taken in the same order however many rows there are.
+pub fn normalise_rows(mut table: ArrayViewMut2<f64>) {
+    let totals = table.fold_axis(Axis(1), 0.0, |total, value| total + value);
+    table /= &totals.insert_axis(Axis(1));
 }
 
 /// The lower triangle of a square matrix, in panels that hold their columns from the diagonal down.

@@ -21,6 +21,15 @@ pub fn median_by(values: &[f64], size: impl Fn(f64) -> f64 + Copy + Sync) -> f64
     lower.map_or(upper, |lower| lower.midpoint(upper))
 }
 
+/// The least value, the quartiles and the greatest, interpolated as by R's `quantile()`.
+pub fn five_numbers(values: &[f64]) -> [f64; 5] {
+    let mut sorted = values.to_vec();
+    sorted.par_sort_unstable_by(f64::total_cmp);
+    let at = |place: f64| sorted.get(place as usize).copied().unwrap_or(f64::NAN);
+    let places = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| share * (values.len() as f64 - 1.0));
+    places.map(|place| at(place) + place.fract() * (at(place.ceil()) - at(place)))
+}
+
 /// The sizes in a range that a sample puts around the median, and how many lie below it.
 fn bracketed(values: &[f64], size: impl Fn(f64) -> f64 + Copy + Sync) -> (usize, Vec<f64>) {
     let mut sample: Vec<f64> =

@@ -73,6 +73,18 @@ pub fn serial_correlation(values: &[f64]) -> f64 {
     values.windows(2).map(|pair| pair[0] * pair[1]).sum::<f64>() / dot(&values, &values)
 }
 
+/// Written without a branch, which would be taken at random.
+pub fn rows_where(n_rows: usize, keep: impl Fn(usize) -> bool) -> Vec<u32> {
+    let (mut rows, mut count) = (vec![0; n_rows], 0);
+    for row in 0..n_rows {
+        rows[count] = row as u32;
+        count += usize::from(keep(row));
+    }
+    rows.truncate(count);
+    rows.shrink_to_fit();
+    rows
+}
+
 /// `b` if either is `NaN`. That makes it one instruction, which `min` is not.
 #[inline(always)]
 pub fn lesser<T: PartialOrd>(a: T, b: T) -> T {

@@ -36,11 +36,15 @@ pub fn wald(estimates: &[f64], root: &[f64], degrees: f64, level: f64) -> Wald {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Estimates {
-    coefficients: Vec<f64>,
-    covariance_root: Vec<f64>,
-    degrees_of_freedom: f64,
+    /// For each outcome, any intercept and then one per feature; `NaN` where aliased.
+    pub coefficients: Vec<f64>,
+    /// A matrix `S`, one row per coefficient, for which `S S'` is their covariance. Unlike the
+    /// covariance itself, it gives accurate standard errors of predictions.
+    pub covariance_root: Vec<f64>,
+    /// For intervals; infinite for normal ones.
+    pub degrees_of_freedom: f64,
 }
 
 /// Of the same estimates under several clusterings of the rows, each one's widest 95% interval.

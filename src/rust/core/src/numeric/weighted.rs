@@ -14,25 +14,36 @@ pub fn weight_at(weights: Option<&[f64]>, row: usize) -> f64 {
     weights.map_or(1.0, |weights| weights[row])
 }
 
-/// The value with half of the weight on either side, by quickselect. `pairs` are values and their
-/// weights, and there is at least one.
-pub fn weighted_median(mut pairs: &mut [(f64, f64)]) -> f64 {
-    let half = pairs.iter().map(|pair| pair.1).sum::<f64>() / 2.0;
-    let (mut below, mut next) = (0.0, None);
-    while pairs.len() > 1 {
-        let middle = pairs.len() / 2;
-        pairs.select_nth_unstable_by(middle, |a, b| a.0.total_cmp(&b.0));
-        let (lower, upper) = pairs.split_at_mut(middle);
-        let through = below + lower.iter().map(|pair| pair.1).sum::<f64>();
-        if through >= half * (1.0 - 1e-12) {
-            (next, pairs) = (Some(upper[0].0), lower);
+/// The sum of `term(row)` over the rows of each code. All codes are below `limit`.
+pub fn sums_by_code(codes: &[u32], limit: usize, term: impl Fn(usize) -> f64) -> Vec<f64> {
+    let mut sums = vec![0.0; limit];
+    codes.iter().enumerate().for_each(|(row, &code)| sums[code as usize] += term(row));
+    sums
+}
+
+/// The least value that has the share `level` of the weight at or below it, by quickselect. `pairs`
+/// are values and their weights, and there is at least one.
+pub fn weighted_quantile(mut pairs: &mut [(f64, f64)], level: f64) -> f64 {
+    let total = |pairs: &[(f64, f64)]| pairs.iter().map(|pair| pair.1).sum::<f64>();
+    let mut wanted = level * total(pairs);
+    loop {
+        let half = pairs.len() / 2;
+        let (below, middle, above) = pairs.select_nth_unstable_by(half, |a, b| a.0.total_cmp(&b.0));
+        let weight_below = total(below);
+        if wanted <= weight_below && !below.is_empty() {
+            pairs = below;
+        } else if wanted <= weight_below + middle.1 || above.is_empty() {
+            return middle.0;
         } else {
-            (below, pairs) = (through, upper);
+            (wanted, pairs) = (wanted - weight_below - middle.1, above);
         }
     }
-    let (value, weight) = pairs[0];
-    let is_tied = below + weight <= half * (1.0 + 1e-12);
-    next.filter(|_| is_tied).map_or(value, |next| value.midpoint(next))
+}
+
+/// Where exactly half of the weight lies on either side of a gap, it is the middle of that gap.
+pub fn weighted_median(pairs: &mut [(f64, f64)]) -> f64 {
+    const ROUNDING: f64 = 5e-13;
+    weighted_quantile(pairs, 0.5 - ROUNDING).midpoint(weighted_quantile(pairs, 0.5 + ROUNDING))
 }
 
 /// The variance of a sum of centred terms that are independent between clusters: the sum of the
@@ -66,6 +77,13 @@ mod tests {
         assert_eq!(weighted_median(&mut [(3.0, 1.0), (1.0, 1.0), (2.0, 1.0), (9.0, 1.0)]), 2.5);
         assert_eq!(weighted_median(&mut [(3.0, 1.0), (1.0, 1.0), (2.0, 1.0), (9.0, 3.0)]), 6.0);
         assert_eq!(weighted_median(&mut [(3.0, 1.0), (1.0, 5.0), (2.0, 1.0)]), 1.0);
+    }
+
+    #[test]
+    fn a_weight_counts_as_copies() {
+        let pairs = [(4.0, 1.0), (1.0, 1.0), (9.0, 6.0), (2.0, 1.0), (10.0, 1.0)];
+        let at = |level| weighted_quantile(&mut pairs.clone(), level);
+        assert_eq!([0.05, 0.25, 0.5, 0.85, 0.95].map(at), [1.0, 4.0, 9.0, 9.0, 10.0]);
     }
 
     #[test]

@@ -4,15 +4,15 @@
 //! Many classes share one curve, fitted to each class against the rest, and are then rescaled to
 //! sum to one.
 
-use faer::Mat;
+use ndarray::Array2;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::out_of_sample::OutOfSample;
-use crate::data::frame::all_finite;
 use crate::data::target::{Predictions, Target};
 use crate::metric::log_loss;
-use crate::numeric::cholesky::factorise_block;
+use crate::numeric::logistic::{Prior, fit_logistic};
+use crate::numeric::matrix::{array_mut, normalise_rows};
 use crate::numeric::weighted::clustered_variance;
 
 /// The curve is fitted to this many bins of the log odds, so a step costs no pass over the rows.
@@ -98,19 +98,14 @@ impl Calibrator {
         let (n_rows, width) = (predictions.n_rows, predictions.width);
         let (first, fitted) = predictions.values.split_at_mut(n_rows * usize::from(width == 2));
         fitted.par_iter_mut().with_min_len(4096).for_each(|given| {
-            let score = self.score(&self.coefficients, self.log_odds(*given));
+            let terms = self.basis(self.log_odds(*given)).zip(&self.coefficients);
+            let score: f64 = terms.map(|(x, coefficient)| x * coefficient).sum();
             *given = (1.0 / (1.0 + (-score).exp())).max(f64::MIN_POSITIVE);
         });
         if width == 2 {
             return first.iter_mut().zip(fitted).for_each(|(other, given)| *other = 1.0 - *given);
         }
-        let mut totals = vec![0.0; n_rows];
-        for column in fitted.chunks(n_rows.max(1)) {
-            totals.iter_mut().zip(column).for_each(|(total, given)| *total += given);
-        }
-        for column in fitted.chunks_mut(n_rows.max(1)) {
-            column.iter_mut().zip(&totals).for_each(|(given, total)| *given /= total);
-        }
+        normalise_rows(array_mut(fitted, n_rows));
     }
 
     pub fn is_valid(&self) -> bool {
@@ -135,11 +130,6 @@ impl Calibrator {
         let segments = starts.zip(self.knots.iter().copied().chain([f64::INFINITY]));
         let run = move |(from, to): (f64, f64)| log_odds.clamp(from, to) - 0f64.clamp(from, to);
         [1.0].into_iter().chain(segments.map(run))
-    }
-
-    #[inline]
-    fn score(&self, coefficients: &[f64], log_odds: f64) -> f64 {
-        self.basis(log_odds).zip(coefficients).map(|(x, coefficient)| x * coefficient).sum()
     }
 
     /// The bins that have rows. Their shares are drawn in from 0 and 1 as Platt's targets are, which
@@ -170,62 +160,20 @@ impl Calibrator {
     /// Each coefficient has a normal prior of variance one about no change. A slope that falls
     /// below the least is pinned there by its prior.
     fn solve(&self, bins: &[Bin]) -> Vec<f64> {
-        const PINNED: (f64, f64) = (LEAST_SLOPE, 1e12);
+        const PINNED: Prior = (LEAST_SLOPE, 1e12);
         let mut priors = vec![(1.0, 1.0); self.knots.len() + 2];
         priors[0].0 = 0.0;
+        let x = bins.iter().flat_map(|bin| self.basis(bin.log_odds)).collect();
+        let x = Array2::from_shape_vec((bins.len(), priors.len()), x).expect("whole rows");
+        let cases = Vec::from_iter(bins.iter().map(|bin| (bin.share, bin.weight)));
         loop {
-            let coefficients = self.newton(bins, &priors);
+            let coefficients = fit_logistic(&x, &cases, &priors, 1e-7).to_vec();
             let free = (1..priors.len()).filter(|&at| priors[at] != PINNED);
             match free.min_by(|&a, &b| coefficients[a].total_cmp(&coefficients[b])) {
                 Some(lowest) if coefficients[lowest] < LEAST_SLOPE => priors[lowest] = PINNED,
                 _ => return coefficients,
             }
         }
-    }
-
-    /// Newton's method with step halving. A prior is a mean and a precision.
-    fn newton(&self, bins: &[Bin], priors: &[(f64, f64)]) -> Vec<f64> {
-        let loss = |coefficients: &[f64]| -> f64 {
-            let of_bin = |bin: &Bin| {
-                let score = self.score(coefficients, bin.log_odds);
-                bin.weight * (score.max(0.0) + (-score.abs()).exp().ln_1p() - bin.share * score)
-            };
-            let of_prior = |(b, prior): (&f64, &(f64, f64))| prior.1 * (b - prior.0).powi(2) / 2.0;
-            bins.iter().map(of_bin).chain(coefficients.iter().zip(priors).map(of_prior)).sum()
-        };
-        let size = priors.len();
-        let mut coefficients: Vec<f64> = priors.iter().map(|prior| prior.0).collect();
-        let mut least = loss(&coefficients);
-        for _ in 0..50 {
-            let mut step =
-                Mat::from_fn(size, 1, |j, _| priors[j].1 * (coefficients[j] - priors[j].0));
-            let mut hessian = Mat::from_fn(size, size, |i, j| f64::from(i == j) * priors[j].1);
-            for bin in bins {
-                let x: Vec<f64> = self.basis(bin.log_odds).collect();
-                let given = 1.0 / (1.0 + (-self.score(&coefficients, bin.log_odds)).exp());
-                for i in 0..size {
-                    step[(i, 0)] += bin.weight * (given - bin.share) * x[i];
-                    let curvature = bin.weight * given * (1.0 - given) * x[i];
-                    (0..=i).for_each(|j| hessian[(i, j)] += curvature * x[j]);
-                }
-            }
-            if !factorise_block(hessian.as_mut()) {
-                break;
-            }
-            hessian.solve_lower_triangular_in_place(step.as_mut());
-            hessian.transpose().solve_upper_triangular_in_place(step.as_mut());
-            let trials = (0..20).map(|halvings| {
-                let share = 0.5f64.powi(halvings);
-                Vec::from_iter((0..size).map(|j| coefficients[j] - share * step[(j, 0)]))
-            });
-            let scored =
-                trials.filter(|trial| all_finite(trial)).map(|trial| (loss(&trial), trial));
-            match scored.into_iter().find(|(loss, _)| *loss < least - 1e-7) {
-                Some(better) => (least, coefficients) = better,
-                None => break,
-            }
-        }
-        coefficients
     }
 }
 

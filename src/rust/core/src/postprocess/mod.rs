@@ -12,7 +12,8 @@ use self::calibrator::{Calibrator, Gain};
 pub use self::conformal::{Bounds, Conformal, MOST_ERRORS};
 pub use self::out_of_sample::OutOfSample;
 use crate::data::bins::sample_positions;
-use crate::data::target::{Predictions, Task};
+use crate::data::frame::tally;
+use crate::data::target::{Predictions, Target, Task};
 use crate::metric::{Metric, ThresholdRule, called};
 use crate::runtime::seed::Seed;
 use crate::split::Dataset;
@@ -43,12 +44,23 @@ pub enum Calibrate {
 }
 
 impl Settings {
-    /// A model that is chosen for its own calls keeps them, unless calibration was asked for.
-    pub fn respect(&mut self, selecting: Metric) {
+    /// Decides on calibration where the user has not. Trees tell copied rows from real ones, which
+    /// the correction for rebalancing does not allow for. Otherwise a model that is chosen for its
+    /// own calls keeps them.
+    pub fn settle(&mut self, selecting: Metric, fits_rebalanced: bool) {
         let calls_likeliest = self.rule.prior().is_none() && self.rule.recall.is_none();
-        if self.calibrate == Calibrate::IfAtHand && selecting.reads_calls && calls_likeliest {
-            self.calibrate = Calibrate::Never;
-        }
+        self.calibrate = match self.calibrate {
+            Calibrate::IfAtHand if fits_rebalanced => Calibrate::Always,
+            Calibrate::IfAtHand if selecting.reads_calls && calls_likeliest => Calibrate::Never,
+            unchanged => unchanged,
+        };
+    }
+
+    /// Whether a cost or a recall is set on the commoner of two classes, where it works backwards.
+    pub fn seeks_common_class(&self, target: &Target) -> bool {
+        let Target::Classes { codes, labels } = target else { return false };
+        self.rule.cost_ratio.or(self.rule.recall).is_some()
+            && matches!(tally(codes, labels.len())[..], [first, second] if second > first)
     }
 
     /// Whether out-of-sample predictions would be used, if they cost no refit.

@@ -7,7 +7,7 @@ use super::encode::{EncodedColumn, Levels, encode};
 use super::recipe::{ColumnRecipe, Rule};
 use super::scale::weighted_standardiser;
 use crate::data::features::{Feature, FeatureKind, Features, Source};
-use crate::data::frame::MISSING;
+use crate::data::frame::tally;
 use crate::data::selection::{Selection, ValuesView};
 use crate::split::{Splits, Training};
 
@@ -38,7 +38,7 @@ impl PreparedColumn {
                     levels += u32::from(count > 0);
                     if count > 0 { f64::from(levels - 1) } else { f64::NAN }
                 };
-                let table = count_codes(codes, labels.len()).iter().map(renumber).collect();
+                let table = tally(&codes.gathered(), labels.len()).iter().map(renumber).collect();
                 (levels > 0).then_some(Rule::Category { table, levels, missing: None })
             }
         };
@@ -110,10 +110,4 @@ impl PreparedColumn {
             .map(prepared)
             .collect()
     }
-}
-
-fn count_codes(codes: Selection<u32>, n_labels: usize) -> Vec<u32> {
-    let mut counts = vec![0; n_labels];
-    codes.iter().filter(|&code| code != MISSING).for_each(|code| counts[code as usize] += 1);
-    counts
 }

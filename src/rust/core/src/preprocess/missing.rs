@@ -8,6 +8,7 @@ use super::recipe::{ColumnRecipe, Rule};
 use super::set::PreparedSet;
 use crate::data::frame::MISSING;
 use crate::data::selection::ValuesView;
+use crate::numeric::vector::rows_where;
 
 /// Fewer rows on either side could not show an effect, and would often separate classes.
 const FEWEST_ROWS: usize = 5;
@@ -25,10 +26,11 @@ pub(super) fn mark_missing(
         if !(raw.may_have_missing && is_raw && covers(column)) {
             return None;
         }
-        let gaps: Vec<u32> = match raw.values {
-            ValuesView::Numbers(values) => rows_where(values.iter().map(f64::is_nan)),
-            ValuesView::Categories { codes, .. } => rows_where(codes.iter().map(|c| c == MISSING)),
+        let gaps: Vec<bool> = match raw.values {
+            ValuesView::Numbers(values) => values.iter().map(f64::is_nan).collect(),
+            ValuesView::Categories { codes, .. } => codes.iter().map(|c| c == MISSING).collect(),
         };
+        let gaps = rows_where(gaps.len(), |row| gaps[row]);
         (gaps.len().min(view.n_rows() - gaps.len()) >= FEWEST_ROWS).then_some(gaps)
     };
     let gaps: Vec<_> = set.columns.par_iter().map(gaps_of).collect();
@@ -44,8 +46,4 @@ pub(super) fn mark_missing(
         set.columns.extend(indicator.map(PreparedColumn::from));
     }
     set
-}
-
-fn rows_where(flags: impl Iterator<Item = bool>) -> Vec<u32> {
-    (0..).zip(flags).filter(|(_, flag)| *flag).map(|(row, _)| row).collect()
 }

@@ -29,9 +29,8 @@ pub(super) fn one_hot(column: PreparedColumn, training: &Training) -> Vec<Prepar
         return vec![column];
     };
     let seen = (0..table.len() as u32).filter(|&level| !table[level as usize].is_nan());
-    let stand_in = missing.map_or(f64::NAN, f64::from);
     let indicators = seen.map(|level| {
-        let missing = if stand_in.is_nan() { stand_in } else { (stand_in == level.into()).into() };
+        let missing = missing.map_or(f64::NAN, |stand_in| f64::from(stand_in == level));
         let name = format!("{name}_{}", labels[level as usize]);
         ColumnRecipe::new(name, *source, Rule::Indicator { level, missing }).into()
     });

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::data::target::{Predictions, Target};
+use crate::numeric::matrix::{array_mut, normalise_rows};
 use crate::numeric::vector::extremes;
 use crate::numeric::weighted::weight_at;
 use crate::split::Training;
@@ -84,18 +85,11 @@ impl Restoration {
                 }
             }
             Self::Priors { ref rates } => {
-                let n_rows = predictions.n_rows.max(1);
-                let mut totals = vec![0.0; n_rows];
-                for (column, rate) in predictions.values.chunks_mut(n_rows).zip(rates) {
-                    column.iter_mut().for_each(|value| *value /= rate);
-                    totals.iter_mut().zip(column).for_each(|(total, value)| *total += *value);
+                let mut table = array_mut(&mut predictions.values, predictions.n_rows);
+                for (mut class, &rate) in table.columns_mut().into_iter().zip(rates) {
+                    class /= rate;
                 }
-                let totals = totals.iter().cycle();
-                predictions
-                    .values
-                    .iter_mut()
-                    .zip(totals)
-                    .for_each(|(value, total)| *value /= total);
+                normalise_rows(table);
             }
         }
     }

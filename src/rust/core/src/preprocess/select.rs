@@ -8,7 +8,7 @@ use super::scale::weighted_standardiser;
 use super::set::PreparedSet;
 use crate::data::frame::tally;
 use crate::data::target::Target;
-use crate::numeric::weighted::weight_at;
+use crate::numeric::weighted::{sums_by_code, weight_at};
 use crate::split::Training;
 
 /// Of equally strong columns, the earlier stays. Columns that are not `covered` all stay.
@@ -59,12 +59,6 @@ impl Variable {
         }
     }
 
-    fn sums(codes: &[u32], levels: usize, term: impl Fn(usize) -> f64) -> Vec<f64> {
-        let mut sums = vec![0.0; levels];
-        codes.iter().enumerate().for_each(|(row, &code)| sums[code as usize] += term(row));
-        sums
-    }
-
     fn degrees_of_freedom(&self) -> usize {
         match self {
             Self::Standard(values) => usize::from(values.iter().any(|&x| x != 0.0)),
@@ -91,15 +85,15 @@ fn association(x: &Variable, y: &Variable, weights: Option<&[f64]>) -> f64 {
         }
         (Variable::Standard(values), Variable::Levels(codes, levels))
         | (Variable::Levels(codes, levels), Variable::Standard(values)) => {
-            let sums = Variable::sums(codes, *levels, |row| weight(row) * values[row]);
-            let cells = sums.iter().zip(Variable::sums(codes, *levels, weight));
+            let sums = sums_by_code(codes, *levels, |row| weight(row) * values[row]);
+            let cells = sums.iter().zip(sums_by_code(codes, *levels, weight));
             let between: f64 =
                 cells.map(|(sum, count)| sum * sum / count.max(f64::MIN_POSITIVE)).sum();
             (between / values.len() as f64, values.len() as f64)
         }
         (Variable::Levels(x, x_levels), Variable::Levels(y, y_levels)) => {
             let (rows, columns) =
-                (Variable::sums(x, *x_levels, weight), Variable::sums(y, *y_levels, weight));
+                (sums_by_code(x, *x_levels, weight), sums_by_code(y, *y_levels, weight));
             let mut cells: FxHashMap<(u32, u32), f64> = FxHashMap::default();
             (0..x.len()).for_each(|row| *cells.entry((x[row], y[row])).or_default() += weight(row));
             let share = |row: usize| {

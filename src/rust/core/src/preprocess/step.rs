@@ -67,6 +67,16 @@ impl Step {
         matches!(self.action, Action::Rebalance(_) | Action::TransformTarget(_))
     }
 
+    pub fn rebalances(&self) -> bool {
+        matches!(self.action, Action::Rebalance(_))
+    }
+
+    /// Whether the target decides the columns or the rows that a learner gets.
+    pub fn reads_target(&self) -> bool {
+        self.changes_target()
+            || matches!(self.action, Action::Select { .. } | Action::TargetEncode { .. })
+    }
+
     pub(super) fn fit<'a>(
         &self,
         set: PreparedSet<'a>,

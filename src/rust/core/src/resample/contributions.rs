@@ -1,14 +1,16 @@
 //! A fitted pipeline's contributions: those of its parts, blended, on the scale of its predictions.
 
+use ndarray::s;
 use serde::{Deserialize, Serialize};
 
-use super::model::{FittedModel, Part, Predictor};
+use super::model::{FittedModel, Predictor};
 use crate::data::frame::{Frame, all_finite};
 use crate::data::selection::FrameView;
 use crate::data::target::Predictions;
-use crate::learn::Output;
+use crate::learn::contributions::Explanation;
 use crate::learn::contributions::sampled::Walks;
-use crate::learn::contributions::{Explanation, Form, Link};
+use crate::learn::{Link, Output};
+use crate::numeric::matrix::array_mut;
 use crate::preprocess::Restoration;
 use crate::store::payload::{damaged, require};
 use crate::{Context, Result, fail};
@@ -32,16 +34,7 @@ pub struct Contributions {
     pub values: Vec<f64>,
     /// The class that each row explains.
     classes: Vec<u32>,
-    link: Option<Link>,
-}
-
-impl Part {
-    fn form(&self) -> Form<'_> {
-        match &self.predictor {
-            Predictor::Native(model) => model.as_model().form(),
-            Predictor::External(_) => Form::Opaque,
-        }
-    }
+    in_log_odds: bool,
 }
 
 impl FittedModel {
@@ -90,17 +83,21 @@ impl FittedModel {
             let rows = frame.take(&Vec::from_iter(start as u32..n_rows.min(start + batch) as u32));
             let explanation = if request.on_link_scale {
                 let (scores, link) = self.link_scores(&rows, context)?;
-                found.link = Some(link);
+                found.in_log_odds = matches!(link, Link::LogOdds { .. });
                 scores
             } else {
                 self.explain(&rows, walks, std::mem::take(&mut external), context)?
             };
-            for row in 0..rows.n_rows {
-                let class = request.class.unwrap_or_else(|| default_class(&explanation, row));
-                let values = explanation.of(row, class).iter().chain([&explanation.base[class]]);
-                values
-                    .enumerate()
-                    .for_each(|(at, value)| found.values[at * n_rows + start + row] = *value);
+            let mut table = array_mut(&mut found.values, n_rows);
+            let predicted = explanation.distances() + &explanation.base;
+            for (row, predicted) in predicted.outer_iter().enumerate() {
+                let by_probability = |&a: &usize, &b: &usize| predicted[a].total_cmp(&predicted[b]);
+                let likeliest =
+                    (0..self.width).rev().max_by(by_probability).filter(|_| self.width > 2);
+                let class = request.class.or(likeliest).unwrap_or(self.width - 1);
+                let own = explanation.values.slice(s![row, class, ..]);
+                table.slice_mut(s![start + row, ..n_columns]).assign(&own);
+                table[[start + row, n_columns]] = explanation.base[class];
                 found.classes.push(class as u32);
             }
         }
@@ -120,11 +117,8 @@ impl FittedModel {
         }
         let both = |Predictions { n_rows, values, .. }| {
             let against = values.iter().map(|score| f64::from(link == Link::Share) - score);
-            Predictions {
-                n_rows,
-                width: 2,
-                values: against.chain(values.iter().copied()).collect(),
-            }
+            let values = against.chain(values.iter().copied()).collect();
+            Predictions { n_rows, width: 2, values }
         };
         Ok((if self.width == 2 { scores.through(both) } else { scores }, link))
     }
@@ -143,36 +137,26 @@ impl FittedModel {
             Explanation::zeros(frame.n_rows, frame.columns.len(), vec![0.0; self.width]);
         for (weight, part) in &self.parts {
             let restoration = &part.recipe.restoration;
-            let explanation =
-                match part.form().explain(&part.recipe, FrameView::new(frame, None), context)? {
-                    Some((scores, Link::Identity))
-                        if matches!(restoration, Restoration::Unchanged) =>
-                    {
-                        scores
-                    }
-                    Some((scores, link)) => scores.through(|scores| {
-                        let mut predictions = link.apply(scores);
-                        restoration.restore(&mut predictions);
-                        predictions
-                    }),
-                    None => {
-                        let (walks, walked) = walks.zip(walked.as_ref()).ok_or_else(damaged)?;
-                        let predictions =
-                            part.output(Output::Prediction, walked, &mut external, context)?;
-                        predictions.check_usable(walked.n_rows, self.width)?;
-                        walks.explain(&predictions)
-                    }
-                };
+            let is_unchanged = matches!(restoration, Restoration::Unchanged);
+            let exact = part.form().explain(&part.recipe, FrameView::new(frame, None), context)?;
+            let explanation = match exact {
+                Some((scores, Link::Identity)) if is_unchanged => scores,
+                Some((scores, link)) => scores.through(|scores| {
+                    let mut predictions = link.apply(scores);
+                    restoration.restore(&mut predictions);
+                    predictions
+                }),
+                None => {
+                    let (walks, walked) = walks.zip(walked.as_ref()).ok_or_else(damaged)?;
+                    let predictions =
+                        part.output(Output::Prediction, walked, &mut external, context)?;
+                    predictions.check_usable(walked.n_rows, self.width)?;
+                    walks.explain(&predictions)
+                }
+            };
             blended.add_weighted(*weight, &explanation);
         }
         let calibrate = |predictions| self.postprocessor.calibrated(predictions);
         Ok(if self.postprocessor.calibrates() { blended.through(calibrate) } else { blended })
     }
-}
-
-fn default_class(explanation: &Explanation, row: usize) -> usize {
-    let width = explanation.base.len();
-    let predicted = |class: usize| explanation.base[class] + explanation.distance(row, class);
-    let likeliest = || (0..width).rev().max_by(|&a, &b| predicted(a).total_cmp(&predicted(b)));
-    if width > 2 { likeliest().unwrap_or(0) } else { width - 1 }
 }

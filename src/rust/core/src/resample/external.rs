@@ -8,7 +8,7 @@ use super::model::{Part, Predictor};
 use super::plan::{LearnerRef, Study};
 use crate::data::selection::FrameView;
 use crate::data::target::{Predictions, Target};
-use crate::learn::{TrainingSet, WithWarnings};
+use crate::learn::{Fitted, TrainingSet, WithWarnings};
 use crate::preprocess::{Errors, Recipe, Restoration, Step};
 use crate::split::{Split, Training};
 use crate::{Context, Error, Result, Warning};
@@ -132,7 +132,7 @@ impl Study<'_> {
                 (None, None) => {
                     let part =
                         Part { recipe: fitted_recipe()?, predictor: Predictor::External(id) };
-                    Ok(Product::Fitted(Box::new(part), warnings, None))
+                    Ok(Product::Fitted(Box::new(Fitted { warnings, ..Fitted::new(part) })))
                 }
             }
         };

@@ -13,9 +13,12 @@ use crate::data::bins::sample_positions;
 use crate::data::selection::FrameView;
 use crate::data::target::Predictions;
 use crate::learn::baseline::Constant;
+use crate::learn::contributions::Form;
 use crate::learn::registry::NativeModel;
-use crate::learn::{Detail, HeldOut, Output};
+use crate::learn::tree::forest::OUT_OF_BAG;
+use crate::learn::{Detail, Fitted, HeldOut, Output};
 use crate::postprocess::{self, USUAL_PREDICTIONS};
+use crate::preprocess::Step;
 use crate::store::payload::Payload;
 use crate::{Error, Result, Warning};
 
@@ -43,7 +46,7 @@ struct Summary {
 }
 
 #[derive(Default)]
-struct Fitted<'a> {
+struct Blend<'a> {
     parts: Vec<(f64, &'a Part)>,
     /// What each part was fitted from.
     candidates: Vec<&'a Candidate>,
@@ -56,8 +59,12 @@ impl<'a> Planner<'a> {
     pub(super) fn fit(&mut self) -> Pending<Result<Fit>> {
         let (candidates, data) = (&self.study.plan.candidates, &self.study.data);
         let choice = attempt!(self.choose(&Scope::default(), candidates)?);
-        let Fitted { parts, candidates: singles, held_out, summary, mut warnings } =
+        let Blend { parts, candidates: singles, held_out, mut summary, mut warnings } =
             attempt!(self.fit_candidate(&candidates[choice.chosen as usize])?);
+        // Rows that helped to shape the columns or to pick the settings are unseen by no tree.
+        if candidates.len() > 1 || candidates[0].has_step(Step::reads_target) {
+            summary.details.retain(|detail| detail.name != OUT_OF_BAG);
+        }
         let sources = Sources {
             blend: parts.iter().map(|part| part.0).zip(singles).collect(),
             free: held_out,
@@ -101,18 +108,18 @@ impl<'a> Planner<'a> {
         model.as_model().predict(Output::Prediction, &features, self.context).ok()
     }
 
-    fn fit_candidate(&mut self, candidate: &'a Candidate) -> Pending<Result<Fitted<'a>>> {
+    fn fit_candidate(&mut self, candidate: &'a Candidate) -> Pending<Result<Blend<'a>>> {
         let scope = Scope::default();
         let members = match candidate {
             Candidate::Stack(stack) => stack,
             Candidate::Single(single) => {
                 let product = self.product(&scope, single, false)?;
-                return Some(product.and_then(|product| Fitted::single(candidate, product)));
+                return Some(product.and_then(|product| Blend::single(candidate, product)));
             }
         };
-        let mut stack = Fitted::default();
+        let mut stack = Blend::default();
         for (member, fitted) in attempt!(self.blend(&scope, members, Self::fit_candidate)?) {
-            let Fitted { parts, candidates, warnings, .. } = fitted.unwrap_or_default();
+            let Blend { parts, candidates, warnings, .. } = fitted.unwrap_or_default();
             stack.parts.extend(parts.iter().map(|&(share, part)| (share * member.weight, part)));
             stack.candidates.extend(candidates);
             stack.warnings.extend(warnings);
@@ -122,16 +129,21 @@ impl<'a> Planner<'a> {
     }
 }
 
-impl<'a> Fitted<'a> {
+impl<'a> Blend<'a> {
     fn single(candidate: &'a Candidate, product: &'a Product) -> Result<Self> {
-        let Product::Fitted(part, warnings, held_out) = product else {
+        let Product::Fitted(fitted) = product else {
             return Err(Error::Internal("A score came for a fit.".into()));
         };
-        let features = part.recipe.names();
-        let details = match &part.predictor {
-            Predictor::Native(model) => model.as_model().details(&features),
-            Predictor::External(_) => Vec::new(),
-        };
+        let Fitted { model: part, warnings, details, held_out } = &**fitted;
+        let (features, mut details) = (part.recipe.names(), details.clone());
+        match part.form() {
+            Form::Linear(model) if !model.outputs.is_empty() => {
+                let labels = [&["(Intercept)".into()], &features[..]].concat();
+                let values = model.coefficients();
+                details.insert(0, Detail { name: "coefficients".into(), labels, values });
+            }
+            _ => {}
+        }
         let summary =
             Summary { features, sources: part.recipe.sources(), details, members: Vec::new() };
         Ok(Self {

@@ -7,9 +7,9 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::model::Part;
 use super::plan::{LearnerRef, Scope};
 use super::scorer::Assessment;
-use crate::learn::HeldOut;
+use crate::learn::Fitted;
 use crate::preprocess::Step;
-use crate::{Error, Result, Warning};
+use crate::{Error, Result};
 
 /// One set of training rows, one preprocessing setting, and the learners that share them. With
 /// held-out rows they are scored; without, they are fitted and kept.
@@ -49,7 +49,7 @@ impl Key {
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Product {
     Assessed(Assessment),
-    Fitted(Box<Part>, Vec<Warning>, Option<HeldOut>),
+    Fitted(Box<Fitted<Part>>),
 }
 
 /// An error here is one candidate's failure, which the planner works around.

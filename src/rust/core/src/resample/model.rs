@@ -9,6 +9,7 @@ use crate::data::frame::Frame;
 use crate::data::selection::FrameView;
 use crate::data::target::Predictions;
 use crate::learn::Output;
+use crate::learn::contributions::Form;
 use crate::learn::registry::NativeModel;
 use crate::postprocess::{Bounds, Postprocessor};
 use crate::preprocess::Recipe;
@@ -32,6 +33,13 @@ pub struct Part {
 }
 
 impl Part {
+    pub(super) fn form(&self) -> Form<'_> {
+        match &self.predictor {
+            Predictor::Native(model) => model.as_model().form(),
+            Predictor::External(_) => Form::Opaque,
+        }
+    }
+
     /// An external part takes the next of the caller's predictions.
     pub(super) fn output(
         &self,
@@ -146,32 +154,18 @@ impl FittedModel {
         external: Vec<Predictions>,
         context: &Context,
     ) -> Result<Predictions> {
-        let found = self.uncalibrated_output(output, frame, external, context)?;
-        Ok(if output == Output::Prediction { self.postprocessor.calibrated(found) } else { found })
-    }
-
-    pub fn uncalibrated_output(
-        &self,
-        output: Output,
-        frame: &Frame,
-        external: Vec<Predictions>,
-        context: &Context,
-    ) -> Result<Predictions> {
         Predictions::check_size(frame.n_rows, self.width)?;
         let mut external = external.into_iter();
         let mut of_part = |part: &Part| part.output(output, frame, &mut external, context);
-        let lone_native =
-            matches!(&self.parts[..], [(_, Part { predictor: Predictor::Native(_), .. })]);
-        if lone_native {
-            let values = of_part(&self.parts[0].1)?;
-            let width = if output == Output::Prediction { self.width } else { values.width };
-            return values.check_usable(frame.n_rows, width).map(|()| values);
-        }
         if output != Output::Prediction {
-            fail!(
-                BadInput,
-                "A stack or an R learner has no standard deviation or decision values."
-            );
+            let [(_, lone @ Part { predictor: Predictor::Native(_), .. })] = &self.parts[..] else {
+                fail!(
+                    BadInput,
+                    "A stack or an R learner has no standard deviation or decision values."
+                );
+            };
+            let values = of_part(lone)?;
+            return values.check_usable(frame.n_rows, values.width).map(|()| values);
         }
         let mut blended = Predictions::zeros(frame.n_rows, self.width);
         for (weight, part) in &self.parts {
@@ -179,6 +173,6 @@ impl FittedModel {
             predictions.check_usable(frame.n_rows, self.width)?;
             blended.add_weighted(*weight, &predictions);
         }
-        Ok(blended)
+        Ok(self.postprocessor.calibrated(blended))
     }
 }

@@ -32,11 +32,8 @@ impl FittedModel {
                 let mut columns: Vec<Column> = frame.columns.iter().map(Column::borrowed).collect();
                 columns[column] = frame.columns[column].take(order);
                 let shuffled = Frame { n_rows: frame.n_rows, columns };
-                model.predict(
-                    Output::Prediction,
-                    &recipe.apply(FrameView::new(&shuffled, None))?,
-                    context,
-                )
+                let features = recipe.apply(FrameView::new(&shuffled, None))?;
+                model.predict(Output::Prediction, &features, context)
             };
             let predict = match shortcut.transpose()?.flatten() {
                 Some(shortcut) => shortcut,

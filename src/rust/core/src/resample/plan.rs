@@ -42,6 +42,15 @@ pub enum Candidate {
     Stack(Stack),
 }
 
+impl Candidate {
+    pub(super) fn has_step(&self, is_wanted: fn(&Step) -> bool) -> bool {
+        match self {
+            Self::Single(single) => single.steps.iter().any(is_wanted),
+            Self::Stack(stack) => stack.members.iter().flatten().any(|it| it.has_step(is_wanted)),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Deserialize)]
 pub struct Stack {
     /// For each member, the candidates that it is tuned over.
@@ -133,7 +142,9 @@ impl<'a> Study<'a> {
         splits: Option<Splits>,
         custom: Option<CustomMetric>,
     ) -> Self {
-        plan.postprocess.respect(plan.metric);
+        let fits_rebalanced = matches!(plan.goal, Goal::Fit {})
+            && plan.candidates.iter().any(|candidate| candidate.has_step(Step::rebalances));
+        plan.postprocess.settle(plan.metric, fits_rebalanced);
         let scoring = Scoring::new(data.weights.clone(), plan.postprocess.rule, custom);
         Self { plan, data, splits, scoring, blocks: OnceLock::new() }
     }

@@ -85,23 +85,20 @@ impl Study<'_> {
         let prepared = self.prepare(job, &training, context)?;
         let (features, recipe) = (prepared.features(), prepared.recipe());
         let seed = self.seed(&job.scope).child("learner", 0);
-        let set = TrainingSet::prepared(&job.steps, &training, &prepared, &features, seed);
+        let mut set = TrainingSet::prepared(&job.steps, &training, &prepared, &features, seed);
         if !job.scope.has_held_out_rows() {
+            set.uses_held_out = self.plan.postprocess.uses_predictions(self.data.target.task())
+                && !job.steps.iter().any(Step::changes_target);
             let fit = |learner: &&NativeLearner| {
-                let is_used = self.plan.postprocess.uses_predictions(self.data.target.task())
-                    && !job.steps.iter().any(Step::changes_target);
-                let (WithWarnings { value, warnings }, held_out) = match is_used {
-                    true => learner.fit_with_held_out(&set, context)?,
-                    false => (learner.fit(&set, context)?, None),
-                };
+                let fitted = learner.fit(&set, context)?;
                 let mut recipe = recipe.clone();
                 recipe.restoration =
                     self.restorations(&[learner], &set, &recipe.restoration, context)?.remove(0);
-                if let Form::Linear(..) = value.as_model().form() {
+                if let Form::Linear(_) = fitted.model.as_model().form() {
                     recipe.means = feature_means(set.features, set.weights());
                 }
-                let part = Part { recipe, predictor: Predictor::Native(value.into()) };
-                Ok(Product::Fitted(Box::new(part), warnings, held_out))
+                let part = |model| Part { recipe, predictor: Predictor::Native(Box::new(model)) };
+                Ok(Product::Fitted(Box::new(fitted.map(part))))
             };
             return Ok(learners.iter().map(fit).collect());
         }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::numeric::vector::rows_where;
+
 /// The fold of a row that no split tests.
 pub const NO_FOLD: u32 = u32::MAX;
 /// The parts of a holdout.
@@ -24,18 +26,6 @@ impl Split {
             test: rows_where(n_rows, |row| sides(row).1),
         }
     }
-}
-
-/// Without a branch, which random folds would mispredict.
-pub(super) fn rows_where(n_rows: usize, keep: impl Fn(usize) -> bool) -> Vec<u32> {
-    let (mut rows, mut count) = (vec![0; n_rows], 0);
-    for row in 0..n_rows {
-        rows[count] = row as u32;
-        count += usize::from(keep(row));
-    }
-    rows.truncate(count);
-    rows.shrink_to_fit();
-    rows
 }
 
 /// A set of small numbers, a bit each.

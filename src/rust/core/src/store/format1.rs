@@ -1,7 +1,7 @@
 //! Reads format 1, whose postcard bodies name nothing, into today's named fields.
 //!
 //! The order and types of the reads are format 1, and never change. The names and shapes built from
-//! them follow today's types, which this module does not import.
+//! them follow today's types, which this module does not import. Fields that those lack are ignored.
 
 pub mod seal;
 
@@ -138,43 +138,44 @@ fn native_model(old: &mut Reader) -> Value {
         1 => record! { Svm: svm(old) },
         2 => record! { Gp: gaussian_process(old) },
         3 => record! { Forest: forest(old) },
-        4 => record! { Ols: linear(old) },
-        5 => record! { Ridge: linear(old) },
-        6 => record! { Huber: record! {
-            linear: linear(old),
-            scale: old.number(),
-            share_downweighted: old.number(),
-        } },
-        7 => record! { Logistic: record! {
-            log_odds: linear(old),
-            present: old.list(Reader::count),
-            n_classes: old.count(),
-        } },
+        4 => record! { Ols: linear(old, identity) },
+        5 => record! { Ridge: linear(old, identity) },
+        6 => record! { Huber: linear(old, |old| {
+            // The scale and the share of downweighted rows, which R holds too.
+            old.take::<(f64, f64)>();
+            identity(old)
+        }) },
+        7 => record! { Logistic: linear(old, |old| record! {
+            LogOdds: record! { present: old.list(Reader::count), n_classes: old.count() },
+        }) },
         _ => old.fail(),
     }
 }
 
-fn linear(old: &mut Reader) -> Value {
+fn linear(old: &mut Reader, link: Migration) -> Value {
     record! {
         centres: old.list(Reader::number),
         outputs: old.list(|old| record! { level: old.number(), slopes: old.list(Reader::number) }),
+        link: link(old),
     }
+}
+
+fn identity(_: &mut Reader) -> Value {
+    Value::Text("Identity".into())
 }
 
 fn svm(old: &mut Reader) -> Value {
     record! {
-        candidates: record! {
-            inputs: input_scaling(old),
-            machines: record! {
-                form: match old.variant() {
-                    0 => record! { Radial: expansion::<f32>(old) },
-                    1 => record! { Linear: old.list(|old| old.list(Reader::number)) },
-                    _ => old.fail(),
-                },
-                biases: old.list(Reader::number),
+        inputs: input_scaling(old),
+        machines: record! {
+            form: match old.variant() {
+                0 => record! { Radial: expansion::<f32>(old) },
+                1 => record! { Linear: old.list(|old| old.list(Reader::number)) },
+                _ => old.fail(),
             },
-            links: old.list(svm_link),
+            biases: old.list(Reader::number),
         },
+        links: old.list(svm_link),
         cost: old.number(),
         gamma: old.number(),
         epsilon: old.number(),

@@ -131,11 +131,11 @@ impl<'a> Fold<'a> {
         let (n_train, n_test) = (self.n_train(), self.test_rows.len());
         let known = inputs.iter().map(|&(_, kind, values)| ("", kind, &values[..n_train]));
         let known = Features::from_columns(n_train, known);
-        let model = learner.fit(&TrainingSet::new(&self.training, &known, self.seed), context)?;
+        let fit = learner.fit(&TrainingSet::new(&self.training, &known, self.seed), context)?;
         let predict = |inputs: Vec<(FeatureKind, &[f64])>| {
             let features = inputs.into_iter().map(|(kind, values)| ("", kind, values));
             let features = Features::from_columns(n_test, features);
-            let values = model.value.as_model().predict(Output::Prediction, &features, context)?;
+            let values = fit.model.as_model().predict(Output::Prediction, &features, context)?;
             values.check_usable(n_test, self.truth.width()).map(|()| values)
         };
         let held_out: Vec<_> = inputs.iter().map(|&(_, kind, x)| (kind, &x[n_train..])).collect();

@@ -1,5 +1,6 @@
 //! A linear model's contributions: each slope times the feature's distance from its training mean.
 
+use ndarray::{aview1, s};
 use rayon::prelude::*;
 
 use super::Explanation;
@@ -50,9 +51,8 @@ pub fn explain(
         context.check()?;
         features.read_mapped(feature, 0, &mut values, move |x| x - mean);
         for (score, slopes) in slopes.iter().enumerate().filter(|(_, all)| all[feature] != 0.0) {
-            for (row, value) in values.iter().enumerate() {
-                explanation.of_mut(row, score)[source as usize] += slopes[feature] * value;
-            }
+            let mut own = explanation.values.slice_mut(s![.., score, source as usize]);
+            own.scaled_add(slopes[feature], &aview1(&values));
         }
     }
     Ok(explanation)

@@ -74,12 +74,8 @@ impl Walks {
                 Values::Categories { codes, labels } => {
                     let code = |&code: &f64| if code.is_nan() { MISSING } else { code as u32 };
                     let background = Vec::from_iter(background.iter().map(code));
-                    Column::categorical(
-                        name,
-                        column_type,
-                        self.mix(codes, &background, &turns),
-                        labels.clone(),
-                    )
+                    let codes = self.mix(codes, &background, &turns);
+                    Column::categorical(name, column_type, codes, labels.clone())
                 }
             }
         };
@@ -109,9 +105,9 @@ impl Walks {
         let mut explanation = Explanation::zeros(n_rows, self.background.len(), base.collect());
         for output in 0..predictions.width {
             for (at, walk) in walks(output).enumerate() {
-                let own = explanation.of_mut(at / n_walks, output);
                 for (&column, pair) in self.orders[at % n_walks].iter().zip(walk.windows(2)) {
-                    own[column] += (pair[1] - pair[0]) / n_walks as f64;
+                    let change = (pair[1] - pair[0]) / n_walks as f64;
+                    explanation.values[[at / n_walks, output, column]] += change;
                 }
             }
         }

@@ -53,11 +53,11 @@ pub trait Ensemble: Sync {
 /// Adds the trees' contributions, and their means to the base.
 pub fn add_trees(
     ensemble: &impl Ensemble,
-    explanation: &mut Explanation,
+    mut explanation: Explanation,
     context: &Context,
-) -> Result<()> {
-    let (n_columns, stride) =
-        (explanation.n_columns, explanation.n_columns * explanation.base.len());
+) -> Result<Explanation> {
+    let (_, n_scores, n_columns) = explanation.values.dim();
+    let stride = n_scores * n_columns;
     let mut trees = 0..ensemble.n_trees();
     context.expect_work(trees.len());
     while !trees.is_empty() {
@@ -72,7 +72,8 @@ pub fn add_trees(
                 break;
             }
         }
-        let blocks = explanation.values.par_chunks_mut((LANES * stride).max(1)).enumerate();
+        let values = explanation.values.as_slice_mut().expect("standard layout");
+        let blocks = values.par_chunks_mut((LANES * stride).max(1)).enumerate();
         blocks.try_for_each_init(Vec::new, |levels, (block, rows)| {
             let mut sums = vec![[0.0; LANES]; stride];
             for tour in &tours {
@@ -88,7 +89,7 @@ pub fn add_trees(
         })?;
         context.finish_work(tours.len());
     }
-    Ok(())
+    Ok(explanation)
 }
 
 /// The way from a node to one of its children.

@@ -1,5 +1,6 @@
 //! What the candidates of both kernel learners share: settings, limits, and being fitted in groups.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::data::features::Features;
@@ -61,35 +62,39 @@ pub fn check_size(learner: &str, features: &Features, max_rows: usize) -> Result
     Ok(())
 }
 
-/// The positions of the candidates, gathered by equal `key`: those that can share a kernel.
-pub fn group_by<C, K: PartialEq>(candidates: &[C], key: impl Fn(&C) -> K) -> Vec<Vec<usize>> {
+/// Candidates of equal `key` share a kernel. `predict` gives such a group's predictions side by
+/// side, and each member's warnings or failure.
+pub fn assess_in_groups<C: Sync, K: PartialEq>(
+    candidates: &[&C],
+    key: impl Fn(&C) -> K,
+    in_parallel: bool,
+    sink: &Sink,
+    predict: impl Fn(&[&C]) -> Result<(Predictions, Vec<Result<Vec<Warning>>>)> + Sync,
+) -> Result<()> {
     let mut groups: Vec<Vec<usize>> = Vec::new();
     for (position, candidate) in candidates.iter().enumerate() {
-        match groups.iter_mut().find(|group| key(&candidates[group[0]]) == key(candidate)) {
+        match groups.iter_mut().find(|group| key(candidates[group[0]]) == key(candidate)) {
             Some(group) => group.push(position),
             None => groups.push(vec![position]),
         }
     }
-    groups
-}
-
-/// Hands each candidate of a group its own columns of `joint`, or else its failure.
-pub fn report(
-    group: &[usize],
-    joint: Result<(Predictions, Vec<Result<Vec<Warning>>>)>,
-    sink: &Sink,
-) -> Result<()> {
-    match joint {
-        Err(Error::Interrupted) => return Err(Error::Interrupted),
-        Err(error) => group.iter().for_each(|&position| sink(position, Err(error.clone()))),
-        Ok((joint, fits)) => {
-            let (n_rows, width) = (joint.n_rows, joint.width / group.len());
-            for (member, fit) in fits.into_iter().enumerate() {
-                let values = joint.values[member * width * n_rows..][..width * n_rows].to_vec();
-                let value = Predictions { n_rows, width, values };
-                sink(group[member], fit.map(|warnings| WithWarnings { value, warnings }));
+    let assess = |group: &Vec<usize>| {
+        match predict(&Vec::from_iter(group.iter().map(|&position| candidates[position]))) {
+            Err(Error::Interrupted) => return Err(Error::Interrupted),
+            Err(error) => group.iter().for_each(|&position| sink(position, Err(error.clone()))),
+            Ok((joint, fits)) => {
+                let (n_rows, width) = (joint.n_rows, joint.width / group.len());
+                for (member, fit) in fits.into_iter().enumerate() {
+                    let values = joint.values[member * width * n_rows..][..width * n_rows].to_vec();
+                    let value = Predictions { n_rows, width, values };
+                    sink(group[member], fit.map(|warnings| WithWarnings { value, warnings }));
+                }
             }
         }
+        Ok(())
+    };
+    match in_parallel {
+        true => groups.par_iter().with_max_len(1).try_for_each(assess),
+        false => groups.iter().try_for_each(assess),
     }
-    Ok(())
 }

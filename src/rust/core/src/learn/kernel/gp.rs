@@ -10,18 +10,16 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::candidates::{Setting, check_rows, check_size, group_by, report};
+use super::candidates::{Setting, assess_in_groups, check_rows, check_size};
 use super::expansion::{BLOCK, Expansion, Term};
 use super::points::{LANES, Points};
 use super::progress::Progress;
 use super::scaling::{InputScaling, TargetScaling};
 use crate::data::features::{FeatureKind, Features};
 use crate::data::frame::gather;
-use crate::data::target::{Predictions, Target, Task};
+use crate::data::target::{Predictions, Task};
 use crate::learn::blocks::predict_blocks;
-use crate::learn::{
-    Detail, HeldOut, Learner, Model, Output, Sink, TrainingSet, Validated, WithWarnings, wrong_task,
-};
+use crate::learn::{Detail, Fitted, HeldOut, Learner, Model, Output, Sink, TrainingSet};
 use crate::numeric::cholesky::{Cholesky, factorise_block};
 use crate::numeric::vector::dot;
 use crate::numeric::weighted::weight_at;
@@ -55,7 +53,6 @@ pub struct Gp {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct GpModel {
     mean: PosteriorMeans,
-    lengthscale: f64,
     signal: f64,
     /// As a share of `signal`.
     noise: f64,
@@ -149,12 +146,9 @@ fn train(
     group: &[&Gp],
     inputs: &InputScaling,
     set: &TrainingSet,
-    with_held_out: bool,
     progress: &Progress,
 ) -> Result<(PosteriorMeans, Vec<Result<Solved>>)> {
-    let Target::Numeric(values) = set.target() else {
-        return Err(wrong_task("learner_gp", "numeric"));
-    };
+    let values = set.numbers()?;
     let (scale, target) = TargetScaling::target(values, group[0].scale)?;
     let lengthscale = group[0].lengthscale.resolve(inputs.spread);
     let inputs = inputs.radial(std::f64::consts::FRAC_1_SQRT_2 / lengthscale);
@@ -173,15 +167,14 @@ fn train(
         let mut weights = target.clone();
         let factor = factorise(kernel, gp.noise.resolve(1.0), case_weights.as_deref(), progress)?;
         factor.solve(&mut weights, context)?;
-        terms.extend(weights.iter().zip(0..).map(|(&weight, centre)| Term {
-            centre,
-            output,
-            weight,
-        }));
-        let held_out = with_held_out.then(|| {
-            let errors =
-                Vec::from_iter(last_errors(&factor, &weights).iter().map(|e| e * scale.unit));
-            HeldOut::of_errors(set, values, (order[order.len() - errors.len()..].to_vec(), errors))
+        let term = |(&weight, centre)| Term { centre, output, weight };
+        terms.extend(weights.iter().zip(0..).map(term));
+        let held_out = set.wants_held_out().then(|| {
+            let errors = last_errors(&factor, &weights);
+            let last = &order[order.len() - errors.len()..];
+            let predicted =
+                last.iter().zip(errors).map(|(&at, e)| values[at as usize] - e * scale.unit);
+            HeldOut::at(set, last, Predictions::numeric(predicted.collect()))
         });
         Ok(Solved { explained: dot(&weights, &target), held_out })
     });
@@ -199,46 +192,30 @@ fn input_scaling(features: &Features, context: &Context) -> Result<InputScaling>
     InputScaling::of(features, context)
 }
 
-impl Gp {
-    fn fit_and_predict(
-        &self,
-        set: &TrainingSet,
-        with_held_out: bool,
-        context: &Context,
-    ) -> Result<Validated<GpModel>> {
-        let inputs = input_scaling(set.features, context)?;
-        let (mean, mut fits) =
-            train(&[self], &inputs, set, with_held_out, &Progress::new(context))?;
-        let Solved { explained, held_out } = fits.remove(0)?;
-        let signal = match self.noise {
-            Setting::Absolute(_) => 1.0,
-            Setting::Relative(_) => explained.max(0.0) / set.features.n_rows() as f64,
-        };
-        let (lengthscale, noise) =
-            (self.lengthscale.resolve(inputs.spread), self.noise.resolve(1.0));
-        Ok((WithWarnings::quiet(GpModel { mean, lengthscale, signal, noise }), held_out))
-    }
-}
-
 impl Learner for Gp {
     type Model = GpModel;
     const TASKS: &[Task] = &[Task::Regression];
-    const USES_WEIGHTS: bool = true;
 
     fn check_rows(&self, n_rows: usize) -> Result<()> {
         check_rows("learner_gp", n_rows, MAX_ROWS)
     }
 
-    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<WithWarnings<GpModel>> {
-        Ok(self.fit_and_predict(set, false, context)?.0)
-    }
-
-    fn fit_with_held_out(
-        &self,
-        set: &TrainingSet,
-        context: &Context,
-    ) -> Result<Validated<GpModel>> {
-        self.fit_and_predict(set, set.rows_are_exchangeable(), context)
+    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<Fitted<GpModel>> {
+        let inputs = input_scaling(set.features, context)?;
+        let (mean, mut fits) = train(&[self], &inputs, set, &Progress::new(context))?;
+        let Solved { explained, held_out } = fits.remove(0)?;
+        let signal = match self.noise {
+            Setting::Absolute(_) => 1.0,
+            Setting::Relative(_) => explained.max(0.0) / set.features.n_rows() as f64,
+        };
+        let noise = self.noise.resolve(1.0);
+        let details = vec![
+            Detail::number("lengthscale", self.lengthscale.resolve(inputs.spread)),
+            Detail::number("signal", signal),
+            Detail::number("noise", signal * noise),
+            Detail::number("noise_sd", (signal * noise).sqrt() * mean.scale.unit),
+        ];
+        Ok(Fitted { details, held_out, ..Fitted::new(GpModel { mean, signal, noise }) })
     }
 
     fn assess(
@@ -249,17 +226,18 @@ impl Learner for Gp {
         context: &Context,
     ) -> Result<()> {
         let inputs = input_scaling(set.features, context)?;
-        let together = if set.features.n_rows() <= SHARED_ROWS { 1 } else { usize::MAX };
-        let predict_group = |group: &[usize]| {
-            let members: Vec<&Self> = group.iter().map(|&member| candidates[member]).collect();
-            let (means, fits) = train(&members, &inputs, set, false, &Progress::silent(context))?;
-            let joint = means.predict(group.len(), held_out, context)?;
-            Ok((joint, fits.into_iter().map(|fit| fit.map(|_| Vec::new())).collect()))
-        };
-        group_by(candidates, |gp| (gp.lengthscale, gp.scale))
-            .par_iter()
-            .with_min_len(together)
-            .try_for_each(|group| report(group, predict_group(group), sink))
+        let is_small = set.features.n_rows() <= SHARED_ROWS;
+        assess_in_groups(
+            candidates,
+            |gp| (gp.lengthscale, gp.scale),
+            is_small,
+            sink,
+            |group| {
+                let (means, fits) = train(group, &inputs, set, &Progress::silent(context))?;
+                let joint = means.predict(group.len(), held_out, context)?;
+                Ok((joint, fits.into_iter().map(|fit| fit.map(|_| Vec::new())).collect()))
+            },
+        )
     }
 }
 
@@ -288,15 +266,6 @@ impl Model for GpModel {
                 && case_weights.iter().all(|weights| weights.len() == expansion.centres.len)
                 && [self.signal, self.noise].iter().all(|v| (0.0..=f64::MAX).contains(v)),
         )
-    }
-
-    fn details(&self, _: &[String]) -> Vec<Detail> {
-        vec![
-            Detail::number("lengthscale", self.lengthscale),
-            Detail::number("signal", self.signal),
-            Detail::number("noise", self.signal * self.noise),
-            Detail::number("noise_sd", (self.signal * self.noise).sqrt() * self.mean.scale.unit),
-        ]
     }
 }
 

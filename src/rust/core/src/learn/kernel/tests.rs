@@ -78,7 +78,7 @@ fn shared_work_equals_lone_fits<L: Learner>(candidates: &[L], table: &Table, tar
         on_threads(3, || L::assess(&all, set, &held_out.features(), &sink, &context)).unwrap();
         for (candidate, shared) in candidates.iter().zip(found.into_inner().unwrap()) {
             let alone = on_threads(1, || {
-                candidate.fit(set, &context)?.value.predict(
+                candidate.fit(set, &context)?.model.predict(
                     Output::Prediction,
                     &held_out.features(),
                     &context,
@@ -123,12 +123,12 @@ fn a_row_is_predicted_alike_alone_and_in_a_batch() {
         assert!(predict(&Table::random(0, 1).features()).unwrap().values.is_empty());
     };
     let process =
-        table.with_training_set(table.numbers(), |set| GP.fit(set, &context)).unwrap().value;
+        table.with_training_set(table.numbers(), |set| GP.fit(set, &context)).unwrap().model;
     check(&|features| process.predict(Output::Prediction, features, &context));
     check(&|features| process.predict(Output::StdDev, features, &context));
     for kernel in [Kernel::Rbf, Kernel::Linear] {
         let fit = |set: &TrainingSet| Svm { kernel, ..SVM }.fit(set, &context);
-        let machine = table.with_training_set(table.classes(), fit).unwrap().value;
+        let machine = table.with_training_set(table.classes(), fit).unwrap().model;
         check(&|features| machine.predict(Output::Prediction, features, &context));
         check(&|features| machine.predict(Output::Decision, features, &context));
     }
@@ -164,13 +164,13 @@ where
 fn a_model_that_validates_cannot_panic() {
     let (table, context) = (Table::random(12, 1), Context::default());
     let process =
-        table.with_training_set(table.numbers(), |set| GP.fit(set, &context)).unwrap().value;
+        table.with_training_set(table.numbers(), |set| GP.fit(set, &context)).unwrap().model;
     validation_stops_damage(&process, 1, |model, features| {
         drop(model.predict(Output::StdDev, features, &context))
     });
     for kernel in [Kernel::Rbf, Kernel::Linear] {
         let fit = |set: &TrainingSet| Svm { kernel, ..SVM }.fit(set, &context);
-        let machine = table.with_training_set(table.classes(), fit).unwrap().value;
+        let machine = table.with_training_set(table.classes(), fit).unwrap().model;
         validation_stops_damage(&machine, 4, |model, features| {
             assert_eq!(model.predict(Output::Decision, features, &context).unwrap().width, 6);
         });

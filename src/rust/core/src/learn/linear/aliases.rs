@@ -43,7 +43,7 @@ pub fn independent_columns(
     Ok((0..width).filter(is_kept).take(design.n_rows()).collect())
 }
 
-/// Cholesky's method, where a column whose pivot is not above one is skipped instead of convergence it.
+/// Cholesky's method, where a column whose pivot is not above one is skipped instead of ending it.
 fn factorise_skipping(mut square: MatMut<f64>) -> bool {
     let side = square.nrows();
     for j in 0..side {

@@ -9,15 +9,14 @@ use serde::{Deserialize, Serialize};
 
 use super::basis::Basis;
 use super::design::{Block, DesignMatrix, roots};
-use super::leave_one_out::{Errors, Solved};
+use super::leave_one_out::{LeftOut, Solved};
 use super::model::{BLOCK_ROWS, Linear};
-use super::rescaling::{Response, numeric_target};
-use crate::data::features::{FeatureKind, Features};
-use crate::data::target::{Predictions, Task};
-use crate::learn::{Detail, HeldOut, Learner, Model, Output, TrainingSet, Validated, WithWarnings};
+use super::rescaling::Response;
+use crate::data::target::Task;
+use crate::learn::{Detail, Fitted, HeldOut, Learner, TrainingSet};
 use crate::numeric::cholesky::Cholesky;
 use crate::numeric::matrix::{add_cross_product, matrix, matrix_mut, quadratic_form};
-use crate::numeric::median::median_by;
+use crate::numeric::median::{five_numbers, median_by};
 use crate::numeric::simd::vectorised;
 use crate::numeric::vector::{add_multiple, dot};
 use crate::numeric::weighted::{weight_at, weighted_median};
@@ -40,8 +39,15 @@ impl Default for HuberSettings {
 }
 
 /// In the units of the rescaled response.
-pub struct Reweighted {
+pub struct Reweighted<'a> {
+    basis: &'a Basis<'a>,
+    response: &'a Response<'a>,
+    weighting: Weighting,
+    k: f64,
     pub coefficients: Vec<f64>,
+    /// The final residuals, and the robustness weights that led to them.
+    pub residuals: Vec<f64>,
+    pub weights: Vec<f64>,
     pub scale: f64,
     pub iterations: u32,
     pub converged: bool,
@@ -57,73 +63,76 @@ pub enum Weighting {
 }
 
 impl HuberSettings {
-    /// Leaves the final residuals, and the weights that led to them, in the two buffers.
-    pub(super) fn reweight(
+    pub(super) fn reweight<'a>(
         &self,
-        basis: &Basis,
-        response: &Response,
+        basis: &'a Basis,
+        response: &'a Response,
         weighting: Weighting,
-        residuals: &mut [f64],
-        weights: &mut [f64],
         context: &Context,
-    ) -> Result<Reweighted> {
-        let coefficients = basis.least_squares(context)?;
+    ) -> Result<Reweighted<'a>> {
+        let (design, k) = (&basis.design, self.k);
+        let mut coefficients = basis.least_squares(context)?;
         let noise = rounding_noise(basis, response, &coefficients);
-        let mut fit = Reweighted { coefficients, scale: 0.0, iterations: 0, converged: false };
-        write_residuals(&basis.design, response, &fit.coefficients, residuals, context)?;
-        while !fit.converged && fit.iterations < self.max_iterations {
-            let roots = basis.design.row_scale.filter(|_| weighting == Weighting::Cases);
+        let (mut residuals, mut weights) = (vec![0.0; design.n_rows()], vec![0.0; design.n_rows()]);
+        let (mut scale, mut iterations, mut converged) = (0.0, 0, false);
+        write_residuals(design, response, &coefficients, &mut residuals, context)?;
+        while !converged && iterations < self.max_iterations {
+            let roots = design.row_scale.filter(|_| weighting == Weighting::Cases);
             let plain =
                 roots.map(|roots| Vec::from_iter(residuals.iter().zip(roots).map(|(r, w)| r / w)));
-            fit.scale = match plain.as_ref().zip(roots) {
-                None => median_by(residuals, f64::abs),
+            scale = match plain.as_ref().zip(roots) {
+                None => median_by(&residuals, f64::abs),
                 Some((plain, roots)) => {
                     let sizes = plain.iter().zip(roots).map(|(r, root)| (r.abs(), root * root));
                     weighted_median(&mut sizes.collect::<Vec<_>>())
                 }
             } / NORMAL_MAD;
-            if fit.scale <= noise {
-                (fit.scale, fit.converged) = (0.0, true);
+            if scale <= noise {
+                (scale, converged) = (0.0, true);
                 break;
             }
             let squares =
-                write_weights(plain.as_deref().unwrap_or(residuals), self.k * fit.scale, weights);
-            let step = weighted_step(basis, residuals, weights, context)?;
-            add_multiple(&mut fit.coefficients, 1.0, &step);
-            write_residuals(&basis.design, response, &fit.coefficients, residuals, context)?;
+                write_weights(plain.as_deref().unwrap_or(&residuals), k * scale, &mut weights);
+            let step = weighted_step(basis, &residuals, &weights, context)?;
+            add_multiple(&mut coefficients, 1.0, &step);
+            write_residuals(design, response, &coefficients, &mut residuals, context)?;
             let change = quadratic_form(&basis.moments.gram, &step) / squares;
-            fit.converged = change <= self.tolerance.powi(2);
-            fit.iterations += 1;
+            converged = change <= self.tolerance.powi(2);
+            iterations += 1;
         }
-        if fit.iterations == 0 {
+        if iterations == 0 {
             weights.fill(1.0);
         }
-        Ok(fit)
-    }
-
-    /// `weights` are those that [`Self::reweight`] left.
-    pub(super) fn leave_one_out(
-        &self,
-        (basis, response): (&Basis, &Response),
-        (fit, weights): (&Reweighted, &[f64]),
-        weighting: Weighting,
-        positions: &[u32],
-        context: &Context,
-    ) -> Result<Errors> {
-        let inside =
-            weights.iter().filter(|&&w| w >= 1.0).count().max(1) as f64 / weights.len() as f64;
-        let roots = basis.design.row_scale.filter(|_| weighting == Weighting::InverseVariance);
-        let influence = |row: usize, residual: f64| {
-            let threshold = self.k * fit.scale / weight_at(roots, row).max(f64::MIN_POSITIVE);
-            residual.max(-threshold).min(threshold) / inside
-        };
-        let (design, factor, coefficients) = (&basis.design, &basis.factor, &fit.coefficients);
-        Solved { design, response, factor, coefficients }
-            .leave_one_out(positions, influence, context)
+        Ok(Reweighted {
+            basis,
+            response,
+            weighting,
+            k,
+            coefficients,
+            residuals,
+            weights,
+            scale,
+            iterations,
+            converged,
+        })
     }
 }
 
-impl Reweighted {
+impl Reweighted<'_> {
+    pub fn leave_one_out(&self, positions: &[u32], context: &Context) -> Result<LeftOut> {
+        let Self { basis: Basis { design, factor, .. }, response, coefficients, weights, .. } =
+            self;
+        let inside =
+            weights.iter().filter(|&&w| w >= 1.0).count().max(1) as f64 / weights.len() as f64;
+        let roots = design.row_scale.filter(|_| self.weighting == Weighting::InverseVariance);
+        let influence = |row: usize, residual: f64| {
+            let threshold = self.k * self.scale / weight_at(roots, row).max(f64::MIN_POSITIVE);
+            residual.max(-threshold).min(threshold) / inside
+        };
+        Solved { design, response, factor, coefficients }
+            .leave_one_out(positions, influence, context)
+    }
+
     pub fn warning(&self) -> Option<Warning> {
         let message = format!(
             "Huber regression had not converged after {} steps; the last one is used.",
@@ -232,88 +241,52 @@ fn add_removed_weight(block: &mut Block, weights: &[f64], sum: &mut [f64]) {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Huber {}
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct HuberModel {
-    linear: Linear,
-    scale: f64,
-    share_downweighted: f64,
-}
-
 impl Learner for Huber {
-    type Model = HuberModel;
+    type Model = Linear;
     const TASKS: &[Task] = &[Task::Regression];
-    const USES_WEIGHTS: bool = true;
 
-    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<WithWarnings<HuberModel>> {
-        Ok(self.fit_and_predict(set, false, context)?.0)
-    }
-
-    fn fit_with_held_out(
-        &self,
-        set: &TrainingSet,
-        context: &Context,
-    ) -> Result<Validated<HuberModel>> {
-        self.fit_and_predict(set, set.rows_are_exchangeable(), context)
-    }
-}
-
-impl Huber {
-    fn fit_and_predict(
-        &self,
-        set: &TrainingSet,
-        with_held_out: bool,
-        context: &Context,
-    ) -> Result<Validated<HuberModel>> {
+    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<Fitted<Linear>> {
         let roots = roots(set.weights());
         let design =
             DesignMatrix { row_scale: roots.as_deref(), ..DesignMatrix::new(set.features, true)? };
-        let n_rows = design.n_rows();
-        let response = Response::new(numeric_target(set, "learner_huber")?, design.intercept);
+        let response = Response::new(set.numbers()?, design.intercept);
         let basis = Basis::new(design, Some(&response), context)?;
-        let (mut residuals, mut weights) = (vec![0.0; n_rows], vec![0.0; n_rows]);
-        let (settings, cases) = (HuberSettings::default(), Weighting::Cases);
         let fit =
-            settings.reweight(&basis, &response, cases, &mut residuals, &mut weights, context)?;
-        let errors = with_held_out.then(|| {
-            let positions = set.sample_positions();
-            settings.leave_one_out(
-                (&basis, &response),
-                (&fit, &weights),
-                cases,
-                &positions,
-                context,
-            )
-        });
-        let held_out =
-            errors.transpose()?.flatten().map(|it| HeldOut::of_errors(set, response.values, it));
-        let value = HuberModel {
-            linear: response.restore(basis.model(&fit.coefficients, 1, context)?),
-            scale: fit.scale / response.rescaling.factor,
-            share_downweighted: weights.iter().filter(|&&w| w < 1.0).count() as f64 / n_rows as f64,
-        };
-        let warnings = basis.warnings().into_iter().chain(fit.warning()).collect();
-        Ok((WithWarnings { value, warnings }, held_out))
+            HuberSettings::default().reweight(&basis, &response, Weighting::Cases, context)?;
+        let left_out =
+            set.wants_held_out().then(|| fit.leave_one_out(&set.sample_positions(), context));
+        let share = count_downweighted(&fit.weights) as f64 / fit.weights.len() as f64;
+        Ok(Fitted {
+            model: response.restore(basis.model(&fit.coefficients, 1, context)?),
+            warnings: basis.warnings().into_iter().chain(fit.warning()).collect(),
+            details: vec![
+                Detail::number("scale", fit.scale / response.rescaling.factor),
+                Detail::number("share_downweighted", share),
+            ],
+            held_out: left_out.transpose()?.flatten().map(|(at, it)| HeldOut::at(set, &at, it)),
+        })
     }
 }
 
-impl Model for HuberModel {
-    fn predict(
-        &self,
-        output: Output,
-        features: &Features,
-        context: &Context,
-    ) -> Result<Predictions> {
-        self.linear.predict(output, features, context)
-    }
+fn count_downweighted(weights: &[f64]) -> usize {
+    weights.iter().filter(|&&weight| weight < 1.0).count()
+}
 
-    fn validate(&self, kinds: &[FeatureKind], width: usize) -> Result<()> {
-        self.linear.validate(kinds, width)
-    }
+/// Of a fit's robustness weights.
+#[derive(Serialize)]
+pub struct WeightSummary {
+    n: u32,
+    downweighted: u32,
+    share: f64,
+    min_weight: f64,
+    median_weight: f64,
+}
 
-    fn details(&self, names: &[String]) -> Vec<Detail> {
-        let mut details = self.linear.details(names);
-        details.push(Detail::number("scale", self.scale));
-        details.push(Detail::number("share_downweighted", self.share_downweighted));
-        details
+impl WeightSummary {
+    pub fn of(weights: &[f64]) -> Self {
+        let (n, downweighted) = (weights.len() as u32, count_downweighted(weights) as u32);
+        let [min_weight, _, median_weight, ..] = five_numbers(weights);
+        let share = f64::from(downweighted) / f64::from(n);
+        Self { n, downweighted, share, min_weight, median_weight }
     }
 }

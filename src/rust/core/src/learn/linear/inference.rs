@@ -5,15 +5,16 @@ use serde::Serialize;
 
 use super::basis::Basis;
 use super::design::{Block, DesignMatrix, roots};
-use super::huber::{HuberSettings, Weighting, write_residuals};
+use super::huber::{HuberSettings, Reweighted, Weighting, write_residuals};
 use super::jackknife::jackknife;
+use super::leave_one_out::LeftOut;
 use super::likelihood::{Classes, Convergence, Objective, probability_changes};
 use super::logistic::maximise_likelihood;
 use super::rescaling::Response;
 use crate::data::bins::sample_positions;
 use crate::data::features::Features;
-use crate::data::frame::gather;
 use crate::numeric::cholesky::Cholesky;
+use crate::numeric::wald::Estimates;
 use crate::postprocess::MOST_ERRORS;
 use crate::runtime::seed::Seed;
 use crate::split::groups::code_limit;
@@ -32,22 +33,16 @@ pub struct Regression<'a> {
 }
 
 #[derive(Serialize)]
-pub struct Estimates {
-    /// For each outcome, any intercept and then one per feature; `NaN` where aliased.
-    pub coefficients: Vec<f64>,
-    /// A matrix `S`, one row per coefficient, for which `S S'` is their covariance. Unlike the
-    /// covariance itself, it gives accurate standard errors of predictions.
-    pub covariance_root: Vec<f64>,
-    /// For intervals; infinite for normal ones.
-    pub degrees_of_freedom: f64,
-}
-
-#[derive(Serialize)]
 pub struct RobustEstimates {
     pub estimates: Estimates,
     pub scale: f64,
     pub iterations: u32,
     pub converged: bool,
+    #[serde(skip)]
+    pub residuals: Vec<f64>,
+    /// Of robustness.
+    #[serde(skip)]
+    pub weights: Vec<f64>,
 }
 
 impl<'a> Regression<'a> {
@@ -61,71 +56,42 @@ impl<'a> Regression<'a> {
         self.numeric_estimates(&basis, &response, &coefficients, root, context)
     }
 
-    /// Also writes each row's residual and robustness weight.
     pub fn huber(
         &self,
         target: &[f64],
         settings: HuberSettings,
-        residuals: &mut [f64],
-        weights: &mut [f64],
         context: &Context,
     ) -> Result<RobustEstimates> {
         let roots = roots(self.prior_weights);
         let (basis, response) = self.basis(roots.as_deref(), target, context)?;
-        let fit = settings.reweight(
-            &basis,
-            &response,
-            Weighting::InverseVariance,
-            residuals,
-            weights,
-            context,
-        )?;
+        let fit = settings.reweight(&basis, &response, Weighting::InverseVariance, context)?;
         fit.warning().into_iter().for_each(|warning| context.warn(warning));
-        let root = self.numeric_root(&basis, residuals, settings.k * fit.scale, context)?;
+        let Reweighted { coefficients, mut residuals, weights, iterations, converged, .. } = fit;
+        let root = self.numeric_root(&basis, &residuals, settings.k * fit.scale, context)?;
         if roots.is_some() {
             let unweighted = DesignMatrix { row_scale: None, ..basis.design.clone() };
-            write_residuals(&unweighted, &response, &fit.coefficients, residuals, context)?;
+            write_residuals(&unweighted, &response, &coefficients, &mut residuals, context)?;
         }
         let unit = response.rescaling.factor.recip();
         residuals.par_chunks_mut(CHUNK).for_each(|part| part.iter_mut().for_each(|r| *r *= unit));
-        let estimates =
-            self.numeric_estimates(&basis, &response, &fit.coefficients, root, context)?;
-        let (iterations, converged) = (fit.iterations, fit.converged);
-        Ok(RobustEstimates { estimates, scale: fit.scale * unit, iterations, converged })
+        let estimates = self.numeric_estimates(&basis, &response, &coefficients, root, context)?;
+        let scale = fit.scale * unit;
+        Ok(RobustEstimates { estimates, scale, iterations, converged, residuals, weights })
     }
 
-    /// Some rows, and what a Huber fit without each would predict for it. `None` if too many rows are
-    /// fitted exactly.
+    /// Some rows, and what a Huber fit without each would predict for it.
     pub fn huber_leave_one_out(
         &self,
         target: &[f64],
         settings: HuberSettings,
         context: &Context,
-    ) -> Result<Option<(Vec<u32>, Vec<f64>)>> {
-        let (roots, weighting) = (roots(self.prior_weights), Weighting::InverseVariance);
+    ) -> Result<LeftOut> {
+        let roots = roots(self.prior_weights);
         let (basis, response) = self.basis(roots.as_deref(), target, context)?;
-        let (mut residuals, mut weights) = (vec![0.0; target.len()], vec![0.0; target.len()]);
-        let fit = settings.reweight(
-            &basis,
-            &response,
-            weighting,
-            &mut residuals,
-            &mut weights,
-            context,
-        )?;
+        let fit = settings.reweight(&basis, &response, Weighting::InverseVariance, context)?;
         let mut positions = sample_positions(target.len(), MOST_ERRORS, Seed(0));
         positions.retain(|&row| self.prior_weights.is_none_or(|prior| prior[row as usize] > 0.0));
-        let found = settings.leave_one_out(
-            (&basis, &response),
-            (&fit, &weights),
-            weighting,
-            &positions,
-            context,
-        )?;
-        Ok(found.map(|(rows, errors)| {
-            let predicted = gather(target, &rows).iter().zip(errors).map(|(y, e)| y - e).collect();
-            (rows, predicted)
-        }))
+        fit.leave_one_out(&positions, context)
     }
 
     /// The log odds of each later class against the first. Where the classes are separated there
@@ -140,35 +106,26 @@ impl<'a> Regression<'a> {
         }
         let basis = Basis::new(DesignMatrix::new(self.features, true)?, None, context)?;
         let (coefficients, convergence) = maximise_likelihood(&basis, &classes, context)?;
-        basis
-            .warnings()
-            .into_iter()
-            .chain(convergence.warning())
-            .for_each(|found| context.warn(found));
+        let warnings = basis.warnings().into_iter().chain(convergence.warning());
+        warnings.for_each(|warning| context.warn(warning));
         let objective = Objective { design: &basis.design, classes: &classes, ridge: Vec::new() };
         let hessian = objective.evaluate(&coefficients, true, context)?.hessian;
         let curvature =
             hessian.map_or(Ok(None), |hessian| Cholesky::new(hessian.as_ref(), 0.0, context))?;
-        let root =
-            match (curvature.filter(|_| convergence == Convergence::Converged), self.clusters) {
-                (None, _) => vec![f64::NAN; coefficients.len()],
-                (Some(curvature), None) => curvature.inverse_root(context)?,
-                (Some(curvature), Some(clusters)) => {
-                    let probabilities =
-                        |block: &Block| objective.probabilities(block, &coefficients).0;
-                    let block_psi =
-                        |block: &Block| objective.errors(block, &mut probabilities(block)).to_vec();
-                    let psi_change = |block: &Block, scores: &mut [f64]| {
-                        probability_changes(
-                            &probabilities(block)[block.n_rows..],
-                            scores,
-                            block.n_rows,
-                        );
-                        classes.weigh(block, scores);
-                    };
-                    jackknife(&basis.design, &curvature, clusters, context, block_psi, psi_change)?
-                }
-            };
+        let probabilities = |block: &Block| objective.probabilities(block, &coefficients).0;
+        let psi = |block: &Block| objective.errors(block, &mut probabilities(block)).to_vec();
+        let psi_change = |block: &Block, scores: &mut [f64]| {
+            probability_changes(&probabilities(block)[block.n_rows..], scores, block.n_rows);
+            classes.weigh(block, scores);
+        };
+        let curvature = curvature.filter(|_| convergence == Convergence::Converged);
+        let root = match (curvature, self.clusters) {
+            (None, _) => vec![f64::NAN; coefficients.len()],
+            (Some(curvature), None) => curvature.inverse_root(context)?,
+            (Some(curvature), Some(clusters)) => {
+                jackknife(&basis.design, &curvature, clusters, context, psi, psi_change)?
+            }
+        };
         let coefficients =
             basis.design.model(&coefficients, classes.n_free(), context)?.coefficients();
         self.estimates(&basis, coefficients, &root, f64::INFINITY, context)

@@ -7,10 +7,10 @@ use super::design::{DesignMatrix, roots};
 use super::leave_one_out::Solved;
 use super::model::Linear;
 use super::penalised::PenalisedProblem;
-use super::rescaling::{Response, numeric_target};
+use super::rescaling::Response;
 use crate::data::features::Features;
 use crate::data::target::{Predictions, Task};
-use crate::learn::{HeldOut, Learner, Model, Output, Sink, TrainingSet, Validated, WithWarnings};
+use crate::learn::{Fitted, HeldOut, Learner, Model, Output, Sink, TrainingSet, WithWarnings};
 use crate::numeric::cholesky::Cholesky;
 use crate::{Context, Result};
 
@@ -25,50 +25,29 @@ pub struct Ridge {
     pub penalty: f64,
 }
 
-/// The rows to predict as if each were left out; `None` for a plain fit.
-fn wanted_rows(set: &TrainingSet) -> Option<Vec<u32>> {
-    set.rows_are_exchangeable().then(|| set.sample_positions())
-}
-
-fn held_out(
-    solved: Solved,
-    set: &TrainingSet,
-    positions: Option<Vec<u32>>,
-    context: &Context,
-) -> Result<Option<HeldOut>> {
-    let Some(positions) = positions else { return Ok(None) };
-    let errors = solved.leave_one_out(&positions, |_, residual| residual, context)?;
-    Ok(errors.map(|errors| HeldOut::of_errors(set, solved.response.values, errors)))
-}
-
-fn least_squares(
-    set: &TrainingSet,
-    positions: Option<Vec<u32>>,
-    context: &Context,
-) -> Result<Validated<Linear>> {
-    let roots = roots(set.weights());
-    let design =
-        DesignMatrix { row_scale: roots.as_deref(), ..DesignMatrix::new(set.features, true)? };
-    let response = &Response::new(numeric_target(set, "learner_ols")?, design.intercept);
-    let basis = Basis::new(design, Some(response), context)?;
-    let coefficients = &basis.least_squares(context)?;
-    let value = response.restore(basis.model(coefficients, 1, context)?);
-    let solved = Solved { design: &basis.design, response, factor: &basis.factor, coefficients };
-    let held_out = held_out(solved, set, positions, context)?;
-    Ok((WithWarnings { value, warnings: basis.warnings() }, held_out))
+fn held_out(solved: Solved, set: &TrainingSet, context: &Context) -> Result<Option<HeldOut>> {
+    if !set.wants_held_out() {
+        return Ok(None);
+    }
+    let found = solved.leave_one_out(&set.sample_positions(), |_, residual| residual, context)?;
+    Ok(found.map(|(positions, predicted)| HeldOut::at(set, &positions, predicted)))
 }
 
 impl Learner for Ols {
     type Model = Linear;
     const TASKS: &[Task] = &[Task::Regression];
-    const USES_WEIGHTS: bool = true;
 
-    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<WithWarnings<Linear>> {
-        Ok(least_squares(set, None, context)?.0)
-    }
-
-    fn fit_with_held_out(&self, set: &TrainingSet, context: &Context) -> Result<Validated<Linear>> {
-        least_squares(set, wanted_rows(set), context)
+    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<Fitted<Linear>> {
+        let roots = roots(set.weights());
+        let design =
+            DesignMatrix { row_scale: roots.as_deref(), ..DesignMatrix::new(set.features, true)? };
+        let response = &Response::new(set.numbers()?, design.intercept);
+        let basis = Basis::new(design, Some(response), context)?;
+        let (design, factor, coefficients) =
+            (&basis.design, &basis.factor, &basis.least_squares(context)?);
+        let model = response.restore(basis.model(coefficients, 1, context)?);
+        let held_out = held_out(Solved { design, response, factor, coefficients }, set, context)?;
+        Ok(Fitted { warnings: basis.warnings(), held_out, ..Fitted::new(model) })
     }
 }
 
@@ -90,38 +69,23 @@ impl Ridge {
         let model = problem.response.iter().fold(model, |model, response| response.restore(model));
         Ok((model, factor, coefficients))
     }
-
-    fn fit_and_predict(
-        &self,
-        set: &TrainingSet,
-        positions: Option<Vec<u32>>,
-        context: &Context,
-    ) -> Result<Validated<Linear>> {
-        let target = numeric_target(set, "learner_ridge")?;
-        if self.penalty == 0.0 {
-            return least_squares(set, positions, context);
-        }
-        PenalisedProblem::with(set.features, set.weights(), Some(target), context, |problem| {
-            let (model, ref factor, ref coefficients) = self.solve(problem, context)?;
-            let (design, model) = (&problem.design, WithWarnings::quiet(model));
-            let Some(response) = &problem.response else { return Ok((model, None)) };
-            let solved = Solved { design, response, factor, coefficients };
-            Ok((model, held_out(solved, set, positions, context)?))
-        })
-    }
 }
 
 impl Learner for Ridge {
     type Model = Linear;
     const TASKS: &[Task] = &[Task::Regression];
-    const USES_WEIGHTS: bool = true;
 
-    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<WithWarnings<Linear>> {
-        Ok(self.fit_and_predict(set, None, context)?.0)
-    }
-
-    fn fit_with_held_out(&self, set: &TrainingSet, context: &Context) -> Result<Validated<Linear>> {
-        self.fit_and_predict(set, wanted_rows(set), context)
+    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<Fitted<Linear>> {
+        if self.penalty == 0.0 {
+            return Ols {}.fit(set, context);
+        }
+        let target = set.numbers()?;
+        PenalisedProblem::with(set.features, set.weights(), Some(target), context, |problem| {
+            let (model, ref factor, ref coefficients) = self.solve(problem, context)?;
+            let Some(response) = &problem.response else { return Ok(Fitted::new(model)) };
+            let solved = Solved { design: &problem.design, response, factor, coefficients };
+            Ok(Fitted { held_out: held_out(solved, set, context)?, ..Fitted::new(model) })
+        })
     }
 
     /// One pass over the training rows serves every penalty, and one over the held-out rows serves
@@ -133,7 +97,7 @@ impl Learner for Ridge {
         sink: &Sink,
         context: &Context,
     ) -> Result<()> {
-        let target = numeric_target(set, "learner_ridge")?;
+        let target = set.numbers()?;
         let (plain, penalised): (Vec<usize>, Vec<usize>) =
             (0..candidates.len()).partition(|&position| candidates[position].penalty == 0.0);
         for position in plain {

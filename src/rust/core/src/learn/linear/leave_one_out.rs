@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::design::DesignMatrix;
 use super::rescaling::Response;
+use crate::data::target::Predictions;
 use crate::numeric::cholesky::Cholesky;
 use crate::numeric::matrix::matrix_mut;
 use crate::numeric::vector::dot;
@@ -28,8 +29,8 @@ pub struct Solved<'a> {
     pub coefficients: &'a [f64],
 }
 
-/// Positions of rows, and their errors in the target's units.
-pub type Errors = Option<(Vec<u32>, Vec<f64>)>;
+/// Positions of rows, and their predictions. `None` if too many rows are fitted exactly.
+pub type LeftOut = Option<(Vec<u32>, Predictions)>;
 
 impl Solved<'_> {
     /// `influence` gives `ψ(r) / mean ψ'` for a row and its residual.
@@ -38,7 +39,7 @@ impl Solved<'_> {
         positions: &[u32],
         influence: impl Fn(usize, f64) -> f64 + Sync,
         context: &Context,
-    ) -> Result<Errors> {
+    ) -> Result<LeftOut> {
         let Self { design, response, factor, coefficients } = *self;
         let width = design.width();
         let of_chunk = |positions: &[u32]| {
@@ -47,21 +48,21 @@ impl Solved<'_> {
             let mut solved = rows.clone();
             factor.lower().solve_lower_triangular_in_place(matrix_mut(&mut solved, width));
             let each = positions.iter().zip(rows.chunks(width)).zip(solved.chunks(width));
-            let errors = each.filter_map(|((&position, x), solved)| {
+            let predicted = each.filter_map(|((&position, x), solved)| {
                 let row = position as usize;
                 let residual =
                     response.rescaling.apply(response.values[row]) - dot(x, coefficients);
                 let leverage = dot(solved, solved) * weight_at(design.row_scale, row).powi(2);
                 let error = residual + influence(row, residual) * leverage / (1.0 - leverage);
-                (leverage < HIGHEST_LEVERAGE)
-                    .then_some((position, error / response.rescaling.factor))
+                let predicted = response.values[row] - error / response.rescaling.factor;
+                (leverage < HIGHEST_LEVERAGE).then_some((position, predicted))
             });
-            Ok(errors.collect::<Vec<_>>())
+            Ok(predicted.collect::<Vec<_>>())
         };
         let chunks: Vec<_> =
             positions.par_chunks(ROWS_PER_TASK).map(of_chunk).collect::<Result<_>>()?;
-        let (kept, errors): (Vec<u32>, Vec<f64>) = chunks.into_iter().flatten().unzip();
+        let (kept, predicted): (Vec<u32>, Vec<f64>) = chunks.into_iter().flatten().unzip();
         let is_enough = kept.len() as f64 >= (1.0 - MOST_EXACT_SHARE) * positions.len() as f64;
-        Ok(is_enough.then_some((kept, errors)))
+        Ok(is_enough.then(|| (kept, Predictions::numeric(predicted))))
     }
 }

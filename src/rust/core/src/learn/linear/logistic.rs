@@ -1,7 +1,5 @@
 //! Logistic regression, binary and multinomial.
 
-use std::ops::Range;
-
 use faer::Mat;
 use serde::{Deserialize, Serialize};
 
@@ -9,18 +7,11 @@ use super::basis::Basis;
 use super::design::{DesignMatrix, MAX_FEATURES};
 use super::lbfgs::lbfgs;
 use super::likelihood::{Classes, Convergence, Objective};
-use super::model::{BLOCK_ROWS, Linear};
+use super::model::Linear;
 use super::newton::{MANY_ROWS, Newton};
 use super::penalised::PenalisedProblem;
-use crate::data::features::{FeatureKind, Features};
-use crate::data::target::{Predictions, Target, Task};
-use crate::learn::blocks::predict_blocks;
-use crate::learn::contributions::{Form, Link};
-use crate::learn::permuted::PermutedPredictor;
-use crate::learn::{Detail, Learner, Model, Output, TrainingSet, WithWarnings, wrong_task};
-use crate::numeric::matrix::array_mut;
-use crate::numeric::softmax::softmax;
-use crate::store::payload::require;
+use crate::data::target::{Target, Task};
+use crate::learn::{Fitted, Learner, Link, TrainingSet};
 use crate::{Context, Result, fail};
 
 /// The L-BFGS history of so many coefficients takes 320 MB.
@@ -35,15 +26,6 @@ const FEW_COEFFICIENTS: usize = 100;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Logistic {
     pub penalty: f64,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct LogisticModel {
-    /// The log odds of each later class in `present` against the first.
-    pub(super) log_odds: Linear,
-    /// The classes that had training rows, ascending.
-    pub(super) present: Vec<u32>,
-    pub(super) n_classes: usize,
 }
 
 /// `gram` is `X'X`. Without a penalty the last steps are always Newton's, which detect separation.
@@ -87,13 +69,12 @@ pub fn maximise_likelihood(
 }
 
 impl Learner for Logistic {
-    type Model = LogisticModel;
+    type Model = Linear;
     const TASKS: &[Task] = &[Task::Classification];
-    const USES_WEIGHTS: bool = true;
 
-    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<WithWarnings<LogisticModel>> {
+    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<Fitted<Linear>> {
         let Target::Classes { codes, labels } = set.target() else {
-            return Err(wrong_task("learner_logistic", "categorical"));
+            fail!(BadInput, "`learner_logistic()` needs a categorical target.");
         };
         let (features, classes) = (set.features, Classes::new(codes, labels.len(), set.weights()));
         let (log_odds, warnings) = if classes.present.len() == 1 {
@@ -126,79 +107,7 @@ impl Learner for Logistic {
             let warnings = basis.warnings().into_iter().chain(convergence.warning()).collect();
             (basis.model(&coefficients, classes.n_free(), context)?, warnings)
         };
-        let value = LogisticModel { log_odds, present: classes.present, n_classes: labels.len() };
-        Ok(WithWarnings { value, warnings })
-    }
-}
-
-impl LogisticModel {
-    /// `log_odds` writes a column per later class for a block of rows.
-    fn probabilities(
-        &self,
-        n_rows: usize,
-        context: &Context,
-        log_odds: impl Fn(Range<usize>, &mut [f64]) -> Result<()> + Sync,
-    ) -> Result<Predictions> {
-        predict_blocks(n_rows, self.n_classes, BLOCK_ROWS, context, |rows| {
-            let n = rows.len();
-            let mut scores = vec![0.0; n * self.present.len()];
-            log_odds(rows, &mut scores[n..])?;
-            softmax(&mut scores, n);
-            let mut table = vec![0.0; n * self.n_classes];
-            for (column, &class) in scores.chunks(n).zip(&self.present) {
-                array_mut(&mut table, n)
-                    .column_mut(class as usize)
-                    .assign(&ndarray::aview1(column));
-            }
-            Ok(table)
-        })
-    }
-}
-
-impl Model for LogisticModel {
-    fn predict(
-        &self,
-        output: Output,
-        features: &Features,
-        context: &Context,
-    ) -> Result<Predictions> {
-        output.require_prediction()?;
-        self.probabilities(features.n_rows(), context, |rows, scores| {
-            self.log_odds.evaluate(features, rows, scores, context)
-        })
-    }
-
-    fn permuted<'a>(
-        &'a self,
-        features: &'a Features,
-        by_column: &'a [Vec<usize>],
-        context: &'a Context,
-    ) -> Result<Option<PermutedPredictor<'a>>> {
-        let permuted = self.log_odds.permuted(features, by_column, context)?;
-        let Some(log_odds) = permuted else { return Ok(None) };
-        Ok(Some(Box::new(move |column, order| {
-            let shuffled = log_odds(column, order)?;
-            self.probabilities(shuffled.n_rows, context, |rows, scores| {
-                for (class, scores) in scores.chunks_mut(rows.len()).enumerate() {
-                    scores.copy_from_slice(&shuffled.column(class)[rows.clone()]);
-                }
-                Ok(())
-            })
-        })))
-    }
-
-    fn validate(&self, kinds: &[FeatureKind], width: usize) -> Result<()> {
-        let within = self.present.last().is_some_and(|&last| (last as usize) < width);
-        require(self.n_classes == width && within && self.present.is_sorted_by(|a, b| a < b))?;
-        self.log_odds.validate(kinds, self.present.len() - 1)
-    }
-
-    fn form(&self) -> Form<'_> {
-        let (present, n_classes) = (self.present.clone(), self.n_classes);
-        Form::Linear(&self.log_odds, Link::LogOdds { present, n_classes })
-    }
-
-    fn details(&self, names: &[String]) -> Vec<Detail> {
-        if self.present.len() > 1 { self.log_odds.details(names) } else { Vec::new() }
+        let link = Link::LogOdds { present: classes.present, n_classes: labels.len() };
+        Ok(Fitted { warnings, ..Fitted::new(Linear { link, ..log_odds }) })
     }
 }

@@ -23,8 +23,9 @@ mod rescaling;
 #[cfg(test)]
 mod tests;
 
+pub use design::MAX_FEATURES;
 pub use elastic::ElasticNet;
-pub use huber::{Huber, HuberSettings};
+pub use huber::{Huber, HuberSettings, WeightSummary};
 pub use least_squares::{Ols, Ridge};
 pub use logistic::Logistic;
 pub use model::Linear;

@@ -1,6 +1,4 @@
-//! A fitted linear function, and its predictions.
-
-use std::ops::Range;
+//! A fitted linear or logistic model, and its predictions.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,9 +6,9 @@ use crate::data::features::{FeatureKind, Features};
 use crate::data::frame::all_finite;
 use crate::data::target::Predictions;
 use crate::learn::blocks::{afford_predictions, predict_blocks};
-use crate::learn::contributions::{Form, Link};
+use crate::learn::contributions::Form;
 use crate::learn::permuted::{ExactSums, PermutedPredictor};
-use crate::learn::{Detail, Model, Output};
+use crate::learn::{Link, Model, Output};
 use crate::numeric::vector::{add_multiple, dot};
 use crate::store::payload::require;
 use crate::{Context, Result};
@@ -24,6 +22,8 @@ pub const BLOCK_ROWS: usize = 2040;
 pub struct Linear {
     pub centres: Vec<f64>,
     pub outputs: Vec<Coefficients>,
+    /// For classes, the outputs are the log odds of each later one against the first.
+    pub link: Link,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -35,7 +35,8 @@ pub struct Coefficients {
 impl Linear {
     pub fn zero(n_features: usize, n_outputs: usize) -> Self {
         let output = Coefficients { level: 0.0, slopes: vec![0.0; n_features] };
-        Self { centres: vec![0.0; n_features], outputs: vec![output; n_outputs] }
+        let outputs = vec![output; n_outputs];
+        Self { centres: vec![0.0; n_features], outputs, link: Link::Identity }
     }
 
     /// For each output in turn, the intercept and then the slopes.
@@ -46,31 +47,10 @@ impl Linear {
             .flat_map(|o| std::iter::once(intercept(o)).chain(o.slopes.iter().copied()))
             .collect()
     }
-
-    /// Writes a column per output, for at most [`BLOCK_ROWS`] rows. It is not a matrix product,
-    /// whose rounding would depend on a row's place in the block.
-    pub fn evaluate(
-        &self,
-        features: &Features,
-        rows: Range<usize>,
-        sums: &mut [f64],
-        context: &Context,
-    ) -> Result<()> {
-        let n = rows.len();
-        let column = &mut [0.0; BLOCK_ROWS][..n];
-        sums.chunks_mut(n).zip(&self.outputs).for_each(|(sum, output)| sum.fill(output.level));
-        for (feature, &centre) in self.centres.iter().enumerate() {
-            context.check()?;
-            features.read_mapped(feature, rows.start, column, move |x| x - centre);
-            for (sum, output) in sums.chunks_mut(n).zip(&self.outputs) {
-                add_multiple(sum, output.slopes[feature], column);
-            }
-        }
-        Ok(())
-    }
 }
 
 impl Model for Linear {
+    /// It is not a matrix product, whose rounding would depend on a row's place in its block.
     fn predict(
         &self,
         output: Output,
@@ -78,10 +58,22 @@ impl Model for Linear {
         context: &Context,
     ) -> Result<Predictions> {
         output.require_prediction()?;
-        let width = self.outputs.len();
+        let width = self.link.width(self.outputs.len());
         predict_blocks(features.n_rows(), width, BLOCK_ROWS, context, |rows| {
-            let mut sums = vec![0.0; rows.len() * width];
-            self.evaluate(features, rows, &mut sums, context).map(|()| sums)
+            let n_rows = rows.len();
+            let column = &mut [0.0; BLOCK_ROWS][..n_rows];
+            let mut sums = Predictions::zeros(n_rows, self.outputs.len());
+            for (at, output) in self.outputs.iter().enumerate() {
+                sums.column_mut(at).fill(output.level);
+            }
+            for (feature, &centre) in self.centres.iter().enumerate() {
+                context.check()?;
+                features.read_mapped(feature, rows.start, column, move |x| x - centre);
+                for (at, output) in self.outputs.iter().enumerate() {
+                    add_multiple(sums.column_mut(at), output.slopes[feature], column);
+                }
+            }
+            Ok(self.link.apply(sums).values)
         })
     }
 
@@ -106,7 +98,11 @@ impl Model for Linear {
             term.values
         };
         // The intact sums, and for each thread a copy of them and a term.
-        afford_predictions(n_rows, width * (1 + 2 * rayon::current_num_threads()), context)?;
+        afford_predictions(
+            n_rows,
+            self.link.width(width) * (1 + 2 * rayon::current_num_threads()),
+            context,
+        )?;
         let mut intact = ExactSums::zeros(n_rows * width);
         intact.add(0, self.outputs.iter().flat_map(|o| std::iter::repeat_n(o.level, n_rows)));
         for column in 0..by_column.len() {
@@ -122,24 +118,18 @@ impl Model for Linear {
                 sums.add(index * n_rows, term.iter().map(|value| -value));
                 sums.add(index * n_rows, order.iter().map(|&row| term[row as usize]));
             }
-            Ok(Predictions { n_rows, width, values: sums.into_values() })
+            Ok(self.link.apply(Predictions { n_rows, width, values: sums.into_values() }))
         })))
     }
 
     fn validate(&self, kinds: &[FeatureKind], width: usize) -> Result<()> {
         let fits = |values: &[f64]| values.len() == kinds.len() && all_finite(values);
         let is_valid = |output: &Coefficients| output.level.is_finite() && fits(&output.slopes);
-        require(
-            fits(&self.centres) && self.outputs.len() == width && self.outputs.iter().all(is_valid),
-        )
+        require(self.link.is_valid(self.outputs.len(), width))?;
+        require(fits(&self.centres) && self.outputs.iter().all(is_valid))
     }
 
     fn form(&self) -> Form<'_> {
-        Form::Linear(self, Link::Identity)
-    }
-
-    fn details(&self, names: &[String]) -> Vec<Detail> {
-        let labels = std::iter::once("(Intercept)".into()).chain(names.iter().cloned()).collect();
-        vec![Detail { name: "coefficients".into(), labels, values: self.coefficients() }]
+        Form::Linear(self)
     }
 }

@@ -14,8 +14,6 @@ use crate::data::features::{FeatureKind, Features};
 use crate::numeric::cholesky::Cholesky;
 use crate::numeric::matrix::{add_cross_product, matrix};
 use crate::numeric::vector::dot;
-use crate::numeric::weighted::weight_at;
-use crate::preprocess::standardiser;
 use crate::{Context, Result, fail};
 
 pub struct PenalisedProblem<'a> {
@@ -95,7 +93,9 @@ impl<'a> RowSpan<'a> {
             batch.resize(n_rows * BATCH.min(n_features - first), 0.0);
             for (column, feature) in batch.chunks_mut(n_rows).zip(first..) {
                 original.read(feature, 0, column);
-                standardising.push(standardise(column, weights));
+                let rescaling = Rescaling::standardising(column, weights);
+                column.iter_mut().for_each(|x| *x = rescaling.apply(*x));
+                standardising.push(rescaling);
             }
             let by_feature = matrix(&batch, n_rows).transpose();
             add_cross_product(products.as_mut(), by_feature, by_feature);
@@ -131,21 +131,4 @@ impl<'a> RowSpan<'a> {
         }
         Ok(model)
     }
-}
-
-/// Gives the column mean 0 and population standard deviation 1, or zeros if it is constant.
-fn standardise(column: &mut [f64], weights: Option<&[f64]>) -> Rescaling {
-    let (mut shift, mut factor) = standardiser(column);
-    if weights.is_some() && factor > 0.0 {
-        let moment = |centre: f64, power: i32| {
-            let terms = column.iter().map(|x| ((x - shift) * factor - centre).powi(power));
-            let sum: f64 = terms.enumerate().map(|(row, x)| weight_at(weights, row) * x).sum();
-            sum / column.len() as f64
-        };
-        let mean = moment(0.0, 1);
-        (shift, factor) = (shift + mean / factor, factor / moment(mean, 2).sqrt());
-    }
-    let rescaling = Rescaling { shift, factor };
-    column.iter_mut().for_each(|x| *x = rescaling.apply(*x));
-    rescaling
 }

@@ -1,10 +1,8 @@
 //! Bringing columns and the target to a size near one, without losing digits.
 
 use super::model::Linear;
-use crate::Result;
-use crate::data::target::Target;
-use crate::learn::{TrainingSet, wrong_task};
 use crate::numeric::median::median_by;
+use crate::preprocess::weighted_standardiser;
 
 /// `(x - shift) * factor`. A shift near the centre saves the digits that a cross-product would
 /// lose, and a factor near the reciprocal of the spread keeps squares within range.
@@ -24,6 +22,12 @@ impl Rescaling {
         let spread = sample.iter().fold(0.0, |most, value| (value - shift).abs().max(most));
         let size = [spread, shift.abs()].into_iter().find(|size| size.is_normal()).unwrap_or(1.0);
         Self { shift, factor: 2f64.powi(-(size.log2() as i32).clamp(-1000, 1000)) }
+    }
+
+    /// To mean 0 and population standard deviation 1, or to zeros if the values are constant.
+    pub fn standardising(values: &[f64], weights: Option<&[f64]>) -> Self {
+        let (shift, factor) = weighted_standardiser(values, weights);
+        Self { shift, factor }
     }
 
     #[inline(always)]
@@ -51,12 +55,5 @@ impl<'a> Response<'a> {
             output.slopes.iter_mut().for_each(|slope| *slope /= factor);
         }
         model
-    }
-}
-
-pub fn numeric_target<'a>(set: &'a TrainingSet, learner: &str) -> Result<&'a [f64]> {
-    match set.target() {
-        Target::Numeric(values) => Ok(values),
-        Target::Classes { .. } => Err(wrong_task(learner, "numeric")),
     }
 }

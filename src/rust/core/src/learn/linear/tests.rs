@@ -7,7 +7,7 @@ use crate::data::features::{FeatureKind, Features};
 use crate::data::frame::Frame;
 use crate::data::target::Target;
 use crate::learn::TrainingSet;
-use crate::learn::{Learner, Model, Output, WithWarnings};
+use crate::learn::{Fitted, Learner, Model, Output, WithWarnings};
 use crate::runtime::seed::Seed;
 use crate::split::{Dataset, Structure};
 
@@ -41,7 +41,7 @@ fn with_training_set<T>(
     work(&TrainingSet::new(&data.training(), features, Seed(1)))
 }
 
-fn fit<L: Learner>(learner: &L, features: &Features, target: &Target) -> WithWarnings<L::Model> {
+fn fit<L: Learner>(learner: &L, features: &Features, target: &Target) -> Fitted<L::Model> {
     with_training_set(features, target, |set| learner.fit(set, &Context::default()).unwrap())
 }
 
@@ -59,7 +59,7 @@ fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
 fn a_large_offset_costs_no_digits() {
     let times = [(0..10).map(|i| 1.7e9 + f64::from(i)).collect()];
     let y: Vec<f64> = (0..10).map(|i| 3.0 + 2.0 * f64::from(i)).collect();
-    let model = fit(&Ols {}, &numeric(&times), &Target::Numeric(y.clone().into())).value;
+    let model = fit(&Ols {}, &numeric(&times), &Target::Numeric(y.clone().into())).model;
     assert_close(&model.outputs[0].slopes, &[2.0], 1e-14);
     assert_close(&predict(&model, &numeric(&times)), &y, 1e-13);
 }
@@ -71,7 +71,7 @@ fn nearly_dependent_columns_are_kept_and_dependent_ones_dropped() {
     let y: Vec<f64> = (0..3000).map(|i| 1.0 + 2.0 * a[i] - 3.0 * near[i] + c[i]).collect();
     let columns = [a.clone(), a, vec![0.1; 3000], near, c];
     let fitted = fit(&Ols {}, &numeric(&columns), &Target::Numeric(y.into()));
-    assert_close(&fitted.value.coefficients(), &[1.0, 2.0, 0.0, 0.0, -3.0, 1.0], 1e-8);
+    assert_close(&fitted.model.coefficients(), &[1.0, 2.0, 0.0, 0.0, -3.0, 1.0], 1e-8);
     assert_eq!(fitted.warnings[0].class, "aliased");
 }
 
@@ -82,8 +82,8 @@ fn an_unseen_level_gets_the_average_effect() {
     let features = Features::from_columns(4, levels.iter().map(|level| ("f", kind, &level[..])));
     let fitted = fit(&Ols {}, &features, &Target::Numeric(vec![1.0, 2.0, 3.0, 10.0].into()));
     assert!(fitted.warnings.is_empty());
-    assert_close(&predict(&fitted.value, &features), &[2.0, 2.0, 2.0, 10.0], 1e-12);
-    assert_close(&predict(&fitted.value, &numeric(&[vec![0.0], vec![0.0]])), &[4.0], 1e-12);
+    assert_close(&predict(&fitted.model, &features), &[2.0, 2.0, 2.0, 10.0], 1e-12);
+    assert_close(&predict(&fitted.model, &numeric(&[vec![0.0], vec![0.0]])), &[4.0], 1e-12);
 }
 
 #[test]
@@ -91,7 +91,7 @@ fn a_lone_indicator_of_a_larger_factor_is_kept() {
     let level = [1.0, 1.0, 0.0, 0.0];
     let features =
         Features::from_columns(4, [("f", FeatureKind::Indicator { source: 0 }, &level[..])]);
-    let model = fit(&Ols {}, &features, &Target::Numeric(vec![1.0, 3.0, 5.0, 7.0].into())).value;
+    let model = fit(&Ols {}, &features, &Target::Numeric(vec![1.0, 3.0, 5.0, 7.0].into())).model;
     assert_close(&predict(&model, &features), &[2.0, 2.0, 6.0, 6.0], 1e-12);
 }
 
@@ -102,9 +102,9 @@ fn an_absent_class_keeps_a_column_of_zeros() {
         for penalty in [0.0, 1.0] {
             let model =
                 fit(&Logistic { penalty }, &numeric(&columns), &classes(Vec::clone(&codes), 3));
-            model.value.validate(&[FeatureKind::Numeric], 3).unwrap();
+            model.model.validate(&[FeatureKind::Numeric], 3).unwrap();
             let found =
-                model.value.predict(Output::Prediction, &numeric(&columns), &context).unwrap();
+                model.model.predict(Output::Prediction, &numeric(&columns), &context).unwrap();
             assert_eq!(found.column(absent), [0.0; 60]);
             assert_close(&[found.values.iter().sum()], &[60.0], 1e-10);
         }
@@ -121,7 +121,7 @@ fn assert_assess_equals_fit<L: Learner>(candidates: &[L], features: &Features, t
         L::assess(&all, set, features, &sink, &Context::default()).unwrap();
     });
     for (candidate, together) in candidates.iter().zip(reported.into_inner().unwrap()) {
-        assert_eq!(together, predict(&fit(candidate, features, target).value, features));
+        assert_eq!(together, predict(&fit(candidate, features, target).model, features));
     }
 }
 
@@ -140,7 +140,7 @@ fn sharing_work_between_penalties_changes_no_bit() {
 #[test]
 fn a_model_of_other_features_is_refused() {
     let columns = [noise(20, 1)];
-    let model = fit(&Huber {}, &numeric(&columns), &Target::Numeric(noise(20, 2).into())).value;
+    let model = fit(&Huber {}, &numeric(&columns), &Target::Numeric(noise(20, 2).into())).model;
     assert!(model.validate(&[FeatureKind::Numeric], 1).is_ok());
     assert!(model.validate(&[FeatureKind::Numeric; 2], 1).is_err());
     assert!(model.validate(&[FeatureKind::Numeric], 2).is_err());

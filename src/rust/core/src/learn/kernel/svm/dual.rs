@@ -8,13 +8,14 @@
 //! checked again before the end.
 
 use super::gram::Gram;
-use super::kkt::{DualVariable, Violations, rows_where};
+use super::kkt::{DualVariable, Violations};
 use super::smo::{MAX_SIZE, WorkingSet};
 use crate::Result;
 use crate::data::frame::gather;
 use crate::learn::kernel::expansion::Term;
 use crate::learn::kernel::points::LANES;
 use crate::learn::kernel::progress::Progress;
+use crate::numeric::vector::rows_where;
 
 /// A part of the problem is solved until the gap is this share of what it was. Going further
 /// would be undone by the rows outside it.

@@ -1,6 +1,7 @@
 //! The Karush-Kuhn-Tucker conditions of the dual problem, and the rows that violate them most.
 
 use crate::numeric::bits::sort_key;
+use crate::numeric::vector::rows_where;
 
 /// One row's `β`.
 #[derive(Clone, Copy, Debug)]
@@ -93,15 +94,4 @@ impl Violations {
         }
         rows
     }
-}
-
-/// Written without a branch, which would be taken at random.
-pub fn rows_where(n: usize, keep: impl Fn(usize) -> bool) -> Vec<u32> {
-    let (mut rows, mut count) = (vec![0; n], 0);
-    for row in 0..n {
-        rows[count] = row as u32;
-        count += usize::from(keep(row));
-    }
-    rows.truncate(count);
-    rows
 }

@@ -12,22 +12,22 @@ mod smo;
 mod span;
 mod train;
 
-use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use self::decision::{DecisionFunctions, Solution};
 use self::gram::Gram;
+use self::model::Link;
 pub use self::model::SvmModel;
-use self::model::{CandidateModels, Link};
 use self::settings::MAX_CLASSES;
 pub use self::settings::{Kernel, Svm};
 use self::train::{Trained, Trainer};
-use super::candidates::{Setting, check_rows, check_size, group_by, report};
+use super::candidates::{Setting, assess_in_groups, check_rows, check_size};
 use super::expansion::Term;
 use super::progress::Progress;
 use super::scaling::InputScaling;
 use crate::data::features::Features;
 use crate::data::target::Predictions;
-use crate::learn::{HeldOut, Learner, Sink, TrainingSet, Validated, WithWarnings};
+use crate::learn::{Detail, Fitted, HeldOut, Learner, Model, Output, Sink, TrainingSet};
 use crate::numeric::weighted::weight_at;
 use crate::{Context, Result, fail};
 
@@ -59,7 +59,7 @@ fn train(
     inputs: &InputScaling,
     set: &TrainingSet,
     progress: &Progress,
-) -> Result<(CandidateModels, Vec<Trained>)> {
+) -> Result<(SvmModel, Vec<Trained>)> {
     let kernel = candidates[0].kernel;
     // The square root of gamma, which stays in range on features of any size.
     let rate = match candidates[0].gamma {
@@ -78,77 +78,58 @@ fn train(
     let solutions = trained.iter().flat_map(|each| &each.solutions);
     let machines = DecisionFunctions::new(kernel, &points, solutions, progress.context())?;
     let links = trained.iter().map(|each| each.link.clone()).collect();
-    Ok((CandidateModels { inputs, machines, links }, trained))
+    Ok((SvmModel { inputs, machines, links }, trained))
 }
 
 impl Svm {
     fn held_out(
         &self,
-        models: &CandidateModels,
-        solution: &Solution,
+        model: &SvmModel,
+        solutions: &[Solution],
         set: &TrainingSet,
         context: &Context,
     ) -> Result<Option<HeldOut>> {
         let n_rows = set.features.n_rows();
-        let suits =
-            self.kernel == Kernel::Rbf && n_rows >= ROWS_FOR_SPANS && set.rows_are_exchangeable();
-        let (true, Link::Number(scale)) = (suits, &models.links[0]) else { return Ok(None) };
+        let suits = self.kernel == Kernel::Rbf && n_rows >= ROWS_FOR_SPANS && set.wants_held_out();
+        let (true, Link::Number(scale), [solution]) = (suits, &model.links[0], solutions) else {
+            return Ok(None);
+        };
         let positions: Vec<u32> = set.sample_positions().into_iter().step_by(3).collect();
-        let points = models.inputs.apply(set.features, 0..n_rows);
+        let points = model.inputs.apply(set.features, 0..n_rows);
         let bound = |row| self.cost * weight_at(set.weights(), row);
         let Some(shifts) = span::shifts(&points, solution, bound, &positions, context)? else {
             return Ok(None);
         };
-        let mut predicted = models.machines.decide(&points.take(&positions), context)?;
+        let mut predicted = model.machines.decide(&points.take(&positions), context)?;
         predicted.iter_mut().zip(shifts).for_each(|(value, shift)| *value -= shift);
         scale.restore(&mut predicted);
         Ok(Some(HeldOut::at(set, &positions, Predictions::numeric(predicted))))
-    }
-
-    fn fit_machines(
-        &self,
-        set: &TrainingSet,
-        context: &Context,
-    ) -> Result<(WithWarnings<SvmModel>, Vec<Solution>)> {
-        let inputs = input_scaling(set, 1, context)?;
-        let (candidates, mut trained) = train(&[self], &inputs, set, &Progress::new(context))?;
-        let Trained { solutions, warnings, .. } = trained.remove(0);
-        let mut is_support = vec![false; set.features.n_rows()];
-        for term in solutions.iter().flat_map(|solution| &solution.terms) {
-            is_support[term.centre as usize] = true;
-        }
-        let value = SvmModel {
-            candidates,
-            cost: self.cost,
-            gamma: self.gamma.resolve(inputs.spread.powi(-2)),
-            epsilon: self.epsilon,
-            n_support: is_support.iter().filter(|&&is_support| is_support).count(),
-        };
-        Ok((WithWarnings { value, warnings }, solutions))
     }
 }
 
 impl Learner for Svm {
     type Model = SvmModel;
-    const USES_WEIGHTS: bool = true;
 
     fn check_rows(&self, n_rows: usize) -> Result<()> {
         check_rows("learner_svm", n_rows, MAX_ROWS)
     }
 
-    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<WithWarnings<SvmModel>> {
-        Ok(self.fit_machines(set, context)?.0)
-    }
-
-    fn fit_with_held_out(
-        &self,
-        set: &TrainingSet,
-        context: &Context,
-    ) -> Result<Validated<SvmModel>> {
-        let (fitted, solutions) = self.fit_machines(set, context)?;
-        let [solution] = &solutions[..] else { return Ok((fitted, None)) };
-        let held_out = self.held_out(&fitted.value.candidates, solution, set, context)?;
-        Ok((fitted, held_out))
+    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<Fitted<SvmModel>> {
+        let inputs = input_scaling(set, 1, context)?;
+        let (model, mut trained) = train(&[self], &inputs, set, &Progress::new(context))?;
+        let Trained { solutions, warnings, link } = trained.remove(0);
+        let mut details = vec![Detail::number("cost", self.cost)];
+        if self.kernel == Kernel::Rbf {
+            details.push(Detail::number("gamma", self.gamma.resolve(inputs.spread.powi(-2))));
+        }
+        if let Link::Number(_) = link {
+            details.push(Detail::number("epsilon", self.epsilon));
+        }
+        let terms = solutions.iter().flat_map(|solution| &solution.terms);
+        let support = FxHashSet::from_iter(terms.map(|term| term.centre));
+        details.push(Detail::number("support_vectors", support.len() as f64));
+        let held_out = self.held_out(&model, &solutions, set, context)?;
+        Ok(Fitted { model, warnings, details, held_out })
     }
 
     fn assess(
@@ -159,16 +140,11 @@ impl Learner for Svm {
         context: &Context,
     ) -> Result<()> {
         let inputs = input_scaling(set, candidates.len(), context)?;
-        let predict_group = |group: &[usize]| {
-            let members: Vec<&Self> = group.iter().map(|&member| candidates[member]).collect();
-            let (models, trained) = train(&members, &inputs, set, &Progress::silent(context))?;
+        let kernel = |svm: &Self| ((svm.kernel == Kernel::Rbf).then_some(svm.gamma), svm.scale);
+        assess_in_groups(candidates, kernel, true, sink, |group| {
+            let (models, trained) = train(group, &inputs, set, &Progress::silent(context))?;
             let fits = trained.into_iter().map(|each| Ok(each.warnings)).collect();
-            Ok((models.predict(held_out, context)?, fits))
-        };
-        let kernel = |svm: &&Self| ((svm.kernel == Kernel::Rbf).then_some(svm.gamma), svm.scale);
-        group_by(candidates, kernel)
-            .par_iter()
-            .with_max_len(1)
-            .try_for_each(|group| report(group, predict_group(group), sink))
+            Ok((models.predict(Output::Prediction, held_out, context)?, fits))
+        })
     }
 }

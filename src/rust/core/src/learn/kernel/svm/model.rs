@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::decision::{DecisionFunctions, Form};
+use super::decision::DecisionFunctions;
 use super::probability::{Coupling, Sigmoid, pairs};
 use super::settings::MAX_CLASSES;
 use crate::data::features::{FeatureKind, Features};
@@ -12,7 +12,7 @@ use crate::learn::blocks::predict_blocks;
 use crate::learn::kernel::candidates::MAX_CELLS;
 use crate::learn::kernel::expansion::BLOCK;
 use crate::learn::kernel::scaling::{InputScaling, TargetScaling};
-use crate::learn::{Detail, Model, Output};
+use crate::learn::{Model, Output};
 use crate::numeric::matrix::{array, array_mut};
 use crate::store::payload::require;
 use crate::wording;
@@ -80,17 +80,27 @@ impl Link {
     }
 }
 
-/// The machines of candidates that share a kernel, one candidate after another.
+/// The machines of candidates that share a kernel, one candidate after another. A stored model
+/// has one candidate.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct CandidateModels {
+pub struct SvmModel {
     pub inputs: InputScaling,
     pub machines: DecisionFunctions,
     pub links: Vec<Link>,
 }
 
-impl CandidateModels {
+impl Model for SvmModel {
     /// The candidates' predictions, side by side.
-    pub fn predict(&self, features: &Features, context: &Context) -> Result<Predictions> {
+    fn predict(
+        &self,
+        output: Output,
+        features: &Features,
+        context: &Context,
+    ) -> Result<Predictions> {
+        if output == Output::Decision {
+            return self.decision_values(features, context);
+        }
+        output.require_prediction()?;
         let (width, count) = (self.links[0].width(), self.links[0].n_machines());
         predict_blocks(features.n_rows(), width * self.links.len(), BLOCK, context, |rows| {
             let n = rows.len();
@@ -102,34 +112,9 @@ impl CandidateModels {
             Ok(values)
         })
     }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct SvmModel {
-    /// Of one candidate.
-    pub(super) candidates: CandidateModels,
-    pub(super) cost: f64,
-    pub(super) gamma: f64,
-    pub(super) epsilon: f64,
-    pub(super) n_support: usize,
-}
-
-impl Model for SvmModel {
-    fn predict(
-        &self,
-        output: Output,
-        features: &Features,
-        context: &Context,
-    ) -> Result<Predictions> {
-        if output == Output::Decision {
-            return self.decision_values(features, context);
-        }
-        output.require_prediction()?;
-        self.candidates.predict(features, context)
-    }
 
     fn validate(&self, kinds: &[FeatureKind], width: usize) -> Result<()> {
-        let CandidateModels { inputs, machines, links } = &self.candidates;
+        let Self { inputs, machines, links } = self;
         let fits = |link: &Link| {
             link.is_valid()
                 && link.width() == width
@@ -137,25 +122,13 @@ impl Model for SvmModel {
         };
         require(inputs.is_valid(kinds.len()) && links.len() == 1 && fits(&links[0]))
     }
-
-    fn details(&self, _: &[String]) -> Vec<Detail> {
-        let mut details = vec![Detail::number("cost", self.cost)];
-        if matches!(self.candidates.machines.form, Form::Radial(_)) {
-            details.push(Detail::number("gamma", self.gamma));
-        }
-        if matches!(self.candidates.links[0], Link::Number(_)) {
-            details.push(Detail::number("epsilon", self.epsilon));
-        }
-        details.push(Detail::number("support_vectors", self.n_support as f64));
-        details
-    }
 }
 
 impl SvmModel {
     /// One column per pair of classes, in the order (0, 1), (0, 2), ..., (1, 2), ...; positive for
     /// the later class. A class that training lacked loses by the margin, 1, to any that it had.
     fn decision_values(&self, features: &Features, context: &Context) -> Result<Predictions> {
-        let CandidateModels { inputs, machines, links } = &self.candidates;
+        let Self { inputs, machines, links } = self;
         let Link::Classes { n_classes, present, .. } = &links[0] else {
             fail!(BadInput, "Only a classifying `learner_svm()` has decision values.");
         };

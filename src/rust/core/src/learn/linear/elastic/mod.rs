@@ -5,18 +5,17 @@
 //! loss. As in glmnet, the ridge part is divided by the standard deviation of a numeric target.
 
 mod descent;
-mod model;
 mod path;
 mod problem;
 mod solver;
 
 use serde::{Deserialize, Serialize};
 
-use self::model::ElasticNetModel;
 use self::path::{Path, cross_validated_penalty};
 use self::problem::Problem;
+use super::Linear;
 use crate::data::features::Features;
-use crate::learn::{Learner, Sink, TrainingSet, WithWarnings};
+use crate::learn::{Fitted, Learner, Sink, TrainingSet};
 use crate::{Context, Result};
 
 /// A penalty that the user gave is solved to the digits that the standardised columns hold.
@@ -40,20 +39,18 @@ impl ElasticNet {
         candidates: &[&Self],
         set: &TrainingSet,
         context: &Context,
-        mut receive: impl FnMut(usize, Result<WithWarnings<ElasticNetModel>>),
+        mut receive: impl FnMut(usize, Result<Fitted<Linear>>),
     ) -> Result<()> {
         let problem = Problem::new(set, usize::MAX, context)?;
         let mut targets = Vec::new();
-        for (position, candidate) in candidates.iter().enumerate() {
-            let chosen = match candidate.penalty {
+        for (position, &&Self { penalty, mixture, folds }) in candidates.iter().enumerate() {
+            let chosen = match penalty {
                 Some(penalty) => Ok((penalty, EXACT)),
-                None => cross_validated_penalty(candidate, &problem, set, context)
+                None => cross_validated_penalty(mixture, folds, &problem, set, context)
                     .map(|penalty| (penalty, CLOSE)),
             };
             match chosen {
-                Ok((penalty, tolerance)) => {
-                    targets.push((candidate.mixture, penalty, tolerance, position))
-                }
+                Ok((penalty, tolerance)) => targets.push((mixture, penalty, tolerance, position)),
                 Err(error) => receive(position, Err(error)),
             }
         }
@@ -61,9 +58,7 @@ impl ElasticNet {
         for same_mixture in targets.chunk_by(|a, b| a.0 == b.0) {
             let mut path = Path::new(&problem, same_mixture[0].0, context);
             for &(_, penalty, tolerance, position) in same_mixture {
-                let solved = path.solve(penalty, tolerance)?;
-                let model = |found: Vec<_>| Ok(ElasticNetModel::new(&problem, &found, penalty));
-                receive(position, solved.try_map(model));
+                receive(position, Ok(path.solve(penalty, tolerance)?));
             }
         }
         Ok(())
@@ -71,10 +66,9 @@ impl ElasticNet {
 }
 
 impl Learner for ElasticNet {
-    type Model = ElasticNetModel;
-    const USES_WEIGHTS: bool = true;
+    type Model = Linear;
 
-    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<WithWarnings<ElasticNetModel>> {
+    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<Fitted<Linear>> {
         let mut fitted = None;
         Self::fit_all(&[self], set, context, |_, model| fitted = Some(model))?;
         fitted.expect("the one candidate is reported")

@@ -1,9 +1,9 @@
 //! The path of penalties, and the choice among them by inner folds.
 
-use super::ElasticNet;
 use super::problem::Problem;
 use super::solver::{Solver, largest_gradient};
-use crate::learn::{TrainingSet, WithWarnings};
+use crate::learn::linear::Linear;
+use crate::learn::{Detail, Fitted, TrainingSet};
 use crate::{Context, Result, Warning};
 
 /// The number of penalties, and the least as a share of the lasso's largest. A wide table's
@@ -49,7 +49,7 @@ impl<'a> Path<'a> {
         Self { solver: Solver::new(problem, mixture, context), stops }
     }
 
-    pub fn solve(&mut self, penalty: f64, tolerance: f64) -> Result<WithWarnings<Vec<Vec<f64>>>> {
+    pub fn solve(&mut self, penalty: f64, tolerance: f64) -> Result<Fitted<Linear>> {
         while let Some(&stop) = self.stops.last().filter(|&&stop| stop > penalty) {
             self.solver.solve(stop, ROUGH, false)?;
             self.stops.pop();
@@ -57,31 +57,35 @@ impl<'a> Path<'a> {
         let mut solver = self.solver.clone();
         let advice = "The elastic net did not converge. Give it a larger `penalty`.";
         let warning = (!solver.solve(penalty, tolerance, true)?).then_some(advice);
-        Ok(WithWarnings {
-            value: solver.solution().into_iter().map(Vec::from).collect(),
-            warnings: warning.map(|text| Warning::new("not_converged", text)).into_iter().collect(),
-        })
+        let warnings = Vec::from_iter(warning.map(|text| Warning::new("not_converged", text)));
+        let model = solver.problem.model(&solver.solution());
+        let is_kept = |&at: &usize| model.outputs.iter().any(|output| output.slopes[at] != 0.0);
+        let n_kept = (0..model.centres.len()).filter(is_kept).count() as f64;
+        let details =
+            vec![Detail::number("penalty", penalty), Detail::number("features_kept", n_kept)];
+        Ok(Fitted { model, warnings, details, held_out: None })
     }
 }
 
 /// The penalty with the least held-out loss. Each fold fits the pipeline's steps afresh.
 pub fn cross_validated_penalty(
-    learner: &ElasticNet,
+    mixture: f64,
+    folds: Option<usize>,
     problem: &Problem,
     set: &TrainingSet,
     context: &Context,
 ) -> Result<f64> {
-    let penalties = penalties(problem, learner.mixture);
+    let penalties = penalties(problem, mixture);
     if penalties[0] == 0.0 {
         return Ok(0.0);
     }
     let n_coefficients = problem.width() * problem.n_outputs();
     let most_rows = (ROWS_PER_COEFFICIENT * n_coefficients).clamp(SAMPLE_LIMITS.0, SAMPLE_LIMITS.1);
-    let (k, enough) = learner.folds.map_or((DEFAULT_FOLDS, ENOUGH_HELD_OUT), |k| (k, usize::MAX));
+    let (k, enough) = folds.map_or((DEFAULT_FOLDS, ENOUGH_HELD_OUT), |k| (k, usize::MAX));
     let folds = set.with_folds(k, enough, context, |inner, validation| {
         let training = Problem::new(inner, most_rows, context)?;
         let held_out = training.held_out(validation, SAMPLE_LIMITS.0, context)?;
-        let solver = Solver::new(&training, learner.mixture, context);
+        let solver = Solver::new(&training, mixture, context);
         let sampled_share = training.n_rows as f64 / inner.features.n_rows() as f64;
         Ok((held_out_losses(solver, &held_out, &penalties)?, sampled_share))
     })?;

@@ -10,8 +10,9 @@ use super::descent::mixed_dot;
 use crate::data::bins::sample_positions;
 use crate::data::frame::{MISSING, gather, tally};
 use crate::data::target::Target;
-use crate::learn::TrainingSet;
+use crate::learn::linear::model::{Coefficients, Linear};
 use crate::learn::linear::rescaling::Rescaling;
+use crate::learn::{Link, TrainingSet};
 use crate::numeric::matrix::{add_cross_product, matrix, mirror};
 use crate::numeric::simd::vectorised;
 use crate::numeric::vector::{add_multiple, dot};
@@ -48,9 +49,9 @@ pub struct Problem {
 }
 
 /// All the rows of a set, or a random sample of them.
-struct Sample(Option<Vec<u32>>);
+struct RowSample(Option<Vec<u32>>);
 
-impl Sample {
+impl RowSample {
     fn new(set: &TrainingSet, most: usize) -> Self {
         let n_rows = set.features.n_rows();
         let seed = set.seed.child("elastic net rows", 0);
@@ -85,7 +86,7 @@ impl Problem {
         like: Option<&Self>,
         context: &Context,
     ) -> Result<Self> {
-        let (features, sample) = (set.features, Sample::new(set, most_rows));
+        let (features, sample) = (set.features, RowSample::new(set, most_rows));
         let n_rows = features.n_rows().min(most_rows);
         if n_rows == 0 {
             fail!(FitFailed, "There are no rows to fit a linear model to.");
@@ -99,10 +100,8 @@ impl Problem {
             context.check()?;
             features.read(feature, 0, all);
             let raw = sample.of(all);
-            let scaling = like.map(|like| like.scalings[feature]).unwrap_or_else(|| {
-                let (shift, factor) = weighted_standardiser(&raw, given.as_deref());
-                Rescaling { shift, factor }
-            });
+            let own = || Rescaling::standardising(&raw, given.as_deref());
+            let scaling = like.map_or_else(own, |like| like.scalings[feature]);
             let narrow = |&x: &f64| scaling.apply(x).clamp(-FARTHEST, FARTHEST) as f32;
             column.iter_mut().zip(raw.iter()).for_each(|(to, from)| *to = narrow(from));
             Ok(scaling)
@@ -222,6 +221,34 @@ impl Problem {
         Ok(gram)
     }
 
+    /// `solution` has the problem's coefficients, intercept first, for each of its outputs.
+    pub fn model(&self, solution: &[&[f64]]) -> Linear {
+        let centres = self.scalings.iter().map(|scaling| scaling.shift).collect();
+        let unscaled = |standardised: &[f64], centre: f64| {
+            let slopes = standardised[1..].iter().zip(&self.scalings);
+            let slopes = slopes.map(|(slope, scaling)| slope * scaling.factor * self.unit());
+            Coefficients { level: centre + standardised[0] * self.unit(), slopes: slopes.collect() }
+        };
+        match self.outcome {
+            Outcome::Numbers { centre, .. } => {
+                let outputs = vec![unscaled(solution[0], centre)];
+                Linear { centres, outputs, link: Link::Identity }
+            }
+            Outcome::Classes { ref present, n_classes, .. } => {
+                let against_first = |own: &&[f64]| {
+                    let log_odds = own.iter().zip(solution[0]).map(|(own, first)| own - first);
+                    unscaled(&Vec::from_iter(log_odds), 0.0)
+                };
+                let outputs = match solution {
+                    [log_odds] => vec![unscaled(log_odds, 0.0)],
+                    _ => solution.iter().skip(1).map(against_first).collect(),
+                };
+                let link = Link::LogOdds { present: present.clone(), n_classes };
+                Linear { centres, outputs, link }
+            }
+        }
+    }
+
     /// The mean squared error in the target's units, or the mean log loss. A class that training
     /// lacked costs the same under any coefficients, and is left out.
     pub fn loss(&self, solution: &[&[f64]]) -> f64 {
@@ -249,7 +276,12 @@ impl Problem {
 }
 
 impl Outcome {
-    fn new(target: &Target, sample: &Sample, weights: Option<&[f64]>, like: Option<&Self>) -> Self {
+    fn new(
+        target: &Target,
+        sample: &RowSample,
+        weights: Option<&[f64]>,
+        like: Option<&Self>,
+    ) -> Self {
         match target {
             Target::Numeric(values) => {
                 let values = sample.of(values);

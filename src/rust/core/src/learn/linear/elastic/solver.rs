@@ -48,7 +48,7 @@ struct Output {
 
 #[derive(Clone)]
 pub struct Solver<'a> {
-    problem: &'a Problem,
+    pub problem: &'a Problem,
     context: &'a Context,
     mixture: f64,
     outputs: Vec<Output>,

@@ -5,21 +5,13 @@ use rayon::prelude::*;
 use super::model::BoostModel;
 use crate::data::features::Features;
 use crate::learn::contributions::tree_shap::{Ensemble, Node, Split, add_trees};
-use crate::learn::contributions::{Explanation, Form, Link, Trees};
+use crate::learn::contributions::{Explanation, Trees};
 use crate::{Context, Result};
 
 struct Binned<'a> {
     model: &'a BoostModel,
     sources: &'a [u32],
     bins: Vec<Vec<u8>>,
-}
-
-impl BoostModel {
-    pub(super) fn as_trees(&self) -> Form<'_> {
-        let log_odds =
-            |n_classes| Link::LogOdds { present: (0..n_classes as u32).collect(), n_classes };
-        Form::Trees(self, self.n_classes.map_or(Link::Identity, log_odds))
-    }
 }
 
 impl Trees for BoostModel {
@@ -32,9 +24,8 @@ impl Trees for BoostModel {
     ) -> Result<Explanation> {
         let n_rows = features.n_rows();
         let bins = self.columns.par_iter().map(|column| column.read(features, 0..n_rows)).collect();
-        let mut explanation = Explanation::zeros(n_rows, n_columns, self.base_scores.clone());
-        add_trees(&Binned { model: self, sources, bins }, &mut explanation, context)?;
-        Ok(explanation)
+        let explanation = Explanation::zeros(n_rows, n_columns, self.base_scores.clone());
+        add_trees(&Binned { model: self, sources, bins }, explanation, context)
     }
 }
 

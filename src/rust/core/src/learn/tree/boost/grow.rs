@@ -40,7 +40,7 @@ struct Leaf {
 
 pub struct TreeGrower<'a> {
     options: Options,
-    table: &'a BinnedTable,
+    pub table: &'a BinnedTable,
     sums: Vec<ColumnSums>,
     leaves: Vec<Leaf>,
 }

@@ -23,8 +23,7 @@ pub use self::settings::{Boost, Loss};
 use self::trainer::Trainer;
 use crate::data::bins::sample_positions;
 use crate::data::features::Features;
-use crate::data::target::Predictions;
-use crate::learn::{HeldOut, Learner, Sink, TrainingSet, Validated, WithWarnings};
+use crate::learn::{Detail, Fitted, HeldOut, Learner, Sink, TrainingSet};
 use crate::postprocess::MOST_ERRORS;
 use crate::{Context, Result};
 
@@ -34,19 +33,9 @@ const ROWS_PER_HELD_OUT: usize = 25;
 
 impl Learner for Boost {
     type Model = BoostModel;
-
-    const USES_WEIGHTS: bool = true;
     const TAKES_MISSING: bool = true;
 
-    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<WithWarnings<BoostModel>> {
-        Ok(self.fit_with_held_out(set, context)?.0)
-    }
-
-    fn fit_with_held_out(
-        &self,
-        set: &TrainingSet,
-        context: &Context,
-    ) -> Result<Validated<BoostModel>> {
+    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<Fitted<BoostModel>> {
         let rounds = count_rounds(&[self], set, context)?.swap_remove(0)?;
         self.train(rounds, &BinnedTable::fit(set, context)?, set, context)
     }
@@ -63,7 +52,7 @@ impl Learner for Boost {
         let table = BinnedTable::fit(set, context)?;
         rounds.into_par_iter().enumerate().for_each(|(at, rounds)| {
             let fit = rounds.and_then(|rounds| candidates[at].train(rounds, &table, set, context));
-            sink(at, fit.and_then(|(fit, _)| fit.predict(held_out, context)));
+            sink(at, fit.and_then(|fit| fit.predict(held_out, context)));
         });
         Ok(())
     }
@@ -76,12 +65,13 @@ impl Boost {
         table: &BinnedTable,
         set: &TrainingSet,
         context: &Context,
-    ) -> Result<Validated<BoostModel>> {
+    ) -> Result<Fitted<BoostModel>> {
         let n_rows = set.features.n_rows();
         let holds_out = n_rows >= FEWEST_ROWS_TO_HOLD_OUT && set.rows_are_exchangeable();
         let count = if holds_out { MOST_ERRORS.min(n_rows / ROWS_PER_HELD_OUT) } else { 0 };
         let held_out = sample_positions(n_rows, count, set.seed.child("held out", 0));
-        let mut trainer = Trainer::new(self.options(set), table, set, &held_out, context)?;
+        let options = self.options(set);
+        let mut trainer = Trainer::new(options, table, set, &held_out, context)?;
         let mut trees = Vec::new();
         context.expect_work(rounds);
         for _ in 0..rounds {
@@ -90,11 +80,14 @@ impl Boost {
         }
         let scores = trainer.scores_at(&held_out);
         let model = trainer.into_model(trees);
-        let held_out = holds_out.then(|| {
-            let (values, width) = (model.link(scores, count), set.target().width());
-            HeldOut::at(set, &held_out, Predictions { n_rows: count, width, values })
-        });
-        Ok((WithWarnings::quiet(model), held_out))
+        let held_out = (holds_out && set.uses_held_out)
+            .then(|| HeldOut::at(set, &held_out, model.link.apply(scores)));
+        let details = vec![
+            Detail::number("trees", rounds as f64),
+            Detail::number("learning_rate", options.learning_rate),
+            Detail::number("max_leaves", options.max_leaves as f64),
+        ];
+        Ok(Fitted { details, held_out, ..Fitted::new(model) })
     }
 }
 

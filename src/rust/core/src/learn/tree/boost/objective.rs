@@ -6,7 +6,9 @@ use std::f32::consts::LOG2_E;
 
 use super::settings::{Loss, Options};
 use crate::data::target::Target;
+use crate::learn::Link;
 use crate::numeric::float::Float;
+use crate::numeric::weighted::weighted_quantile;
 
 /// Huber's threshold of 1.345 standard deviations, in median absolute residuals.
 const HUBER_THRESHOLD: f64 = 1.345 / 0.6745;
@@ -47,6 +49,15 @@ impl Objective {
         if let Self::Softmax { n_classes } = self { n_classes } else { 1 }
     }
 
+    pub fn link(self) -> Link {
+        let n_classes = match self {
+            Self::Binary => 2,
+            Self::Softmax { n_classes } => n_classes,
+            _ => return Link::Identity,
+        };
+        Link::LogOdds { present: (0..n_classes as u32).collect(), n_classes }
+    }
+
     /// The best constant scores.
     pub fn base_scores(self, target: &Target, weights: &[f32]) -> Vec<f64> {
         let weights = weights.iter().map(|&weight| f64::from(weight));
@@ -59,7 +70,8 @@ impl Objective {
             }
             (Target::Numeric(values), _) => {
                 let level = if let Self::Quantile { level } = self { level } else { 0.5 };
-                vec![quantile(&mut Vec::from_iter(values.iter().copied().zip(weights)), level)]
+                let mut pairs = Vec::from_iter(values.iter().copied().zip(weights));
+                vec![weighted_quantile(&mut pairs, level.into())]
             }
             (Target::Classes { codes, labels }, _) => {
                 let mut totals = vec![PRIOR_ROWS; labels.len()];
@@ -76,7 +88,8 @@ impl Objective {
     pub fn huber(sizes: &mut [(f64, f64)]) -> Self {
         // Where most rows fit exactly, the others must still be heard.
         let mean = sizes.iter().map(|size| size.0).sum::<f64>() / sizes.len() as f64;
-        let median = Some(quantile(sizes, 0.5)).filter(|&median| median > 0.0).unwrap_or(mean);
+        let median =
+            Some(weighted_quantile(sizes, 0.5)).filter(|&median| median > 0.0).unwrap_or(mean);
         Self::Huber { threshold: ((HUBER_THRESHOLD * median) as f32).max(f32::MIN_POSITIVE) }
     }
 
@@ -153,34 +166,4 @@ impl Rows<'_> {
 #[inline(always)]
 pub fn exp_neg(x: f32) -> f32 {
     (x * LOG2_E).exp2_neg::<false>()
-}
-
-/// The weighted quantile of `(value, weight)` pairs, by quickselect. There is at least one.
-pub fn quantile(mut pairs: &mut [(f64, f64)], level: f32) -> f64 {
-    let total = |pairs: &[(f64, f64)]| pairs.iter().map(|pair| pair.1).sum::<f64>();
-    let mut wanted = f64::from(level) * total(pairs);
-    loop {
-        let half = pairs.len() / 2;
-        let (below, middle, above) = pairs.select_nth_unstable_by(half, |a, b| a.0.total_cmp(&b.0));
-        let weight_below = total(below);
-        if wanted <= weight_below && !below.is_empty() {
-            pairs = below;
-        } else if wanted <= weight_below + middle.1 || above.is_empty() {
-            return middle.0;
-        } else {
-            (wanted, pairs) = (wanted - weight_below - middle.1, above);
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::quantile;
-
-    #[test]
-    fn a_weight_counts_as_copies() {
-        let pairs = [(4.0, 1.0), (1.0, 1.0), (9.0, 6.0), (2.0, 1.0), (10.0, 1.0)];
-        let found = [0.05, 0.25, 0.5, 0.85, 0.95].map(|level| quantile(&mut pairs.clone(), level));
-        assert_eq!(found, [1.0, 4.0, 9.0, 9.0, 10.0]);
-    }
 }

@@ -7,12 +7,13 @@ use super::columns::BinnedTable;
 use super::grow::{TASK_SEGMENTS, TreeGrower};
 use super::histogram::QUANTISED_TOTAL;
 use super::model::BoostModel;
-use super::objective::{Objective, quantile};
+use super::objective::Objective;
 use super::segment::{LeafSums, SEGMENT_ROWS, Segment};
 use super::settings::{MAX_TREES, Options};
 use super::tree::{Tree, by_leaf, route};
-use crate::data::target::Target;
-use crate::learn::TrainingSet;
+use crate::data::target::{Predictions, Target};
+use crate::learn::{Link, TrainingSet};
+use crate::numeric::weighted::weighted_quantile;
 use crate::runtime::seed::Seed;
 use crate::{Context, Result};
 
@@ -41,7 +42,6 @@ const REFIT_FACTOR: f64 = 1.15;
 pub struct Trainer<'a> {
     options: Options,
     objective: Objective,
-    table: &'a BinnedTable,
     grower: TreeGrower<'a>,
     segments: Vec<Segment>,
     base_scores: Vec<f64>,
@@ -73,51 +73,26 @@ impl<'a> Trainer<'a> {
                 .fold(f64::MIN_POSITIVE, |most, y| most.max((y - base_scores[0]).abs())),
             Target::Classes { .. } => 1.0,
         };
-        let (grower, seed, segments) = (TreeGrower::new(options, table), set.seed, Vec::new());
-        let trainer = Self {
-            options,
-            objective,
-            table,
-            grower,
-            segments,
-            base_scores,
-            scale,
-            seed,
-            n_trees: 0,
-        };
-        Ok(Self { segments: trainer.segments_of(set.target(), &weights), ..trainer })
+        let segments = segments_of(target, &weights, &base_scores, scale);
+        let (grower, seed) = (TreeGrower::new(options, table), set.seed);
+        Ok(Self { options, objective, grower, segments, base_scores, scale, seed, n_trees: 0 })
     }
 
-    fn segments_of(&self, target: &Target, weights: &[f32]) -> Vec<Segment> {
-        let (outcomes, scores): (Vec<f32>, Vec<f32>) = match target {
-            Target::Numeric(values) => {
-                let scaled = values.iter().map(|y| ((y - self.base_scores[0]) / self.scale) as f32);
-                (scaled.collect(), vec![0.0])
-            }
-            Target::Classes { codes, .. } => (
-                codes.iter().map(|&code| code as f32).collect(),
-                self.base_scores.iter().map(|&score| score as f32).collect(),
-            ),
-        };
-        let runs = outcomes.chunks(SEGMENT_ROWS).zip(weights.chunks(SEGMENT_ROWS)).enumerate();
-        runs.map(|(at, (y, weights))| Segment::new(at * SEGMENT_ROWS, y, weights, &scores))
-            .collect()
-    }
-
-    /// The present scores of some training rows, score by score, in the target's units.
-    pub fn scores_at(&self, positions: &[u32]) -> Vec<f64> {
-        let is_numeric = !matches!(self.objective, Objective::Binary | Objective::Softmax { .. });
-        let origin = if is_numeric { self.base_scores[0] } else { 0.0 };
+    /// The present scores of some training rows, in the target's units.
+    pub fn scores_at(&self, positions: &[u32]) -> Predictions {
+        let origin =
+            if self.objective.link() == Link::Identity { self.base_scores[0] } else { 0.0 };
         let score = |class: usize, row: usize| {
             origin + self.scale * f64::from(self.segments[row / SEGMENT_ROWS].score(class, row))
         };
         let of_class = |class| positions.iter().map(move |&row| score(class, row as usize));
-        (0..self.objective.n_scores()).flat_map(of_class).collect()
+        let (n_rows, width) = (positions.len(), self.objective.n_scores());
+        Predictions { n_rows, width, values: (0..width).flat_map(of_class).collect() }
     }
 
     pub fn into_model(self, mut trees: Vec<Tree>) -> BoostModel {
         trees.iter_mut().flat_map(|tree| &mut tree.values).for_each(|value| *value *= self.scale);
-        BoostModel::new(self.table, self.base_scores, trees, &self.options, self.objective)
+        BoostModel::new(self.grower.table, self.base_scores, trees, self.objective.link())
     }
 
     /// Adds a tree for each score.
@@ -167,7 +142,7 @@ impl<'a> Trainer<'a> {
         let splits = self.grower.grow(&mut drawn, class, penalty, &mut generator);
 
         // The leaves' values come from all rows.
-        let columns = &self.table.columns;
+        let columns = &self.grower.table.columns;
         let sums = each(&mut self.segments).zip(&is_drawn).map(|(segment, is_drawn)| {
             if !is_drawn {
                 let rows = segment.rows.clone();
@@ -200,7 +175,7 @@ impl<'a> Trainer<'a> {
         for (leaf, residual, weight) in self.segments.iter().flat_map(Segment::residuals) {
             leaves[usize::from(leaf)].push((residual, weight));
         }
-        leaves.par_iter_mut().map(|residuals| quantile(residuals, level)).collect()
+        leaves.par_iter_mut().map(|residuals| weighted_quantile(residuals, level.into())).collect()
     }
 
     /// The number of rounds that does best on the validation set, whose `bins` are given.
@@ -210,10 +185,9 @@ impl<'a> Trainer<'a> {
         validation: &TrainingSet,
         context: &Context,
     ) -> Result<usize> {
-        let (mut segments, rate) = (
-            self.segments_of(validation.target(), &weights_of(validation)),
-            self.options.learning_rate,
-        );
+        let (weights, rate) = (weights_of(validation), self.options.learning_rate);
+        let mut segments =
+            segments_of(validation.target(), &weights, &self.base_scores, self.scale);
         let longest = ((LONGEST / rate) as usize).min(MAX_TREES / 10 / self.objective.n_scores());
         let wait = (PATIENCE / rate / CHECK_ROUNDS as f64).ceil() as usize;
         let (mut losses, mut best) = (Vec::new(), 0);
@@ -243,6 +217,20 @@ impl<'a> Trainer<'a> {
         }
         Ok((((best + 1) * CHECK_ROUNDS) as f64 * REFIT_FACTOR).round() as usize)
     }
+}
+
+fn segments_of(target: &Target, weights: &[f32], base_scores: &[f64], scale: f64) -> Vec<Segment> {
+    let (outcomes, scores): (Vec<f32>, Vec<f32>) = match target {
+        Target::Numeric(values) => {
+            (values.iter().map(|y| ((y - base_scores[0]) / scale) as f32).collect(), vec![0.0])
+        }
+        Target::Classes { codes, .. } => (
+            codes.iter().map(|&code| code as f32).collect(),
+            base_scores.iter().map(|&score| score as f32).collect(),
+        ),
+    };
+    let runs = outcomes.chunks(SEGMENT_ROWS).zip(weights.chunks(SEGMENT_ROWS)).enumerate();
+    runs.map(|(at, (y, weights))| Segment::new(at * SEGMENT_ROWS, y, weights, &scores)).collect()
 }
 
 fn each<T: Send>(segments: &mut [T]) -> impl IndexedParallelIterator<Item = &mut T> {

@@ -7,7 +7,7 @@ use super::prediction::PredictionStrategy;
 use super::ranks::{LevelOrder, RankTable};
 use crate::data::features::Features;
 use crate::learn::contributions::tree_shap::{Ensemble, Node, Split, add_trees};
-use crate::learn::contributions::{Explanation, Form, Link, Trees};
+use crate::learn::contributions::{Explanation, Trees};
 use crate::store::payload::damaged;
 use crate::{Context, Result};
 
@@ -19,17 +19,6 @@ struct Ranked<'a> {
     codes: Vec<Vec<u32>>,
     /// For each column that is an order of a factor.
     orders: Vec<Option<LevelOrder>>,
-}
-
-impl ForestModel {
-    /// A forest of format 1 has no covers.
-    pub(super) fn as_trees(&self) -> Form<'_> {
-        match self.prediction {
-            _ if self.trees[0].covers.0.is_empty() => Form::Opaque,
-            PredictionStrategy::TwoClasses => Form::Trees(self, Link::Share),
-            _ => Form::Trees(self, Link::Identity),
-        }
-    }
 }
 
 impl Trees for ForestModel {
@@ -45,13 +34,8 @@ impl Trees for ForestModel {
         table.orders.iter().for_each(|&order| orders[order.column] = Some(order));
         let (ranks, codes) = (table.ranks.t().as_standard_layout().into_owned(), table.codes);
         let base = vec![0.0; self.prediction.n_sums()];
-        let mut explanation = Explanation::zeros(features.n_rows(), n_columns, base);
-        add_trees(
-            &Ranked { model: self, sources, ranks, codes, orders },
-            &mut explanation,
-            context,
-        )?;
-        Ok(explanation)
+        let explanation = Explanation::zeros(features.n_rows(), n_columns, base);
+        add_trees(&Ranked { model: self, sources, ranks, codes, orders }, explanation, context)
     }
 }
 
@@ -72,13 +56,8 @@ impl Ensemble for Ranked<'_> {
                 let feature =
                     self.orders[node.column()].map_or(node.column(), |order| order.feature);
                 let (column, source) = (node.column() as u32, self.sources[feature]);
-                return Ok(Node::Split(Split {
-                    column,
-                    source,
-                    low: 0,
-                    high: node.cut(),
-                    inside: node.left(),
-                }));
+                let (low, high, inside) = (0, node.cut(), node.left());
+                return Ok(Node::Split(Split { column, source, low, high, inside }));
             }
             let mut vote = 0.0;
             prediction.vote(tree, node, |sum, own| vote += if sum == score { own } else { 0.0 });

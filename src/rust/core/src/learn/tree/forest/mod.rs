@@ -31,12 +31,12 @@ mod tree;
 use std::sync::OnceLock;
 
 use self::grow::{TreeGrower, TreeProblem};
-pub use self::model::ForestModel;
+pub use self::model::{ForestModel, OUT_OF_BAG};
 use self::ranks::RankTable;
 pub use self::settings::{Forest, Mtry};
 use self::trainer::ForestTrainer;
 use crate::data::features::Features;
-use crate::learn::{Detail, Learner, Sink, TrainingSet, Validated, WithWarnings};
+use crate::learn::{Detail, Fitted, Learner, Sink, TrainingSet};
 use crate::{Context, Result};
 
 /// A row is out of the bag of a third of the trees. With fewer, those err much more than all.
@@ -44,25 +44,16 @@ const TREES_FOR_OUT_OF_BAG: usize = 50;
 
 impl Learner for Forest {
     type Model = ForestModel;
-    const USES_WEIGHTS: bool = true;
 
     fn check_rows(&self, n_rows: usize) -> Result<()> {
         self.check_times_trees(n_rows, "rows")
     }
 
-    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<WithWarnings<ForestModel>> {
-        Ok(self.fit_with_held_out(set, context)?.0)
-    }
-
-    fn fit_with_held_out(
-        &self,
-        set: &TrainingSet,
-        context: &Context,
-    ) -> Result<Validated<ForestModel>> {
+    fn fit(&self, set: &TrainingSet, context: &Context) -> Result<Fitted<ForestModel>> {
         let options = self.options(set)?;
         context.expect_work(options.trees);
         let trainer = ForestTrainer::new(set, context)?;
-        let details = vec![
+        let mut details = vec![
             Detail::number("trees", options.trees as f64),
             Detail::number("mtry", options.mtry as f64),
             Detail::number("min_node_size", options.stopping.min_node_size.into()),
@@ -79,16 +70,20 @@ impl Learner for Forest {
         let (trees, out_of_bag): (_, Vec<_>) =
             trainer.grow(0..options.trees, options, keep, context)?.into_iter().unzip();
         let TreeProblem { table, prediction, .. } = trainer.problem;
-        let mut model = ForestModel { bins: trainer.bins, prediction, trees, details };
+        let mut model = ForestModel { bins: trainer.bins, prediction, trees };
         // Where rows are tied together, a tree has seen the relatives of the rows it did not draw.
         // Under weights, the rows that count most are in nearly every bag.
-        let held_out = (set.rows_are_independent() && set.weights().is_none())
-            .then(|| model.score_out_of_bag(&out_of_bag, &table, set, context))
-            .transpose()?;
+        let scored = (set.rows_are_independent() && set.weights().is_none())
+            .then(|| model.score_out_of_bag(&out_of_bag, &table, set, context));
+        let (scores, held_out) = scored.transpose()?.flatten().unzip();
+        details.extend(scores);
         model.drop_unused_cuts();
-        let stands_for_forest =
-            options.trees >= TREES_FOR_OUT_OF_BAG && set.rows_are_exchangeable();
-        Ok((WithWarnings::quiet(model), held_out.flatten().filter(|_| stands_for_forest)))
+        let stands_for_forest = options.trees >= TREES_FOR_OUT_OF_BAG && set.wants_held_out();
+        Ok(Fitted {
+            details,
+            held_out: held_out.filter(|_| stands_for_forest),
+            ..Fitted::new(model)
+        })
     }
 
     /// All candidates share the ranks, and those with the same `mtry` share their trees.

@@ -15,17 +15,18 @@ use crate::learn::blocks::afford_predictions;
 use crate::learn::contributions::Form;
 use crate::learn::permuted::PermutedPredictor;
 use crate::learn::tree::binning::Bins;
-use crate::learn::{Detail, HeldOut, Model, Output, TrainingSet};
+use crate::learn::{Detail, HeldOut, Link, Model, Output, TrainingSet};
 use crate::metric::{Metric, Scoring, score};
 use crate::store::payload::require;
 use crate::{Context, Result};
+
+pub const OUT_OF_BAG: &str = "out_of_bag";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ForestModel {
     pub(super) bins: Vec<Bins>,
     pub(super) prediction: PredictionStrategy,
     pub(super) trees: Vec<Tree>,
-    pub(super) details: Vec<Detail>,
 }
 
 impl ForestModel {
@@ -58,12 +59,12 @@ impl ForestModel {
 
     /// Scores each training row by the trees that did not draw it, if there are any.
     pub(super) fn score_out_of_bag(
-        &mut self,
+        &self,
         out_of_bag: &[OutOfBag],
         table: &RankTable,
         set: &TrainingSet,
         context: &Context,
-    ) -> Result<Option<HeldOut>> {
+    ) -> Result<Option<(Detail, HeldOut)>> {
         let target = set.target();
         let count = |row| out_of_bag.iter().filter(|tree| tree.contains(row)).count() as f64;
         let n_votes = Array1::from_iter((0..target.n_rows()).map(count));
@@ -77,8 +78,8 @@ impl ForestModel {
         let scores = score(&target.take(&rows), &predictions, &Scoring::default());
         let shown = Metric::all(target).into_iter().zip(scores).filter(|it| it.0.stands_alone);
         let (labels, values) = shown.map(|(metric, score)| (metric.name.into(), score)).unzip();
-        self.details.push(Detail { name: "out_of_bag".into(), labels, values });
-        Ok(Some(HeldOut::at(set, &rows, predictions)))
+        let scores = Detail { name: OUT_OF_BAG.into(), labels, values };
+        Ok(Some((scores, HeldOut::at(set, &rows, predictions))))
     }
 
     /// With no `out_of_bag` rows given, every tree votes on every row.
@@ -128,11 +129,12 @@ impl Model for ForestModel {
         require(self.trees.par_iter().all(|tree| tree.is_valid(n_columns, n_level_ranks, classes)))
     }
 
+    /// A forest of format 1 has no covers.
     fn form(&self) -> Form<'_> {
-        self.as_trees()
-    }
-
-    fn details(&self, _names: &[String]) -> Vec<Detail> {
-        self.details.clone()
+        match self.prediction {
+            _ if self.trees[0].covers.0.is_empty() => Form::Opaque,
+            PredictionStrategy::TwoClasses => Form::Trees(self, Link::Share),
+            _ => Form::Trees(self, Link::Identity),
+        }
     }
 }

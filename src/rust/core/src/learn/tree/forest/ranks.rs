@@ -23,7 +23,7 @@ pub struct LevelOrder {
 
 impl LevelOrder {
     /// Every order of every factor, and the number of columns. Each feature has the column of its
-    /// own number; after those come columns for the given orders of unordered orders.
+    /// own number; after those come columns for the given orders of unordered factors.
     pub fn all(bins: &[Bins]) -> (Vec<Self>, usize) {
         let (mut orders, mut n_columns, mut offset) = (Vec::new(), bins.len(), 0);
         for (feature, bins) in bins.iter().enumerate() {

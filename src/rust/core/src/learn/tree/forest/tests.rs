@@ -13,7 +13,7 @@ use crate::Error;
 use crate::data::features::FeatureKind;
 use crate::data::frame::Frame;
 use crate::data::target::Target;
-use crate::learn::{Model, Output};
+use crate::learn::{Model, Output, WithWarnings};
 use crate::runtime::seed::Seed;
 use crate::split::{Dataset, Structure};
 use crate::store::payload::MODEL;
@@ -149,7 +149,7 @@ fn shared_trees_predict_as_lone_fits_do() {
             };
             Forest::assess(&grid.each_ref(), set, set.features, &sink, &context).unwrap();
             for (candidate, shared) in grid.iter().zip(seen.into_inner().unwrap()) {
-                let model = candidate.fit(set, &context).unwrap().value;
+                let model = candidate.fit(set, &context).unwrap().model;
                 assert_eq!(
                     shared,
                     Some(model.predict(Output::Prediction, set.features, &context).unwrap())
@@ -163,7 +163,7 @@ fn shared_trees_predict_as_lone_fits_do() {
 fn depth_and_node_size_stop_growth() {
     with_training_set(None, |set| {
         let n_nodes = |forest: Forest| {
-            forest.fit(set, &Context::default()).unwrap().value.trees[0].nodes.0.len()
+            forest.fit(set, &Context::default()).unwrap().model.trees[0].nodes.0.len()
         };
         assert_eq!(n_nodes(forest(1, 3, 1, Some(2))), 7);
         assert_eq!(n_nodes(forest(1, 3, 300, None)), 1);
@@ -187,7 +187,7 @@ fn a_damaged_model_is_refused_or_predicts_safely() {
     for n_classes in [None, Some(5)] {
         with_training_set(n_classes, |set| {
             let (context, width) = (Context::default(), set.target().width());
-            let model = forest(2, 2, 40, None).fit(set, &context).unwrap().value;
+            let model = forest(2, 2, 40, None).fit(set, &context).unwrap().model;
             model.validate(&KINDS, width).unwrap();
             let mut looping = model.clone();
             looping.trees[0].nodes.0[0] = Node::split(0, 0, 0).to_bytes();
