@@ -24,6 +24,14 @@ test_that("a linear model's are the terms of lm and glm, with a factor as one co
   expect_equal(stretch, stretch[, rep(1L, 7L)], ignore_attr = TRUE)
 })
 
+test_that("a Huber model's are exact, as those of any linear model", {
+  model <- fit(learner_huber(), stackloss, "stack.loss")
+  terms <- sweep(scale(stackloss[1:3], scale = FALSE), 2L, coef(model)[-1L], `*`)
+  expected <- cbind(terms, mean(predict(model, stackloss)))
+  expect_equal(reasons(model, stackloss), expected, ignore_attr = TRUE)
+  expect_equal(reasons(model, stackloss, scale = "link"), expected, ignore_attr = TRUE)
+})
+
 # Every combination once, so that the share of rows on a path is the product of its columns' shares.
 factorial_table <- function() {
   table <- expand.grid(a = 1:5, b = 1:4, c = 1:4, d = 1:3)
