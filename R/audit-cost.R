@@ -79,12 +79,9 @@ placeable_rows <- function(data, leak) {
 
 # Any other format could be read in two ways.
 iso_dates <- function(text, column) {
-  text <- trimws(as.character(text))
-  text[!nzchar(text)] <- NA
-  dates <- as.Date(chartr("/", "-", text), format = "%Y-%m-%d")
-  if (!all(is.na(text) | (grepl("^\\d{4}", text) & !is.na(dates)))) {
-    bad_input("Convert ", quoted(column), " to dates to price it.")
-  }
+  text <- trimws(replace(as.character(text), is.na(text), ""))
+  dates <- text_to_dates(sub("(\\d)[ T].*", "\\1", text))
+  if (anyNA(dates[nzchar(text)])) bad_input("Convert ", quoted(column), " to dates to price it.")
   dates
 }
 

@@ -50,25 +50,22 @@ audit_new_data <- function(x, new_data, target = NULL, threads = NULL) {
   blanks <- rlang::rep_named(absent, list(rep(NA, nrow(new_data))))
   filled <- new_table(!!!as.list(new_data), !!!blanks)
   batch <- batch_frame(watched$schema, filled)
-  request <- list(
-    profiles = watched$profile, absent = as.list(absent), is_model = is_model,
-    reliance = rep(NA_real_, length(watched$schema))
-  )
-  examine <- function(request) core(rs_audit_new_data, request, batch, threads = threads)
+  request <- list(profiles = watched$profile, absent = as.list(absent), is_model = is_model)
   score <- NULL
   if (is_model) {
-    request$reliance <- column_reliance(model, filled, nzchar(examine(request)$sign), threads)
+    plan <- core(rs_plan_new_data, request, batch, model$profile, threads = threads)
+    request$redrawn <- predict_draws(model, plan$draws, filled, threads)
     # Without a predictor, there are no predictions to judge.
     if (length(absent) == 0L) {
-      request$predictions <- prediction_samples(model, new_data, threads)
+      request$predicted <- predict_batch(model, new_data, plan$rows, threads)
       score <- score_table(model, new_data, latest_scores(x), threads)
       request$score <- score_request(score, model$metric)
     }
   }
-  found <- examine(request)
+  found <- core(rs_audit_new_data, request, batch, threads = threads)
   audit <- new_audit(as.list(found$findings), model$target, n_rows = nrow(new_data))
   columns <- new_table(
-    predictor = names(watched$schema), reliance = request$reliance, shift = found$shift,
+    predictor = names(watched$schema), reliance = found$reliance, shift = found$shift,
     sign = replace(found$sign, !nzchar(found$sign), NA)
   )
   audit$columns <- `row.names<-`(columns[order(-columns$reliance, -columns$shift), ], NULL)
@@ -112,30 +109,20 @@ batch_frame <- function(schema, new_data) {
   list(n_rows = nrow(new_data), columns = unname(lapply(schema, read)))
 }
 
-# It is measured on rows drawn from the training profile, since the batch's own columns may be the
-# broken ones. A model that cannot predict such rows has none.
-column_reliance <- function(model, new_data, has_sign, threads, n_rows = 100L, most = 200L) {
-  reliance <- rep(NA_real_, length(has_sign))
-  measured <- if (length(has_sign) <= most) seq_along(has_sign) else which(has_sign)
-  measured <- utils::head(measured, max(1L, 1e7 %/% (n_rows * length(has_sign))))
-  stacked <- function(expected, draws, at) {
-    copies <- matrix(draws[seq_len(n_rows)], n_rows, length(measured) + 1L)
-    copies[, which(measured == at) + 1L] <- draws[-seq_len(n_rows)]
-    values <- if (is.null(expected$labels)) c(copies) else as.integer(copies) + 1L
+# `NULL` if the model cannot predict such rows.
+predict_draws <- function(model, draws, new_data, threads) {
+  with_values <- function(expected, values) {
+    if (!is.null(expected$labels)) values <- as.integer(values) + 1L
     c(expected[c("name", "meaning", "labels")], list(values = values))
   }
-  draws <- core(rs_draw_columns, model$profile, 2L * n_rows)
-  frame <- list(
-    n_rows = n_rows * (length(measured) + 1L),
-    columns = unname(Map(stacked, model$schema, draws, seq_along(draws)))
-  )
-  found <- on_failure(suppressWarnings(
-    predict_frame(model, frame, frame_as_data(frame, model$schema, new_data), "prediction", threads)
-  ))
-  if (!is.null(found) && length(measured)) {
-    reliance[measured] <- core(rs_reliance, found, length(measured))
-  }
-  reliance
+  on_failure(suppressWarnings({
+    columns <- unname(Map(with_values, model$schema, draws$columns))
+    frame <- list(n_rows = length(draws$columns[[1L]]), columns = columns)
+    found <- predict_frame(
+      model, frame, frame_as_data(frame, model$schema, new_data), "prediction", threads
+    )
+    list(measured = draws$measured, predictions = found)
+  }))
 }
 
 # For a workflow, which reads the user's own columns. Those that are no predictor repeat a new row.
@@ -155,18 +142,17 @@ frame_as_data <- function(frame, schema, new_data, rows = rep(1L, frame$n_rows))
   data
 }
 
-prediction_samples <- function(model, new_data, threads, most = 5000L) {
-  spaced <- unique(round(seq(1, nrow(new_data), length.out = min(nrow(new_data), most))))
-  rows <- take_columns(new_data, names(new_data), spaced)
-  found <- predict_frame(model, model_frame(model, rows), rows, "prediction", threads)
+predict_batch <- function(model, new_data, rows, threads) {
+  data <- take_columns(new_data, names(new_data), rows)
+  found <- predict_frame(model, model_frame(model, data), data, "prediction", threads)
   n_classes <- length(model$labels)
   noun <- if (n_classes == 2L) {
     paste("predicted probability of", quoted(model$positive))
   } else {
     paste(if (n_classes == 0L) "prediction of" else "predicted class of", quoted(model$target))
   }
-  samples <- core(rs_prediction_samples, model$payload, found)
-  c(samples, list(noun = noun, labels = if (n_classes > 2L) model$labels))
+  usual <- core(rs_usual_predictions, model$payload)
+  list(usual = usual, batch = found, noun = noun, labels = if (n_classes > 2L) model$labels)
 }
 
 latest_scores <- function(x) {
@@ -197,29 +183,22 @@ score_table <- function(model, new_data, promised, threads) {
 
 score_request <- function(score, metric) {
   if (!is.null(score)) {
-    row <- as.list(score[score$metric == metric, ])
-    promised <- list(value = row$promised, lower = row$promised_lower, upper = row$promised_upper)
-    list(
-      metric = row$metric, found = row[c("value", "lower", "upper")],
-      promised = if (!is.na(row$promised)) promised
-    )
+    row <- unlist(score[score$metric == metric, -1L], use.names = FALSE)
+    list(metric = metric, found = row[1:3], promised = row[4:6])
   }
 }
 
 #' @export
 print.leakguard_new_data_audit <- function(x, most = 10L, ...) {
   most <- check_count(most)
-  counts <- counted(lengths(x[c("blocks", "warnings", "info")]), c("block", "warning", "note"))
   say(
     "Audit of ", counted(x$n_rows, "new row"), " and ", counted(nrow(x$columns), "predictor"),
-    " against training: ", if (length(all_findings(x))) listed(counts) else "nothing found", "."
+    " against training: ", finding_counts(x), "."
   )
   if (is.null(x$score)) {
     needed <- if (all(is.na(x$columns$reliance))) "a model and outcomes" else "outcomes"
     say("The score itself was not checked, which takes ", needed, ".")
   }
-  say_findings("Blocks", x$blocks, most)
-  say_findings("Warnings", x$warnings, most)
-  say_findings("Notes", x$info, most)
+  say_audit(x, most)
   invisible(x)
 }

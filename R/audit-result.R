@@ -41,20 +41,25 @@ print.leakguard_audit <- function(x, most = 10L, ...) {
     if (!is.null(x$n_rows)) counted(x$n_rows, "row"),
     if (!is.null(x$ranking)) counted(nrow(x$ranking), "predictor")
   )
-  counts <- counted(lengths(x[c("blocks", "warnings", "info")]), c("block", "warning", "note"))
   say(
     "Audit", if (!is.null(x$target)) paste(" of", quoted(x$target)),
-    if (length(scope)) paste0(" (", toString(scope), ")"), ": ",
-    if (length(all_findings(x))) listed(counts) else "nothing found", "."
+    if (length(scope)) paste0(" (", toString(scope), ")"), ": ", finding_counts(x), "."
   )
-  say_findings("Blocks", x$blocks, most)
-  say_findings("Warnings", x$warnings, most)
-  say_findings("Notes", x$info, most)
+  say_audit(x, most)
   if (length(x$blocks)) {
     writeLines("")
     say("To overrule a finding, name its predictor or [code] in `audit_ruleset(waive = )`.")
   }
   invisible(x)
+}
+
+finding_counts <- function(x) {
+  counts <- lengths(x[c("blocks", "warnings", "info")])
+  if (any(counts > 0L)) listed(counted(counts, c("block", "warning", "note"))) else "nothing found"
+}
+
+say_audit <- function(x, most) {
+  Map(say_findings, c("Blocks", "Warnings", "Notes"), x[c("blocks", "warnings", "info")], most)
 }
 
 say_findings <- function(heading, findings, most) {

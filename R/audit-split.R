@@ -61,27 +61,20 @@ audit_split <- function(train, test, target = NULL, group_variable = NULL,
   }
   outcome <- target %||% make.unique(c(names(data), "no target"))[ncol(data) + 1L]
   if (is.null(target)) data[[outcome]] <- 2
-  compared <- setdiff(names(data), outcome)
-  compare <- function(entity) {
-    input <- audit_input(
-      data, outcome, compared,
-      time_index_variable = time, group_variable = entity
-    )
-    known <- read_outcome_times(train, roles)
-    if (!is.null(known)) {
-      known <- c(known, rep(Inf, nrow(test)))
-      input$delay <- list(times = times, outcome_times = known)
-    }
-    run_audit(rs_audit_split, input, ruleset, threads, nrow(train), namesakes(train, test))
+  input <- audit_input(
+    data, outcome, setdiff(names(data), outcome),
+    time_index_variable = time, group_variable = entities$group_variable
+  )
+  known <- read_outcome_times(train, roles)
+  if (!is.null(known)) {
+    input$delay <- list(times = times, outcome_times = c(known, rep(Inf, nrow(test))))
   }
-  findings <- compare(entities$group_variable)
-  if (!is.null(entities$crossed_variable)) {
-    is_shared <- function(finding) finding$code == "shared_groups"
-    is_declared <- function(it) it$code == "undeclared_group" && all(it$predictors %in% group)
-    findings <- c(
-      Filter(is_shared, compare(entities$crossed_variable)), Filter(Negate(is_declared), findings)
-    )
-  }
+  crossed <- read_group_column(data, entities$crossed_variable)
+  boundary <- list(
+    n_train = nrow(train), namesakes = namesakes(train, test), crossed = crossed,
+    declared = as.list(if (!is.null(crossed)) group)
+  )
+  findings <- run_audit(rs_audit_split, input, ruleset, threads, boundary)
   new_audit(findings, target, n_rows = nrow(data))
 }
 

@@ -27,11 +27,8 @@ with_unlabelled <- function(development, data, target) {
 
 # Reads `rows` as `columns` were read from `data`. New labels follow those of `data`.
 unscored_frame <- function(columns, data, rows) {
-  read <- function(column) {
-    x <- .subset2(rows, column$name)
-    if (all(is.na(column$values))) x <- rep(NA, nrow(rows))
-    own <- conform_column(x, column_schema(.subset2(data, column$name), column))
-    if (is.null(column$labels)) own else recode_column(own, union(column$labels, own$labels))
+  schema <- function(column) {
+    c(column_schema(.subset2(data, column$name), column), empty = all(is.na(column$values)))
   }
-  list(n_rows = nrow(rows), columns = lapply(columns, read))
+  batch_frame(lapply(columns, schema), rows)
 }

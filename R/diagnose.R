@@ -154,26 +154,12 @@ class_diagnostics <- function(scored, classes, threads) {
   )
 }
 
-# The model's own threshold, unless it has none or other costs are asked about.
-# Test rows choose none.
 threshold_table <- function(source, scored, cost_ratio) {
-  result <- source$result
-  development <- source$development
-  sides <- list(development = if (length(development$classes) == 2L) read_scored(development))
+  sides <- list()
+  if (length(source$development$classes) == 2L) sides$development <- read_scored(source$development)
   if (source$kind != "out_of_fold") sides[[source$kind]] <- scored
-  sides <- sides[lengths(sides) > 0L]
-  own_rule <- threshold_rule(result[["decision"]])
-  is_asked <- is.null(cost_ratio) || identical(list(cost_ratio = cost_ratio), own_rule)
-  threshold <- if (is_asked) result[["threshold"]]
-  in_use <- !is.null(threshold)
-  if (!in_use && names(sides)[1L] == "test") {
-    return(NULL)
-  }
-  threshold <- threshold %||% core(rs_choose_threshold, sides[[1L]], cost_ratio)
-  decide <- function(scored, rows) {
-    new_table(rows = rows, !!!core(rs_decisions, scored, threshold), in_use = in_use)
-  }
-  do.call(rbind, unname(Map(decide, sides, names(sides))))
+  found <- core(rs_decisions, sides, names(sides)[1L] == "test", cost_ratio)
+  if (length(found)) new_table(rows = names(sides), !!!do.call(Map, c(f = c, found)))
 }
 
 #' @export
@@ -182,7 +168,7 @@ print.leakguard_diagnostics <- function(x, ...) {
   say("Diagnostics for ", x$target, " on ", counted(x$n_rows, rows), ".")
   if (!is.null(x$positive)) say(positive_sentence(x$positive))
   if (is.null(x$confusion)) {
-    spread <- format_number(stats::quantile(x$residuals$residual, c(0.05, 0.5, 0.95)))
+    spread <- format_number(core(rs_residual_range, x$residuals$residual))
     say("Residuals: median ", spread[2L], "; 90% lie from ", spread[1L], " to ", spread[3L], ".")
   } else if (nrow(x$confusion) <= 10L) {
     say_heading("Confusion")

@@ -34,6 +34,12 @@ fn input(prepared: View<'_>) -> Result<Input<'_>> {
 
 borrowed_arguments! {
     Input<'a> => input,
+    table::Boundary<'a> => |it| Ok(table::Boundary {
+        n_train: part(it, "n_train")?,
+        namesakes: part(it, "namesakes")?,
+        crossed: optional(it, "crossed")?,
+        declared: part(it, "declared")?,
+    }),
     Ruleset => |flat| Ok(Ruleset { policy: from_r(flat)?, thresholds: from_r(flat)? }),
 }
 
@@ -44,14 +50,8 @@ entry_points!(
         call.run(|context| audit(&input, &ruleset, context))
     }
 
-    fn rs_audit_split(
-        call: &Call,
-        input: Input,
-        n_train: u32,
-        namesakes: Vec<Option<u32>>,
-        ruleset: Ruleset,
-    ) {
-        call.run(|context| table::audit_split(&input, n_train, &namesakes, &ruleset, context))
+    fn rs_audit_split(call: &Call, input: Input, boundary: table::Boundary, ruleset: Ruleset) {
+        call.run(|context| table::audit_split(&input, boundary, &ruleset, context))
     }
 
     fn rs_audit_code(call: &Call, files: Vec<code::File>) {

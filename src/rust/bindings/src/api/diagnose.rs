@@ -2,7 +2,7 @@
 
 use leakguard_core::Result;
 use leakguard_core::data::frame::Frame;
-use leakguard_core::data::target::{Target, Task};
+use leakguard_core::data::target::{Predictions, Target, Task};
 use leakguard_core::diagnose::{self, Scored, Shuffled, Terms};
 use leakguard_core::metric::{DEFAULT_METRICS, METRICS, Metric, score, scorer};
 use leakguard_core::resample::FittedModel;
@@ -29,14 +29,12 @@ fn terms(call: &Call, prepared: View) -> Result<Terms> {
 
 /// Reads what R's `read_scored()` prepares.
 fn scored<'a>(call: &Call, prepared: View<'a>) -> Result<Scored<'a>> {
-    Scored::new(
-        part(prepared, "truth")?,
-        raw::doubles(field(prepared, "values"))?.to_vec(),
-        part(prepared, "rows")?,
-        part(prepared, "folds")?,
-        part(prepared, "structure")?,
-        terms(call, field(prepared, "terms"))?,
-    )
+    let truth: Target = part(prepared, "truth")?;
+    let values = raw::doubles(field(prepared, "values"))?.to_vec();
+    let predictions = Predictions { n_rows: truth.n_rows(), width: truth.width(), values };
+    let (rows, folds) = (part(prepared, "rows")?, part(prepared, "folds")?);
+    let (structure, terms) = (part(prepared, "structure")?, terms(call, field(prepared, "terms"))?);
+    Scored { truth, predictions, rows, folds, structure, terms }.checked()
 }
 
 entry_points!(
@@ -89,14 +87,13 @@ entry_points!(
         })
     }
 
-    fn rs_choose_threshold(call: &Call, prepared: View, cost_ratio: Option<f64>) {
-        let scored = scored(call, prepared)?;
-        call.run(|_| diagnose::choose_threshold(&scored, cost_ratio))
+    fn rs_residual_range(call: &Call, residuals: &[f64]) {
+        call.run(|_| Ok(diagnose::residual_range(residuals.to_vec())))
     }
 
-    fn rs_decisions(call: &Call, prepared: View, threshold: f64) {
-        let scored = scored(call, prepared)?;
-        call.run(|_| diagnose::decisions(&scored, threshold))
+    fn rs_decisions(call: &Call, sides: View, is_test: bool, cost_ratio: Option<f64>) {
+        let sides = raw::items(sides).map(|side| scored(call, side)).collect::<Result<Vec<_>>>()?;
+        call.run(|_| diagnose::decisions(&sides, is_test, cost_ratio))
     }
 
     fn rs_permutation(call: &Call, n_rows: usize, index: usize, seed: Seed) {

@@ -22,12 +22,17 @@ pub enum Availability {
 }
 
 impl Availability {
-    pub const ALL: [Self; 5] = [
-        Self::Available,
-        Self::AvailableWithDelay,
-        Self::RetrospectiveOnly,
-        Self::PostOutcome,
-        Self::TargetAdjacent,
+    /// Each status, in order, with the code of its finding and its label.
+    pub const ALL: [(Self, &str, &str); 5] = [
+        (Self::Available, "declared_available", "Available at prediction time"),
+        (Self::AvailableWithDelay, "declared_delayed", "Available only with delay"),
+        (Self::RetrospectiveOnly, "declared_retrospective", "Retrospective only / not deployable"),
+        (Self::PostOutcome, "declared_post_outcome", "Known only after the outcome"),
+        (
+            Self::TargetAdjacent,
+            "declared_target_adjacent",
+            "Derived from the outcome / target-adjacent",
+        ),
     ];
 
     /// `None` when there is nothing to say.
@@ -42,22 +47,6 @@ impl Availability {
     }
 
     pub fn label(self) -> &'static str {
-        match self {
-            Self::Available => "Available at prediction time",
-            Self::AvailableWithDelay => "Available only with delay",
-            Self::RetrospectiveOnly => "Retrospective only / not deployable",
-            Self::PostOutcome => "Known only after the outcome",
-            Self::TargetAdjacent => "Derived from the outcome / target-adjacent",
-        }
-    }
-
-    pub fn code(self) -> &'static str {
-        match self {
-            Self::Available => "declared_available",
-            Self::AvailableWithDelay => "declared_delayed",
-            Self::RetrospectiveOnly => "declared_retrospective",
-            Self::PostOutcome => "declared_post_outcome",
-            Self::TargetAdjacent => "declared_target_adjacent",
-        }
+        Self::ALL[self as usize].2
     }
 }

@@ -33,18 +33,26 @@ pub struct Finding {
     pub waived: bool,
 }
 
-impl Finding {
-    pub fn new(
-        severity: Severity,
-        topic: Topic,
-        code: &'static str,
-        title: impl Into<String>,
-        message: impl Into<String>,
-    ) -> Self {
-        let (code, title, message) = (code.into(), title.into(), message.into());
-        Self { code, title, message, predictors: Vec::new(), topic, severity, waived: false }
+impl Topic {
+    pub fn finding(self, severity: Severity, code: &str, title: &str, message: String) -> Finding {
+        let (code, title, predictors) = (code.into(), title.into(), Vec::new());
+        Finding { code, title, message, predictors, topic: self, severity, waived: false }
     }
 
+    pub fn block(self, code: &str, title: &str, message: String) -> Finding {
+        self.finding(Severity::Block, code, title, message)
+    }
+
+    pub fn warn(self, code: &str, title: &str, message: String) -> Finding {
+        self.finding(Severity::Warn, code, title, message)
+    }
+
+    pub fn note(self, code: &str, title: &str, message: String) -> Finding {
+        self.finding(Severity::Info, code, title, message)
+    }
+}
+
+impl Finding {
     pub fn about<S: Into<String>>(self, predictors: impl IntoIterator<Item = S>) -> Self {
         Self { predictors: predictors.into_iter().map(Into::into).collect(), ..self }
     }

@@ -1,4 +1,5 @@
-//! What English words in a column's name suggest about when its values become known.
+//! What English words in a column's name suggest about it. A name never decides alone: each rule
+//! also needs the pattern in the values.
 //!
 //! An entry that ends in `*` is a stem, which may start or end a longer word, as in `survtime`.
 
@@ -45,6 +46,25 @@ pub const DURATIONS: &str = "time* dur durat* elapsed follow* fu surv* stay los 
 /// Words that say how a target is coded, and not what it is.
 pub const FILLERS: &str = "is has was did of the in to per flag value class label target type \
     total num number log mean avg rate pct";
+
+/// What a column identifies, measures or times.
+pub const KEYS: &str = "id ids uid uuid guid pid sid identifier rowname rownames rowid unnamed idx \
+    serial";
+pub const KEY_ENDINGS: &str = "key no nr nbr num number code index idx ref serial";
+pub const ENTITIES: &str = "patient subject subj participant person individual respondent child \
+    student pupil customer cust client user member employee player speaker household hh family \
+    firm company account device machine animal mouse rat litter school hospital clinic store \
+    session entity tree plant";
+pub const RECORDS: &str = "row record obs case order sample item transaction invoice";
+pub const MEASURES: &str = "age count counts n total size dose height weight length depth distance \
+    rank score amount price cost income temp temperature speed level quantity qty per";
+pub const CLOCKS: &str = "t time year yr month week day date datetime timestamp period quarter \
+    step hour minute wave";
+pub const YEARS: &str = "year yr season";
+pub const DATES: &str = "date datetime timestamp";
+pub const AHEAD: &str = "lead next future forward fwd ahead centred centered tomorrow";
+/// A date that describes the row's subject, rather than when the row happened.
+pub const BIRTHS: &str = "birth birthday birthdate dob born built founded expiry";
 
 /// Whether `word`, in lower case, is in one of these lists.
 pub fn among(list: &str, word: &str) -> bool {

@@ -19,9 +19,7 @@ mod source;
 pub mod table;
 mod thresholds;
 mod unscored;
-mod vocabulary;
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 pub use availability::{Availability, Goal};
@@ -33,7 +31,6 @@ pub use thresholds::{THRESHOLDS, Thresholds};
 pub use unscored::Unscored;
 
 use crate::data::frame::{Column, Frame};
-use crate::data::identity::hash::row_hashes;
 use crate::split::Structure;
 use crate::{Context, Result};
 
@@ -57,38 +54,6 @@ pub struct Input<'a> {
     pub unscored: Unscored<'a>,
 }
 
-/// The input, with the summaries that rules share.
-struct Summary<'a> {
-    pub input: &'a Input<'a>,
-    /// The rows whose target is known, ascending.
-    pub known_rows: Vec<u32>,
-    /// Drawn evenly from `known_rows`.
-    pub sample: Vec<u32>,
-    /// One per predictor.
-    pub profiles: Vec<Profile>,
-    pub target_profile: Profile,
-    /// One per row, equal for rows that agree in the target and every predictor.
-    pub row_hashes: Vec<u64>,
-}
-
-impl<'a> Summary<'a> {
-    pub fn new(input: &'a Input<'a>, sample_rows: usize, context: &Context) -> Result<Self> {
-        let Input { predictors, target, .. } = input;
-        let mut known_rows: Vec<u32> = (0..predictors.n_rows as u32).collect();
-        if target.has_missing {
-            known_rows.retain(|&row| !target.is_missing(row as usize));
-        }
-        let mut by_name: Vec<&Column> = predictors.columns.iter().chain([target]).collect();
-        by_name.sort_by_key(|column| &column.name);
-        let row_hashes = row_hashes(predictors.n_rows, &by_name);
-        let sample = sample::draw(&row_hashes, &known_rows, sample_rows);
-        let profile = |column| context.check().map(|()| Profile::new(column, &sample));
-        let profiles = predictors.columns.par_iter().map(profile).collect::<Result<_>>()?;
-        let target_profile = profile(target)?;
-        Ok(Self { input, known_rows, sample, profiles, target_profile, row_hashes })
-    }
-}
-
 #[derive(Debug, Serialize)]
 pub struct Audit {
     /// The most severe first.
@@ -99,13 +64,17 @@ pub struct Audit {
 }
 
 pub fn audit(input: &Input, ruleset: &Ruleset, context: &Context) -> Result<Audit> {
-    let summary = Summary::new(input, ruleset.thresholds.sample_rows, context)?;
-    let table = table::Table::new(&summary, &ruleset.thresholds, context)?;
+    let table = table::Table::new(input, &ruleset.thresholds, context)?;
     let (leaks, others) =
         rayon::join(|| leakage::examine(&table, context), || table::findings(&table, context));
     let (mut findings, associations, scores) = leaks?;
-    findings.extend(table::not_yet_blocked(others?, &findings));
-    findings.extend(unscored::findings(input, &summary.known_rows));
+    let blocks = findings.iter().filter(|it| it.severity == Severity::Block);
+    let blocked: Vec<String> = blocks.flat_map(|it| it.predictors.clone()).collect();
+    let is_news = |it: &Finding| {
+        it.topic != Topic::Leakage || !it.predictors.iter().all(|name| blocked.contains(name))
+    };
+    findings.extend(others?.into_iter().filter(is_news));
+    findings.extend(unscored::findings(&table));
     let findings = ruleset.policy.apply(findings);
     let ranking = Ranking::new(&input.predictors, &associations, &findings);
     Ok(Audit { findings, ranking, scores })

@@ -1,6 +1,8 @@
-//! What a column's name says about it.
+//! What a column's name and labels say about it.
 
-use super::lexicon::{FILLERS, PAST, among};
+use super::lexicon::{
+    CLOCKS, ENTITIES, FILLERS, KEY_ENDINGS, KEYS, MEASURES, PAST, RECORDS, among,
+};
 
 /// Two words that share this many first letters are forms of one word.
 const STEM: usize = 5;
@@ -34,10 +36,6 @@ impl Name {
             }
         }
         Self { words }
-    }
-
-    pub fn words(&self) -> &[String] {
-        &self.words
     }
 
     pub fn has_any(&self, list: &str) -> bool {
@@ -101,6 +99,44 @@ impl Name {
     pub fn tells_time(&self) -> bool {
         self.words.len() <= 2 && self.words.last().is_some_and(|word| among(TIMES, word))
     }
+
+    fn is_only(&self, list: &str) -> bool {
+        matches!(&self.words[..], [word] if among(list, word))
+    }
+
+    /// `id`, `PID`, `user_id`, `userid` or `order_no`; not `paid` or `number_of_visits`.
+    pub fn is_key(&self) -> bool {
+        let is_keyed = |stem: &str| among(ENTITIES, stem) || among(RECORDS, stem);
+        self.has_any(KEYS)
+            || self.words.iter().any(|word| word.strip_suffix("id").is_some_and(is_keyed))
+            || matches!(&self.words[..], [.., stem, end] if among(KEY_ENDINGS, end) && is_keyed(stem))
+    }
+
+    /// A key, or `patient`, `Subject` or `customer_name`.
+    pub fn is_entity(&self) -> bool {
+        let named =
+            matches!(&self.words[..], [stem, end] if end == "name" && among(ENTITIES, stem));
+        self.is_key() || self.is_only(ENTITIES) || named
+    }
+
+    pub fn is_measure(&self) -> bool {
+        self.has_any(MEASURES) || self.has_any(CLOCKS)
+    }
+
+    /// `time`, `day` or `time_index`.
+    pub fn is_clock(&self) -> bool {
+        let indexed = matches!(&self.words[..], [_, end] if among("index idx step id", end));
+        self.is_only(CLOCKS) || (indexed && self.has_any(CLOCKS))
+    }
+}
+
+/// "P017", "N14228" or "42"; not "10-19" or "3 rooms".
+pub fn is_code(label: &str) -> bool {
+    let range = label.split(['-', ',', ':']).all(|part| part.trim().parse::<f64>().is_ok());
+    label.contains(|c: char| c.is_ascii_digit())
+        && !label.contains(['(', '[', '<', '>', '+', '%'])
+        && (!range || label.parse::<u64>().is_ok())
+        && !(label.starts_with(|c: char| c.is_ascii_digit()) && label.contains(' '))
 }
 
 #[cfg(test)]
@@ -130,5 +166,21 @@ mod tests {
             assert!(!built(name, "price"), "{name}");
         }
         assert!(built("log_last_price", "last_price"));
+    }
+
+    #[test]
+    fn keys_are_told_from_counts() {
+        for name in ["id", "PID", "userId", "userid", "order_no", "Unnamed: 0"] {
+            assert!(Name::new(name).is_key(), "{name}");
+        }
+        for name in ["paid", "acid", "number_of_visits", "education_num", "price_index"] {
+            assert!(!Name::new(name).is_key(), "{name}");
+        }
+    }
+
+    #[test]
+    fn codes_are_recognised() {
+        assert!(["P017", "N14228", "42", "CA 2144"].into_iter().all(is_code));
+        assert!(!["10-19", "3 rooms", "(1,2]", "Ford"].into_iter().any(is_code));
     }
 }

@@ -7,89 +7,97 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::unscored::{self, Origin};
+use super::unscored::{self, Origin, unknown_at_prediction};
 use super::{Finding, Severity, Topic};
-use crate::data::frame::{Column, ColumnType, Frame, Values};
+use crate::data::frame::{Column, Frame};
+use crate::data::target::Predictions;
 use crate::diagnose::drift::{self, Drift, Profile, Sensitivity, Sign, present_sample};
+use crate::diagnose::reliance::{self, Redrawn};
 use crate::diagnose::shift::{Histogram, Shift};
 use crate::metric::Metric;
 use crate::numeric::median::median_by;
+use crate::postprocess::Postprocessor;
 use crate::wording::{percent, significant};
 
 /// The level of the test for a shift: shared among the columns, and again for the predictions.
 const ALPHA: f64 = 0.01;
 /// The usual bound of a stable population.
 const LEAST_INDEX: f64 = 0.1;
+/// Of a longer batch, so many evenly spaced rows are predicted.
+const MOST_PREDICTED: usize = 5000;
 
 #[derive(Deserialize)]
 pub struct Request {
     profiles: Vec<Profile>,
     /// The predictors that the batch lacks. It holds missing values for them.
     absent: Vec<String>,
-    /// One share per column, `NaN` where it is not known.
-    reliance: Vec<f64>,
-    predictions: Option<PredictionSamples>,
-    score: Option<Score>,
     /// Whether the training rows came from a model, whose predictors must all be given.
     is_model: bool,
+    redrawn: Option<Redrawn>,
+    predicted: Option<Predicted>,
+    score: Option<Score>,
 }
 
 #[derive(Deserialize)]
-struct PredictionSamples {
-    /// Ascending, and empty if the model has none.
+struct Predicted {
+    /// The model's out-of-sample predictions: ascending, and empty if it has none.
     usual: Vec<f64>,
-    batch: Vec<f64>,
+    batch: Predictions,
     /// What the numbers are, such as "prediction".
     noun: String,
     /// For many classes, whose codes the numbers are.
     labels: Option<Vec<String>>,
 }
 
+/// A score and the one promised, each as its value and the ends of its interval. Any may be `NaN`.
 #[derive(Deserialize)]
 struct Score {
     metric: Metric,
-    found: Range,
-    promised: Option<Range>,
-}
-
-/// A score and its interval, which may be `NaN`.
-#[derive(Deserialize)]
-struct Range {
-    value: f64,
-    lower: f64,
-    upper: f64,
+    found: Vec<f64>,
+    promised: Vec<f64>,
 }
 
 #[derive(Serialize)]
 pub struct Report {
     findings: Vec<Finding>,
-    /// For each column, its population stability index, and the code of any finding.
+    /// For each column, its share of the model's reliance, its population stability index, and the
+    /// code of any finding.
+    reliance: Vec<f64>,
     shift: Vec<f64>,
     sign: Vec<String>,
 }
 
+/// What the model has to predict for the audit.
+#[derive(Serialize)]
+pub struct Plan {
+    /// Of the batch, counted from one.
+    rows: Vec<u32>,
+    draws: reliance::Draws,
+}
+
+/// `inputs` are all the columns that the model reads, of which the batch has the first.
+pub fn plan(request: &Request, batch: &Frame, inputs: &[Profile]) -> Plan {
+    let count = batch.n_rows.min(MOST_PREDICTED);
+    let step = (batch.n_rows - 1) as f64 / (count - 1).max(1) as f64;
+    let rows = (0..count).map(|at| (1.0 + at as f64 * step).round_ties_even() as u32).collect();
+    let has_sign = Vec::from_iter(audit(request, batch).sign.iter().map(|sign| !sign.is_empty()));
+    Plan { rows, draws: reliance::Draws::new(inputs, &has_sign) }
+}
+
 pub fn audit(request: &Request, batch: &Frame) -> Report {
-    let Request { profiles, reliance, .. } = request;
-    let is_given = |drift: &Drift| !request.absent.contains(&drift.column);
-    let mut gross = drift::compare(profiles, batch, Sensitivity::Gross);
-    gross.retain(is_given);
-    let fine = drift::compare(profiles, batch, Sensitivity::Fine);
-    let lacking = unscored::lacking(&gross, batch, |_| None, Origin::NewData);
+    let profiles = &request.profiles;
+    let mut drifts = drift::compare(profiles, batch, Sensitivity::Gross);
+    drifts.retain(|drift| !request.absent.contains(&drift.column));
+    let lacking = unscored::lacking(&drifts, batch, |_| None, Origin::NewData);
+    drifts.extend(drift::compare(profiles, batch, Sensitivity::Fine));
     let examine = |(profile, column): (&Profile, &Column)| {
-        let name = &column.name;
-        let sample = present_sample(column);
+        let (name, sample) = (&column.name, present_sample(column));
         let shift = profile.histogram.as_ref().and_then(|usual| usual.compare(&sample));
         let absent = request.absent.contains(name).then(|| absent(name, request.is_model));
         let lacks = lacking.iter().find(|seen| seen.0 == *name && seen.1 != Severity::Info);
         let finding = absent
             .or_else(|| lacks.map(likely_leak))
-            .or_else(|| {
-                gross
-                    .iter()
-                    .chain(&fine)
-                    .find(|it| it.column == *name)
-                    .map(|it| drifted(it, column))
-            })
+            .or_else(|| Some(drifted(drifts.iter().find(|it| it.column == *name)?, column)))
             .or_else(|| shifted(profile, column, &sample, shift.as_ref()?, profiles.len()));
         (shift.map_or(f64::NAN, |shift| shift.index), finding.map(|it| it.about([name])))
     };
@@ -98,13 +106,14 @@ pub fn audit(request: &Request, batch: &Frame) -> Report {
     let sign =
         found.iter().map(|it| it.as_ref().map_or(String::new(), |it| it.code.clone())).collect();
 
+    let reliance = reliance::shares(request.redrawn.as_ref(), profiles.len());
     let mut ranked: Vec<(f64, Finding)> =
         reliance.iter().zip(found).filter_map(|(&share, it)| Some((share, it?))).collect();
     ranked.sort_by(|a, b| b.0.max(0.0).total_cmp(&a.0.max(0.0)));
     let of_columns = ranked.into_iter().map(with_reliance);
-    let of_predictions = request.predictions.as_ref().and_then(|it| it.finding(request));
+    let of_predictions = request.predicted.as_ref().and_then(|it| it.finding(profiles, &reliance));
     let findings = request.score.iter().map(Score::finding).chain(of_columns).chain(of_predictions);
-    Report { findings: findings.collect(), shift, sign }
+    Report { findings: findings.collect(), reliance, shift, sign }
 }
 
 fn with_reliance((share, mut finding): (f64, Finding)) -> Finding {
@@ -117,33 +126,23 @@ fn with_reliance((share, mut finding): (f64, Finding)) -> Finding {
     finding
 }
 
-const LACKING: &str = "A predictor is lacking in the rows to be scored";
-
 fn absent(name: &str, is_model: bool) -> Finding {
-    let (severity, advice) = match is_model {
-        true => (
-            Severity::Block,
-            "Supply it. If it is not known at prediction time, it is a leak: refit without it.",
-        ),
-        false => (
-            Severity::Warn,
-            "If it is the target, name it in `target`. If it is a predictor, it is a likely leak.",
-        ),
+    let advice = match is_model {
+        true => "Supply it. If it is not known at prediction time, it is a leak: refit without it.",
+        false => {
+            "If it is the target, name it in `target`. If it is a predictor, it is a likely leak."
+        }
     };
-    let message = format!("`new_data` has no column `{name}`. {advice}");
-    Finding::new(severity, Topic::Leakage, "unknown_at_prediction", LACKING, message)
+    let severity = if is_model { Severity::Block } else { Severity::Warn };
+    unknown_at_prediction(name, severity, format!("`new_data` has no column `{name}`. {advice}"))
 }
 
-fn likely_leak((_, severity, text): &unscored::Seen) -> Finding {
+fn likely_leak((name, severity, text): &unscored::Seen) -> Finding {
     let message = format!(
         "{text} A column that is filled in only later is a likely leak, and the model's score \
          would then not hold. If it is not known at prediction time, refit without it."
     );
-    Finding::new(*severity, Topic::Leakage, "unknown_at_prediction", LACKING, message)
-}
-
-fn is_dated(column: &Column) -> bool {
-    matches!(column.column_type, ColumnType::Date | ColumnType::DateTime)
+    unknown_at_prediction(name, *severity, message)
 }
 
 fn drifted(drift: &Drift, column: &Column) -> Finding {
@@ -169,9 +168,9 @@ fn drifted(drift: &Drift, column: &Column) -> Finding {
         message += &format!(" In training it was missing in {}.", percent(drift.training_share));
     }
     // A batch is often of one day.
-    let is_expected = drift.sign == Sign::Stuck && is_dated(column);
+    let is_expected = drift.sign == Sign::Stuck && column.column_type.is_dated();
     let severity = if is_expected { Severity::Info } else { Severity::Warn };
-    Finding::new(severity, Topic::Data, code, title, format!("{message} {advice}"))
+    Topic::Data.finding(severity, code, title, format!("{message} {advice}"))
 }
 
 /// A shift that whole groups or periods could make by chance is only a note.
@@ -187,16 +186,13 @@ fn shifted(
     shift: &Shift,
     n_columns: usize,
 ) -> Option<Finding> {
-    let severity = severity(shift, profile.design_effect(), ALPHA / n_columns as f64)?;
-    let labels = match &column.values {
-        Values::Categories { labels, .. } => Some(&labels[..]),
-        // New rows are later than old ones.
-        Values::Numbers(_) if is_dated(column) => return None,
-        Values::Numbers(_) => None,
-    };
+    let severity = severity(shift, profile.design_effect(), ALPHA / n_columns as f64);
+    // New rows are later than old ones.
+    let severity = severity.filter(|_| !column.column_type.is_dated())?;
+    let labels = column.numbers().is_none().then(|| column.labels());
     let change = describe(profile.histogram.as_ref()?, sample, shift, labels);
     let message = format!("`{}` has shifted. {change}", column.name);
-    Some(Finding::new(severity, Topic::Data, "shifted", "A predictor has shifted", message))
+    Some(Topic::Data.finding(severity, "shifted", "A predictor has shifted", message))
 }
 
 fn describe(usual: &Histogram, sample: &[f64], shift: &Shift, labels: Option<&[String]>) -> String {
@@ -218,94 +214,59 @@ fn describe(usual: &Histogram, sample: &[f64], shift: &Shift, labels: Option<&[S
     format!("{text} (population stability index {}).", significant(shift.index, 2))
 }
 
-impl PredictionSamples {
-    fn finding(&self, request: &Request) -> Option<Finding> {
-        let noun = &self.noun;
+impl Predicted {
+    fn finding(&self, profiles: &[Profile], reliance: &[f64]) -> Option<Finding> {
         if self.usual.is_empty() {
             let message = "The model has no out-of-fold predictions to compare these with. To keep \
                            some, refit it with `calibrate = TRUE`, or for numbers `intervals = TRUE`.";
             let title = "The predictions were not checked";
-            return Some(Finding::new(
-                Severity::Info,
-                Topic::Data,
-                "predictions_unchecked",
-                title,
-                message,
-            ));
+            return Some(Topic::Data.note("predictions_unchecked", title, message.into()));
         }
         let usual = Histogram::new(&self.usual, self.labels.is_some());
-        let shift = usual.compare(&self.batch)?;
+        let batch = Postprocessor::outcomes(&self.batch);
+        let shift = usual.compare(&batch)?;
         // Predictions cluster as the columns do that they rely on.
-        let effects = request.profiles.iter().zip(&request.reliance);
-        let effect: f64 =
-            effects.map(|(profile, share)| share.max(0.0) * profile.design_effect()).sum();
-        let severity = severity(&shift, effect.max(1.0), ALPHA)?;
-        let change = describe(&usual, &self.batch, &shift, self.labels.as_deref());
+        let effects =
+            profiles.iter().zip(reliance).map(|(it, share)| share.max(0.0) * it.design_effect());
+        let severity = severity(&shift, effects.sum::<f64>().max(1.0), ALPHA)?;
+        let (noun, change) = (&self.noun, describe(&usual, &batch, &shift, self.labels.as_deref()));
         let message = format!(
             "The {noun} has shifted. {change} The population may have changed, so check the score \
              once the outcomes are known."
         );
-        Some(Finding::new(
-            severity,
-            Topic::Data,
-            "predictions_shifted",
-            "The predictions have shifted",
-            message,
-        ))
-    }
-}
-
-impl Range {
-    fn text(&self) -> String {
-        let [value, lower, upper] = [self.value, self.lower, self.upper].map(|x| significant(x, 3));
-        if self.lower.is_nan() {
-            value
-        } else {
-            format!("{value} (95% interval {lower} to {upper})")
-        }
+        let title = "The predictions have shifted";
+        Some(Topic::Data.finding(severity, "predictions_shifted", title, message))
     }
 }
 
 impl Score {
     fn finding(&self) -> Finding {
         let Self { metric, found, promised } = self;
-        let note = |code, title, text: &str| {
-            let seen = if found.value.is_nan() { "undefined".into() } else { found.text() };
-            let message = format!("On the rows with an outcome, {} is {seen}{text}", metric.label);
-            Finding::new(Severity::Info, Topic::Target, code, title, message)
+        let text = |score: &[f64]| match [0, 1, 2].map(|at| significant(score[at], 3)) {
+            _ if score[0].is_nan() => "undefined".into(),
+            [value, ..] if score[1].is_nan() => value,
+            [value, lower, upper] => format!("{value} (95% interval {lower} to {upper})"),
         };
-        let unjudged = "The score was not held against a promise";
-        let Some(promised) = promised else {
-            return note(
-                "score_unchecked",
-                unjudged,
-                ". The model was stored without a score. Give a study or a test, or a model saved from one.",
-            );
-        };
-        let against =
-            |verdict: &str| format!(", against a promised {}. {verdict}", promised.text());
-        if found.lower.is_nan() || promised.lower.is_nan() {
-            return note("score_unchecked", unjudged, &against("There are too few rows to judge."));
-        }
-        let ends = |range: &Range| match metric.gain(range.upper, range.lower) > 0.0 {
-            true => (range.lower, range.upper),
-            false => (range.upper, range.lower),
-        };
-        let (worst_promised, best_found) = (ends(promised).0, ends(found).1);
-        if metric.gain(best_found, worst_promised) < 0.0 {
-            let text = against("Look for a leak or a change in the population, and refit.");
-            Finding {
-                severity: Severity::Warn,
-                ..note("score_below_promise", "The score is worse than promised", &text)
-            }
-        } else if metric.gain(found.value, worst_promised) < 0.0 {
-            note(
-                "score_doubtful",
-                "The score may be worse than promised",
-                &against("So few rows could differ this much by chance."),
-            )
+        let seen = format!("On the rows with an outcome, {} is {}", metric.label, text(found));
+        let against = |verdict| format!("{seen}, against a promised {}. {verdict}", text(promised));
+        let title = "The score was not held against a promise";
+        let unchecked = |message| Topic::Target.note("score_unchecked", title, message);
+        let falls_short =
+            |score: &f64| promised[1..].iter().all(|&end| metric.gain(*score, end) < 0.0);
+        if promised[0].is_nan() {
+            let advice = "Give a study or a test, or a model saved from one.";
+            unchecked(format!("{seen}. The model was stored without a score. {advice}"))
+        } else if found[1].is_nan() || promised[1].is_nan() {
+            unchecked(against("There are too few rows to judge."))
+        } else if found[1..].iter().all(falls_short) {
+            let message = against("Look for a leak or a change in the population, and refit.");
+            Topic::Target.warn("score_below_promise", "The score is worse than promised", message)
+        } else if falls_short(&found[0]) {
+            let message = against("So few rows could differ this much by chance.");
+            Topic::Target.note("score_doubtful", "The score may be worse than promised", message)
         } else {
-            note("score_as_promised", "The score is as promised", &against("The promise holds."))
+            let message = against("The promise holds.");
+            Topic::Target.note("score_as_promised", "The score is as promised", message)
         }
     }
 }

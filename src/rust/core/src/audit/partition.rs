@@ -9,6 +9,11 @@ use crate::numeric::vector::serial_correlation;
 
 /// Enough pairs of rows to tell whether a column is constant within levels.
 const PAIRS_READ: usize = 400;
+const PAIRS_PER_EXCEPTION: usize = 50;
+/// A pattern counts if chance would have broken it in this many pairs.
+const PAIRS_DUE: usize = 10;
+/// Balanced levels vary in size by at most this share of what chance would give.
+const BALANCED: f64 = 0.45;
 
 /// Levels are in ascending order of value, and their rows in the order in which they were given.
 pub struct Partition(Buckets<u32>);
@@ -28,6 +33,10 @@ impl Partition {
     /// `ranks` has one code per element of `rows`. Rows with a missing value are dropped.
     pub fn new(rows: &[u32], ranks: &Ranks) -> Self {
         Self(Buckets::new(&ranks.codes, ranks.n_distinct, |at| rows[at]))
+    }
+
+    pub fn by(column: &Column, rows: &[u32]) -> Self {
+        Self::new(rows, &Ranks::new(column, rows))
     }
 
     pub fn count(&self) -> usize {
@@ -58,7 +67,7 @@ impl Partition {
     pub fn is_balanced(&self) -> bool {
         let mean = self.n_rows() as f64 / self.count() as f64;
         let squares: f64 = self.each().map(|rows| (rows.len() as f64 - mean).powi(2)).sum();
-        mean >= 1.5 && squares / self.count() as f64 <= 0.45 * (mean - 1.0)
+        mean >= 1.5 && squares / self.count() as f64 <= BALANCED * (mean - 1.0)
     }
 
     /// An even selection of pairs of rows that share a level.
@@ -78,7 +87,7 @@ impl Partition {
             keys.sort_unstable();
             keys.windows(2).all(|pair| pair[0] != pair[1])
         };
-        pairs as f64 * agreement >= 10.0 && self.each().all(distinct)
+        pairs as f64 * agreement >= PAIRS_DUE as f64 && self.each().all(distinct)
     }
 
     /// One-way analysis of variance of the target's ranks, or of its class indicators.
@@ -96,10 +105,8 @@ impl Partition {
         } else {
             let overall = purity(&mut ranks.codes.clone());
             let mut codes = ranks.codes;
-            (
-                self.0.spans().map(|span| purity(&mut codes[span])).sum::<f64>() - overall,
-                n - overall,
-            )
+            let within: f64 = self.0.spans().map(|span| purity(&mut codes[span])).sum();
+            (within - overall, n - overall)
         };
         let ratio = (between / (k - 1.0)) / ((total - between).max(1e-12 * total) / (n - k));
         let size =
@@ -125,7 +132,7 @@ fn purity(classes: &mut [u32]) -> f64 {
 /// Whether the two rows of nearly every pair agree in `column`, though by `agreement`, the chance
 /// that any two rows do, many should not.
 pub fn is_constant_within(pairs: &[[u32; 2]], column: &Column, agreement: f64) -> bool {
-    let allowed = pairs.len() / 50;
+    let allowed = pairs.len() / PAIRS_PER_EXCEPTION;
     let (mut compared, mut differing) = (0, 0);
     for pair in pairs {
         let [a, b] = pair.map(|row| column.number(row));
@@ -137,5 +144,5 @@ pub fn is_constant_within(pairs: &[[u32; 2]], column: &Column, agreement: f64) -
             }
         }
     }
-    f64::from(compared) * (1.0 - agreement) >= (10 + 8 * differing) as f64
+    f64::from(compared) * (1.0 - agreement) >= (PAIRS_DUE + 8 * differing) as f64
 }

@@ -3,9 +3,9 @@
 //! A predictor that is absent, empty or stuck at a default there is not known at prediction time.
 //! [`drift`] decides whether a batch differs from the labelled rows by more than chance.
 
+use super::table::Table;
 use super::{Availability, Finding, Goal, Input, Severity, Topic};
-use crate::data::bins::number_at;
-use crate::data::frame::{Column, ColumnType, Frame, Values};
+use crate::data::frame::{Column, Frame, Values};
 use crate::data::text::fold_label;
 use crate::diagnose::drift::{self, Drift, Sensitivity, Sign};
 use crate::wording;
@@ -36,20 +36,11 @@ pub(super) enum Origin {
     MissingTarget,
 }
 
-impl Origin {
-    fn place(self) -> &'static str {
-        match self {
-            Self::NewData => "`new_data`",
-            Self::MissingTarget => "the rows whose target is missing",
-        }
-    }
-}
-
 /// A column's name, how sure its sign is, and the sign in words.
 pub(super) type Seen = (String, Severity, String);
 
-/// `known_rows` are those with a target. A column is reported once, on its strongest evidence.
-pub(super) fn findings(input: &Input, known_rows: &[u32]) -> Vec<Finding> {
+/// A column is reported once, on its strongest evidence.
+pub(super) fn findings(Table { input, known_rows, .. }: &Table) -> Vec<Finding> {
     let Input { predictors, unscored, .. } = input;
     let mut seen = Vec::new();
     if let Some(batch) = &unscored.new_data {
@@ -100,11 +91,14 @@ pub(super) fn lacking(
     let is_few = batch.n_rows < FEWEST_ROWS;
     let n_emptier = drifts.iter().filter(|drift| drift.sign == Sign::Missing).count();
     let lacks_most = n_emptier > 1 && 2 * n_emptier > batch.columns.len();
+    let place = match origin {
+        Origin::NewData => "`new_data`",
+        Origin::MissingTarget => "the rows whose target is missing",
+    };
     let judge = |drift: &Drift| {
-        let (name, place) = (&drift.column, origin.place());
+        let name = &drift.column;
         let (severity, text) = if drift.sign == Sign::Missing {
-            let shares = [drift.share, drift.training_share].map(wording::percent);
-            let [share, usual] = &shares;
+            let [share, usual] = [drift.share, drift.training_share].map(wording::percent);
             let text = format!(
                 "`{name}` is missing in {share} of {place}, but in {usual} of the labelled rows."
             );
@@ -133,11 +127,10 @@ fn emptiness(share: f64, lack_most: bool, origin: Origin) -> Option<Severity> {
 /// The one value of a column that has no other. A batch often comes from one site or one day, so
 /// only a default value counts, and not if the labelled rows hold it for as long a stretch.
 fn stuck(column: &Column, labelled: Option<Column>) -> Option<(Severity, String)> {
-    let mut present = (0..column.n_rows()).filter(|&row| !column.is_missing(row));
-    let first = present.next()?;
-    let value = number_at(column, first);
-    let is_dated = matches!(column.column_type, ColumnType::Date | ColumnType::DateTime);
-    if present.any(|row| number_at(column, row) != value) || (is_dated && value != 0.0) {
+    let present = column.present(0..column.n_rows() as u32);
+    let value = column.number(*present.first()?);
+    let varies = present.iter().any(|&row| column.number(row) != value);
+    if varies || (column.column_type.is_dated() && value != 0.0) {
         return None;
     }
     let is_default = match &column.values {
@@ -148,13 +141,13 @@ fn stuck(column: &Column, labelled: Option<Column>) -> Option<(Severity, String)
     };
     let mut stretch = 0;
     let comes_in_stretches = labelled.is_some_and(|labelled| {
-        (0..labelled.n_rows()).any(|row| {
-            stretch = if number_at(&labelled, row) == value { stretch + 1 } else { 0 };
+        (0..labelled.n_rows() as u32).any(|row| {
+            stretch = if labelled.number(row) == value { stretch + 1 } else { 0 };
             stretch >= column.n_rows()
         })
     });
     let severity = if is_default && !comes_in_stretches { Severity::Warn } else { Severity::Info };
-    Some((severity, wording::value(column, first)))
+    Some((severity, wording::value(column, present[0] as usize)))
 }
 
 fn finding(seen: &Seen, declared: Option<Availability>, goal: Goal) -> Option<Finding> {
@@ -174,10 +167,10 @@ fn finding(seen: &Seen, declared: Option<Availability>, goal: Goal) -> Option<Fi
     };
     // An explanation may use what a deployed model could not.
     let severity = severity.max(Availability::RetrospectiveOnly.severity(goal)?);
+    Some(unknown_at_prediction(name, severity, format!("{text} {advice}")))
+}
+
+pub(super) fn unknown_at_prediction(name: &str, severity: Severity, message: String) -> Finding {
     let title = "A predictor is lacking in the rows to be scored";
-    let message = format!("{text} {advice}");
-    Some(
-        Finding::new(severity, Topic::Leakage, "unknown_at_prediction", title, message)
-            .about([name]),
-    )
+    Topic::Leakage.finding(severity, "unknown_at_prediction", title, message).about([name])
 }

@@ -41,6 +41,10 @@ impl ColumnType {
         });
         self == Self::Flag || self == Self::Number && is_binary && seen == [true; 2]
     }
+
+    pub fn is_dated(self) -> bool {
+        matches!(self, Self::Date | Self::DateTime)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -114,6 +118,18 @@ impl<'a> Column<'a> {
             Values::Numbers(values) => values[row].is_nan(),
             Values::Categories { codes, .. } => codes[row] == MISSING,
         }
+    }
+
+    pub fn n_missing(&self) -> usize {
+        let searched = if self.has_missing { self.n_rows() } else { 0 };
+        (0..searched).filter(|&row| self.is_missing(row)).count()
+    }
+
+    /// Those of `rows` that have a value.
+    pub fn present(&self, rows: impl IntoIterator<Item = u32>) -> Vec<u32> {
+        let mut rows = Vec::from_iter(rows);
+        rows.retain(|&row| !(self.has_missing && self.is_missing(row as usize)));
+        rows
     }
 
     /// A cell as a number: a category gives its code, and a missing value `NaN`.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Scored;
+use super::{Scored, Terms};
 use crate::Result;
 use crate::metric::ThresholdRule;
 use crate::metric::cuts::{self, Cut, cheapest, cut_at};
@@ -74,7 +74,7 @@ pub fn roc(scored: &Scored, class: usize) -> Result<Roc> {
 
 /// The threshold that a model with this `cost_ratio` would have. Without one, that of the highest
 /// balanced accuracy.
-pub fn choose_threshold(scored: &Scored, cost_ratio: Option<f64>) -> Result<f64> {
+fn choose_threshold(scored: &Scored, cost_ratio: Option<f64>) -> Result<f64> {
     let rule = ThresholdRule { cost_ratio, ..ThresholdRule::default() };
     let outcomes = (&scored.truth, &scored.predictions, scored.terms.weights.as_deref());
     if let Some(threshold) = rule.choose(outcomes) {
@@ -94,9 +94,29 @@ pub struct Decisions {
     pub precision: f64,
     pub accuracy: f64,
     pub balanced_accuracy: f64,
+    /// Whether the threshold is the model's own.
+    pub in_use: bool,
 }
 
-pub fn decisions(scored: &Scored, threshold: f64) -> Result<Decisions> {
+/// For each of `sides`, at the model's own threshold. If it has none, or other costs are asked about,
+/// the first side chooses one, unless it `is_test`.
+pub fn decisions(
+    sides: &[Scored],
+    is_test: bool,
+    cost_ratio: Option<f64>,
+) -> Result<Vec<Decisions>> {
+    let Terms { rule, threshold, .. } = sides[sides.len() - 1].terms;
+    let has_these_costs = rule.cost_ratio == cost_ratio && rule.recall.or(rule.threshold).is_none();
+    let own = threshold.filter(|_| cost_ratio.is_none() || has_these_costs);
+    let threshold = match own {
+        Some(threshold) => threshold,
+        None if is_test => return Ok(Vec::new()),
+        None => choose_threshold(&sides[0], cost_ratio)?,
+    };
+    sides.iter().map(|scored| decide(scored, threshold, own.is_some())).collect()
+}
+
+fn decide(scored: &Scored, threshold: f64, in_use: bool) -> Result<Decisions> {
     let cuts = cuts(scored, 1, &scored.entries())?;
     let all = cuts[cuts.len() - 1];
     let called = cut_at(&cuts, threshold);
@@ -109,5 +129,6 @@ pub fn decisions(scored: &Scored, threshold: f64) -> Result<Decisions> {
         precision: called.positives / (called.positives + called.negatives),
         accuracy: (called.positives + cleared) / (all.positives + all.negatives),
         balanced_accuracy: (sensitivity + specificity) / 2.0,
+        in_use,
     })
 }

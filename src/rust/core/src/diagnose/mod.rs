@@ -5,11 +5,12 @@ mod curve;
 pub mod drift;
 mod importance;
 mod misses;
+pub mod reliance;
 mod scored;
 pub mod shift;
 
 pub use calibration::{Calibration, calibration};
-pub use curve::{Decisions, Roc, choose_threshold, decisions, roc};
+pub use curve::{Decisions, Roc, decisions, roc};
 pub use importance::{Importance, Shuffled, Shuffling, permutation, shuffled_scores, summarise};
-pub use misses::{Misses, confusion, misses};
+pub use misses::{Misses, confusion, misses, residual_range};
 pub use scored::{BaselineComparison, Coverage, Scored, Summary, Terms};

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::data::frame::{gather, tally};
+use crate::data::frame::{all_finite, gather, tally};
 use crate::data::target::{Predictions, Target};
 use crate::metric::{
     ACCURACY, BlockSums, Blocks, CustomMetric, Estimate, Metric, Scoring, ThresholdRule,
@@ -85,34 +85,15 @@ pub struct BaselineComparison {
 }
 
 impl<'a> Scored<'a> {
-    pub fn new(
-        truth: Target<'a>,
-        values: Vec<f64>,
-        rows: Vec<u32>,
-        folds: Vec<u32>,
-        structure: Structure,
-        terms: Terms,
-    ) -> Result<Self> {
-        let (n_rows, width) = (truth.n_rows(), truth.width());
-        let n_weights = terms.weights.as_ref().map_or(n_rows, Vec::len);
-        let lengths = [
-            values.len() / width.max(1),
-            rows.len(),
-            folds.len(),
-            truth.known_rows().len(),
-            n_weights,
-        ];
-        if n_rows == 0 || lengths != [n_rows; 5] || !crate::data::frame::all_finite(&values) {
+    pub fn checked(self) -> Result<Self> {
+        let Predictions { n_rows, width, values } = &self.predictions;
+        let n_weights = self.terms.weights.as_ref().map_or(*n_rows, Vec::len);
+        let (n_predicted, n_known) = (values.len() / width.max(&1), self.truth.known_rows().len());
+        let lengths = [n_predicted, self.rows.len(), self.folds.len(), n_known, n_weights];
+        if *n_rows == 0 || lengths != [*n_rows; 5] || !all_finite(values) {
             fail!(BadInput, "Every scored row needs one outcome and one finite prediction.");
         }
-        Ok(Self {
-            truth,
-            predictions: Predictions { n_rows, width, values },
-            rows,
-            folds,
-            structure,
-            terms,
-        })
+        Ok(self)
     }
 
     pub(super) fn entries(&self) -> Vec<u32> {
@@ -174,24 +155,12 @@ impl<'a> Scored<'a> {
         truth: Target<'b>,
         predictions: Predictions,
     ) -> Scored<'b> {
-        let rows = gather(&self.rows, entries);
+        let (rows, folds) = (gather(&self.rows, entries), gather(&self.folds, entries));
         let (firsts, numbers) = renumber(&rows);
         let structure = self.structure.take(&gather(&rows, &firsts));
-        let Terms { rule, threshold, ref custom, .. } = self.terms;
-        let terms = Terms {
-            weights: self.terms.weights_of(entries),
-            rule,
-            threshold,
-            custom: custom.clone(),
-        };
-        Scored {
-            truth,
-            predictions,
-            rows: numbers,
-            folds: gather(&self.folds, entries),
-            structure,
-            terms,
-        }
+        let (weights, custom) = (self.terms.weights_of(entries), self.terms.custom.clone());
+        let terms = Terms { weights, custom, ..self.terms };
+        Scored { truth, predictions, rows: numbers, folds, structure, terms }
     }
 
     fn take(&self, entries: &[u32]) -> Scored<'static> {
@@ -209,13 +178,8 @@ impl<'a> Scored<'a> {
         let scoring = Scoring::new(self.terms.weights_of(&firsts), rule, self.terms.custom.clone());
         let blocks = Blocks::new(&self.truth.take(&firsts), &structure, &scoring, BLOCK_SEED);
         let sums_of = |entries: &[u32]| {
-            let predictions = predictions.take(entries);
-            BlockSums::new(
-                &blocks,
-                &gather(&rows, entries),
-                &self.truth.take(entries),
-                &predictions,
-            )
+            let (truth, predictions) = (self.truth.take(entries), predictions.take(entries));
+            BlockSums::new(&blocks, &gather(&rows, entries), &truth, &predictions)
         };
         let folds = entries_by(&self.folds);
         let mut sums = sums_of(&folds[0]);

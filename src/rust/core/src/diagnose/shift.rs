@@ -1,11 +1,10 @@
-//! Whether a batch's values are spread as those of training were, and how much that matters.
+//! Whether a batch's values are spread as those of training were.
 
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use crate::data::bins::Bins;
-use crate::data::target::Predictions;
 use crate::runtime::seed::Seed;
 
 const BINS: usize = 10;
@@ -110,20 +109,4 @@ fn tally(bins: &Bins, values: &[f64]) -> Vec<u32> {
     let mut counts = vec![0; bins.count()];
     values.iter().for_each(|&value| counts[bins.bin(value)] += 1);
     counts
-}
-
-/// Each column's share of the change in predictions. `predictions` are of some rows, and then of
-/// the same rows with each of the columns drawn anew.
-pub fn reliance(predictions: &Predictions, n_columns: usize) -> Vec<f64> {
-    let n_rows = (predictions.n_rows / (n_columns + 1)).max(1);
-    let mut changes = vec![0.0; n_columns];
-    for class in 0..predictions.width {
-        let mut copies = predictions.column(class).chunks(n_rows);
-        let intact = copies.next().unwrap_or_default();
-        for (change, copy) in changes.iter_mut().zip(copies) {
-            *change += intact.iter().zip(copy).map(|(a, b)| (a - b).abs()).sum::<f64>();
-        }
-    }
-    let total = changes.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-    changes.into_iter().map(|change| change / total).collect()
 }

@@ -9,8 +9,8 @@ use super::pair::{Pair, RankedTarget};
 use crate::audit::names::Name;
 use crate::audit::sample::draw;
 use crate::audit::source::Source;
-use crate::audit::table::{ColumnSummary, Table};
-use crate::audit::{Availability, Input, Summary};
+use crate::audit::table::Table;
+use crate::audit::{Availability, Profile};
 use crate::data::frame::{Column, Values};
 use crate::data::ranks::{Ranks, commonest};
 
@@ -19,12 +19,10 @@ const RARE_ROWS: usize = 250;
 const MOST_STRATA: usize = 50;
 
 pub struct Analysis<'a> {
-    pub summary: &'a Summary<'a>,
     pub thresholds: &'a Thresholds,
     pub table: &'a Table<'a>,
     /// One per predictor.
-    pub described: Vec<&'a ColumnSummary<'a>>,
-    pub target_name: Name,
+    pub profiles: Vec<&'a Profile<'a>>,
     /// The target in the rows that rules screen on.
     pub sampled: RankedTarget<'a>,
     /// The share of rows that count as separate evidence: below 1 when whole groups share a target.
@@ -34,31 +32,36 @@ pub struct Analysis<'a> {
 
 impl<'a> Analysis<'a> {
     pub fn new(table: &'a Table<'a>, rows: &'a [u32]) -> Self {
-        let Table { summary, thresholds, columns } = table;
-        let place = |column: &Column| columns.partition_point(|it| it.column.name < column.name);
-        let Input { predictors, target, .. } = summary.input;
+        let predictors = table.input.predictors.columns.iter();
         Self {
-            summary,
-            thresholds,
             table,
-            described: predictors.columns.iter().map(|column| &columns[place(column)]).collect(),
-            target_name: Name::new(&target.name),
-            sampled: RankedTarget::new(target, rows),
-            independence: independence(summary),
+            thresholds: table.thresholds,
+            profiles: predictors.map(|column| table.profile(&column.name)).collect(),
+            sampled: RankedTarget::new(&table.input.target, rows),
+            independence: independence(table),
             everything: OnceLock::new(),
         }
     }
 
     pub fn columns(&self) -> &'a [Column<'a>] {
-        &self.summary.input.predictors.columns
+        &self.table.input.predictors.columns
     }
 
     pub fn name(&self, index: usize) -> &'a str {
         &self.columns()[index].name
     }
 
+    pub fn names(&self, indices: &[usize]) -> Vec<&'a str> {
+        indices.iter().map(|&index| self.name(index)).collect()
+    }
+
+    /// The words of a predictor's name that the target's lacks.
+    pub fn own_name(&self, index: usize) -> Name {
+        self.profiles[index].name.without(&self.table.target.name)
+    }
+
     pub fn target(&self) -> &'a Column<'a> {
-        &self.summary.input.target
+        &self.table.input.target
     }
 
     /// The target and its rounding, if it is a number.
@@ -68,15 +71,15 @@ impl<'a> Analysis<'a> {
     }
 
     pub fn declared(&self, index: usize) -> Option<Availability> {
-        self.summary.input.availability[index]
+        self.table.input.availability[index]
     }
 
     pub fn is_past_target(&self, index: usize) -> bool {
-        self.described[index].name.is_past_of(&self.target_name)
+        self.profiles[index].name.is_past_of(&self.table.target.name)
     }
 
     pub fn sample_is_whole(&self) -> bool {
-        self.sampled.rows.len() == self.summary.known_rows.len()
+        self.sampled.rows.len() == self.table.known_rows.len()
     }
 
     /// The target in every row where it is known.
@@ -86,15 +89,15 @@ impl<'a> Analysis<'a> {
         }
         // Made outside the lock: the sort is parallel, and a waiting thread may be given our job.
         if self.everything.get().is_none() {
-            let _ = self.everything.set(RankedTarget::new(self.target(), &self.summary.known_rows));
+            let _ = self.everything.set(RankedTarget::new(self.target(), &self.table.known_rows));
         }
         self.everything.get().unwrap_or(&self.sampled)
     }
 
     pub fn sampled_pair(&self, index: usize) -> Pair<'_> {
         let column = &self.columns()[index];
-        if self.sampled.rows.len() == self.summary.sample.len() {
-            Pair::from_ranks(column, &self.summary.profiles[index].ranks, &self.sampled)
+        if self.sampled.rows.len() == self.table.sample.len() {
+            Pair::from_ranks(column, &self.profiles[index].ranks, &self.sampled)
         } else {
             Pair::new(column, &self.sampled)
         }
@@ -112,10 +115,10 @@ impl<'a> Analysis<'a> {
 
 /// The shared sample, with more rows of any class that is rare in it. A numeric target that is
 /// mostly one value has the other values as its rare class.
-pub fn screening_rows(summary: &Summary) -> Vec<u32> {
-    let Summary { input, known_rows, sample, row_hashes, target_profile, .. } = summary;
-    let commonest = commonest(&target_profile.ranks.counts()).map(|code| code as u32);
-    let usual = target_profile.ranks.codes.iter().position(|&code| Some(code) == commonest);
+pub fn screening_rows(table: &Table) -> Vec<u32> {
+    let Table { input, known_rows, sample, row_hashes, target, .. } = table;
+    let commonest = commonest(&target.ranks.counts()).map(|code| code as u32);
+    let usual = target.ranks.codes.iter().position(|&code| Some(code) == commonest);
     let (Some(usual), true) = (usual, sample.len() < known_rows.len()) else {
         return sample.clone();
     };
@@ -123,7 +126,7 @@ pub fn screening_rows(summary: &Summary) -> Vec<u32> {
         Values::Categories { codes, .. } => codes[row as usize] as usize,
         Values::Numbers(y) => usize::from(y[row as usize] == y[sample[usual] as usize]),
     };
-    let mut seen = vec![0; target_profile.level_counts.len().max(2)];
+    let mut seen = vec![0; target.level_counts.len().max(2)];
     sample.iter().for_each(|&row| seen[stratum(row)] += 1);
     if input.target.numbers().is_some() {
         seen[1] = RARE_ROWS;
@@ -140,11 +143,11 @@ pub fn screening_rows(summary: &Summary) -> Vec<u32> {
     if rows.len() > sample.len() { rows } else { sample.clone() }
 }
 
-fn independence(summary: &Summary) -> f64 {
-    let Some(group) = &summary.input.group else { return 1.0 };
-    let groups = Ranks::new(group, &summary.sample);
+fn independence(table: &Table) -> f64 {
+    let Some(group) = &table.input.group else { return 1.0 };
+    let groups = Ranks::new(group, &table.sample);
     let mut outcome_of = FxHashMap::default();
-    let mut pairs = groups.codes.iter().zip(&summary.target_profile.ranks.codes);
+    let mut pairs = groups.codes.iter().zip(&table.target.ranks.codes);
     let shared =
         pairs.all(|(group, outcome)| *outcome_of.entry(group).or_insert(outcome) == outcome);
     if shared { outcome_of.len() as f64 / groups.codes.len().max(1) as f64 } else { 1.0 }

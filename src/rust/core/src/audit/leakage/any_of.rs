@@ -3,7 +3,7 @@
 //! By De Morgan's law, this also finds a class that needs all of its flags.
 
 use super::analysis::Analysis;
-use super::evidence::{Evidence, Found, Kind};
+use super::evidence::{ANY_OF, Evidence, Found};
 use super::surprisal;
 use crate::wording;
 
@@ -18,7 +18,7 @@ pub fn find(analysis: &Analysis, pool: &[usize]) -> Option<Found> {
     let two_classes = analysis.sampled.levels.n_levels() == 2;
     let mut flags = Vec::new();
     for &index in pool.iter().filter(|_| two_classes) {
-        let (column, it) = (&analysis.columns()[index], &analysis.summary.profiles[index]);
+        let (column, it) = (&analysis.columns()[index], analysis.profiles[index]);
         let first = |test: fn(f64) -> bool| {
             analysis.sampled.rows.iter().copied().find(|&row| test(column.number(row)))
         };
@@ -35,7 +35,7 @@ fn cover(analysis: &Analysis, flags: &[Flag], class: usize) -> Option<Found> {
     let (thresholds, levels) = (analysis.thresholds, &analysis.sampled.levels);
     let chosen = levels.column.key(levels.examples[class]);
     let (mut left, others): (Vec<u32>, Vec<u32>) =
-        analysis.summary.known_rows.iter().partition(|&&row| levels.column.key(row) == chosen);
+        analysis.table.known_rows.iter().partition(|&&row| levels.column.key(row) == chosen);
     let is_raised = |flag: &Flag, row: u32| {
         let column = &analysis.columns()[flag.index];
         !column.is_missing(row as usize)
@@ -52,9 +52,7 @@ fn cover(analysis: &Analysis, flags: &[Flag], class: usize) -> Option<Found> {
     let (mut members, mut total) = (Vec::new(), 0.0);
     for &(flag, _) in &pure {
         let (hits, wrong) = (count(flag, &left), count(flag, &others));
-        let cells =
-            [(0, 0, hits), (0, 1, wrong), (1, 0, left.len() - hits), (1, 1, others.len() - wrong)];
-        let surprisal = surprisal::of_table(cells);
+        let surprisal = surprisal::of_two_by_two([hits, left.len()], [wrong, others.len()]);
         if wrong as f64 <= thresholds.stray_rows * hits as f64
             && analysis.is_significant(surprisal, flags.len())
         {
@@ -69,13 +67,10 @@ fn cover(analysis: &Analysis, flags: &[Flag], class: usize) -> Option<Found> {
         "`{}` is {} when any of {} is set, with hardly an exception. That accounts for {} of the class.",
         levels.name(),
         levels.label(class),
-        wording::names(&Vec::from_iter(members.iter().map(|&index| analysis.name(index)))),
+        wording::names(&analysis.names(&members)),
         wording::rows(size - left.len(), size)
     );
-    let evidence = Evidence::hint(Kind::AnyOf, total, text);
-    (members.len() > 1 && enough(size - left.len()) && !enough(pure[0].1)).then_some(Found {
-        members,
-        multiplied: false,
-        evidence,
-    })
+    let evidence = Evidence::hint(ANY_OF, total, text);
+    let is_joint = members.len() > 1 && enough(size - left.len()) && !enough(pure[0].1);
+    is_joint.then_some(Found { members, multiplied: false, evidence })
 }

@@ -1,36 +1,16 @@
 //! How closely one predictor follows the target, from 0 to 1, by a measure that suits both.
 
-use serde::Serialize;
-
 use super::pair::Pair;
 use super::surprisal::ln_factorial;
 use crate::data::ranks::centred_ranks;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub enum Method {
-    Spearman,
-    #[serde(rename = "Correlation ratio")]
-    CorrelationRatio,
-    #[serde(rename = "Somers' D")]
-    Somers,
-    #[serde(rename = "Cramer's V")]
-    Cramer,
-}
-
-impl Method {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Spearman => "Spearman",
-            Self::CorrelationRatio => "correlation ratio",
-            Self::Somers => "Somers' D",
-            Self::Cramer => "Cramer's V",
-        }
-    }
-}
+/// Labels have to repeat in this many rows, or in this share of them.
+const FEWEST_REPEATS: f64 = 10.0;
+const REPEATED_SHARE: f64 = 0.05;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Association {
-    pub method: Method,
+    pub method: &'static str,
     /// `NaN` when either side is constant.
     pub value: f64,
     /// Whether an ordered predictor falls as the target rises.
@@ -54,13 +34,20 @@ impl Association {
 
     fn measure(pair: &Pair, ordered: bool) -> Self {
         let (method, measure): (_, fn(&Pair) -> f64) = match (ordered, pair.y.ordered) {
-            (true, true) => (Method::Spearman, spearman),
-            (false, true) => (Method::CorrelationRatio, correlation_ratio),
-            (true, false) => (Method::Somers, somers),
-            (false, false) => (Method::Cramer, cramer),
+            (true, true) => ("Spearman", spearman),
+            (false, true) => ("correlation ratio", correlation_ratio),
+            (true, false) => ("Somers' D", somers),
+            (false, false) => ("Cramer's V", cramer),
         };
         let (n, classes) = (pair.n_present() as f64, pair.n_targets_present());
-        let signed = if pair.x.n_levels() > 1 && classes > 1 { measure(pair) } else { f64::NAN };
+        // With hardly any repeats, the few that there are would decide the value.
+        let is_unique =
+            !ordered && n - (pair.x.n_levels() as f64) < FEWEST_REPEATS.min(REPEATED_SHARE * n);
+        let signed = match pair.x.n_levels().min(classes) {
+            ..=1 => f64::NAN,
+            _ if is_unique => 0.0,
+            _ => measure(pair),
+        };
         // A label that no other row has tells nothing about new rows.
         let repeats = if ordered { 1.0 } else { 2.0 * (1.0 - pair.x.n_levels() as f64 / n) };
         let value = signed.abs().clamp(0.0, 1.0) * repeats.min(1.0).sqrt();
@@ -74,9 +61,9 @@ impl Association {
         // The normal tail holds only as far as there are rows outside the commonest value.
         let commonest = counts.into_iter().flatten().max().map_or(0.0, |&count| f64::from(count));
         let rows = (n - 1.0).min(4.0 * (n - commonest));
-        let surprisal = match method {
-            Method::Spearman => rows * value * value / 2.0,
-            Method::Somers => 0.75 * rows * value * value / 2.0 - ln_factorial(classes.max(1) - 1),
+        let surprisal = match (ordered, pair.y.ordered) {
+            (true, true) => rows * value * value / 2.0,
+            (true, false) => 0.75 * rows * value * value / 2.0 - ln_factorial(classes.max(1) - 1),
             _ => rows.min(n - pair.x.n_levels() as f64) * value * value / 3.0,
         };
         Self { method, value, falling: signed < 0.0, ceiling, surprisal }
@@ -106,10 +93,6 @@ fn correlation_ratio(pair: &Pair) -> f64 {
     let (sums, total) = rank_sums(pair);
     let between: f64 = sums.iter().zip(&pair.x.counts).map(|(s, &n)| s * s / f64::from(n)).sum();
     let (n, levels) = (pair.n_present() as f64, sums.len() as f64);
-    // With hardly any repeats, the few that there are would decide the value.
-    if n - levels < (0.05 * n).min(10.0) {
-        return 0.0;
-    }
     (1.0 - (1.0 - between / total) * (n - 1.0) / (n - levels)).max(0.0).sqrt()
 }
 
@@ -164,9 +147,6 @@ fn cramer(pair: &Pair) -> f64 {
     }
     let (levels, classes) = (pair.x.n_levels() as f64, pair.n_targets_present() as f64);
     let n = pair.n_present() as f64;
-    if n - levels < (0.05 * n).min(10.0) {
-        return 0.0;
-    }
     let bias = (levels - 1.0) * (classes - 1.0) / (n - 1.0);
     ((phi2 - bias) / (levels.min(classes) - 1.0 - bias)).max(0.0).sqrt()
 }

@@ -3,7 +3,7 @@
 use super::analysis::Analysis;
 
 use super::column::{Predictor, restates};
-use super::evidence::{Evidence, Kind};
+use super::evidence::{DERIVED, Evidence};
 use super::pair::{Pair, RankedTarget};
 
 /// The first leaks are compared with the strongest predictors that are left.
@@ -21,18 +21,17 @@ pub struct Link {
 pub fn links(analysis: &Analysis, leaks: &[usize], open: &[usize]) -> Vec<Link> {
     let (mut links, tries) = (Vec::new(), leaks.len() * open.len());
     for leak in leaks.iter().take(MOST_LEAKS).map(|&leak| &analysis.columns()[leak]) {
-        let mut rows = analysis.sampled.rows.to_vec();
-        rows.retain(|&row| !leak.is_missing(row as usize));
+        let rows = leak.present(analysis.sampled.rows.to_vec());
         let ranked = RankedTarget::new(leak, &rows);
         for &index in open.iter().take(MOST_PREDICTORS) {
             let pair = Pair::new(&analysis.columns()[index], &ranked);
             let predictor = Predictor::nameless(&pair, analysis.thresholds);
             let evidence = restates(&predictor)
                 .filter(|it| analysis.is_significant(it.surprisal, tries))
-                .filter(|_| !analysis.described[index].tells_time())
+                .filter(|_| !analysis.profiles[index].tells_time())
                 .map(|it| {
                     let text = format!("`{}` was reported, and {}", leak.name, it.text);
-                    Evidence::hint(Kind::Derived, it.surprisal, text.replace("the target", "that"))
+                    Evidence::hint(DERIVED, it.surprisal, text.replace("the target", "that"))
                 });
 
             links.push(Link { index, association: predictor.association.value, evidence });

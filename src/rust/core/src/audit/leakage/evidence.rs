@@ -1,43 +1,22 @@
-//! What a rule saw in the data, and the finding that reports it.
+//! What a rule saw in the data.
 
-use crate::audit::{Finding, Severity, Topic};
-
+/// The code and the title of a finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Copy,
-    Cut,
-    Equation,
-    Comparison,
-    Missingness,
-    SpecialValue,
-    Nesting,
-    GroupMean,
-    Identifier,
-    Rebuilt,
-    AnyOf,
-    Derived,
-    Signs,
-}
+pub struct Kind(pub &'static str, pub &'static str);
 
-impl Kind {
-    fn code_and_title(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Copy => ("target_copy", "A predictor copies the target"),
-            Self::Cut => ("target_cut", "The target and a predictor are cut from one quantity"),
-            Self::Equation => ("target_equation", "An equation gives the target"),
-            Self::Comparison => ("target_comparison", "Two predictors together decide the class"),
-            Self::Missingness => ("missingness_leakage", "Missingness gives the outcome away"),
-            Self::SpecialValue => ("special_value_leakage", "One value gives the outcome away"),
-            Self::Nesting => ("nested_categories", "Categories nest inside the target's"),
-            Self::GroupMean => ("target_mean_leakage", "A predictor averages the target"),
-            Self::Identifier => ("identifier_leakage", "An identifier predicts the target"),
-            Self::Rebuilt => ("rebuilt_leakage", "Other predictors rebuild a leaky one"),
-            Self::AnyOf => ("target_any_of", "Several flags together give the class"),
-            Self::Derived => ("derived_leakage", "A predictor restates a leaky one"),
-            Self::Signs => ("possible_post_outcome", "A predictor may follow the outcome"),
-        }
-    }
-}
+pub const COPY: Kind = Kind("target_copy", "A predictor copies the target");
+pub const CUT: Kind = Kind("target_cut", "The target and a predictor are cut from one quantity");
+pub const EQUATION: Kind = Kind("target_equation", "An equation gives the target");
+pub const COMPARISON: Kind = Kind("target_comparison", "Two predictors together decide the class");
+pub const MISSINGNESS: Kind = Kind("missingness_leakage", "Missingness gives the outcome away");
+pub const SPECIAL_VALUE: Kind = Kind("special_value_leakage", "One value gives the outcome away");
+pub const NESTING: Kind = Kind("nested_categories", "Categories nest inside the target's");
+pub const GROUP_MEAN: Kind = Kind("target_mean_leakage", "A predictor averages the target");
+pub const IDENTIFIER: Kind = Kind("identifier_leakage", "An identifier predicts the target");
+pub const REBUILT: Kind = Kind("rebuilt_leakage", "Other predictors rebuild a leaky one");
+pub const ANY_OF: Kind = Kind("target_any_of", "Several flags together give the class");
+pub const DERIVED: Kind = Kind("derived_leakage", "A predictor restates a leaky one");
+pub const WEAK_SIGNS: Kind = Kind("possible_post_outcome", "A predictor may follow the outcome");
 
 #[derive(Clone, Debug)]
 pub struct Evidence {
@@ -64,32 +43,5 @@ impl Evidence {
     /// A pattern that only the user can settle.
     pub fn hint(kind: Kind, surprisal: f64, text: String) -> Self {
         Self { kind, proof: false, exact: false, surprisal, text }
-    }
-
-    /// `answered` says that the user has declared when the predictors are known.
-    pub fn finding(&self, predictors: &[&str], answered: bool) -> Finding {
-        let (it, is) = if predictors.len() == 1 { ("it", "Is it") } else { ("them", "Is each") };
-        let (severity, advice) = match (self.proof, answered) {
-            (true, false) => (Severity::Block, format!("Remove {it} before fitting.")),
-            (true, true) => (
-                Severity::Block,
-                format!("Declared availability does not outweigh this. Remove or waive {it}."),
-            ),
-            (false, true) => (Severity::Info, "Your `availability` settles this.".into()),
-            (false, false) => (
-                Severity::Warn,
-                format!(
-                    "{is} known at prediction time? If so, declare it \"available\" in \
-                     `availability`; if not, remove it."
-                ),
-            ),
-        };
-        self.advised(severity, &advice, predictors)
-    }
-
-    pub fn advised(&self, severity: Severity, advice: &str, predictors: &[&str]) -> Finding {
-        let (code, title) = self.kind.code_and_title();
-        Finding::new(severity, Topic::Leakage, code, title, format!("{} {advice}", self.text))
-            .about(predictors.iter().copied())
     }
 }

@@ -5,8 +5,8 @@
 
 use super::analysis::Analysis;
 use super::column::copy::HITS_PER_NEAR_MISS;
-use super::column::{Predictor, cut, design, indicator};
-use super::evidence::{Evidence, Found, Kind};
+use super::column::{MOST_CLASSES, Predictor, cut, design, indicator};
+use super::evidence::{COMPARISON, EQUATION, Evidence, Found};
 use super::pair::{Pair, RankedTarget};
 use super::surprisal;
 use crate::audit::source::Source;
@@ -17,7 +17,6 @@ use crate::{Context, Result, wording};
 
 /// The strongest columns that are paired, for a target of classes and for a numeric one.
 const MOST_COLUMNS: [usize; 2] = [150, 40];
-const MOST_CLASSES: usize = 10;
 const FEWEST_VALUES: usize = 5;
 const SCREENING_ROWS: usize = 48;
 /// The screening rows that may be on the wrong side of a class's border.
@@ -82,7 +81,7 @@ pub fn find(analysis: &Analysis, pool: &[usize], context: &Context) -> Result<Op
     let (target, numeric) = (&analysis.sampled, analysis.sampled.levels.ordered);
     let numbers = |&index: &usize| {
         let values = analysis.columns()[index].numbers()?;
-        let varied = analysis.summary.profiles[index].ranks.n_distinct >= FEWEST_VALUES;
+        let varied = analysis.profiles[index].ranks.n_distinct >= FEWEST_VALUES;
         varied.then_some((index, values))
     };
     let columns: Vec<_> =
@@ -150,7 +149,7 @@ fn steps_off(y: &Source, formula: &Formula, row: u32) -> f64 {
 /// Under any honest relation, some other residual is about as common as zero. Rows at the target's
 /// `usual` value are no evidence, and each operand must matter in some of the rest.
 fn equals(analysis: &Analysis, y: &Source, formula: &Formula, usual: f64) -> Option<Evidence> {
-    let (thresholds, mut rows) = (analysis.thresholds, analysis.summary.known_rows.clone());
+    let (thresholds, mut rows) = (analysis.thresholds, analysis.table.known_rows.clone());
     rows.retain(|&row| y.values[row as usize] != usual && !formula.value(row).is_nan());
     let mut residuals = counts(rows.iter().map(|&row| steps_off(y, formula, row).to_bits()));
     let hits = residuals.remove(&0)? as usize;
@@ -167,14 +166,13 @@ fn equals(analysis: &Analysis, y: &Source, formula: &Formula, usual: f64) -> Opt
         wording::rows(hits, rows.len()),
         wording::number(usual)
     );
-    (share >= thresholds.partial_copy_share && hits >= HITS_PER_NEAR_MISS * rival).then(|| {
-        Evidence {
-            kind: Kind::Equation,
-            proof: share >= 1.0 - thresholds.wrong_rows && telling >= thresholds.proof_rows,
-            exact: hits == rows.len(),
-            surprisal: surprisal::of_excess(telling as f64, (rival + 1) as f64),
-            text,
-        }
+    let convinces = share >= thresholds.partial_copy_share && hits >= HITS_PER_NEAR_MISS * rival;
+    convinces.then(|| Evidence {
+        kind: EQUATION,
+        proof: share >= 1.0 - thresholds.wrong_rows && telling >= thresholds.proof_rows,
+        exact: hits == rows.len(),
+        surprisal: surprisal::of_excess(telling as f64, (rival + 1) as f64),
+        text,
     })
 }
 
@@ -214,17 +212,8 @@ fn decides(analysis: &Analysis, formula: &Formula, class: usize) -> Result<Optio
         let pair = &Pair::new(&column, &target);
         if formula.operation == 0 {
             let sides = ["true", "false"].map(|truth| format!("`{}` is {truth}", column.name));
-            let (equal, totals) =
-                ((pair.x.n_levels() == 2).then(|| pair.level(1))?, &pair.target_counts);
-            return indicator::judge(
-                pair,
-                thresholds,
-                Kind::Comparison,
-                equal,
-                totals,
-                &sides,
-                true,
-            );
+            let equal = (pair.x.n_levels() == 2).then(|| pair.level(1))?;
+            return indicator::judge(pair, thresholds, COMPARISON, equal, &sides, true);
         }
         // So many formulas are tried that, in a small table, an honest one may pass for a cut. A cut
         // exactly where one column overtakes the other is no such accident.
@@ -233,13 +222,9 @@ fn decides(analysis: &Analysis, formula: &Formula, class: usize) -> Result<Optio
         let natural = formula.operation == 1 && changes_class_at_zero(pair);
         let small = design::is_small(pair.n_present(), thresholds);
         let sound = cut.proof && (ample || natural || cut.exact && !small);
-        sound.then_some(Evidence {
-            kind: Kind::Comparison,
-            proof: ample || natural && !small,
-            ..cut
-        })
+        sound.then_some(Evidence { kind: COMPARISON, proof: ample || natural && !small, ..cut })
     };
-    Ok(examine(analysis.sampled.rows).and_then(|_| examine(&analysis.summary.known_rows)))
+    Ok(examine(analysis.sampled.rows).and_then(|_| examine(&analysis.table.known_rows)))
 }
 
 fn changes_class_at_zero(pair: &Pair) -> bool {

@@ -24,7 +24,7 @@ use rayon::prelude::*;
 
 use analysis::{Analysis, screening_rows};
 use association::Association;
-use evidence::{Evidence, Kind};
+use evidence::{COPY, CUT, Evidence, IDENTIFIER};
 pub use ranking::Ranking;
 use report::Report;
 pub use score::Score;
@@ -41,7 +41,7 @@ pub(super) fn examine(
     table: &Table,
     context: &Context,
 ) -> Result<(Vec<Finding>, Vec<Association>, Vec<Score>)> {
-    let (summary, rows) = (table.summary, screening_rows(table.summary));
+    let rows = screening_rows(table);
     let analysis = &Analysis::new(table, &rows);
     let screen = |index| context.check().map(|()| column::screen(analysis, index));
     let screened: Result<Vec<_>> =
@@ -49,13 +49,10 @@ pub(super) fn examine(
     let (mut associations, suspected): (Vec<_>, Vec<_>) = screened?.into_iter().unzip();
 
     let mut report = Report::new(analysis);
-    let caught = adjacent::caught(analysis, &mut associations, context)?;
-    if !caught.is_empty() {
-        report.add(adjacent::finding(analysis, &caught, &associations), &caught);
-    }
-    declared::report(analysis, &mut report);
+    adjacent::report(&mut associations, &mut report, context)?;
+    declared::report(&mut report);
 
-    let order = ranking::strongest_first(&summary.input.predictors, &associations);
+    let order = ranking::strongest_first(&table.input.predictors, &associations);
     let mut found = Vec::new();
     // One column at a time, so that memory stays within a few columns' worth.
     for &index in order.iter().filter(|&&index| suspected[index].of_any_rule) {
@@ -67,14 +64,12 @@ pub(super) fn examine(
 
     // A column that gives the target alone would end every search before it began.
     let gives_target = |evidence: &Evidence| match analysis.sampled.levels.ordered {
-        true => evidence.kind == Kind::Copy && evidence.proof,
-        false => evidence.proof || matches!(evidence.kind, Kind::Cut | Kind::Identifier),
+        true => evidence.kind == COPY && evidence.proof,
+        false => evidence.proof || matches!(evidence.kind, CUT | IDENTIFIER),
     };
     let mut pool = order.clone();
-    pool.retain(|index| {
-        !found.iter().any(|(other, evidence)| other == index && gives_target(evidence))
-    });
-    search_jointly(analysis, pool.clone(), &mut report, context)?;
+    pool.retain(|index| !found.iter().any(|(at, evidence)| at == index && gives_target(evidence)));
+    search_jointly(pool.clone(), &mut report, context)?;
 
     if let Some(found) = any_of::find(analysis, &pool) {
         report.joint(&found);
@@ -85,8 +80,7 @@ pub(super) fn examine(
         report.single(*index, evidence);
     }
     for leak in report.leaks.clone().into_iter().take(MOST_SEARCHES) {
-        let mut pool = order.clone();
-        pool.retain(|index| !report.leaks.contains(index));
+        let pool = Vec::from_iter(order.iter().copied().filter(|it| !report.leaks.contains(it)));
         if let Some(found) = equation::rebuilding(analysis, leak, &pool, context)? {
             report.joint(&found);
         }
@@ -101,12 +95,8 @@ pub(super) fn examine(
 }
 
 /// Reports equations and formulas among `pool` until what is left holds no more.
-fn search_jointly(
-    analysis: &Analysis,
-    mut pool: Vec<usize>,
-    report: &mut Report,
-    context: &Context,
-) -> Result<()> {
+fn search_jointly(mut pool: Vec<usize>, report: &mut Report, context: &Context) -> Result<()> {
+    let analysis = report.analysis;
     for _ in 0..MOST_SEARCHES {
         let found = match equation::of_target(analysis, &pool, context)? {
             None => formula::find(analysis, &pool, context)?,

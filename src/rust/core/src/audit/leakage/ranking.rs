@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::association::{Association, Method};
+use super::association::Association;
 use crate::audit::{Finding, Severity};
 use crate::data::frame::Frame;
 
@@ -11,7 +11,7 @@ use crate::data::frame::Frame;
 pub struct Ranking {
     pub predictor: Vec<String>,
     pub association: Vec<f64>,
-    pub method: Vec<Method>,
+    pub method: Vec<String>,
     /// The gravest finding that names the predictor, "waived", or "ok" if there is none.
     pub verdict: Vec<&'static str>,
 }
@@ -36,7 +36,8 @@ impl Ranking {
             let name = &predictors.columns[index].name;
             ranking.predictor.push(name.clone());
             ranking.association.push(associations[index].value);
-            ranking.method.push(associations[index].method);
+            let (initial, rest) = associations[index].method.split_at(1);
+            ranking.method.push(initial.to_uppercase() + rest);
             ranking.verdict.push(report.get(name).unwrap_or(&"ok"));
         }
         ranking

@@ -1,7 +1,7 @@
 //! Findings so far, and the predictors that they have settled. Each is reported once.
 
 use super::analysis::Analysis;
-use super::evidence::{Evidence, Found};
+use super::evidence::{Evidence, Found, GROUP_MEAN, IDENTIFIER, Kind};
 use crate::audit::lexicon::{PAST, PLANNED, RELATIVE};
 use crate::audit::source::Source;
 use crate::audit::{Availability, Finding, Severity, Topic};
@@ -11,6 +11,11 @@ use crate::wording;
 const FEWEST_WAITING: usize = 5;
 /// Measurements are seldom recorded to this many significant digits.
 const UNROUNDED_DIGITS: i32 = 6;
+
+const ASKED: &str = "Is it known at prediction time? If so, declare it \"available\" in \
+    `availability`; if not, remove it.";
+const OVERRULED: &str = "Declared availability does not outweigh this. Remove or waive it.";
+const SETTLED: &str = "Your `availability` settles this.";
 
 pub struct Report<'a> {
     pub analysis: &'a Analysis<'a>,
@@ -22,12 +27,8 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     pub fn new(analysis: &'a Analysis<'a>) -> Self {
-        Self {
-            analysis,
-            findings: Vec::new(),
-            leaks: Vec::new(),
-            caught: vec![false; analysis.columns().len()],
-        }
+        let caught = vec![false; analysis.columns().len()];
+        Self { analysis, findings: Vec::new(), leaks: Vec::new(), caught }
     }
 
     pub fn is_open(&self, index: usize) -> bool {
@@ -39,36 +40,48 @@ impl<'a> Report<'a> {
     }
 
     pub fn add(&mut self, finding: Finding, about: &[usize]) {
-        let own_values = !["identifier_leakage", "target_mean_leakage"].contains(&&*finding.code);
-        self.leaks
-            .extend(about.iter().filter(|_| finding.severity != Severity::Info && own_values));
+        let own_values = ![IDENTIFIER.0, GROUP_MEAN.0].contains(&&*finding.code);
+        if own_values && finding.severity != Severity::Info {
+            self.leaks.extend(about);
+        }
         self.findings.push(finding);
         about.iter().for_each(|&index| self.caught[index] = true);
     }
 
+    fn advise(&mut self, evidence: &Evidence, severity: Severity, advice: &str, about: &[usize]) {
+        let about = self.open(about);
+        if !about.is_empty() {
+            let Kind(code, title) = evidence.kind;
+            let message = format!("{} {advice}", evidence.text);
+            let finding = Topic::Leakage.finding(severity, code, title, message);
+            self.add(finding.about(self.analysis.names(&about)), &about);
+        }
+    }
+
     /// Reports a pattern in one predictor, unless an earlier rule has caught it.
     pub fn single(&mut self, index: usize, evidence: &Evidence) {
-        if self.is_open(index) {
-            let answered = self.analysis.declared(index).is_some();
-            self.add(evidence.finding(&[self.analysis.name(index)], answered), &[index]);
-        }
+        let (severity, advice) = match (evidence.proof, self.analysis.declared(index)) {
+            (true, None) => (Severity::Block, "Remove it before fitting."),
+            (true, Some(_)) => (Severity::Block, OVERRULED),
+            (false, None) => (Severity::Warn, ASKED),
+            (false, Some(_)) => (Severity::Info, SETTLED),
+        };
+        self.advise(evidence, severity, advice, &[index]);
     }
 
     /// Leaves a question about a predictor, unless the user has answered it.
     pub fn note(&mut self, index: usize, code: &'static str, title: &str, text: &str) {
         if self.analysis.declared(index).is_none() {
             let message = format!("{text} Check that it is known at prediction time.");
-            let finding = Finding::new(Severity::Info, Topic::Leakage, code, title, message);
-            self.findings.push(finding.about([self.analysis.name(index)]));
+            let name = self.analysis.name(index);
+            self.findings.push(Topic::Leakage.note(code, title, message).about([name]));
         }
     }
 
     /// Why a member of a formula seems to have been known before the target, if it does.
     fn came_first(&self, index: usize, found: &Found) -> Option<&'static str> {
         let (analysis, target) = (self.analysis, self.analysis.target());
-        let named = |at: usize, list| {
-            analysis.described[at].name.without(&analysis.target_name).has_any(list)
-        };
+        let named = |at, list| analysis.own_name(at).has_any(list);
         // A factor of the target is its quotient by the others, if it leaks or was left unrounded.
         let is_quotient = |at: usize| {
             let Some(values) = analysis.columns()[at].numbers() else { return false };
@@ -83,7 +96,7 @@ impl<'a> Report<'a> {
         let lacks = |&member: &usize| {
             waiting().filter(|&row| analysis.columns()[member].is_missing(row)).count()
         };
-        let n_waiting = analysis.summary.target_profile.n_missing;
+        let n_waiting = analysis.table.target.n_missing;
         if named(index, PLANNED) || named(index, PAST) {
             Some("its name suggests that it was fixed beforehand")
         } else if found.members.iter().any(is_computed) {
@@ -110,9 +123,6 @@ impl<'a> Report<'a> {
             return self.single(*only, evidence);
         }
         let analysis = self.analysis;
-        let names = |indices: &[usize]| {
-            indices.iter().map(|&index| analysis.name(index)).collect::<Vec<_>>()
-        };
         let (cleared, mut suspects): (Vec<usize>, Vec<usize>) =
             members.iter().partition(|&&index| self.is_trusted(index) && self.is_open(index));
         let early = |&index: &usize| Some((index, self.came_first(index, found)?));
@@ -127,30 +137,23 @@ impl<'a> Report<'a> {
             }
         }
         let severity = if evidence.proof { Severity::Block } else { Severity::Warn };
-        let (severity, blamed, advice) = if suspects.is_empty() && evidence.proof {
+        if suspects.is_empty() && evidence.proof {
             let advice = "They cannot all be available, or there would be nothing to predict. \
                           Remove at least one.";
-            (severity, cleared, advice.to_string())
+            self.advise(evidence, severity, advice, &cleared);
         } else if suspects.is_empty() {
-            (Severity::Info, cleared, "Your `availability` settles this.".to_string())
+            self.advise(evidence, Severity::Info, SETTLED, &cleared);
         } else if cleared.is_empty() {
             let advice = "Remove them. If some are known at prediction time, declare those \
                           \"available\" in `availability`: that clears them as long as another \
                           stays out.";
-            (severity, suspects, advice.to_string())
+            self.advise(evidence, severity, advice, &suspects);
         } else {
-            let (kept, out) = (wording::names(&names(&cleared)), wording::names(&names(&suspects)));
+            let [kept, out] = [&cleared, &suspects].map(|it| wording::names(&analysis.names(it)));
             let is = if cleared.len() == 1 { "is" } else { "are" };
             let stays = if suspects.len() == 1 { "stays" } else { "stay" };
-            (
-                severity,
-                suspects,
-                format!("{kept} {is} cleared as available, as long as {out} {stays} out."),
-            )
-        };
-        let blamed = self.open(&blamed);
-        if !blamed.is_empty() {
-            self.add(evidence.advised(severity, &advice, &names(&blamed)), &blamed);
+            let advice = format!("{kept} {is} cleared as available, as long as {out} {stays} out.");
+            self.advise(evidence, severity, &advice, &suspects);
         }
     }
 }

@@ -9,11 +9,11 @@ use super::analysis::Analysis;
 use super::association::Association;
 use super::column::{FEW_LEVELS, indicator};
 use super::descent;
-use super::evidence::{Evidence, Kind};
+use super::evidence::{Evidence, WEAK_SIGNS};
 use super::report::Report;
 use crate::audit::lexicon::{self, AFTERWARDS, CONSEQUENCES, DURATIONS, EVENTS};
 use crate::audit::robust::{centre_and_spread, quantile};
-use crate::audit::{Finding, Severity, Topic};
+use crate::audit::{Finding, Topic};
 
 use crate::wording;
 
@@ -45,6 +45,8 @@ const CROSSINGS_DUE: f64 = 10.0;
 const REACHED: f64 = 0.75;
 /// A bound is tight if a tenth of the rows lie within this many standard deviations of the target.
 const TIGHT: f64 = 0.05;
+/// A status takes at most this many values: censored, and two events.
+const MOST_STATUSES: usize = 3;
 
 #[derive(Debug, Serialize)]
 pub struct Score {
@@ -110,16 +112,15 @@ pub fn examine(open: &[usize], associations: &[Association], report: &mut Report
     for (index, score, reasons) in scores.iter().filter(|it| !it.2.is_empty()) {
         let Association { value, method, surprisal, .. } = associations[*index];
         let text = format!(
-            "`{}` predicts `{}` ({} {value:.2}); {}. That gives it a chance of about {} of being a \
-             leak.",
+            "`{}` predicts `{}` ({method} {value:.2}); {}. That gives it a chance of about {} of \
+             being a leak.",
             score.predictor,
             analysis.target().name,
-            method.label(),
             reasons.join("; "),
             wording::percent(score.probability.clamp(0.01, 0.95))
         );
         if score.suspect && score.probability >= analysis.thresholds.warn_probability {
-            report.single(*index, &Evidence::hint(Kind::Signs, surprisal, text));
+            report.single(*index, &Evidence::hint(WEAK_SIGNS, surprisal, text));
         } else if score.probability >= analysis.thresholds.note_probability {
             report.note(*index, "weak_sign", "Weak signs of a leak", &text);
         }
@@ -128,16 +129,16 @@ pub fn examine(open: &[usize], associations: &[Association], report: &mut Report
 }
 
 fn name_signs(analysis: &Analysis, index: usize) -> [bool; 6] {
-    let (it, target, levels) =
-        (analysis.described[index], &analysis.target_name, &analysis.sampled.levels);
+    let (it, levels) = (analysis.profiles[index], &analysis.sampled.levels);
+    let target = &analysis.table.target.name;
     let beforehand = it.name.marks_past() || it.name.has_any(lexicon::PLANNED);
-    let says = |list| !beforehand && it.name.without(target).has_any(list);
-    let n_values = it.profile.ranks.n_distinct;
-    let status = !levels.ordered || levels.n_levels() <= 3;
-    let duration = status && it.is_numeric() && n_values > 3 && says(DURATIONS);
+    let says = |list| !beforehand && analysis.own_name(index).has_any(list);
+    let n_values = it.ranks.n_distinct;
+    let status = !levels.ordered || levels.n_levels() <= MOST_STATUSES;
+    let duration = status && it.is_numeric() && n_values > MOST_STATUSES && says(DURATIONS);
     let censoring = levels.n_levels() > FEW_LEVELS
         && target.has_any(DURATIONS)
-        && n_values <= 3
+        && n_values <= MOST_STATUSES
         && says(EVENTS);
     [
         beforehand || says(lexicon::TRAITS),
@@ -152,18 +153,15 @@ fn name_signs(analysis: &Analysis, index: usize) -> [bool; 6] {
 /// Whether the column stays on one side of the target, comes close to it, and equals it. Chance is
 /// measured by pairing each row with another row's target.
 fn bound_signs(analysis: &Analysis, index: usize) -> [f64; 3] {
-    let (it, levels) = (analysis.described[index], &analysis.sampled.levels);
+    let (it, levels) = (analysis.profiles[index], &analysis.sampled.levels);
     // A part and its total are both counts, or both amounts.
-    let alike = it.is_numeric() && it.profile.whole == analysis.summary.target_profile.whole;
+    let alike = it.is_numeric() && it.whole == analysis.table.target.whole;
     if !alike || !levels.ordered || levels.n_levels() < 3 {
         return [0.0; 3];
     }
-    let pairs = analysis
-        .sampled
-        .rows
-        .iter()
-        .map(|&row| [it.column, analysis.target()].map(|it| it.number(row)));
-    let pairs: Vec<[f64; 2]> = pairs.filter(|[x, y]| !(x + y).is_nan()).collect();
+    let pair = |&row: &u32| [it.column.number(row), analysis.target().number(row)];
+    let mut pairs = Vec::from_iter(analysis.sampled.rows.iter().map(pair));
+    pairs.retain(|[x, y]| !(x + y).is_nan());
     let n = pairs.len();
     let share = |shift: usize, test: fn(f64, f64) -> bool| {
         (0..n).filter(|&at| test(pairs[at][0], pairs[(at + shift) % n][1])).count() as f64
@@ -203,7 +201,6 @@ pub fn strong(
         analysis.target().name,
         wording::listed(&strong.iter().map(scored).collect::<Vec<_>>(), 6)
     );
-    let title = "Very strong predictors";
-    let finding = Finding::new(Severity::Info, Topic::Leakage, "strong_predictor", title, message);
-    (!strong.is_empty()).then(|| finding.about(strong.iter().map(|&index| analysis.name(index))))
+    let finding = Topic::Leakage.note("strong_predictor", "Very strong predictors", message);
+    (!strong.is_empty()).then(|| finding.about(analysis.names(&strong)))
 }

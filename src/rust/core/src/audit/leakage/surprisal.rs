@@ -29,6 +29,11 @@ pub fn of_table(cells: impl IntoIterator<Item = (usize, usize, usize)>) -> f64 {
         - margins.iter().flatten().map(|&sum| ln_factorial(sum)).sum::<f64>()
 }
 
+/// The same for so many rows of a class, and so many of the others.
+pub fn of_two_by_two([hits, class]: [usize; 2], [wrong, others]: [usize; 2]) -> f64 {
+    of_table([(0, 0, hits), (0, 1, wrong), (1, 0, class - hits), (1, 1, others - wrong)])
+}
+
 /// The Chernoff bound on seeing `count` or more events where `expected` were due.
 pub fn of_excess(count: f64, expected: f64) -> f64 {
     if count > expected { count * (count / expected).ln() - count + expected } else { 0.0 }

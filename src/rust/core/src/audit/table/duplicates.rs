@@ -15,8 +15,8 @@ const CELLS_REORDERED: usize = 2_000_000;
 /// As [`copies::find_equal`], on the predictors. The rows of a set share an `original`, which
 /// need not be the earliest of them.
 pub fn find(table: &Table, context: &Context) -> Result<Option<Copies>> {
-    let predictors = &table.summary.input.predictors;
-    let target = Target::from(table.summary.input.target.borrowed());
+    let predictors = &table.input.predictors;
+    let target = Target::from(table.input.target.borrowed());
     if predictors.n_rows * predictors.columns.len() > CELLS_REORDERED {
         return copies::find_equal(predictors, &target, context);
     }
@@ -26,7 +26,7 @@ pub fn find(table: &Table, context: &Context) -> Result<Option<Copies>> {
         return Ok(None);
     }
     let mut order: Vec<u32> = (0..predictors.n_rows as u32).collect();
-    order.sort_unstable_by_key(|&row| (table.summary.row_hashes[row as usize], row));
+    order.sort_unstable_by_key(|&row| (table.row_hashes[row as usize], row));
     Ok(copies::find_equal(&by_name.take(&order), &target.take(&order), context)?.map(|found| {
         let mut original = vec![0; order.len()];
         for (&row, &first) in order.iter().zip(&found.original) {
@@ -38,7 +38,7 @@ pub fn find(table: &Table, context: &Context) -> Result<Option<Copies>> {
 
 pub fn finding(table: &Table, context: &Context) -> Result<Option<Finding>> {
     let Some(copies) = find(table, context)? else { return Ok(None) };
-    let input = table.summary.input;
+    let input = table.input;
     let differs =
         |column: &Column, row| column.key(row) != column.key(copies.original[row as usize]);
     let parted = |row: &u32| input.group.as_ref().is_none_or(|group| differs(group, *row));
@@ -47,24 +47,18 @@ pub fn finding(table: &Table, context: &Context) -> Result<Option<Finding>> {
     }
     let mut ignored = copies.ignored.clone();
     ignored.sort();
+    let names = wording::names(&ignored);
+    let conflicts = copies.repeats().any(|row| differs(&input.target, row));
     let message = format!(
         "{} of {} rows repeat another row in every predictor{}, more than chance explains{}. A \
          copy on each side of a split is scored from memory. leakguard's splits keep copies \
          together; if they are a mistake, remove them.",
         wording::count(copies.repeats().count()),
         wording::count(copies.original.len()),
-        if ignored.is_empty() {
-            String::new()
-        } else {
-            format!(" but {}", wording::names(&ignored))
-        },
-        if copies.repeats().any(|row| differs(&input.target, row)) {
-            ", and some differ in the target"
-        } else {
-            ""
-        },
+        if ignored.is_empty() { String::new() } else { format!(" but {names}") },
+        if conflicts { ", and some differ in the target" } else { "" },
     );
     // Under time, the same things recur at later times, and forecasting them is the task.
     let severity = if input.time.is_some() { Severity::Info } else { Severity::Warn };
-    Ok(Some(Finding::new(severity, Topic::Split, "duplicates", "Duplicate rows", message)))
+    Ok(Some(Topic::Split.finding(severity, "duplicates", "Duplicate rows", message)))
 }

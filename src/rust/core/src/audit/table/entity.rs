@@ -8,11 +8,11 @@
 use rayon::prelude::*;
 
 use super::Table;
-use super::columns::{ColumnSummary, Role};
+use crate::audit::names::is_code;
 use crate::audit::partition::{Anova, Partition, is_constant_within};
-use crate::audit::{Finding, Severity, Topic, vocabulary};
+use crate::audit::profile::{Profile, Role};
+use crate::audit::{Finding, Severity, Topic};
 use crate::data::frame::ColumnType;
-use crate::data::ranks::Ranks;
 use crate::numeric::bits::mix;
 use crate::{Context, Result, wording};
 
@@ -26,9 +26,15 @@ const CANDIDATES: usize = 40;
 /// for `LEVELS_READ` levels.
 const ROWS_READ: f64 = 10_000.0;
 const LEVELS_READ: f64 = 60.0;
+/// The share of rows whose value repeats, without and with the name of an entity.
+const LEAST_REPEATED: [f64; 2] = [0.3, 0.05];
+const MOST_SMOOTHNESS: f64 = 0.4;
+/// A share of the variation this large counts as two signs.
+const TELLING_LIKENESS: f64 = 0.8;
+const MOST_REPORTED: usize = 3;
 
 struct Candidate<'a> {
-    it: &'a ColumnSummary<'a>,
+    it: &'a Profile<'a>,
     levels: Partition,
     /// The share of all levels that `levels` holds.
     share_read: f64,
@@ -42,9 +48,8 @@ struct Candidate<'a> {
 }
 
 pub fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>> {
-    let input = table.summary.input;
-    let possible: Vec<&ColumnSummary> =
-        table.columns.iter().filter(|it| could_be_entity(it)).collect();
+    let input = table.input;
+    let possible: Vec<&Profile> = table.columns.iter().filter(|it| could_be_entity(it)).collect();
     let alpha = table.thresholds.table_alpha / possible.len().max(1) as f64;
     let read = possible.par_iter().map(|it| context.check().map(|()| candidate(table, it, alpha)));
     let mut candidates: Vec<Candidate> =
@@ -78,77 +83,64 @@ pub fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>> {
             kept.push(found);
         }
     }
-    Ok(kept.iter().take(3).map(|found| found.finding(table)).collect())
+    Ok(kept.iter().take(MOST_REPORTED).map(|found| found.finding(table)).collect())
 }
 
-fn could_be_entity(it: &ColumnSummary) -> bool {
-    let coded = match it.column.column_type {
-        ColumnType::Number => it.profile.whole,
-        column_type => {
-            matches!(column_type, ColumnType::Factor | ColumnType::Ordered | ColumnType::Text)
-        }
-    };
-    let measured = vocabulary::names_measure(&it.name) && !vocabulary::names_key(&it.name);
+fn could_be_entity(it: &Profile) -> bool {
+    let coded = !it.is_numeric() || it.column.column_type == ColumnType::Number && it.whole;
+    let measured = it.name.is_measure() && !it.name.is_key();
     coded
-        && it.profile.ranks.n_distinct >= FEWEST_NAMED
+        && it.ranks.n_distinct >= FEWEST_NAMED
         && (matches!(it.role, Role::Ordinary | Role::FreeText)
-            || it.role == Role::Identifier && vocabulary::names_entity(&it.name))
+            || it.role == Role::Identifier && it.name.is_entity())
         && !measured
         && !it.holds_dates()
 }
 
-fn candidate<'a>(table: &Table, it: &'a ColumnSummary<'a>, alpha: f64) -> Option<Candidate<'a>> {
-    let (summary, ranks) = (table.summary, &it.profile.ranks);
-    let named = vocabulary::names_entity(&it.name);
+fn candidate<'a>(table: &Table, it: &'a Profile<'a>, alpha: f64) -> Option<Candidate<'a>> {
+    let ranks = &it.ranks;
+    let named = it.name.is_entity();
     // An entity has more values than rows per value, give or take; a category has far fewer.
     let root = (it.n_present() as f64).sqrt();
     let fewest =
         if named { root / 4.0 } else { (root / 2.0).max(table.thresholds.entity_levels as f64) };
-    if (ranks.n_distinct as f64) < fewest.min(summary.sample.len() as f64 / 10.0 + 10.0) {
+    if (ranks.n_distinct as f64) < fewest.min(table.sample.len() as f64 / 10.0 + 10.0) {
         return None;
     }
-    let target = &summary.input.target;
+    let target = &table.input.target;
     let bare_number = it.is_numeric() && !named;
-    let (mut rows, mut share_read) = (summary.sample.clone(), 1.0);
-    if rows.len() < summary.known_rows.len() {
+    let (mut rows, mut share_read) = (table.sample.clone(), 1.0);
+    if rows.len() < table.known_rows.len() {
         let sampled = Partition::new(&rows, ranks);
         if bare_number && sampled.share_repeated() > 0.2 && sampled.anova(target).chance > 0.01 {
             return None;
         }
-        let n_known = summary.known_rows.len() as f64;
+        let n_known = table.known_rows.len() as f64;
         share_read = (ROWS_READ / n_known).max(LEVELS_READ / ranks.n_distinct as f64).min(1.0);
         let limit = (share_read * u64::MAX as f64) as u64;
         let chosen = |&row: &u32| mix(mix(it.column.key(row)) ^ 1) <= limit;
-        rows = summary.known_rows.iter().copied().filter(chosen).collect();
-        rows.sort_unstable_by_key(|&row| summary.row_hashes[row as usize]);
+        rows = table.known_rows.iter().copied().filter(chosen).collect();
+        rows.sort_unstable_by_key(|&row| table.row_hashes[row as usize]);
     }
     // Copies of rows would make any detailed column look like an entity.
-    rows.dedup_by_key(|row| summary.row_hashes[*row as usize]);
-    let levels = Partition::new(&rows, &Ranks::new(it.column, &rows));
-    if levels.share_repeated() < if named { 0.05 } else { 0.3 } || levels.is_mostly_one() {
+    rows.dedup_by_key(|row| table.row_hashes[*row as usize]);
+    let levels = Partition::by(it.column, &rows);
+    if levels.share_repeated() < LEAST_REPEATED[usize::from(named)] || levels.is_mostly_one() {
         return None;
     }
     let anova = levels.anova(target);
     let alike = anova.chance < alpha && anova.share >= table.thresholds.entity_likeness;
     // Close values of a measurement have close targets; close codes need not.
-    let doubtful = bare_number && (!alike || anova.smoothness > 0.4);
+    let doubtful = bare_number && (!alike || anova.smoothness > MOST_SMOOTHNESS);
     let (signs, evidence) = (0, Vec::new());
-    (!doubtful || levels.is_balanced()).then_some(Candidate {
-        it,
-        levels,
-        share_read,
-        anova,
-        named,
-        alike,
-        doubtful,
-        signs,
-        evidence,
-    })
+    let found =
+        Candidate { it, levels, share_read, anova, named, alike, doubtful, signs, evidence };
+    (!doubtful || found.levels.is_balanced()).then_some(found)
 }
 
 /// The chance that two rows with a value have the same one.
-fn agreement(it: &ColumnSummary) -> f64 {
-    let counts = it.profile.ranks.counts();
+fn agreement(it: &Profile) -> f64 {
+    let counts = it.ranks.counts();
     let pairs = |count: u32| f64::from(count) * (f64::from(count) - 1.0);
     counts.iter().map(|&count| pairs(count)).sum::<f64>() / pairs(counts.iter().sum()).max(1.0)
 }
@@ -169,16 +161,12 @@ impl Candidate<'_> {
     fn weigh(&mut self, table: &Table, agreements: &[f64]) {
         let (it, pairs) = (self.it, self.levels.pairs());
         if self.alike {
-            let (share, target) = (self.anova.share, &table.summary.input.target.name);
-            let text = format!(
-                "it accounts for {} of the variation in `{target}`",
-                wording::percent(share)
-            );
-            self.note(1 + usize::from(share >= 0.8), text);
+            let (share, target) = (wording::percent(self.anova.share), &table.input.target.name);
+            let text = format!("it accounts for {share} of the variation in `{target}`");
+            self.note(1 + usize::from(self.anova.share >= TELLING_LIKENESS), text);
         }
-        let serial =
-            it.is_numeric() && it.profile.max - it.profile.min < 1.5 * self.n_levels() as f64;
-        if serial || it.labels_mostly(vocabulary::is_code) {
+        let serial = it.is_numeric() && it.max - it.min < 1.5 * self.n_levels() as f64;
+        if serial || it.labels_mostly(is_code) {
             let telling = !serial && (self.alike || 10 * self.n_levels() >= it.n_present());
             self.note(1 + usize::from(telling), "its values look like codes".into());
         }
@@ -191,9 +179,7 @@ impl Candidate<'_> {
         };
         // A recoding of the column, such as its square, says nothing about it.
         let constant = others()
-            .filter(|(other, _)| {
-                !it.is_numeric() || other.profile.ranks.n_distinct != it.profile.ranks.n_distinct
-            })
+            .filter(|(other, _)| !it.is_numeric() || other.ranks.n_distinct != it.ranks.n_distinct)
             .filter(|(other, by_chance)| is_constant_within(&pairs, other.column, **by_chance));
         let constant: Vec<&str> = constant.map(|(other, _)| other.column.name.as_str()).collect();
         if !constant.is_empty() {
@@ -204,8 +190,7 @@ impl Candidate<'_> {
         let visits = others()
             .find(|(other, by_chance)| self.levels.never_repeats(other.column, **by_chance));
         // In a grid of two columns, the one with more values is the likelier entity.
-        let visits =
-            visits.filter(|(other, _)| other.profile.ranks.n_distinct <= 2 * self.n_levels());
+        let visits = visits.filter(|(other, _)| other.ranks.n_distinct <= 2 * self.n_levels());
         if let Some((other, _)) = visits {
             self.note(1, format!("its rows never share a value of `{}`", other.column.name));
         }
@@ -217,31 +202,24 @@ impl Candidate<'_> {
     }
 
     fn finding(&self, table: &Table) -> Finding {
-        let (name, input) = (&self.it.column.name, table.summary.input);
-        let (severity, advice) = match (&input.group, &input.time) {
-            (Some(group), _) => (
-                Severity::Info,
-                format!(
-                    "Groups of `{}` divide it. If you will predict for new values of `{name}`, \
-                     make it the group.",
-                    group.name
-                ),
+        let (name, input) = (&self.it.column.name, table.input);
+        let advice = match (&input.group, &input.time) {
+            (Some(group), _) => format!(
+                "Groups of `{}` divide it. If you will predict for new values of `{name}`, make it \
+                 the group.",
+                group.name
             ),
-            (None, Some(_)) => (
-                Severity::Info,
-                format!(
-                    "A split by time scores entities that the model has met. To score new ones, \
-                     also set `group_variable = \"{name}\"`."
-                ),
+            (None, Some(_)) => format!(
+                "A split by time scores entities that the model has met. To score new ones, also \
+                 set `group_variable = \"{name}\"`."
             ),
-            (None, None) => (
-                Severity::Warn,
-                format!(
-                    "A random split would put the same entity on both sides. If you will predict \
-                     for new ones, set `group_variable = \"{name}\"`."
-                ),
+            (None, None) => format!(
+                "A random split would put the same entity on both sides. If you will predict for \
+                 new ones, set `group_variable = \"{name}\"`."
             ),
         };
+        let is_random = input.group.is_none() && input.time.is_none();
+        let severity = if is_random { Severity::Warn } else { Severity::Info };
         let estimated = self.it.is_numeric() && self.share_read < 1.0;
         let message = format!(
             "`{name}` looks like an entity with repeated rows: it has {}{} values in {} rows{}{}. \
@@ -253,6 +231,6 @@ impl Candidate<'_> {
             self.evidence.join("; "),
         );
         let title = "Repeated entity that is not the group";
-        Finding::new(severity, Topic::Split, "undeclared_group", title, message).about([name])
+        Topic::Split.finding(severity, "undeclared_group", title, message).about([name])
     }
 }

@@ -15,40 +15,57 @@ mod undeclared_time;
 
 use rayon::prelude::*;
 
-use super::{Finding, Severity, Summary, Thresholds, Topic};
+use super::{Finding, Input, Profile, Thresholds, sample};
+use crate::data::frame::Column;
+use crate::data::identity::hash::row_hashes;
 use crate::numeric::median::median_by;
 use crate::{Context, Result};
-pub(super) use columns::ColumnSummary;
-pub use sides::audit_split;
+pub use sides::{Boundary, audit_split};
 
-/// What the rules share.
+/// The input, with the summaries that rules share.
 pub(super) struct Table<'a> {
-    pub summary: &'a Summary<'a>,
+    pub input: &'a Input<'a>,
     pub thresholds: &'a Thresholds,
+    /// The rows whose target is known, ascending.
+    pub known_rows: Vec<u32>,
+    /// Drawn evenly from `known_rows`.
+    pub sample: Vec<u32>,
+    /// One per row, equal for rows that agree in the target and every predictor.
+    pub row_hashes: Vec<u64>,
+    pub target: Profile<'a>,
     /// The predictors and the unused columns, in the order of their names.
-    pub columns: Vec<ColumnSummary<'a>>,
+    pub columns: Vec<Profile<'a>>,
 }
 
 impl<'a> Table<'a> {
-    pub fn new(
-        summary: &'a Summary<'a>,
-        thresholds: &'a Thresholds,
-        context: &Context,
-    ) -> Result<Self> {
-        Ok(Self { summary, thresholds, columns: columns::describe(summary, thresholds, context)? })
+    pub fn new(input: &'a Input, thresholds: &'a Thresholds, context: &Context) -> Result<Self> {
+        let Input { predictors, target, .. } = input;
+        let known_rows = target.present(0..predictors.n_rows as u32);
+        let mut by_name: Vec<&Column> = predictors.columns.iter().chain([target]).collect();
+        by_name.sort_by_key(|column| &column.name);
+        let row_hashes = row_hashes(predictors.n_rows, &by_name);
+        let sample = sample::draw(&row_hashes, &known_rows, thresholds.sample_rows);
+        let (target, columns) = (Profile::new(target, &sample), Vec::new());
+        let table = Self { input, thresholds, known_rows, sample, row_hashes, target, columns };
+        Ok(Self { columns: columns::describe(&table, context)?, ..table })
+    }
+
+    /// The profile of a predictor or an unused column.
+    pub fn profile(&self, name: &str) -> &Profile<'a> {
+        &self.columns[self.columns.partition_point(|it| *it.column.name < *name)]
     }
 
     /// The predictors that a model can learn from.
-    fn usable(&self) -> impl Iterator<Item = &ColumnSummary<'a>> {
+    fn usable(&self) -> impl Iterator<Item = &Profile<'a>> {
         self.columns.iter().filter(|it| it.is_usable())
     }
 
     /// What `rule` finds in each of them.
-    fn judge_each(
+    fn judge_each<T: Send>(
         &self,
         context: &Context,
-        rule: impl Fn(&ColumnSummary) -> Option<Finding> + Sync,
-    ) -> Result<Vec<Finding>> {
+        rule: impl Fn(&Profile) -> Option<T> + Sync,
+    ) -> Result<Vec<T>> {
         let usable = self.columns.par_iter().filter(|it| it.is_usable());
         usable.filter_map(|it| context.check().map(|()| rule(it)).transpose()).collect()
     }
@@ -68,23 +85,13 @@ pub(super) fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>>
         || -> Result<Vec<Finding>> {
             let mut found = timeline::findings(table);
             found.extend(hindsight::findings(table, context)?);
-            found.extend(target::findings(table.summary, table.thresholds));
+            found.extend(target::findings(table));
             found.extend(columns::findings(table));
             found.extend(redundant::finding(table, context)?);
             Ok(found)
         },
     );
     Ok([of_rows?, of_columns?].concat())
-}
-
-/// Drops leakage findings about a predictor that an `earlier` finding blocks.
-pub(super) fn not_yet_blocked(mut found: Vec<Finding>, earlier: &[Finding]) -> Vec<Finding> {
-    let blocks = earlier.iter().filter(|it| it.severity == Severity::Block);
-    let blocked: Vec<&String> = blocks.flat_map(|it| &it.predictors).collect();
-    found.retain(|it| {
-        it.topic != Topic::Leakage || !it.predictors.iter().all(|name| blocked.contains(&name))
-    });
-    found
 }
 
 fn median(values: &[f64]) -> f64 {

@@ -7,7 +7,7 @@
 use super::neighbours::{NEIGHBOURS, Neighbour};
 use super::space::Space;
 use super::{Table, chance_of_at_least};
-use crate::audit::{Finding, Severity, Topic};
+use crate::audit::{Finding, Topic};
 use crate::data::identity::hash::row_hashes;
 use crate::{Context, Result, wording};
 
@@ -17,6 +17,10 @@ const ANCHORS: usize = 12;
 const QUERIES: usize = 600;
 /// How unlikely a single row's closeness must be for the row to count.
 const PER_ROW_CHANCES: [f64; 2] = [0.001, 0.01];
+/// The rows that count have to be this many times as many as chance would give.
+const LEAST_EXCESS: f64 = 8.0;
+/// The share of the estimated `m` that is used.
+const CAUTION: f64 = 0.8;
 
 /// How the neighbours were found.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,8 +36,8 @@ pub enum Among {
 pub fn too_close(space: &Space, mut found: Vec<Neighbour>, among: Among) -> Vec<Neighbour> {
     let (thresholds, n) = (space.table.thresholds, found.len());
     let growth = found.iter().map(|it| it.growth).sum::<f64>() / n as f64;
-    // Twice as many neighbours lie within 2^(1/m) times the distance. A lower `m` is cautious.
-    let dimensions = 0.8 * (2f64.ln() / growth).min(space.axes.len() as f64);
+    // Twice as many neighbours lie within 2^(1/m) times the distance.
+    let dimensions = CAUTION * (2f64.ln() / growth).min(space.axes.len() as f64);
     let per_event = 1 + usize::from(among == Among::OneAnother);
     let enough = n as f64 * if among == Among::OtherRowsInPart { 0.5 } else { 1.0 };
     // A few very close rows convince, and so do many that are less close.
@@ -42,7 +46,7 @@ pub fn too_close(space: &Space, mut found: Vec<Neighbour>, among: Among) -> Vec<
         let limit = by_chance.min(thresholds.near_copy_distance);
         let count = found.iter().filter(|it| it.ratio <= limit).count();
         let due = per_row * (n / per_event) as f64;
-        let many = count as f64 >= thresholds.near_copy_share.max(8.0 * per_row) * enough;
+        let many = count as f64 >= thresholds.near_copy_share.max(LEAST_EXCESS * per_row) * enough;
         (many && chance_of_at_least(count / per_event, due) < thresholds.table_alpha)
             .then_some(limit)
     });
@@ -53,14 +57,13 @@ pub fn too_close(space: &Space, mut found: Vec<Neighbour>, among: Among) -> Vec<
 
 /// Under time a split is by date, and close rows on both sides are what forecasting relies on.
 pub fn finding(table: &Table, context: &Context) -> Result<Option<Finding>> {
-    let summary = table.summary;
-    let Some(space) = Space::new(table).filter(|_| summary.input.time.is_none()) else {
+    let Some(space) = Space::new(table).filter(|_| table.input.time.is_none()) else {
         return Ok(None);
     };
-    let sample = &summary.sample;
+    let sample = &table.sample;
     let anchors: Vec<u32> =
         sample.iter().copied().step_by(sample.len().div_ceil(ANCHORS)).collect();
-    let cells = space.cells(summary.known_rows.clone(), CELL_ROWS, Some(&anchors));
+    let cells = space.cells(table.known_rows.clone(), CELL_ROWS, Some(&anchors));
     let (mut found, queries) = (Vec::new(), QUERIES / cells.len());
     for mut rows in cells {
         // Exact copies have their own finding.
@@ -82,7 +85,6 @@ pub fn finding(table: &Table, context: &Context) -> Result<Option<Finding>> {
         wording::percent(close.len() as f64 / n_examined as f64),
         space.axes.len()
     );
-    let title = "Near copies of rows";
-    let found = Finding::new(Severity::Warn, Topic::Split, "near_duplicates", title, message);
+    let found = Topic::Split.warn("near_duplicates", "Near copies of rows", message);
     Ok((!close.is_empty()).then_some(found))
 }

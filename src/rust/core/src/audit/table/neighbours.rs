@@ -67,7 +67,7 @@ impl Space<'_> {
 
     /// Equal for the rows of a group, which are no neighbours of one another.
     fn owner(&self, row: u32) -> u32 {
-        let group = self.table.summary.input.group.as_ref();
+        let group = self.table.input.group.as_ref();
         group.map_or(row, |group| mix(group.key(row)) as u32)
     }
 

@@ -9,12 +9,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Table;
-use super::columns::ColumnSummary;
-use crate::audit::{Finding, Severity, Topic};
+use crate::audit::{Finding, Profile, Topic};
 use crate::data::frame::{ColumnType, MISSING};
 use crate::numeric::bits::mix;
-use crate::numeric::vector::unit;
-use crate::numeric::vector::{dot, dots};
+use crate::numeric::vector::{dot, dots, unit};
 use crate::{Context, Result, wording};
 
 const SKETCH: usize = 32;
@@ -23,14 +21,13 @@ const PAIRS_CONFIRMED: usize = 3;
 const FEWEST_ROWS: usize = 20;
 
 pub fn finding(table: &Table, context: &Context) -> Result<Option<Finding>> {
-    let n_rows = table.summary.sample.len();
-    let varied = |it: &&ColumnSummary| {
-        let counts = it.profile.ranks.counts();
+    let varied = |it: &&Profile| {
+        let counts = it.ranks.counts();
         let commonest = counts.iter().max().copied().unwrap_or(0);
         (counts.iter().sum::<u32>() - commonest) as usize >= FEWEST_ROWS / 2
     };
-    let columns: Vec<&ColumnSummary> = table.usable().filter(varied).collect();
-    if n_rows < FEWEST_ROWS {
+    let columns: Vec<&Profile> = table.usable().filter(varied).collect();
+    if table.sample.len() < FEWEST_ROWS {
         return Ok(None);
     }
     let correlated = correlated(&columns, table.thresholds.redundant_correlation, context)?;
@@ -53,14 +50,13 @@ pub fn finding(table: &Table, context: &Context) -> Result<Option<Finding>> {
         shown.join("; "),
         if sets.len() > shown.len() { "; and more" } else { "" },
     );
-    let found =
-        Finding::new(Severity::Info, Topic::Data, "redundant", "Redundant predictors", message);
+    let found = Topic::Data.note("redundant", "Redundant predictors", message);
     Ok((!sets.is_empty()).then(|| found.about(sets.into_values().flatten())))
 }
 
 /// A hash that is equal for columns that divide the rows alike, whatever they call the parts.
-fn pattern(it: &ColumnSummary) -> Option<u64> {
-    let ranks = &it.profile.ranks;
+fn pattern(it: &Profile) -> Option<u64> {
+    let ranks = &it.ranks;
     let present = ranks.codes.iter().filter(|&&code| code != MISSING).count();
     (4 * ranks.n_distinct <= present).then(|| {
         let mut first_place = vec![MISSING; ranks.n_distinct];
@@ -75,11 +71,7 @@ fn pattern(it: &ColumnSummary) -> Option<u64> {
 }
 
 /// For each column, an earlier one whose rank correlation with it is at least `least` in size.
-fn correlated(
-    columns: &[&ColumnSummary],
-    least: f64,
-    context: &Context,
-) -> Result<Vec<Option<usize>>> {
+fn correlated(columns: &[&Profile], least: f64, context: &Context) -> Result<Vec<Option<usize>>> {
     let sketches: Vec<Vec<f64>> = columns.par_iter().map(|it| sketch(it)).collect();
     let screen = 1.0 - 4.0 * (1.0 - least) - 1e-4;
     let partner = |index: usize| {
@@ -95,17 +87,17 @@ fn correlated(
 }
 
 /// Has length 1, or 0 for categories without an order.
-fn sketch(it: &ColumnSummary) -> Vec<f64> {
+fn sketch(it: &Profile) -> Vec<f64> {
     let mut sums = [0.0; SKETCH];
     if !matches!(it.column.column_type, ColumnType::Factor | ColumnType::Text) {
-        for (place, rank) in it.profile.ranks.centred().into_iter().enumerate() {
+        for (place, rank) in it.ranks.centred().into_iter().enumerate() {
             sums[place % SKETCH] += if mix(place as u64) >> 20 & 1 == 0 { rank } else { -rank };
         }
     }
     unit(&sums)
 }
 
-fn spearman(a: &ColumnSummary, b: &ColumnSummary) -> f64 {
-    let (a, b) = (a.profile.ranks.centred(), b.profile.ranks.centred());
+fn spearman(a: &Profile, b: &Profile) -> f64 {
+    let (a, b) = (a.ranks.centred(), b.ranks.centred());
     dot(&a, &b) / (dot(&a, &a) * dot(&b, &b)).sqrt()
 }

@@ -3,12 +3,12 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::columns::Role;
 use super::near::{Among, too_close};
 use super::neighbours::Neighbour;
 use super::space::Space;
 use super::{Table, duplicates, entity, undeclared_time};
-use crate::audit::{Finding, Input, Ruleset, Severity, Summary, Topic};
+use crate::audit::profile::Role;
+use crate::audit::{Finding, Input, Ruleset, Topic};
 use crate::data::frame::{Column, MISSING, Values};
 use crate::data::identity::hash::row_hashes;
 use crate::data::ranks::Ranks;
@@ -31,33 +31,37 @@ struct Sides<'a> {
     contents: Option<Vec<u64>>,
 }
 
-/// `namesakes` has, for each test row, the training row with the same row name, if there is one.
+/// What the table does not say of the split.
+pub struct Boundary<'a> {
+    pub n_train: u32,
+    /// For each test row, the training row with the same row name, if there is one.
+    pub namesakes: Vec<Option<u32>>,
+    /// A second entity beside the group, and if there is one, the columns that make up the two.
+    pub crossed: Option<Column<'a>>,
+    pub declared: Vec<String>,
+}
+
 pub fn audit_split(
     input: &Input,
-    n_train: u32,
-    namesakes: &[Option<u32>],
+    Boundary { n_train, namesakes, crossed, declared }: Boundary,
     ruleset: &Ruleset,
     context: &Context,
 ) -> Result<Vec<Finding>> {
-    let summary = Summary::new(input, ruleset.thresholds.sample_rows, context)?;
-    let table = Table::new(&summary, &ruleset.thresholds, context)?;
+    let table = Table::new(input, &ruleset.thresholds, context)?;
     let n_rows = input.predictors.n_rows as u32;
     let contents = may_repeat(&input.predictors)
         .then(|| row_hashes(n_rows as usize, &Vec::from_iter(&input.predictors.columns)));
     let sides = Sides { table: &table, n_train, n_rows, contents };
-    let mut found = Vec::from_iter(sides.shared_rows(namesakes, context)?);
+    let mut found = Vec::from_iter(sides.shared_rows(&namesakes, context)?);
     found.extend(sides.near_copies(context)?);
-    found.extend(input.group.as_ref().and_then(|group| sides.shared_groups(group)));
+    found.extend(crossed.iter().chain(&input.group).filter_map(|it| sides.shared_groups(it)));
     found.extend(input.time.as_ref().and_then(|time| sides.time_overlap(time)));
     found.extend(sides.unfinished_outcomes());
-    let column = |found: &Finding| {
-        let name = found.predictors.first()?;
-        table.columns.iter().map(|it| it.column).find(|column| column.name == *name)
-    };
+    let column = |found: &Finding| Some(table.profile(found.predictors.first()?).column);
+    let is_shared =
+        |it: &Column| !declared.contains(&it.name) && !sides.shared_values(it).is_empty();
     let entities = entity::findings(&table, context)?.into_iter();
-    found.extend(
-        entities.filter(|it| column(it).is_some_and(|it| !sides.shared_values(it).is_empty())),
-    );
+    found.extend(entities.filter(|it| column(it).is_some_and(is_shared)));
     let clock = undeclared_time::finding(&table, true);
     found.extend(clock.filter(|it| column(it).is_some_and(|it| sides.time_overlap(it).is_some())));
     found.extend(sides.unseen_classes(&input.target));
@@ -113,8 +117,7 @@ impl Sides<'_> {
                 self.test_rows(pairs.len()),
                 self.example(pair)
             );
-            let title = "Rows on both sides";
-            return Ok(Some(finding(Severity::Block, "shared_rows", title, message)));
+            return Ok(Some(Topic::Split.block("shared_rows", "Rows on both sides", message)));
         }
         let n_equal = equal.iter().flatten().count();
         let message = format!(
@@ -122,8 +125,8 @@ impl Sides<'_> {
              chance explains it; with an id column, real copies could be told apart.",
             self.test_rows(n_equal)
         );
-        let found = finding(Severity::Info, "equal_rows", "Rows that coincide", message);
-        Ok((n_equal > 0 && !table.summary.input.predictors.columns.is_empty()).then_some(found))
+        let found = Topic::Split.note("equal_rows", "Rows that coincide", message);
+        Ok((n_equal > 0 && !table.input.predictors.columns.is_empty()).then_some(found))
     }
 
     fn near_copies(&self, context: &Context) -> Result<Option<Finding>> {
@@ -151,7 +154,7 @@ impl Sides<'_> {
                 space.axes.len(),
                 self.example(pair)
             );
-            finding(Severity::Warn, "near_duplicates", "Near copies on both sides", message)
+            Topic::Split.warn("near_duplicates", "Near copies on both sides", message)
         }))
     }
 
@@ -169,9 +172,7 @@ impl Sides<'_> {
 
     /// The rows of each side that have a value in `column`.
     fn present(&self, column: &Column) -> Split {
-        let has_value = |row: &u32| !column.is_missing(*row as usize);
-        let train = (0..self.n_train).filter(has_value).collect();
-        Split { train, test: self.test().filter(has_value).collect() }
+        Split { train: column.present(0..self.n_train), test: column.present(self.test()) }
     }
 
     /// The test rows whose value the training rows have too.
@@ -191,7 +192,7 @@ impl Sides<'_> {
             group.name,
             wording::listed(&values, 5)
         );
-        let found = finding(Severity::Block, "shared_groups", "Entities on both sides", message);
+        let found = Topic::Split.block("shared_groups", "Entities on both sides", message);
         (!rows.is_empty()).then(|| found.about([&group.name]))
     }
 
@@ -210,15 +211,15 @@ impl Sides<'_> {
             wording::value(time, first as usize)
         );
         let title = "Training rows from the test period";
-        Some(finding(Severity::Block, "time_overlap", title, message).about([&time.name]))
+        Some(Topic::Split.block("time_overlap", title, message).about([&time.name]))
     }
 
     fn unfinished_outcomes(&self) -> Option<Finding> {
-        let Input { delay, target, .. } = self.table.summary.input;
+        let Input { delay, target, .. } = self.table.input;
         let delay = delay.as_ref()?;
         let (times, known) = (delay.times.as_ref()?, delay.outcome_times.as_ref()?);
         let first = self.test().map(|row| times[row as usize]).fold(f64::INFINITY, f64::min);
-        let train = self.present(target).train;
+        let train = target.present(0..self.n_train);
         let late = train.iter().filter(|&&row| known[row as usize] > first).count();
         let message = format!(
             "In the training set, the outcome of {} was not known by the first test time. Split \
@@ -226,12 +227,12 @@ impl Sides<'_> {
             wording::rows(late, train.len())
         );
         let title = "Training outcomes from the test period";
-        (late > 0).then(|| finding(Severity::Block, "unfinished_outcomes", title, message))
+        (late > 0).then(|| Topic::Split.block("unfinished_outcomes", title, message))
     }
 
     fn unseen_classes(&self, target: &Column) -> Option<Finding> {
         let Values::Categories { .. } = target.values else { return None };
-        let (mut rows, seen) = (self.present(target).test, self.shared_values(target));
+        let (mut rows, seen) = (target.present(self.test()), self.shared_values(target));
         rows.retain(|row| seen.binary_search(row).is_err());
         let message = format!(
             "{} have a class of `{}` that no training row has: {}. No model can predict it. \
@@ -240,14 +241,9 @@ impl Sides<'_> {
             target.name,
             wording::listed(&distinct_values(target, &rows), 5)
         );
-        let found =
-            finding(Severity::Warn, "unseen_class", "Classes only in the test set", message);
+        let found = Topic::Split.warn("unseen_class", "Classes only in the test set", message);
         (!rows.is_empty()).then_some(found)
     }
-}
-
-fn finding(severity: Severity, code: &'static str, title: &str, message: String) -> Finding {
-    Finding::new(severity, Topic::Split, code, title, message)
 }
 
 /// In ascending order.

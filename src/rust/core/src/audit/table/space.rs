@@ -19,10 +19,10 @@ pub struct Space<'a> {
 impl<'a> Space<'a> {
     /// `None` if the table has too few measurements for closeness to mean anything.
     pub fn new(table: &'a Table<'a>) -> Option<Self> {
-        let sample = &table.summary.sample;
+        let sample = &table.sample;
         let rows =
             sample.iter().step_by(sample.len().div_ceil(ROWS_READ).max(1)).map(|&row| row as usize);
-        let varied = table.usable().filter(|it| it.profile.ranks.n_distinct >= FEWEST_VALUES);
+        let varied = table.usable().filter(|it| it.ranks.n_distinct >= FEWEST_VALUES);
         let axes = varied
             .filter_map(|it| Axis::from_rows(&it.column.name, it.column.numbers()?, rows.clone()));
         let axes: Vec<Axis> = axes.take(MOST_COLUMNS).collect();
@@ -56,7 +56,7 @@ impl<'a> Space<'a> {
         if rows.is_empty() || anchors.is_some_and(<[_]>::is_empty) {
             return Vec::new();
         }
-        let hashes = &self.table.summary.row_hashes;
+        let hashes = &self.table.row_hashes;
         // Only copies of one row can outlast so many cuts.
         if rows.len() <= most_rows || depth > 200 {
             rows.sort_by_cached_key(|&row| hashes[row as usize]);

@@ -2,9 +2,9 @@
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::{chance_of_at_least, median};
-use crate::audit::{Finding, Severity, Summary, Thresholds, Topic};
-use crate::data::frame::{Values, gather};
+use super::{Table, chance_of_at_least, median};
+use crate::audit::{Finding, Severity, Topic};
+use crate::data::frame::gather;
 use crate::wording;
 
 /// Below this, the shape of a distribution cannot be judged.
@@ -12,8 +12,8 @@ const FEWEST_ROWS: usize = 10;
 /// These findings only suggest a model to compare, so they need less evidence than others do.
 const SHAPE_ALPHA: f64 = 0.02;
 
-pub fn findings(summary: &Summary, thresholds: &Thresholds) -> Vec<Finding> {
-    let (target, profile) = (&summary.input.target, &summary.target_profile);
+pub fn findings(table: &Table) -> Vec<Finding> {
+    let (target, profile) = (&table.input.target, &table.target);
     let name = &target.name;
     let mut found = Vec::new();
     if profile.n_missing > 0 {
@@ -22,36 +22,25 @@ pub fn findings(summary: &Summary, thresholds: &Thresholds) -> Vec<Finding> {
             wording::count(profile.n_missing),
             wording::count(target.n_rows())
         );
-        let title = "Rows without a target";
-        found.push(Finding::new(Severity::Info, Topic::Target, "missing_target", title, message));
+        found.push(Topic::Target.note("missing_target", "Rows without a target", message));
     }
-    let n_classes = profile.level_counts.iter().filter(|&&count| count > 0).count();
-    if profile.min == profile.max || n_classes == 1 {
-        let value = wording::value(target, summary.known_rows[0] as usize);
+    if profile.min == profile.max || profile.n_labels() == 1 {
+        let value = wording::value(target, table.known_rows[0] as usize);
         let message = format!("`{name}` is always {value}. Choose a target that varies.");
-        found.push(warning("constant_target", "Nothing to predict", message));
-        return found;
-    }
-    match &target.values {
-        Values::Numbers(values) if summary.known_rows.len() >= FEWEST_ROWS => {
-            found.extend(skew(summary, values, thresholds));
-            found.extend(outliers(summary, values, thresholds));
-        }
-        Values::Numbers(_) => {}
-        Values::Categories { labels, .. } => {
-            found.extend(rare_classes(summary, labels, thresholds))
-        }
+        found.push(Topic::Target.warn("constant_target", "Nothing to predict", message));
+    } else if profile.n_labels() > 1 {
+        found.extend(rare_classes(table));
+    } else if let Some(values) = target.numbers().filter(|_| table.known_rows.len() >= FEWEST_ROWS)
+    {
+        found.extend(skew(table, values));
+        found.extend(outliers(table, values));
     }
     found
 }
 
-fn warning(code: &'static str, title: &str, message: String) -> Finding {
-    Finding::new(Severity::Warn, Topic::Target, code, title, message)
-}
-
 /// `m3 / m2^1.5`, whose standard error for normal data is about `sqrt(6 / n)`.
-fn skew(summary: &Summary, values: &[f64], thresholds: &Thresholds) -> Option<Finding> {
-    let (profile, n) = (&summary.target_profile, summary.known_rows.len() as f64);
+fn skew(table: &Table, values: &[f64]) -> Option<Finding> {
+    let (profile, n) = (&table.target, table.known_rows.len() as f64);
     let scale = profile.min.abs().max(profile.max.abs()).recip();
     let scaled = || values.iter().filter(|value| !value.is_nan()).map(|value| value * scale);
     let mean = scaled().sum::<f64>() / n;
@@ -67,16 +56,16 @@ fn skew(summary: &Summary, values: &[f64], thresholds: &Thresholds) -> Option<Fi
     let message = format!(
         "`{}` has a long {} tail (skewness {skewness:.2}), so a few rows will dominate squared \
          error. {advice} models by mean absolute error too.",
-        summary.input.target.name,
+        table.input.target.name,
         if skewness > 0.0 { "right" } else { "left" },
     );
-    let marked = skewness.abs() >= thresholds.target_skewness.max(2.0 * (6.0 / n).sqrt());
-    marked.then(|| warning("target_skew", "Skewed target", message))
+    let marked = skewness.abs() >= table.thresholds.target_skewness.max(2.0 * (6.0 / n).sqrt());
+    marked.then(|| Topic::Target.warn("target_skew", "Skewed target", message))
 }
 
 /// Rows many robust standard deviations from the median, if normal data would not have them.
-fn outliers(summary: &Summary, values: &[f64], thresholds: &Thresholds) -> Option<Finding> {
-    let mut sampled = gather(values, &summary.sample);
+fn outliers(table: &Table, values: &[f64]) -> Option<Finding> {
+    let mut sampled = gather(values, &table.sample);
     let centre = median(&sampled);
     sampled.iter_mut().for_each(|value| *value = (*value - centre).abs());
     let mean_deviation = sampled.iter().sum::<f64>() / sampled.len() as f64;
@@ -85,19 +74,19 @@ fn outliers(summary: &Summary, values: &[f64], thresholds: &Thresholds) -> Optio
         0.0 => 1.2533 * mean_deviation,
         deviation => 1.4826 * deviation,
     };
-    let reach = thresholds.outlier_distance * spread;
-    let count = values.iter().filter(|&value| (value - centre).abs() > reach).count();
+    let limit = table.thresholds.outlier_distance;
+    let count = values.iter().filter(|&value| (value - centre).abs() > limit * spread).count();
     if count == 0 || spread == 0.0 || !spread.is_finite() {
         return None;
     }
-    let profile = &summary.target_profile;
+    let profile = &table.target;
     let farthest =
         if profile.max - centre >= centre - profile.min { profile.max } else { profile.min };
     // The median deviation is as precise as a standard deviation from 37% of the rows.
     let tail = StudentsT::new(0.0, 1.0, 0.37 * sampled.len() as f64).ok()?;
-    let n = summary.known_rows.len();
+    let n = table.known_rows.len();
     let due = |distance: f64| 2.0 * n as f64 * tail.sf(distance.min(1e6));
-    let many = chance_of_at_least(count, 1.5 * due(thresholds.outlier_distance)) < SHAPE_ALPHA;
+    let many = chance_of_at_least(count, 1.5 * due(limit)) < SHAPE_ALPHA;
     let extreme = due((farthest - centre).abs() / spread) < SHAPE_ALPHA;
     let message = format!(
         "In {} of {} rows, `{}` is more than {} robust standard deviations from its median of {}; \
@@ -105,19 +94,21 @@ fn outliers(summary: &Summary, values: &[f64], thresholds: &Thresholds) -> Optio
          which they pull less than they pull least squares.",
         wording::count(count),
         wording::count(n),
-        summary.input.target.name,
-        wording::number(thresholds.outlier_distance),
+        table.input.target.name,
+        wording::number(limit),
         wording::significant(centre, 4),
         wording::significant(farthest, 4),
     );
-    (many || extreme).then(|| warning("target_outliers", "Outliers in the target", message))
+    (many || extreme)
+        .then(|| Topic::Target.warn("target_outliers", "Outliers in the target", message))
 }
 
-fn rare_classes(summary: &Summary, labels: &[String], thresholds: &Thresholds) -> Option<Finding> {
-    let counts = summary.target_profile.level_counts.iter().map(|&count| count as usize);
+fn rare_classes(table: &Table) -> Option<Finding> {
+    let (thresholds, labels) = (table.thresholds, table.input.target.labels());
+    let counts = table.target.level_counts.iter().map(|&count| count as usize);
     let mut classes: Vec<(usize, &String)> = counts.zip(labels).filter(|(n, _)| *n > 0).collect();
     classes.sort();
-    let n = summary.known_rows.len();
+    let n = table.known_rows.len();
     // With many classes, each is a small share without being rare.
     let small = thresholds.rare_class_share * 2.0 * n as f64 / classes.len() as f64;
     classes.retain(|&(count, _)| count < thresholds.rare_class_rows || (count as f64) < small);
@@ -126,15 +117,12 @@ fn rare_classes(summary: &Summary, labels: &[String], thresholds: &Thresholds) -
     } else {
         (Severity::Info, "Accuracy will flatter a model that ignores them; prefer log loss or AUC.")
     };
-    let sizes: Vec<String> = classes
-        .iter()
-        .map(|(count, label)| format!("\"{label}\" ({})", wording::count(*count)))
-        .collect();
+    let size = |(count, label): &(usize, _)| format!("\"{label}\" ({})", wording::count(*count));
     let message = format!(
         "Few of the {} rows have `{}` equal to {}. {advice}",
         wording::count(n),
-        summary.input.target.name,
-        wording::listed(&sizes, 6)
+        table.input.target.name,
+        wording::listed(&Vec::from_iter(classes.iter().map(size)), 6)
     );
-    Some(Finding::new(severity, Topic::Target, "rare_class", "Rare classes", message))
+    Some(Topic::Target.finding(severity, "rare_class", "Rare classes", message))
 }

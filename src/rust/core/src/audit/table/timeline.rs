@@ -9,14 +9,13 @@ use crate::wording;
 
 /// Months differ by up to this share of their length.
 const STEP_SLACK: f64 = 0.12;
+const FEWEST_TICKS: usize = 5;
 
 pub fn findings(table: &Table) -> Vec<Finding> {
-    let input = table.summary.input;
+    let input = table.input;
     let Some(time) = &input.time else {
-        let n_rows = input.predictors.n_rows;
-        return Vec::from_iter(
-            input.row_order_meaningful.then(|| seasons(table, n_rows)).flatten(),
-        );
+        let of_rows = seasons(table, input.predictors.n_rows);
+        return Vec::from_iter(of_rows.filter(|_| input.row_order_meaningful));
     };
     // One row for each distinct time, earliest first.
     let mut ticks: Vec<(f64, u32)> =
@@ -33,24 +32,15 @@ pub fn findings(table: &Table) -> Vec<Finding> {
             wording::count(n_missing),
             wording::count(time.n_rows())
         );
-        warning("missing_time", "Rows without a time", message)
+        Topic::Split.warn("missing_time", "Rows without a time", message)
     });
     let single = (ticks.len() == 1).then(|| {
         let message = format!("`{name}` never changes, so no row is later. Choose another column.");
-        warning("constant_time", "Time does not pass", message)
+        Topic::Split.warn("constant_time", "Time does not pass", message)
     });
-    let about_time = [
-        missing,
-        single,
-        order(input, time),
-        gaps(table, time, &ticks),
-        seasons(table, ticks.len()),
-    ];
-    about_time.into_iter().flatten().map(|found| found.about([name])).collect()
-}
-
-fn warning(code: &'static str, title: &str, message: String) -> Finding {
-    Finding::new(Severity::Warn, Topic::Split, code, title, message)
+    let (gaps, seasons) = (gaps(table, time, &ticks), seasons(table, ticks.len()));
+    let found = [missing, single, order(input, time), gaps, seasons];
+    found.into_iter().flatten().map(|found| found.about([name])).collect()
 }
 
 fn order(input: &Input, time: &Column) -> Option<Finding> {
@@ -67,12 +57,12 @@ fn order(input: &Input, time: &Column) -> Option<Finding> {
         wording::value(time, first - 1)
     );
     let severity = if input.row_order_meaningful { Severity::Warn } else { Severity::Info };
-    Some(Finding::new(severity, Topic::Split, "time_order", "Rows out of time order", message))
+    Some(Topic::Split.finding(severity, "time_order", "Rows out of time order", message))
 }
 
 /// Only a series that mostly keeps one step can have gaps; events come when they come.
 fn gaps(table: &Table, time: &Column, ticks: &[(f64, u32)]) -> Option<Finding> {
-    if ticks.len() < 5 || time.numbers().is_none() {
+    if ticks.len() < FEWEST_TICKS || time.numbers().is_none() {
         return None;
     }
     let times = on_even_scale(time.column_type, ticks.iter().map(|&(value, _)| value).collect())?;
@@ -91,7 +81,8 @@ fn gaps(table: &Table, time: &Column, ticks: &[(f64, u32)]) -> Option<Finding> {
         wording::value(time, ticks[longest].1 as usize),
         wording::value(time, ticks[longest + 1].1 as usize)
     );
-    (3 * regular >= 2 * steps.len()).then(|| warning("time_gaps", "Gaps in time", message))
+    (3 * regular >= 2 * steps.len())
+        .then(|| Topic::Split.warn("time_gaps", "Gaps in time", message))
 }
 
 /// Counts working days if no date is at a weekend, and months for numbers such as 202401. Numbers
@@ -114,7 +105,7 @@ fn on_even_scale(column_type: ColumnType, mut times: Vec<f64>) -> Option<Vec<f64
 }
 
 fn seasons(table: &Table, n_times: usize) -> Option<Finding> {
-    let (period, fewest) = (table.summary.input.seasonal_period, table.thresholds.min_seasons);
+    let (period, fewest) = (table.input.seasonal_period, table.thresholds.min_seasons);
     let cycles = n_times as f64 / period as f64;
     let message = format!(
         "{} time steps make {} seasonal cycles of {}. It takes {} to learn a pattern and then test \
@@ -124,5 +115,6 @@ fn seasons(table: &Table, n_times: usize) -> Option<Finding> {
         wording::count(period),
         wording::number(fewest)
     );
-    (period > 1 && cycles < fewest).then(|| warning("too_few_seasons", "Too few seasons", message))
+    (period > 1 && cycles < fewest)
+        .then(|| Topic::Split.warn("too_few_seasons", "Too few seasons", message))
 }

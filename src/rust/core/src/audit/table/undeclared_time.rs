@@ -1,9 +1,10 @@
 //! Signs of time in a table that will be split at random.
 
 use super::Table;
-use super::columns::{ColumnSummary, Role};
+use crate::audit::lexicon::{BIRTHS, YEARS};
 use crate::audit::partition::Partition;
-use crate::audit::{Finding, Severity, Topic, vocabulary};
+use crate::audit::profile::{Profile, Role};
+use crate::audit::{Finding, Severity, Topic};
 use crate::data::frame::{Column, MISSING, Values};
 use crate::data::ranks::Ranks;
 use crate::numeric::vector::serial_correlation;
@@ -13,16 +14,18 @@ use crate::wording;
 const ROWS_READ: usize = 20_000;
 /// Drift is a difference between this many stretches of time.
 const ERAS: usize = 8;
+/// A counter with more values than this is no hour, minute or week of the year.
+const LONGEST_CYCLE: usize = 60;
 
 /// `explained` says that another finding already accounts for neighbouring rows being alike.
 pub fn finding(table: &Table, explained: bool) -> Option<Finding> {
-    let input = table.summary.input;
+    let input = table.input;
     if input.time.is_some() {
         return None;
     }
-    let mut clocks: Vec<(Severity, &ColumnSummary)> =
+    let mut clocks: Vec<(Severity, &Profile)> =
         table.columns.iter().filter_map(|it| Some((severity(table, it)?, it))).collect();
-    clocks.sort_by_key(|(severity, it)| (*severity, usize::MAX - it.profile.ranks.n_distinct));
+    clocks.sort_by_key(|(severity, it)| (*severity, usize::MAX - it.ranks.n_distinct));
     let names: Vec<&String> = clocks.iter().map(|(_, it)| &it.column.name).collect();
     let risk = "A random split trains on rows that come after those it scores, which flatters a \
                 model that will predict the future.";
@@ -56,33 +59,32 @@ pub fn finding(table: &Table, explained: bool) -> Option<Finding> {
         (Severity::Info, "row_order", "The rows may be in time order", seen)
     };
     let message = format!("{seen} {risk} If yours will, {advice}.");
-    Some(Finding::new(severity, Topic::Split, code, title, message).about(names))
+    Some(Topic::Split.finding(severity, code, title, message).about(names))
 }
 
 /// A date always warns. A year or a counter may be a mere attribute, so it warns only if the
 /// target moves with it.
-fn severity(table: &Table, it: &ColumnSummary) -> Option<Severity> {
-    let (profile, ranks) = (&it.profile, &it.profile.ranks);
-    if it.role == Role::Constant || ranks.n_distinct < 3 || vocabulary::names_birth(&it.name) {
+fn severity(table: &Table, it: &Profile) -> Option<Severity> {
+    let ranks = &it.ranks;
+    if it.role == Role::Constant || ranks.n_distinct < 3 || it.name.has_any(BIRTHS) {
         return None;
     }
     if it.holds_dates() {
         return Some(Severity::Warn);
     }
-    let clock = vocabulary::names_clock(&it.name) && it.is_numeric();
-    let years = it.holds_years() && (clock || vocabulary::names_year(&it.name));
+    let clock = it.name.is_clock() && it.is_numeric();
+    let years = it.holds_years() && (clock || it.name.has_any(YEARS));
     if !clock && !years {
         return None;
     }
-    let summary = table.summary;
-    let levels = Partition::new(&summary.sample, ranks);
+    let levels = Partition::new(&table.sample, ranks);
     // A clock ticks evenly and for long, unlike a duration or an hour of the day.
-    let span = profile.max - profile.min + 1.0;
-    let filled = profile.whole && span <= 1.5 * ranks.n_distinct.max(it.n_present()) as f64;
+    let span = it.max - it.min + 1.0;
+    let filled = it.whole && span <= 1.5 * ranks.n_distinct.max(it.n_present()) as f64;
     if clock && filled && levels.share_repeated() == 0.0 {
         return Some(Severity::Warn);
     }
-    let shared_clock = filled && ranks.n_distinct > 60 && levels.is_balanced();
+    let shared_clock = filled && ranks.n_distinct > LONGEST_CYCLE && levels.is_balanced();
     if !years && !shared_clock {
         return None;
     }
@@ -91,7 +93,7 @@ fn severity(table: &Table, it: &ColumnSummary) -> Option<Severity> {
         _ => (code as usize * ERAS / ranks.n_distinct) as f64,
     };
     let eras = ranks.codes.iter().map(era);
-    let anova = Partition::new(&summary.sample, &Ranks::of(eras)).anova(&summary.input.target);
+    let anova = Partition::new(&table.sample, &Ranks::of(eras)).anova(&table.input.target);
     let drifts = anova.chance < table.thresholds.table_alpha;
     Some(if drifts && clock { Severity::Warn } else { Severity::Info })
 }
@@ -99,9 +101,9 @@ fn severity(table: &Table, it: &ColumnSummary) -> Option<Severity> {
 /// For a numeric target that follows the row before it, in a table that is not simply sorted by it
 /// or by a predictor.
 fn correlation_of_neighbours(table: &Table) -> Option<f64> {
-    let target = &table.summary.input.target;
+    let target = &table.input.target;
     let Values::Numbers(_) = target.values else { return None };
-    let rows = &table.summary.known_rows[..table.summary.known_rows.len().min(ROWS_READ)];
+    let rows = &table.known_rows[..table.known_rows.len().min(ROWS_READ)];
     let ranks = Ranks::of(rows.iter().map(|&row| target.number(row))).centred();
     let correlation = serial_correlation(&ranks);
     let least = table.thresholds.serial_correlation.max(4.0 / (ranks.len() as f64).sqrt());

@@ -1,7 +1,7 @@
 //! A predictor that equals the target on many rows.
 
 use super::{Predictor, SHORT_SCALE};
-use crate::audit::leakage::evidence::{Evidence, Kind};
+use crate::audit::leakage::evidence::{COPY, Evidence};
 use crate::audit::leakage::surprisal;
 use crate::data::ranks::commonest;
 use crate::wording;
@@ -53,7 +53,7 @@ pub fn equal_numbers(predictor: &Predictor) -> Option<Evidence> {
     let needed = if short { 1.0 - thresholds.wrong_rows } else { thresholds.copy_share };
     let rows = wording::rows(equal + equal_usual, n);
     Some(Evidence {
-        kind: Kind::Copy,
+        kind: COPY,
         proof: share >= needed,
         exact: equal + equal_usual == n,
         surprisal: surprisal::of_excess(equal as f64, expected / n as f64),

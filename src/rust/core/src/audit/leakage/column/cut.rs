@@ -5,7 +5,7 @@
 
 use super::isotonic::Chain;
 use super::{FEW_LEVELS, Predictor, density, design, monotone};
-use crate::audit::leakage::evidence::{Evidence, Kind};
+use crate::audit::leakage::evidence::{CUT, Evidence};
 use crate::wording;
 
 /// A gap of more than this many of the usual spacings is a valley.
@@ -98,7 +98,7 @@ pub fn evidence(predictor: &Predictor, chain: &Chain) -> Option<Evidence> {
         || design::repeats_measurements(sides[fine])
         || (fine == 0 && design::labels_entities(predictor));
     Some(Evidence {
-        kind: Kind::Cut,
+        kind: CUT,
         proof: crowded && crowded_within(SURE_THINNING) && ample && !entities && !predictor.is_time,
         exact: chain.strays == 0,
         surprisal: chain.surprisal,

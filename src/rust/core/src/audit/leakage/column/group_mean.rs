@@ -4,7 +4,7 @@
 //! them misses by less: by nothing on the same rows, and by a fifth in variance on 80% of them.
 
 use super::Predictor;
-use crate::audit::leakage::evidence::{Evidence, Kind};
+use crate::audit::leakage::evidence::{Evidence, GROUP_MEAN};
 use crate::numeric::vector::mean;
 use crate::wording;
 
@@ -39,12 +39,11 @@ pub fn evidence(predictor: &Predictor) -> Option<Evidence> {
     let varied = within > 0.1 * between && between > 2.0 * miss;
     let how = if ratio <= ROUNDING { "is" } else { "is closer than sampling allows to" };
     (varied && ratio <= thresholds.group_mean_error).then(|| Evidence {
-        kind: Kind::GroupMean,
+        kind: GROUP_MEAN,
         proof: ratio <= ROUNDING,
         exact: ratio <= ROUNDING,
         // The Chernoff bound on the lower tail of a chi-squared variable.
-        surprisal: 0.5 * groups.min(n - groups) as f64 * (ratio - 1.0 - ratio.max(1e-12).ln())
-            / 2.0,
+        surprisal: groups.min(n - groups) as f64 * (ratio - 1.0 - ratio.max(1e-12).ln()) / 4.0,
         text: format!(
             "Each of the {} values of `{}` {how} the mean of `{}` over the rows that have it, so \
              every row's own outcome went into it. `target_encode()` makes such means safely.",

@@ -1,8 +1,8 @@
 //! Missingness, or one special value, that settles the outcome.
 
 use super::target_set::{classes, ranges};
-use super::{FEW_LEVELS, Predictor};
-use crate::audit::leakage::evidence::{Evidence, Kind};
+use super::{FEW_LEVELS, MOST_CLASSES, Predictor};
+use crate::audit::leakage::evidence::{Evidence, Kind, MISSINGNESS, SPECIAL_VALUE};
 use crate::audit::leakage::pair::Pair;
 use crate::audit::leakage::{Thresholds, surprisal};
 use crate::data::frame::tally;
@@ -15,10 +15,12 @@ const FEWEST_VALUES: usize = 5;
 /// A side with almost no exceptions needs only this part of the usual coverage.
 const SPOTLESS_COVERAGE: f64 = 0.25;
 const SPOTLESS: f64 = 0.05;
-/// Among more classes than this, some honestly lack a trait or a measurement.
-const MOST_CLASSES: usize = 10;
 /// A level can settle the outcome only if chance would give it this many exceptions.
 const EXCEPTIONS_DUE: f64 = 5.0;
+/// A value is a spike if it has this many times the rows of any other.
+const SPIKE: u32 = 10;
+/// Below this share of the usual exceptions, the values beside a special one behave as it does.
+const FADING: f64 = 0.6;
 
 pub fn evidence(predictor: &Predictor) -> Option<Evidence> {
     let Predictor { pair, thresholds, .. } = predictor;
@@ -28,13 +30,13 @@ pub fn evidence(predictor: &Predictor) -> Option<Evidence> {
     let name = pair.x.name();
     let missing = (!pair.absent().is_empty()).then(|| {
         let sides = [format!("`{name}` is missing"), format!("`{name}` is present")];
-        judge(pair, thresholds, Kind::Missingness, pair.absent(), &pair.y.counts, &sides, true)
+        judge(pair, thresholds, MISSINGNESS, pair.absent(), &sides, true)
     });
     let special = special_level(pair).map(|level| {
         let value = pair.x.label(level);
         let sides = [format!("`{name}` is {value}"), format!("`{name}` is not {value}")];
         let (inside, abrupt) = (pair.level(level), !fades_out(pair, level));
-        judge(pair, thresholds, Kind::SpecialValue, inside, &pair.target_counts, &sides, abrupt)
+        judge(pair, thresholds, SPECIAL_VALUE, inside, &sides, abrupt)
     });
     best(missing.into_iter().chain(special).flatten())
 }
@@ -68,9 +70,9 @@ pub fn coverage(pair: &Pair, thresholds: &Thresholds) -> (f64, f64) {
                     tries += ((3 * size * sides.len()) as f64).ln();
                 }
             }
-            let cells = [(0, 0, hits), (0, 1, wrong), (1, 0, all - hits), (1, 1, n - all - wrong)];
             if hits as f64 > best.0 * all as f64 {
-                best = (hits as f64 / all as f64, surprisal::of_table(cells) - tries);
+                let surprisal = surprisal::of_two_by_two([hits, all], [wrong, n - all]);
+                best = (hits as f64 / all as f64, surprisal - tries);
             }
         }
     }
@@ -102,7 +104,7 @@ fn special_level(pair: &Pair) -> Option<usize> {
         || (level + 1 == x.n_levels() && nines && value > 9.0);
     let rival =
         (0..x.n_levels()).filter(|&other| other != level).map(|other| x.counts[other]).max()?;
-    let spike = x.n_levels() > FEW_LEVELS && x.counts[level] >= 10 * rival;
+    let spike = x.n_levels() > FEW_LEVELS && x.counts[level] >= SPIKE * rival;
     (value == 0.0 || code || spike).then_some(level)
 }
 
@@ -121,21 +123,20 @@ fn fades_out(pair: &Pair, level: usize) -> bool {
     };
     let others = |targets: &[u32]| targets.iter().filter(|&&target| target != usual).count() as f64;
     let overall = (others(all) - others(inside)) / (all.len() - inside.len()) as f64;
-    others(nearest) / (reach as f64) < 0.6 * overall
+    others(nearest) / (reach as f64) < FADING * overall
 }
 
 /// Tries each side of a division of the rows against each outcome that it might settle. `inside`
-/// is the first side's targets, and `totals` counts both sides by target level. The first side may
-/// settle the outcome on its own only if it is `abrupt`.
+/// is the first side's targets. It may settle the outcome on its own only if it is `abrupt`.
 pub fn judge(
     pair: &Pair,
     thresholds: &Thresholds,
     kind: Kind,
     inside: &[u32],
-    totals: &[u32],
     sides: &[String; 2],
     abrupt: bool,
 ) -> Option<Evidence> {
+    let totals = if kind == MISSINGNESS { &pair.y.counts } else { &pair.target_counts };
     let inside = tally(inside, totals.len());
     let outside: Vec<u32> = totals.iter().zip(&inside).map(|(all, inside)| all - inside).collect();
     let n = totals.iter().sum::<u32>() as usize;
@@ -146,7 +147,7 @@ pub fn judge(
             return None;
         }
         let outcomes = if pair.y.ordered {
-            ranges(pair.y, counts, totals, kind == Kind::Missingness)
+            ranges(pair.y, counts, totals, kind == MISSINGNESS)
         } else {
             classes(pair.y, counts, totals)
         };
@@ -159,21 +160,19 @@ pub fn judge(
             // An honest count or amount is often zero in most of one class.
             let one_way = (impurity <= thresholds.giveaway_impurity
                 && coverage >= 1.0
-                && kind != Kind::SpecialValue)
+                && kind != SPECIAL_VALUE)
                 || (impurity <= SPOTLESS * thresholds.giveaway_impurity
                     && coverage >= SPOTLESS_COVERAGE);
             if minority == 0 || !(both_ways || (one_way && alone && outcome.one_way)) {
                 continue;
             }
-            let cells = [(0, 0, hits), (0, 1, strays), (1, 0, missed), (1, 1, n - size - missed)];
+            let weighed = n.min(minority * if pair.y.ordered { 2 } else { 5 });
             let tries = (8 * (strays + 1) * totals.len().min(FEW_LEVELS)) as f64;
             found.push(Evidence {
                 kind,
-                proof: both_ways
-                    && n.min(minority * if pair.y.ordered { 2 } else { 5 })
-                        >= thresholds.proof_rows,
+                proof: both_ways && weighed >= thresholds.proof_rows,
                 exact: strays + missed == 0,
-                surprisal: surprisal::of_table(cells) - tries.ln(),
+                surprisal: surprisal::of_two_by_two([hits, all], [strays, n - all]) - tries.ln(),
                 text: format!(
                     "{side} in {} rows, and `{}` is {} in {} of them, against {} of the other {}.",
                     count(size),

@@ -7,6 +7,8 @@ use crate::audit::leakage::surprisal;
 
 /// Fewer rows than this beyond one end of a band may be slips.
 const FEWEST_IN_BAND: usize = 3;
+/// Only an association of this share of its ceiling is worth the search.
+const LEAST_CLOSENESS: f64 = 0.7;
 
 /// A row's place in the order of the predictor's levels, and in the order of the target's.
 pub type Point = [u32; 2];
@@ -27,7 +29,7 @@ impl Chain {
         let Predictor { pair, association, thresholds, .. } = predictor;
         let (x, y) = (&pair.x, pair.y);
         let free_x = y.ordered && (!x.ordered || x.n_levels() <= FEW_LEVELS.min(y.n_levels() - 1));
-        let close = association.value >= 0.7 * association.ceiling;
+        let close = association.value >= LEAST_CLOSENESS * association.ceiling;
         if !(x.ordered || y.ordered) || association.value.is_nan() || !(close || free_x) {
             return None;
         }

@@ -5,22 +5,24 @@
 
 use crate::audit::leakage::analysis::Analysis;
 use crate::audit::leakage::association::Association;
-use crate::audit::leakage::evidence::{Evidence, Kind};
+use crate::audit::leakage::evidence::{Evidence, GROUP_MEAN};
 use crate::audit::leakage::pair::Pair;
 use crate::audit::leakage::surprisal;
 use crate::audit::partition::Partition;
 use crate::data::frame::Column;
-use crate::data::ranks::Ranks;
 use crate::wording;
 
 /// Two classes in four groups give this many.
 pub const FEWEST_VALUES: usize = 8;
+/// The least share of steps at which the target falls, and the most of the mixing that is due.
+const FALLING_STEPS: f64 = 0.6;
+const MIXED_CLASSES: f64 = 0.25;
 const ADVICE: &str = "`target_encode()` makes such means safely.";
 
 /// The target as the number that was averaged. With classes, that is 1 for the second, or for the
 /// first if `flipped`.
 fn averaged<'a>(analysis: &'a Analysis, flipped: bool) -> impl Fn(u32) -> f64 + 'a {
-    let first = analysis.summary.target_profile.level_counts.iter().position(|&count| count > 0);
+    let first = analysis.table.target.level_counts.iter().position(|&count| count > 0);
     move |row| match (first, analysis.target().number(row)) {
         (Some(first), code) => f64::from((code == first as f64) == flipped),
         (None, value) => value,
@@ -29,7 +31,7 @@ fn averaged<'a>(analysis: &'a Analysis, flipped: bool) -> impl Fn(u32) -> f64 + 
 
 /// Whether the predictor lies within the target's range and has its mean, as any group mean does.
 fn could_average(analysis: &Analysis, index: usize, flipped: bool) -> bool {
-    let (own, target) = (&analysis.summary.profiles[index], &analysis.summary.target_profile);
+    let (own, target) = (&analysis.profiles[index], &analysis.table.target);
     let (low, high) =
         if analysis.sampled.levels.ordered { (target.min, target.max) } else { (0.0, 1.0) };
     let rounding = 0.01 * (high - low);
@@ -37,7 +39,7 @@ fn could_average(analysis: &Analysis, index: usize, flipped: bool) -> bool {
         return false;
     }
     let (column, target) = (&analysis.columns()[index], averaged(analysis, flipped));
-    let misses = analysis.summary.sample.iter().map(|&row| target(row) - column.number(row));
+    let misses = analysis.table.sample.iter().map(|&row| target(row) - column.number(row));
     let add = |(n, sum, squares), miss: f64| (n + 1.0, sum + miss, squares + miss * miss);
     let (n, sum, squares) = misses.filter(|miss| !miss.is_nan()).fold((0.0, 0.0, 0.0), add);
     (sum / n).abs() <= (squares / n).sqrt() * (0.02 + 2.0 / f64::sqrt(n))
@@ -54,9 +56,7 @@ pub fn within(
         return None;
     }
     let (column, target) = (&analysis.columns()[index], averaged(analysis, !falling));
-    let mut rows = analysis.summary.known_rows.clone();
-    rows.retain(|&row| !column.is_missing(row as usize));
-    let groups = Partition::new(&rows, &Ranks::new(grouping, &rows));
+    let groups = Partition::by(grouping, &column.present(analysis.table.known_rows.clone()));
     let (mut steps, mut wrong, mut sloped, mut gentle, mut surprisal) = (0, 0, 0, 0, 0.0);
     for rows in groups.each() {
         let mut points: Vec<[f64; 2]> =
@@ -90,7 +90,7 @@ pub fn within(
         wording::rows(groups.n_rows() - wrong, groups.n_rows())
     );
     Some(Evidence {
-        kind: Kind::GroupMean,
+        kind: GROUP_MEAN,
         // Only a mean moves by as little as one row's share.
         proof: 5 * gentle >= 4 * sloped,
         exact: wrong == 0,
@@ -118,7 +118,7 @@ pub fn alone(analysis: &Analysis, index: usize) -> Option<Evidence> {
         analysis.name(index),
         analysis.target().name
     );
-    Some(Evidence::hint(Kind::GroupMean, surprisal, text))
+    Some(Evidence::hint(GROUP_MEAN, surprisal, text))
 }
 
 /// Rows that are neighbours in the predictor tend to share a group. Under any smooth relation with
@@ -135,7 +135,7 @@ fn falls_between_neighbours(pair: &Pair) -> Option<(f64, String)> {
     let falls_throughout = |overall: Association| overall.falling && overall.value > 0.5;
     let seen = || format!("the target falls at {} of its steps upwards", wording::percent(share));
     // The falls in a random order are close to normal, with a variance of a twelfth per step.
-    (share >= 0.6 && !falls_throughout(Association::new(pair)))
+    (share >= FALLING_STEPS && !falls_throughout(Association::new(pair)))
         .then(|| (5.0 * (falls + rises) * (share - 0.5).powi(2), seen()))
 }
 
@@ -149,5 +149,5 @@ fn settles_classes(pair: &Pair) -> Option<(f64, String)> {
         due += (size - 1.0) * rate * (1.0 - rate);
     }
     let seen = "rows that share a value nearly always share their class";
-    (mixed < 0.25 * due).then(|| (2.0 * (due.sqrt() - mixed.sqrt()).powi(2), seen.into()))
+    (mixed < MIXED_CLASSES * due).then(|| (2.0 * (due.sqrt() - mixed.sqrt()).powi(2), seen.into()))
 }

@@ -21,7 +21,6 @@ use super::association::Association;
 use super::evidence::Evidence;
 use super::pair::Pair;
 
-use crate::audit::vocabulary;
 use crate::data::frame::Column;
 use isotonic::Chain;
 
@@ -29,6 +28,8 @@ use isotonic::Chain;
 pub const FEW_LEVELS: usize = 20;
 /// On a scale this short, such as a rating, honest answers often agree.
 pub const SHORT_SCALE: usize = 10;
+/// Among more classes than this, some honestly lack a trait or a measurement.
+pub const MOST_CLASSES: usize = 10;
 /// Rounding errors show at least this share of the variance of an even spread.
 pub const LEAST_FILL: f64 = 0.65;
 /// A column with fewer values than this in the sample is examined on all rows.
@@ -67,8 +68,7 @@ pub fn screen(analysis: &Analysis, index: usize) -> (Association, Suspicion) {
     let pair = analysis.sampled_pair(index);
     let association = Association::new(&pair);
     let sparse = !analysis.sample_is_whole() && pair.n_present() < SPARSE_ROWS;
-    let rows = analysis.columns()[index].n_rows();
-    let unseen = sparse && analysis.summary.profiles[index].n_missing < rows;
+    let unseen = sparse && analysis.profiles[index].n_present() > 0;
     let found =
         |pair: &Pair, association| strongest(analysis, index, pair, association, true).is_some();
     let in_digits = |numbers: Column| {
@@ -77,10 +77,8 @@ pub fn screen(analysis: &Analysis, index: usize) -> (Association, Suspicion) {
     };
     let of_any_rule =
         unseen || found(&pair, association) || text::as_numbers(&pair).is_some_and(in_digits);
-    (
-        association,
-        Suspicion { of_any_rule, of_leave_one_out: leave_one_out::pattern(&pair).is_some() },
-    )
+    let of_leave_one_out = leave_one_out::pattern(&pair).is_some();
+    (association, Suspicion { of_any_rule, of_leave_one_out })
 }
 
 /// The first proof over all rows, or else the first hint.
@@ -106,10 +104,9 @@ fn strongest(
     association: Association,
     screening: bool,
 ) -> Option<Evidence> {
-    let (it, thresholds) = (analysis.described[index], analysis.thresholds);
+    let (it, thresholds) = (analysis.profiles[index], analysis.thresholds);
     let is_time = it.tells_time();
-    let is_label =
-        vocabulary::names_entity(&it.name) || pair.x.is_numeric() && text::holds_codes(it.column);
+    let is_label = it.name.is_entity() || pair.x.is_numeric() && text::holds_codes(it.column);
     let is_identifier = !is_time && it.numbers_rows;
     let predictor = Predictor { pair, association, thresholds, is_time, is_label, is_identifier };
     let chain = Chain::find(&predictor);
@@ -133,12 +130,8 @@ fn strongest(
     let weight = if screening && !analysis.sample_is_whole() { 2.0 } else { 1.0 };
     let excused =
         |evidence: &Evidence| analysis.is_past_target(index) && !(evidence.proof && evidence.exact);
-    let is_significant = |evidence: &Evidence| {
-        analysis.is_significant(weight * evidence.surprisal, analysis.columns().len())
-    };
-    let found = found
-        .into_iter()
-        .flatten()
-        .filter(|evidence| is_significant(evidence) && !excused(evidence));
-    found.min_by_key(|evidence| !evidence.proof)
+    let tries = analysis.columns().len();
+    let counts =
+        |it: &Evidence| analysis.is_significant(weight * it.surprisal, tries) && !excused(it);
+    found.into_iter().flatten().filter(counts).min_by_key(|evidence| !evidence.proof)
 }

@@ -4,7 +4,7 @@
 
 use super::isotonic::{Chain, steps};
 use super::{LEAST_FILL, Predictor, design};
-use crate::audit::leakage::evidence::{Evidence, Kind};
+use crate::audit::leakage::evidence::{COPY, Evidence};
 use crate::wording;
 
 /// How far a point of a smooth curve may lie from the line between its neighbours, as a share of
@@ -12,6 +12,9 @@ use crate::wording;
 const BEND: f64 = 0.05;
 /// Ranks may have been given in a table this many times as long.
 const RANKED_ROWS: f64 = 5.0;
+/// As shares of its span, how far a rank lies from a straight line on average, and starts from zero.
+const RANK_GAP: f64 = 0.04;
+const RANK_START: f64 = 0.15;
 
 pub fn formula(predictor: &Predictor, chain: &Chain) -> Option<Evidence> {
     let curve = curve(predictor, chain)?;
@@ -30,7 +33,7 @@ pub fn formula(predictor: &Predictor, chain: &Chain) -> Option<Evidence> {
     };
     let (name, target) = (predictor.pair.x.name(), predictor.pair.y.name());
     Some(Evidence {
-        kind: Kind::Copy,
+        kind: COPY,
         proof: true,
         exact: chain.strays == 0 && smooth,
         surprisal: chain.surprisal,
@@ -43,7 +46,7 @@ pub fn order(predictor: &Predictor, chain: &Chain) -> Option<Evidence> {
     let (name, target) = (predictor.pair.x.name(), predictor.pair.y.name());
     let text =
         format!("`{name}` is in the same order as `{target}`: {}.", movement(predictor, chain));
-    Some(Evidence::hint(Kind::Copy, chain.surprisal, text))
+    Some(Evidence::hint(COPY, chain.surprisal, text))
 }
 
 fn movement(predictor: &Predictor, chain: &Chain) -> String {
@@ -118,5 +121,7 @@ fn is_rank(predictor: &Predictor, chain: &Chain) -> bool {
     let places = top <= RANKED_ROWS * last as f64
         && (0..=last).all(|position| (2.0 * value(position)).fract() == 0.0);
     let share = [1.0, 100.0].iter().any(|whole| (0.9 * whole..=*whole).contains(&top));
-    (places || share) && mean_gap <= 0.04 && start.abs().min(value(last).abs()) <= 0.15 * span.abs()
+    (places || share)
+        && mean_gap <= RANK_GAP
+        && start.abs().min(value(last).abs()) <= RANK_START * span.abs()
 }

@@ -2,7 +2,7 @@
 
 use super::design::{self, FEWEST_ENTITIES, ROWS_PER_LEVEL};
 use super::{FEW_LEVELS, Predictor};
-use crate::audit::leakage::evidence::{Evidence, Kind};
+use crate::audit::leakage::evidence::{COPY, Evidence, NESTING};
 use crate::audit::leakage::surprisal;
 use crate::wording;
 
@@ -71,7 +71,7 @@ pub fn evidence(predictor: &Predictor) -> Option<Evidence> {
     };
     let ample = n >= thresholds.proof_rows || recoded;
     Some(Evidence {
-        kind: if recoded && !entities { Kind::Copy } else { Kind::Nesting },
+        kind: if recoded && !entities { COPY } else { NESTING },
         proof: few && ample && !entities && error <= thresholds.wrong_rows && !predictor.is_time,
         exact: wrong == 0,
         surprisal,

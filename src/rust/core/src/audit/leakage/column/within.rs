@@ -8,11 +8,11 @@ use std::borrow::Cow;
 
 use super::isotonic::{Point, longest, steps};
 use super::{Suspicion, leave_one_out};
+use crate::audit::Profile;
 use crate::audit::leakage::analysis::Analysis;
-use crate::audit::leakage::evidence::{Evidence, Kind};
+use crate::audit::leakage::evidence::{COPY, Evidence};
 use crate::audit::leakage::surprisal;
 use crate::audit::partition::Partition;
-use crate::audit::table::ColumnSummary;
 use crate::data::frame::{Column, MISSING};
 use crate::data::ranks::Ranks;
 use crate::{Context, Result, wording};
@@ -47,8 +47,7 @@ pub fn find(
     for &index in open {
         context.check()?;
         let Some(values) = analysis.columns()[index].numbers() else { continue };
-        let varied =
-            analysis.summary.profiles[index].ranks.n_distinct >= leave_one_out::FEWEST_VALUES;
+        let varied = analysis.profiles[index].ranks.n_distinct >= leave_one_out::FEWEST_VALUES;
         if !varied || analysis.is_past_target(index) {
             continue;
         }
@@ -58,27 +57,22 @@ pub fn find(
             mean.filter(is_significant)
                 .or_else(|| order(analysis, index, grouping, falling).filter(is_significant))
         };
-        let alone = || {
-            let found =
-                suspected[index].of_leave_one_out.then(|| leave_one_out::alone(analysis, index));
-            found?.filter(is_significant)
-        };
-        found.extend(
-            groupings.iter().find_map(within).or_else(alone).map(|evidence| (index, evidence)),
-        );
+        let alone =
+            || suspected[index].of_leave_one_out.then(|| leave_one_out::alone(analysis, index))?;
+        let evidence = groupings.iter().find_map(within).or_else(|| alone().filter(is_significant));
+        found.extend(evidence.map(|evidence| (index, evidence)));
     }
     Ok(found)
 }
 
 /// Columns of any role whose values repeat: categories first, then those with the fewest values.
 fn groupings<'a>(analysis: &Analysis<'a>) -> Vec<Grouping<'a>> {
-    let (input, rows) = (analysis.summary.input, &analysis.summary.sample);
+    let (input, rows) = (analysis.table.input, &analysis.table.sample);
     let ranked = |column| (column, Cow::Owned(Ranks::new(column, rows)));
-    let coded = |it: &&ColumnSummary| {
-        it.profile.whole == it.is_numeric() || it.profile.ranks.n_distinct <= rows.len() / 10
-    };
+    let coded =
+        |it: &&Profile| it.whole == it.is_numeric() || it.ranks.n_distinct <= rows.len() / 10;
     let columns = analysis.table.columns.iter().filter(coded);
-    let columns = columns.map(|it| (it.column, Cow::Borrowed(&it.profile.ranks)));
+    let columns = columns.map(|it| (it.column, Cow::Borrowed(&it.ranks)));
     let mut all: Vec<_> =
         input.group.iter().chain(&input.time).map(ranked).chain(columns).collect();
     all.retain(|(_, groups)| {
@@ -88,12 +82,8 @@ fn groupings<'a>(analysis: &Analysis<'a>) -> Vec<Grouping<'a>> {
     all.sort_by_key(|(column, groups)| (is_numeric(column), groups.n_distinct, &column.name));
     let change = |[a, b]: [u32; 2]| analysis.target().number(b) - analysis.target().number(a);
     let grouping = |(column, groups): (_, Cow<'a, Ranks>)| {
-        let pairs = Partition::new(rows, &groups).pairs();
-        Grouping {
-            column,
-            groups,
-            pairs: pairs.into_iter().map(|two| (two, change(two))).collect(),
-        }
+        let pairs = Partition::new(rows, &groups).pairs().into_iter();
+        Grouping { column, groups, pairs: pairs.map(|two| (two, change(two))).collect() }
     };
     all.into_iter().take(MOST_GROUPINGS).map(grouping).collect()
 }
@@ -120,19 +110,18 @@ fn order(
     grouping: &Grouping,
     falling: bool,
 ) -> Option<Evidence> {
-    let summary = analysis.summary;
-    let (x, y) = (&summary.profiles[index].ranks, &summary.target_profile.ranks);
+    let (x, y) = (&analysis.profiles[index].ranks, &analysis.table.target.ranks);
     let room = x.codes.len() / analysis.thresholds.monotone_values;
     if !analysis.sampled.levels.ordered || grouping.groups.n_distinct > room {
         return None;
     }
-    ordered_within(analysis, x, y, &grouping.groups, falling)?;
-    if analysis.described[index].tells_time() {
+    ordered_within(analysis, [x, y, &grouping.groups], falling)?;
+    if analysis.profiles[index].tells_time() {
         return None;
     }
     let columns = [&analysis.columns()[index], analysis.target(), grouping.column];
-    let [x, y, groups] = columns.map(|column| Ranks::new(column, &summary.known_rows));
-    let (kept, n, surprisal) = ordered_within(analysis, &x, &y, &groups, falling)?;
+    let ranks = columns.map(|column| Ranks::new(column, &analysis.table.known_rows));
+    let (kept, n, surprisal) = ordered_within(analysis, ranks.each_ref(), falling)?;
     let text = format!(
         "Within each value of `{}`, `{}` is in the {} `{}`, on {}, as a rank or a \
          rescaling within groups would be.",
@@ -142,15 +131,13 @@ fn order(
         analysis.target().name,
         wording::rows(kept, n)
     );
-    Some(Evidence::hint(Kind::Copy, surprisal, text))
+    Some(Evidence::hint(COPY, surprisal, text))
 }
 
 /// The rows in order, the rows tried and the surprisal, if nearly all are in order.
 fn ordered_within(
     analysis: &Analysis,
-    x: &Ranks,
-    y: &Ranks,
-    groups: &Ranks,
+    [x, y, groups]: [&Ranks; 3],
     falling: bool,
 ) -> Option<(usize, usize, f64)> {
     let mut by_group: Vec<Vec<Point>> = vec![Vec::new(); groups.n_distinct];

@@ -17,7 +17,7 @@ use super::Thresholds;
 use super::analysis::Analysis;
 use super::column::SHORT_SCALE;
 use super::column::text::as_days;
-use super::evidence::{Evidence, Found, Kind};
+use super::evidence::{COPY, EQUATION, Evidence, Found, REBUILT};
 use crate::audit::source::Source;
 use crate::data::frame::Column;
 use crate::data::ranks::{Ranks, commonest};
@@ -58,8 +58,8 @@ pub fn of_target(analysis: &Analysis, pool: &[usize], context: &Context) -> Resu
         return Ok(None);
     };
     let [only] = found.members[..] else { return Ok(Some(found)) };
-    found.evidence.kind = Kind::Copy;
-    found.evidence.proof &= !analysis.described[only].name.tells_time();
+    found.evidence.kind = COPY;
+    found.evidence.proof &= !analysis.profiles[only].name.tells_time();
     // A steady series stays within rounding of its own past.
     Ok((found.evidence.exact || !analysis.is_past_target(only)).then_some(found))
 }
@@ -71,13 +71,13 @@ pub fn rebuilding(
     pool: &[usize],
     context: &Context,
 ) -> Result<Option<Found>> {
-    if !analysis.described[leak].is_numeric() {
+    if !analysis.profiles[leak].is_numeric() {
         return Ok(None);
     }
     Ok(explain(analysis, &analysis.columns()[leak], pool, context)?.map(|found| {
         let text =
             format!("`{}` leaks, and can be rebuilt: {}", analysis.name(leak), found.evidence.text);
-        Found { evidence: Evidence::hint(Kind::Rebuilt, found.evidence.surprisal, text), ..found }
+        Found { evidence: Evidence::hint(REBUILT, found.evidence.surprisal, text), ..found }
     }))
 }
 
@@ -88,7 +88,7 @@ fn explain(
     context: &Context,
 ) -> Result<Option<Found>> {
     let numbers = |&index: &usize| {
-        let (column, profile) = (&analysis.columns()[index], &analysis.summary.profiles[index]);
+        let (column, profile) = (&analysis.columns()[index], analysis.profiles[index]);
         let varied = column.numbers().filter(|_| profile.min < profile.max).map(Cow::Borrowed);
         Some((index, varied.or_else(|| as_days(column).map(Cow::Owned))?))
     };
@@ -114,7 +114,7 @@ fn explain(
         SearchSpace { thresholds, least_surprisal, share, sources, by_strength, rows, exact_only };
 
     let confirm = |equation: Equation| {
-        let all = &analysis.summary.known_rows;
+        let all = &analysis.table.known_rows;
         let (held, tried) = equation.count(&space, all);
         let enough = |(held, tried): (usize, usize)| held as f64 >= share * tried as f64;
         // A floor or a cap, as in `max(0, a - b)`, breaks the equation only at one value.
@@ -134,7 +134,7 @@ fn explain(
         let exact = held == tried && equation.rounded == Rounded::Nothing;
         let proof = members.len() > 1 || equation.remainders.is_empty();
         let evidence =
-            Evidence { kind: Kind::Equation, proof, exact, surprisal: equation.surprisal, text };
+            Evidence { kind: EQUATION, proof, exact, surprisal: equation.surprisal, text };
         Some(Found { members, multiplied, evidence })
     };
     Ok(search::shortest(&space, context)?.and_then(confirm))
@@ -143,9 +143,8 @@ fn explain(
 /// The distinct sampled rows, less most of those at a dominant value, and that value. Any equation
 /// with small coefficients would hold on them.
 fn informative_rows(analysis: &Analysis, column: &Column) -> (Vec<u32>, Option<f64>) {
-    let mut rows = analysis.sampled.rows.to_vec();
-    rows.dedup_by_key(|row| analysis.summary.row_hashes[*row as usize]);
-    rows.retain(|&row| !column.is_missing(row as usize));
+    let mut rows = column.present(analysis.sampled.rows.to_vec());
+    rows.dedup_by_key(|row| analysis.table.row_hashes[*row as usize]);
     let ranks = Ranks::new(column, &rows);
     let counts = ranks.counts();
     let usual = commonest(&counts);
@@ -166,12 +165,9 @@ fn describe(space: &SearchSpace, equation: &Equation, rows: &str) -> String {
     let Equation { model, rounded, remainders, .. } = equation;
     let mut text = format!("{} on {rows}", text::written(model, &space.sources));
     if !remainders.is_empty() {
-        let amounts: Vec<String> =
-            remainders.iter().map(|&amount| wording::number(amount)).collect();
-        text += &format!(
-            ", apart from a term that only takes the values {}",
-            wording::listed(&amounts, 8)
-        );
+        let amounts = Vec::from_iter(remainders.iter().copied().map(wording::number));
+        text += ", apart from a term that only takes the values ";
+        text += &wording::listed(&amounts, 8);
     } else if *rounded != Rounded::Nothing {
         text += ", to within rounding";
     }

@@ -16,6 +16,10 @@ const MOST_AT_ONCE: usize = 120;
 const MOST_TO_COMBINE: usize = 20;
 /// No logarithm of a real amount is larger.
 const LARGEST_LOG: f64 = 40.0;
+/// Nor is any markup or discount in per cent.
+const LARGEST_PERCENTAGE: f64 = 60.0;
+/// A fit this close can say which rows are wrong.
+const GUIDING_MISFIT: f64 = 0.15;
 
 pub const FAMILIES: usize = 8;
 
@@ -36,10 +40,7 @@ pub fn shortest(space: &SearchSpace, context: &Context) -> Result<Option<Equatio
     for column in columns.clone().filter(|_| columns.len() <= MOST_TO_COMBINE) {
         let source = &space.sources[column];
         let scale = if source.greatest < 1.0 { 1 } else { 100 };
-        if source.least > -f64::from(scale)
-            && source.greatest < f64::from(scale)
-            && (scale == 1 || source.greatest <= 60.0)
-        {
+        if source.least > -f64::from(scale) && source.greatest <= LARGEST_PERCENTAGE {
             factors.extend([Term::Markup(column, scale), Term::Markup(column, -scale)]);
         }
     }
@@ -155,7 +156,7 @@ impl Search<'_> {
             if found.is_some() {
                 return Ok(found);
             }
-            let Some(fit) = fit.filter(|fit| fit.misfit < 0.15) else { break };
+            let Some(fit) = fit.filter(|fit| fit.misfit < GUIDING_MISFIT) else { break };
             guide = fit.pruned();
         }
         Ok(None)

@@ -4,6 +4,9 @@ use super::SearchSpace;
 use super::model::Model;
 use super::tolerance::Equation;
 
+/// A simpler equation has to hold in this share of the rows in which the fitted one does.
+const AS_OFTEN: f64 = 0.995;
+
 /// The model with ever less rounded coefficients, and last as it is.
 pub fn roundings(space: &SearchSpace, model: &Model, rows: &[u32]) -> Vec<Model> {
     let rounder = [0.04, 0.004, 4e-4, 1e-5, 1e-8].into_iter().flat_map(|within| {
@@ -27,7 +30,7 @@ pub fn simplest(
     let held = |equation: &Equation| equation.count(space, rows).0 as f64;
     let recentred =
         |terms| rough.with(Model { terms, ..rough.model }.centred(&space.sources, rows));
-    let enough = (0.995 * held(&rough) - 1.0).max(needed);
+    let enough = (AS_OFTEN * held(&rough) - 1.0).max(needed);
     let mut rounder = roundings.iter().map(|model| rough.with(model.clone()));
     let mut equation = rounder.find(|equation| held(equation) >= enough)?;
     // A term that matters in one or two rows has only been fitted to their errors.
@@ -39,7 +42,7 @@ pub fn simplest(
             equation = shorter;
         }
     }
-    let (enough, constant) = ((0.995 * held(&equation)).max(needed), equation.model.constant);
+    let (enough, constant) = ((AS_OFTEN * held(&equation)).max(needed), equation.model.constant);
     let round = |within| round_constant(&rough.model, constant, within);
     let constants = [0.0].into_iter().chain([0.1, 0.01, 1e-3, 1e-5].map(round));
     let mut rounder =

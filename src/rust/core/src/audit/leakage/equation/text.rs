@@ -8,11 +8,8 @@ pub fn written(model: &Model, sources: &[Source]) -> String {
     let mut terms = model.terms.clone();
     terms.sort_by_key(|&(term, by)| (by < 0.0, term.sources()));
     if model.is_product() {
-        return format!(
-            "{} = {}",
-            name(&sources[0]),
-            product(&terms, model.constant.exp(), sources)
-        );
+        let right = product(&terms, model.constant.exp(), sources);
+        return format!("{} = {right}", name(&sources[0]));
     }
     let size = terms[0].1.abs();
     let shared = size != 1.0 && terms.len() > 1 && terms.iter().all(|(_, by)| by.abs() == size);

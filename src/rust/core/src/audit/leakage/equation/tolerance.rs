@@ -6,6 +6,9 @@ use super::SearchSpace;
 use super::model::Model;
 use crate::audit::leakage::column::LEAST_FILL;
 
+/// The slack of a term is right only to first order.
+const MARGIN: f64 = 1.05;
+
 /// Which columns may have been rounded after the equation was applied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rounded {
@@ -36,18 +39,17 @@ impl Equation {
 
     pub fn tolerance(&self, space: &SearchSpace, row: u32) -> f64 {
         let own = self.model.response.slack(&space.sources, row);
-        self.floor
-            + match self.rounded {
-                Rounded::Nothing => 0.0,
-                Rounded::Response => 1.05 * own,
-                _ => {
-                    let slacks = self.slacks(space, row);
-                    let add = |(sum, squares), slack: f64| (sum + slack, squares + slack * slack);
-                    let (sum, squares) = slacks.fold((own, own * own), add);
-                    // Short of the worst case, and within three standard deviations.
-                    (0.99 * sum).min((3.0 * squares).sqrt())
-                }
+        let rounding = match self.rounded {
+            Rounded::Nothing => 0.0,
+            Rounded::Response => MARGIN * own,
+            _ => {
+                let add = |(sum, squares), slack: f64| (sum + slack, squares + slack * slack);
+                let (sum, squares) = self.slacks(space, row).fold((own, own * own), add);
+                // Short of the worst case, and within three standard deviations.
+                (0.99 * sum).min((3.0 * squares).sqrt())
             }
+        };
+        self.floor + rounding
     }
 
     /// How far the rounding of each term may have moved the result.
@@ -68,7 +70,7 @@ impl Equation {
         for &row in rows {
             let residual = self.model.residual(&space.sources, row).abs();
             let own = self.model.response.slack(&space.sources, row);
-            let worst = self.floor + 1.05 * (own + self.slacks(space, row).sum::<f64>());
+            let worst = self.floor + MARGIN * (own + self.slacks(space, row).sum::<f64>());
             if residual <= worst {
                 // An error spread evenly up to `widest` has a mean square of `widest² / 3`.
                 let widest = self.slacks(space, row).fold(self.floor, f64::max);

@@ -3,8 +3,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::data::frame::Column;
+use crate::audit::Profile;
+use crate::audit::table::Table;
 use crate::split::Structure;
+use crate::{Context, Result, wording};
 
 const ROWS_READ: usize = 2000;
 const LEAST_DISTINCT: f64 = 0.9;
@@ -14,46 +16,42 @@ const FEWEST_SOURCES: usize = 5;
 /// Values that are equal by chance come from later rows as often as from unfinished ones.
 const LEAST_RATIO_TO_LATER: usize = 10;
 
-pub struct Sources<'a> {
-    delay: &'a Structure,
-    times: &'a [f64],
-    /// For each value of the target, the row in which it is first known.
-    rows: FxHashMap<u64, u32>,
-}
-
-impl<'a> Sources<'a> {
-    pub fn new(target: &Column, known_rows: &[u32], delay: &'a Structure) -> Option<Self> {
-        let times = delay.times.as_deref()?;
-        let known_at = delay.outcome_times.as_deref().unwrap_or(times);
-        let mut rows = FxHashMap::<u64, u32>::default();
-        for &row in known_rows {
-            let first = rows.entry(target.key(row)).or_insert(row);
-            if known_at[row as usize] < known_at[*first as usize] {
-                *first = row;
-            }
+/// The names of the predictors that repeat unfinished targets, each with that evidence in words.
+pub fn evidence(
+    table: &Table,
+    times: &[f64],
+    delay: &Structure,
+    context: &Context,
+) -> Result<Vec<(String, String)>> {
+    let known_at = delay.outcome_times.as_deref().unwrap_or(times);
+    // For each value of the target, the row in which it is first known.
+    let mut first_rows = FxHashMap::<u64, u32>::default();
+    for &row in &table.known_rows {
+        let first = first_rows.entry(table.input.target.key(row)).or_insert(row);
+        if known_at[row as usize] < known_at[*first as usize] {
+            *first = row;
         }
-        let is_distinct = rows.len() as f64 >= LEAST_DISTINCT * known_rows.len() as f64;
-        is_distinct.then_some(Self { delay, times, rows })
     }
-
-    /// If `column` repeats unfinished targets: in how many rows, of how many that were read.
-    pub fn unfinished_in(&self, column: &Column) -> Option<(usize, usize)> {
-        let rows = (0..self.times.len() as u32).step_by(self.times.len().div_ceil(ROWS_READ));
-        let (mut read, mut traced, mut later, mut unfinished) = (0, 0, 0, Vec::new());
-        for row in rows.filter(|&row| !column.is_missing(row as usize)) {
-            read += 1;
-            let Some(&source) = self.rows.get(&column.key(row)) else { continue };
+    if (first_rows.len() as f64) < LEAST_DISTINCT * table.known_rows.len() as f64 {
+        return Ok(Vec::new());
+    }
+    table.judge_each(context, |&Profile { column, .. }| {
+        let rows = column.present((0..times.len() as u32).step_by(times.len().div_ceil(ROWS_READ)));
+        let (mut traced, mut later, mut unfinished) = (0, 0, Vec::new());
+        for &row in &rows {
+            let Some(&source) = first_rows.get(&column.key(row)) else { continue };
             traced += 1;
-            let time = self.times[row as usize];
-            if self.times[source as usize] >= time {
+            if times[source as usize] >= times[row as usize] {
                 later += 1;
-            } else if !self.delay.is_finished(source, time) {
+            } else if !delay.is_finished(source, times[row as usize]) {
                 unfinished.push(source);
             }
         }
         let sources = FxHashSet::from_iter(&unfinished).len();
-        let convinces = traced as f64 >= LEAST_TRACED * read as f64
+        let convinces = traced as f64 >= LEAST_TRACED * rows.len() as f64
             && sources >= FEWEST_SOURCES.max(LEAST_RATIO_TO_LATER * later);
-        convinces.then_some((unfinished.len(), read))
-    }
+        let (target, rows) =
+            (&table.input.target.name, wording::rows(unfinished.len(), rows.len()));
+        convinces.then(|| (column.name.clone(), format!("repeats an earlier `{target}` in {rows}")))
+    })
 }

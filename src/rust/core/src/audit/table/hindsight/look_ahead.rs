@@ -8,8 +8,9 @@ use faer::Mat;
 use faer::linalg::solvers::SolveLstsq;
 
 use super::series::Series;
-use crate::audit::table::{ColumnSummary, Table};
-use crate::audit::{Finding, Severity, Topic, vocabulary};
+use crate::audit::lexicon::AHEAD;
+use crate::audit::table::Table;
+use crate::audit::{Finding, Profile, Severity, Topic};
 use crate::data::frame::Column;
 use crate::numeric::vector::{centred, dot, unit};
 use crate::{Context, Result, wording};
@@ -22,13 +23,15 @@ const LEAST_EXPLAINED: f64 = 0.5;
 const EXACT: f64 = 1e-12;
 /// Rounding a column to a few digits leaves this share, whatever it was made from.
 const ROUNDING: f64 = 1e-6;
+/// What later targets must explain of a column whose name says that it looks ahead.
+const NAMED_FUTURE_SHARE: f64 = 0.3;
+/// A step is named if its weight is this share of the heaviest.
+const NOTABLE_WEIGHT: f64 = 0.2;
 
 /// The target around each of `rows`.
 struct Windows {
     rows: Vec<u32>,
-    /// In steps, ascending, and as many before 0 as after.
-    offsets: Vec<isize>,
-    /// A column of ones, then a column per offset.
+    /// A column of ones, then one per step, ascending, with as many before the row as after.
     design: Mat<f64>,
 }
 
@@ -46,7 +49,7 @@ pub fn findings(table: &Table, series: &Series, context: &Context) -> Result<Vec
 impl Windows {
     /// The widest windows for which there are enough rows.
     fn new(table: &Table, series: &Series) -> Option<Self> {
-        let target = &table.summary.input.target;
+        let target = &table.input.target;
         let is_gap = |&row: &u32| target.is_missing(row as usize);
         let runs: Vec<&[u32]> = series.units().flat_map(|rows| rows.split(is_gap)).collect();
         let available = |reach: usize| -> usize {
@@ -63,7 +66,7 @@ impl Windows {
             _ => target.number(chosen[row][term - 1]) - origin,
         });
         let rows = chosen.iter().map(|window| window[reach]).collect();
-        Some(Self { rows, offsets: (-(reach as isize)..=reach as isize).collect(), design })
+        Some(Self { rows, design })
     }
 }
 
@@ -72,10 +75,10 @@ fn unit_vector(column: &Column, rows: &[u32]) -> Vec<f64> {
     unit(&centred(rows.iter().map(|&row| column.number(row))))
 }
 
-fn judge(table: &Table, windows: &Windows, it: &ColumnSummary) -> Option<Finding> {
+fn judge(table: &Table, windows: &Windows, it: &Profile) -> Option<Finding> {
     let present = |&at: &usize| !it.column.is_missing(windows.rows[at] as usize);
     let kept: Vec<usize> = (0..windows.rows.len()).filter(present).collect();
-    let (n_terms, reach) = (windows.design.ncols(), windows.offsets.len() / 2);
+    let (n_terms, reach) = (windows.design.ncols(), windows.design.ncols() / 2 - 1);
     if kept.len() < 2 * n_terms {
         return None;
     }
@@ -90,7 +93,7 @@ fn judge(table: &Table, windows: &Windows, it: &ColumnSummary) -> Option<Finding
         return None;
     }
     let allowed = table.thresholds.look_ahead_residual;
-    let target = unit_vector(&table.summary.input.target, &rows);
+    let target = unit_vector(&table.input.target, &rows);
     let with_target: f64 = target.iter().enumerate().map(|(row, y)| y * values[(row, 0)]).sum();
     // A column that is the present target alone is a matter for the other leakage rules.
     let beyond_present = 1.0 - with_target * with_target;
@@ -99,17 +102,17 @@ fn judge(table: &Table, windows: &Windows, it: &ColumnSummary) -> Option<Finding
         && after_present <= 0.1 * allowed * after_past.min(beyond_present);
     let future_share = 1.0 - after_all / after_present;
     let by_chance = reach as f64 / (rows.len() - reach - 2) as f64;
-    let says_so = vocabulary::names_future(&it.name)
+    let says_so = it.name.has_any(AHEAD)
         && after_present > ROUNDING
-        && future_share > 0.3 + 2.0 * by_chance;
+        && future_share > NAMED_FUTURE_SHARE + 2.0 * by_chance;
     if !(uses_future || uses_present || says_so) {
         return None;
     }
     let weights = qr.solve_lstsq(&values);
     let weight = |at: usize| weights[(at + 1, 0)].abs();
     let heaviest = (0..n_terms - 1).map(weight).fold(0.0, f64::max);
-    let mut used =
-        (0..n_terms - 1).filter(|&at| weight(at) > 0.2 * heaviest).map(|at| windows.offsets[at]);
+    let used = (0..n_terms - 1).filter(|&at| weight(at) > NOTABLE_WEIGHT * heaviest);
+    let mut used = used.map(|at| at as isize - reach as isize);
     let step = |offset: isize| match offset {
         0 => "the same row".to_string(),
         1 | -1 => format!("1 step {}", if offset > 0 { "later" } else { "earlier" }),
@@ -120,7 +123,7 @@ fn judge(table: &Table, windows: &Windows, it: &ColumnSummary) -> Option<Finding
         (Some(only), None) => format!(" {}", step(only)),
         _ => String::new(),
     };
-    let (name, target) = (&it.column.name, &table.summary.input.target.name);
+    let (name, target) = (&it.column.name, &table.input.target.name);
     let exact = after_all < EXACT;
     let message = format!(
         "`{name}` {} `{target}`{span}, on the {} rows examined. Those values are not known when a \
@@ -131,5 +134,5 @@ fn judge(table: &Table, windows: &Windows, it: &ColumnSummary) -> Option<Finding
     );
     let severity = if exact { Severity::Block } else { Severity::Warn };
     let title = "Predictor that looks ahead";
-    Some(Finding::new(severity, Topic::Leakage, "look_ahead", title, message).about([name]))
+    Some(Topic::Leakage.finding(severity, "look_ahead", title, message).about([name]))
 }

@@ -11,19 +11,16 @@ mod series;
 use rustc_hash::FxHashSet;
 
 use super::Table;
-use super::columns::ColumnSummary;
-use crate::audit::{Availability, Finding, Severity, Topic};
-use crate::data::frame::Column;
+use crate::audit::{Availability, Finding, Profile, Severity, Topic};
 use crate::split::Structure;
-use crate::{Context, Result, wording};
-use copied::Sources;
+use crate::{Context, Result};
 use filter::{CLOSE, Cases, EXACT};
 use series::Series;
 
 const MOST_LAG: usize = 400;
 
 pub fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>> {
-    let input = table.summary.input;
+    let input = table.input;
     let time = |row| input.time.as_ref().map_or(f64::from(row), |time| time.number(row));
     let declared = input.delay.as_ref().and_then(|delay| delay.times.clone());
     let times = declared.unwrap_or_else(|| (0..input.predictors.n_rows as u32).map(time).collect());
@@ -35,27 +32,19 @@ pub fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>> {
         let pooled = all[usize::from(input.group.is_some())].units().next();
         found.extend(running::findings(table, pooled.unwrap_or_default(), context)?);
     }
-    let mut judge = |rule: &(dyn Fn(&Column) -> Option<Finding> + Sync)| {
-        table.judge_each(context, |it| rule(it.column)).map(|judged| found.extend(judged))
-    };
-    for series in &all {
-        let history = Lagged { series, times: &times, target: &input.target.name };
-        if let Some(delay) = &input.delay {
-            judge(&history.unfinished(delay))?;
-        }
-        let is_answered = input.delay.as_ref().is_some_and(|delay| delay.outcome_times.is_some());
-        if let Some(horizon) = horizon::horizon(series, &times).filter(|_| !is_answered) {
-            judge(&history.overlapping(horizon))?;
+    let is_answered = input.delay.as_ref().is_some_and(|delay| delay.outcome_times.is_some());
+    for series in all.iter().filter(|_| !is_answered) {
+        if let Some(horizon) = horizon::horizon(series, &times) {
+            found.extend(overlapping(table, series, horizon, context)?);
         }
     }
     if let Some(delay) = &input.delay {
-        if let Some(sources) = Sources::new(&input.target, &table.summary.known_rows, delay) {
-            judge(&|column| {
-                let (unfinished, read) = sources.unfinished_in(column)?;
-                let (target, rows) = (&input.target.name, wording::rows(unfinished, read));
-                Some(blocked(column, &format!("repeats an earlier `{target}` in {rows}"), delay))
-            })?;
+        let mut unfinished = Vec::new();
+        for series in &all {
+            unfinished.extend(lags(table, series, &times, delay, context)?);
         }
+        unfinished.extend(copied::evidence(table, &times, delay, context)?);
+        found.extend(unfinished.iter().map(|(name, evidence)| blocked(name, evidence, delay)));
     }
     found.sort_by(|a, b| (&a.predictors, a.severity).cmp(&(&b.predictors, b.severity)));
     found.dedup_by(|a, b| a.predictors == b.predictors);
@@ -69,103 +58,93 @@ pub fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>> {
 /// The units that a lag may have been taken within: the declared group, none, or a column that
 /// tells apart the rows of one time, as a shop does in daily sales.
 fn all_series(table: &Table, times: &[f64]) -> Vec<Series> {
-    let input = table.summary.input;
+    let input = table.input;
     let within = |unit| Series::new(&input.target, times, unit);
     let mut all: Vec<Series> = input.group.iter().map(Some).chain([None]).map(within).collect();
     if all[0].has_ties() {
-        let separates = |it: &&ColumnSummary| {
+        let separates = |it: &&Profile| {
             let mut cells = FxHashSet::default();
             let cell = |row: u32| (it.column.key(row), times[row as usize].to_bits());
-            let sampled = &table.summary.sample;
-            it.profile.whole == it.is_numeric()
-                && sampled.iter().all(|&row| cells.insert(cell(row)))
+            it.whole == it.is_numeric() && table.sample.iter().all(|&row| cells.insert(cell(row)))
         };
-        let unit =
-            table.columns.iter().filter(separates).min_by_key(|it| it.profile.ranks.n_distinct);
+        let unit = table.columns.iter().filter(separates).min_by_key(|it| it.ranks.n_distinct);
         all.extend(unit.map(|unit| within(Some(unit.column))));
     }
     all
 }
 
-#[derive(Clone, Copy)]
-struct Lagged<'a> {
-    series: &'a Series,
-    times: &'a [f64],
-    target: &'a str,
+/// The names of the predictors that are filters of unfinished targets, each with its description.
+fn lags(
+    table: &Table,
+    series: &Series,
+    times: &[f64],
+    delay: &Structure,
+    context: &Context,
+) -> Result<Vec<(String, String)>> {
+    let known_at = delay.outcome_times.as_deref().unwrap_or(times);
+    let last_known = |step: usize| {
+        let order = |a: &u32, b: &u32| known_at[*a as usize].total_cmp(&known_at[*b as usize]);
+        let rows = series.rows(step).iter().copied();
+        rows.filter(|&row| known_at[row as usize].is_finite()).max_by(order)
+    };
+    let last_known: Vec<Option<u32>> = (0..series.steps.len()).map(last_known).collect();
+    let is_unfinished = |source: usize, step: usize| {
+        let time = times[series.rows(step)[0] as usize];
+        last_known[source].is_some_and(|row| !delay.is_finished(row, time))
+    };
+    let steps = Cases::steps_of(series);
+    let reach = |&step: &usize| {
+        (1..=series.depth(step).min(MOST_LAG)).rfind(|lag| is_unfinished(step - lag, step))
+    };
+    let most_lag = steps.iter().filter_map(reach).max().map_or(0, |reach| reach + 1);
+    // A mean of the known rows of a time is close to the mean of all of them, and is honest.
+    let tolerance = if series.has_ties() && delay.outcome_times.is_some() { EXACT } else { CLOSE };
+    table.judge_each(context, |it| {
+        let cases = Cases::new(series, &steps, it.column);
+        let filter = cases.best_filters(most_lag).into_iter().find(|filter| {
+            let window = |step| series.window(step, filter.lag, filter.width().min(MOST_LAG));
+            let early = cases.only(|step| window(step).any(|source| is_unfinished(source, step)));
+            early.confirm(*filter, tolerance)
+        })?;
+        Some((it.column.name.clone(), filter.describe(&table.input.target.name)))
+    })
 }
 
-impl<'a> Lagged<'a> {
-    fn unfinished(self, delay: &'a Structure) -> impl Fn(&Column) -> Option<Finding> + Sync {
-        let Self { series, times, target } = self;
-        let known_at = delay.outcome_times.as_deref().unwrap_or(times);
-        let last_known = |step: usize| {
-            let order = |a: &u32, b: &u32| known_at[*a as usize].total_cmp(&known_at[*b as usize]);
-            let rows = series.rows(step).iter().copied();
-            rows.filter(|&row| known_at[row as usize].is_finite()).max_by(order)
-        };
-        let last_known: Vec<Option<u32>> = (0..series.steps.len()).map(last_known).collect();
-        let is_unfinished = move |source: usize, step: usize| {
-            let time = times[series.rows(step)[0] as usize];
-            last_known[source].is_some_and(|row| !delay.is_finished(row, time))
-        };
-        let steps = Cases::steps_of(series);
-        let reach = |&step: &usize| {
-            (1..=series.depth(step).min(MOST_LAG)).rfind(|lag| is_unfinished(step - lag, step))
-        };
-        let most_lag = steps.iter().filter_map(reach).max().map_or(0, |reach| reach + 1);
-        // A mean of the known rows of a time is close to the mean of all of them, and is honest.
-        let tolerance =
-            if series.has_ties() && delay.outcome_times.is_some() { EXACT } else { CLOSE };
-        move |column| {
-            let cases = Cases::new(series, &steps, column);
-            let filter = cases.best_filters(most_lag).into_iter().find(|filter| {
-                let window = |step| series.window(step, filter.lag, filter.width().min(MOST_LAG));
-                let early =
-                    cases.only(|step| window(step).any(|source| is_unfinished(source, step)));
-                early.confirm(*filter, tolerance)
-            })?;
-            Some(blocked(column, &filter.describe(target), delay))
-        }
-    }
-
-    fn overlapping(self, horizon: usize) -> impl Fn(&Column) -> Option<Finding> + Sync {
-        let Self { series, target, .. } = self;
-        let steps = Cases::steps_of(series);
-        move |column| {
-            let cases = Cases::new(series, &steps, column);
-            // The first shape that fits is the simplest account of the column.
-            let mut fitting = cases.best_filters(horizon).into_iter();
-            let filter =
-                fitting.find(|&it| cases.confirm(it, CLOSE)).filter(|it| it.lag < horizon)?;
-            let message = format!(
-                "`{target}` behaves as a sum, mean or maximum over {horizon} steps, and `{}` {}, so the two \
-                 share most of their terms. If `{target}` looks ahead, that value is not known \
-                 when a row is predicted. Say when each outcome became known, with \
-                 `outcome_time_variable` or `gap`. If it looks back, declare the predictor \
-                 \"available\".",
-                column.name,
-                filter.describe(target)
-            );
-            let title = "Lag of a target that overlaps its neighbours";
-            let finding =
-                Finding::new(Severity::Warn, Topic::Leakage, "overlapping_target", title, message);
-            Some(finding.about([&column.name]))
-        }
-    }
+fn overlapping(
+    table: &Table,
+    series: &Series,
+    horizon: usize,
+    context: &Context,
+) -> Result<Vec<Finding>> {
+    let (steps, target) = (Cases::steps_of(series), &table.input.target.name);
+    table.judge_each(context, |&Profile { column, .. }| {
+        let cases = Cases::new(series, &steps, column);
+        // The first shape that fits is the simplest account of the column.
+        let mut fitting = cases.best_filters(horizon).into_iter();
+        let filter = fitting.find(|&it| cases.confirm(it, CLOSE)).filter(|it| it.lag < horizon)?;
+        let message = format!(
+            "`{target}` behaves as a sum, mean or maximum over {horizon} steps, and `{}` {}, so \
+             the two share most of their terms. If `{target}` looks ahead, that value is not known \
+             when a row is predicted. Say when each outcome became known, with \
+             `outcome_time_variable` or `gap`. If it looks back, declare the predictor \
+             \"available\".",
+            column.name,
+            filter.describe(target)
+        );
+        let title = "Lag of a target that overlaps its neighbours";
+        Some(Topic::Leakage.warn("overlapping_target", title, message).about([&column.name]))
+    })
 }
 
-fn blocked(column: &Column, evidence: &str, delay: &Structure) -> Finding {
+fn blocked(name: &str, evidence: &str, delay: &Structure) -> Finding {
     let declared = match (delay.gap.length > 0.0, delay.outcome_times.is_some()) {
         (true, true) => "`gap` and `outcome_time_variable`",
         (true, false) => "`gap`",
         (false, _) => "`outcome_time_variable`",
     };
     let message = format!(
-        "`{}` {evidence}. By the declared {declared}, that outcome is not yet known when the row \
-         is predicted. Build it with the same {declared} in `add_lags()` or `add_rolling()`.",
-        column.name
+        "`{name}` {evidence}. By the declared {declared}, that outcome is not yet known when the \
+         row is predicted. Build it with the same {declared} in `add_lags()` or `add_rolling()`."
     );
-    let title = "Lag of an unfinished target";
-    Finding::new(Severity::Block, Topic::Leakage, "unfinished_target", title, message)
-        .about([&column.name])
+    Topic::Leakage.block("unfinished_target", "Lag of an unfinished target", message).about([name])
 }

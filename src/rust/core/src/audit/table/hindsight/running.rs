@@ -5,10 +5,9 @@
 
 use crate::audit::partition::Partition;
 use crate::audit::source::Source;
-use crate::audit::table::{ColumnSummary, Table};
-use crate::audit::{Finding, Severity, Topic, vocabulary};
+use crate::audit::table::Table;
+use crate::audit::{Finding, Profile, Severity, Topic};
 use crate::data::frame::Column;
-use crate::data::ranks::Ranks;
 use crate::numeric::vector::{centred, dot, remove_projection};
 use crate::{Context, Result, wording};
 
@@ -35,30 +34,29 @@ struct Steps<'a> {
 
 /// `order` has the rows, earliest first.
 pub fn findings(table: &Table, order: &[u32], context: &Context) -> Result<Vec<Finding>> {
-    let (input, early) = (table.summary.input, &order[..order.len().min(GROUPED_ROWS)]);
-    let labels = |it: &&ColumnSummary| !it.is_numeric() || vocabulary::names_entity(&it.name);
-    let mut units: Vec<&ColumnSummary> = table.columns.iter().filter(labels).collect();
-    units.sort_by_key(|it| (it.is_numeric(), it.profile.ranks.n_distinct));
+    let (input, early) = (table.input, &order[..order.len().min(GROUPED_ROWS)]);
+    let labels = |it: &&Profile| !it.is_numeric() || it.name.is_entity();
+    let mut units: Vec<&Profile> = table.columns.iter().filter(labels).collect();
+    units.sort_by_key(|it| (it.is_numeric(), it.ranks.n_distinct));
     let units = units.iter().take(MOST_GROUPINGS).map(|it| (it.column, early));
     let units = input.group.iter().map(|group| (group, order)).chain(units);
-    let groups: Vec<Partition> =
-        units.map(|(unit, rows)| Partition::new(rows, &Ranks::new(unit, rows))).collect();
+    let groups: Vec<Partition> = units.map(|(unit, rows)| Partition::by(unit, rows)).collect();
     let mut groupings: Vec<Vec<&[u32]>> = groups.iter().map(|it| it.each().collect()).collect();
     groupings.push(vec![order]);
 
-    let weights = table.columns.iter().filter(|it| it.profile.min >= 0.0).map(|it| it.column);
+    let weights = table.columns.iter().filter(|it| it.min >= 0.0).map(|it| it.column);
     let weights: Vec<&Column> = input.time.iter().chain(weights).take(MOST_WEIGHTS).collect();
     let plain = |row| input.target.number(row);
     let first_class = |row| 1.0 - plain(row);
-    let two_classes = table.summary.target_profile.level_counts.len() == 2;
+    let two_classes = table.target.level_counts.len() == 2;
     let targets: [&(dyn Fn(u32) -> f64 + Sync); 2] = [&plain, &first_class];
-    let examine = |it: &ColumnSummary, series: &[&[u32]], y| {
+    let examine = |it: &Profile, series: &[&[u32]], y| {
         let values = it.column.numbers()?;
         let all = series.iter().flat_map(|rows| (2..=rows.len()).map(|end| &rows[..end]));
         let known = |step: &&[u32]| !(values[last(step) as usize] + plain(last(step))).is_nan();
         let all: Vec<&[u32]> = all.filter(known).take(STEPS_READ).collect();
         let steps = all.iter().copied().step_by(all.len().div_ceil(STEPS_TESTED).max(1)).collect();
-        let x = Source::new(&it.column.name, values, &table.summary.sample);
+        let x = Source::new(&it.column.name, values, &table.sample);
         Steps { x, y, steps }.finding(table, &weights)
     };
     table.judge_each(context, |it| {
@@ -88,11 +86,11 @@ impl Steps<'_> {
              rows examined. Build it from earlier rows only, as `add_rolling()` does.",
             self.x.name,
             if severity == Severity::Block { "is" } else { "behaves as" },
-            table.summary.input.target.name,
+            table.input.target.name,
             wording::count(self.steps.len())
         );
         let title = "Predictor that looks ahead";
-        let finding = Finding::new(severity, Topic::Leakage, "look_ahead", title, message);
+        let finding = Topic::Leakage.finding(severity, "look_ahead", title, message);
         Some(finding.about([self.x.name]))
     }
 
