@@ -4,12 +4,13 @@
 #' predictor is reported once, on its first sign, and those that the model relies on come first.
 #'
 #' * `unknown_at_prediction`: a predictor that was filled in training is absent, empty or at a
-#'   default such as 0. It is a likely leak.
+#'   default such as 0. It is a likely leak. A declared time that the model reads is needed too.
 #' * `more_missing`, `unseen_labels`: many more missing values, or labels that are new.
 #' * `out_of_range`, `other_scale`: values far outside the training range, or in other units.
 #' * `stuck`: one value throughout, in a column that used to vary.
 #' * `shifted`, `predictions_shifted`: a population stability index of at least 0.1.
 #' * `score_below_promise`: a score whose interval is wholly worse than the promised one.
+#' * `unscorable`: something keeps the rows from being scored, such as a negative weight.
 #'
 #' Every sign must be both large enough to matter and unlikely by chance, so fewer than 5% of
 #' ordinary batches get a warning, whatever their size. A short batch can therefore hide a small
@@ -50,17 +51,23 @@ audit_new_data <- function(x, new_data, target = NULL, threads = NULL) {
   blanks <- rlang::rep_named(absent, list(rep(NA, nrow(new_data))))
   filled <- new_table(!!!as.list(new_data), !!!blanks)
   batch <- batch_frame(watched$schema, filled)
-  request <- list(profiles = watched$profile, absent = as.list(absent), is_model = is_model)
+  request <- list(
+    profiles = watched$profile, absent = absent, is_model = is_model, empty_inputs = list()
+  )
   score <- NULL
   if (is_model) {
     plan <- core(rs_plan_new_data, request, batch, model$profile, threads = threads)
     request$redrawn <- predict_draws(model, plan$draws, filled, threads)
-    # Without a predictor, there are no predictions to judge.
-    if (length(absent) == 0L) {
+    inputs <- setdiff(intersect(model$inputs, used_columns(model)), names(watched$schema))
+    request$empty_inputs <- Filter(\(name) all(is.na(.subset2(new_data, name))), as.list(inputs))
+  }
+  # Without a predictor, there are no predictions to judge.
+  if (is_model && length(c(absent, request$empty_inputs)) == 0L) {
+    tryCatch(leakguard_bad_input = \(cause) request$refusal <<- conditionMessage(cause), {
       request$predicted <- predict_batch(model, new_data, plan$rows, threads)
       score <- score_table(model, new_data, latest_scores(x), threads)
       request$score <- score_request(score, model$metric)
-    }
+    })
   }
   found <- core(rs_audit_new_data, request, batch, threads = threads)
   audit <- new_audit(as.list(found$findings), model$target, n_rows = nrow(new_data))
@@ -195,7 +202,7 @@ print.leakguard_new_data_audit <- function(x, most = 10L, ...) {
     "Audit of ", counted(x$n_rows, "new row"), " and ", counted(nrow(x$columns), "predictor"),
     " against training: ", finding_counts(x), "."
   )
-  if (is.null(x$score)) {
+  if (is.null(x$score) && !"unscorable" %in% as.data.frame(x)$code) {
     needed <- if (all(is.na(x$columns$reliance))) "a model and outcomes" else "outcomes"
     say("The score itself was not checked, which takes ", needed, ".")
   }

@@ -82,6 +82,27 @@ test_that("once outcomes arrive, the score is held against the promise", {
   expect_identical(audit_new_data(loan_model, batch)$info[[1]]$code, "score_unchecked")
 })
 
+test_that("a time or a weight that keeps the rows from being scored is a finding", {
+  days <- withr::with_seed(1, data.frame(day = as.Date("2024-01-01") + 1:300, x = rnorm(300)))
+  days <- transform(days, y = x + seq_along(x) / 10 + sin(seq_along(x)^2), w = 1)
+  model <- fit(learner_ols(), days[1:200, ], "y", time_index_variable = "day", weights = "w")
+  batch <- days[201:300, ]
+  expect_false(is.null(audit_new_data(model, batch)$score))
+  for (lacking in list(batch[-1], batch["x"], transform(batch, day = NA))) {
+    expect_identical(signs_in(lacking, model), c(day = "unknown_at_prediction"))
+  }
+  faults <- list(w = -1, w = NA, day = NA)
+  for (at in seq_along(faults)) {
+    broken <- transform(batch, x = x * 1000)
+    broken[3L, names(faults)[at]] <- faults[[at]]
+    audit <- audit_new_data(model, broken)
+    found <- as.data.frame(audit)
+    expect_match(found$message[found$code == "unscorable"], paste0("`", names(faults)[at], "`"))
+    expect_true("out_of_range" %in% found$code)
+    expect_null(audit$score)
+  }
+})
+
 test_that("a workflow's reliance is measured through its own columns", {
   skip_if_not_installed("workflows")
   flow <- workflows::workflow(y ~ debt + purpose + income, parsnip::logistic_reg())

@@ -33,9 +33,13 @@ pub struct Request {
     absent: Vec<String>,
     /// Whether the training rows came from a model, whose predictors must all be given.
     is_model: bool,
+    /// The declared columns that the model reads but does not watch, and the batch has no value of.
+    empty_inputs: Vec<String>,
     redrawn: Option<Redrawn>,
     predicted: Option<Predicted>,
     score: Option<Score>,
+    /// Why the batch could not be predicted or scored.
+    refusal: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -112,8 +116,22 @@ pub fn audit(request: &Request, batch: &Frame) -> Report {
     ranked.sort_by(|a, b| b.0.max(0.0).total_cmp(&a.0.max(0.0)));
     let of_columns = ranked.into_iter().map(with_reliance);
     let of_predictions = request.predicted.as_ref().and_then(|it| it.finding(profiles, &reliance));
-    let findings = request.score.iter().map(Score::finding).chain(of_columns).chain(of_predictions);
+    let findings = request.score.iter().map(Score::finding).chain(request.obstacles());
+    let findings = findings.chain(of_columns).chain(of_predictions);
     Report { findings: findings.collect(), reliance, shift, sign }
+}
+
+impl Request {
+    /// What kept the predictions or the score from being checked.
+    fn obstacles(&self) -> impl Iterator<Item = Finding> {
+        let of_inputs = self.empty_inputs.iter().map(|name| {
+            let message =
+                format!("`new_data` has no value of `{name}`, which the model reads. Supply it.");
+            unknown_at_prediction(name, Severity::Block, message)
+        });
+        let refused = |why| Topic::Data.warn("unscorable", "The rows could not be scored", why);
+        of_inputs.chain(self.refusal.clone().map(refused))
+    }
 }
 
 fn with_reliance((share, mut finding): (f64, Finding)) -> Finding {
