@@ -1,4 +1,5 @@
 //! The words of a finding: what happened, and the fix in the idiom of the package at fault.
+//! In a fix, `{f}` stands for the function's name.
 
 use super::leak::{Fault, Leak, Overlap};
 
@@ -51,73 +52,66 @@ pub fn action(leak: &Leak) -> String {
 }
 
 pub fn fix(leak: &Leak) -> String {
-    match leak.fault {
-        Fault::Preprocessing | Fault::Screening | Fault::OwnStatistics => preprocessing(leak),
-        Fault::BeforeFolds => format!("To keep the folds honest too, {}.", inside_folds(leak)),
+    let (package, function) = (leak.origin.package, &*leak.origin.function);
+    let fault = match leak.fault {
+        Fault::Supervised if function.starts_with("step_") => Fault::Preprocessing,
+        other => other,
+    };
+    let text = match fault {
+        Fault::Preprocessing | Fault::Screening | Fault::OwnStatistics if leak.resampled => {
+            &format!("Let each fold learn it: {}.", inside_folds(leak))
+        }
+        Fault::Preprocessing | Fault::Screening => &format!("Split first, then {}.", reuse(leak)),
+        Fault::OwnStatistics => &format!("Reuse what the training rows gave: {}.", reuse(leak)),
+        Fault::BeforeFolds => &format!("To keep the folds honest too, {}.", inside_folds(leak)),
         Fault::Oversampling => oversampling(leak),
-        Fault::Supervised if leak.origin.package == "mlr3" => {
+        Fault::Supervised if package == "mlr3" => {
             "Put it in the learner, as in `po(\"filter\", ...) %>>% learner` or `auto_tuner()`."
-                .into()
         }
-        Fault::Supervised if leak.origin.function.starts_with("step_") => preprocessing(leak),
         Fault::Supervised if leak.resampled => {
-            "Repeat the selection or encoding inside each fold: as a recipe step, \
-             with caret's `sbf()` or `rfe()`, or with `prep_select()` or \
-             `prep_target_encode()` in a `pipeline()`."
-                .into()
+            "Repeat the selection or encoding inside each fold: as a recipe step, with caret's \
+             `sbf()` or `rfe()`, or with `prep_select()` or `prep_target_encode()` in a \
+             `pipeline()`."
         }
-        Fault::Supervised => format!(
-            "Split first, give `{}()` the training rows only, and apply its result \
-             to the test rows.",
-            leak.origin.function
-        ),
-        Fault::Overlap(overlap) => separation(overlap).into(),
-        Fault::SharedEnd => {
-            "Start the test range one row later, as in `(n + 1):nrow(data)`.".into()
+        Fault::Supervised => {
+            "Split first, give `{f}()` the training rows only, and apply its result to the test rows."
         }
-        Fault::TestChoice => "Choose on a validation part of the training rows, or by \
-             cross-validating them, and score the test rows once."
-            .into(),
-        Fault::EarlyStopping => early_stopping(leak.origin.package).into(),
-        Fault::TunedOnTest => format!("Give `{}()` the training rows only.", leak.origin.function),
-        Fault::RandomTimeSplit => "Train on earlier rows and test on later ones, as \
-             `initial_time_split()` does, or `split_holdout()` with a \
-             `time_index_variable`."
-            .into(),
-        Fault::FutureWindow => "Use a window that ends at the current row (`align = \"right\"`, \
-             `sides = 1`), or `add_rolling()`."
-            .into(),
-    }
+        Fault::Overlap(overlap) => separation(overlap),
+        Fault::SharedEnd => "Start the test range one row later, as in `(n + 1):nrow(data)`.",
+        Fault::TestChoice => {
+            "Choose on a validation part of the training rows, or by cross-validating them, and \
+             score the test rows once."
+        }
+        Fault::EarlyStopping => early_stopping(package),
+        Fault::TunedOnTest => "Give `{f}()` the training rows only.",
+        Fault::RandomTimeSplit => {
+            "Train on earlier rows and test on later ones, as `initial_time_split()` does, or \
+             `split_holdout()` with a `time_index_variable`."
+        }
+        Fault::FutureWindow => {
+            "Use a window that ends at the current row (`align = \"right\"`, `sides = 1`), or \
+             `add_rolling()`."
+        }
+    };
+    text.replace("{f}", function)
 }
 
-fn preprocessing(leak: &Leak) -> String {
-    let function = &*leak.origin.function;
-    if leak.resampled {
-        return format!("Let each fold learn it: {}.", inside_folds(leak));
-    }
-    let how = match (leak.origin.package, function) {
+/// How to apply to the test rows what the training rows gave.
+fn reuse(leak: &Leak) -> &'static str {
+    match (leak.origin.package, &*leak.origin.function) {
         ("recipes" | "embed", _) => {
-            "`prep(recipe, training = train)` and `bake()` each part, or fit a \
-             `workflow()`"
-                .into()
+            "`prep(recipe, training = train)` and `bake()` each part, or fit a `workflow()`"
         }
-        ("mlr3", _) => "put the operator in the learner, as in `as_learner(po(...) %>>% \
-             learner)`"
-            .into(),
-        (_, "scale") => "`x <- scale(train)` and `scale(test, attr(x, \"scaled:center\"), \
+        ("mlr3", _) => "put the operator in the learner, as in `as_learner(po(...) %>>% learner)`",
+        (_, "scale") => {
+            "`x <- scale(train)` and `scale(test, attr(x, \"scaled:center\"), \
              attr(x, \"scaled:scale\"))`"
-            .into(),
-        (_, "mice") => "mark the test rows in `mice(data, ignore = is_test)`".into(),
-        (_, "preProcess" | "prcomp" | "princomp") => {
-            format!("`learned <- {function}(train)` and `predict(learned, test)`")
         }
-        _ => format!(
-            "give `{function}()` the training rows only, and apply what it learns to both parts"
-        ),
-    };
-    match leak.fault {
-        Fault::OwnStatistics => format!("Reuse what the training rows gave: {how}."),
-        _ => format!("Split first, then {how}."),
+        (_, "mice") => "mark the test rows in `mice(data, ignore = is_test)`",
+        (_, "preProcess" | "prcomp" | "princomp") => {
+            "`learned <- {f}(train)` and `predict(learned, test)`"
+        }
+        _ => "give `{f}()` the training rows only, and apply what it learns to both parts",
     }
 }
 
@@ -125,26 +119,22 @@ fn inside_folds(leak: &Leak) -> &'static str {
     match leak.origin.package {
         "recipes" | "embed" => "resample a `workflow()` that holds the recipe unprepared",
         "mlr3" => "resample `po(...) %>>% learner`",
-        _ => {
-            "use `train(preProcess = )`, a recipe in a `workflow()`, or a step of \
-             a `pipeline()`"
-        }
+        _ => "use `train(preProcess = )`, a recipe in a `workflow()`, or a step of a `pipeline()`",
     }
 }
 
-fn oversampling(leak: &Leak) -> String {
+fn oversampling(leak: &Leak) -> &'static str {
     match (leak.origin.package, &*leak.origin.function) {
         ("themis", step) if step.starts_with("step_") => {
-            "Keep the step in a `workflow()`, and split or resample the original \
-             rows."
-                .into()
+            "Keep the step in a `workflow()`, and split or resample the original rows."
         }
-        ("mlr3", _) => "Resample `po(...) %>>% learner` on the original task.".into(),
-        _ if leak.resampled => "Resample the original rows and rebalance inside each fold, as \
+        ("mlr3", _) => "Resample `po(...) %>>% learner` on the original task.",
+        _ if leak.resampled => {
+            "Resample the original rows and rebalance inside each fold, as \
              `trainControl(sampling = )` or a themis step does."
-            .into(),
-        (_, "[") => "Split first, and repeat training rows only.".into(),
-        (_, function) => format!("Split first, and give `{function}()` the training rows only."),
+        }
+        (_, "[") => "Split first, and repeat training rows only.",
+        _ => "Split first, and give `{f}()` the training rows only.",
     }
 }
 
@@ -153,8 +143,7 @@ fn separation(overlap: Overlap) -> &'static str {
         Overlap::FittedOnAll | Overlap::FittedOnTest => "Fit on the training rows only.",
         Overlap::ScoredOnAll => "Score only the rows that were left out of the fit.",
         Overlap::SeparateDraws => {
-            "Draw once, and take both parts from it: `data[rows, ]` and \
-             `data[-rows, ]`."
+            "Draw once, and take both parts from it: `data[rows, ]` and `data[-rows, ]`."
         }
         Overlap::Ranges => "Start the test range after the training range ends.",
         Overlap::NegatedMask => "Write `data[!mask, ]` for `data[-mask, ]`.",
@@ -165,16 +154,13 @@ fn separation(overlap: Overlap) -> &'static str {
 fn early_stopping(package: &str) -> &'static str {
     match package {
         "xgboost" => {
-            "Watch a validation part of the training rows, or take `nrounds` from \
-             `xgb.cv()`."
+            "Watch a validation part of the training rows, or take `nrounds` from `xgb.cv()`."
         }
         "lightgbm" => {
-            "Give `valids` a part of the training rows, or take `nrounds` from \
-             `lgb.cv()`."
+            "Give `valids` a part of the training rows, or take `nrounds` from `lgb.cv()`."
         }
         "h2o" => {
-            "Split three ways with `h2o.splitFrame()`, and keep the test frame out \
-             of the fit."
+            "Split three ways with `h2o.splitFrame()`, and keep the test frame out of the fit."
         }
         _ => "Stop on a part of the training rows, as `validation_split` does.",
     }

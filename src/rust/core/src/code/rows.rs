@@ -86,6 +86,11 @@ impl Rows {
         Self::of(self.0.iter().map(|piece| piece.iter().filter_map(|&cut| change(cut)).collect()))
     }
 
+    /// The rows of a whole loop, from those of the round that takes one row.
+    pub fn over_all_rounds(&self) -> Self {
+        self.map_cuts(|cut| (!cut.is_one_row()).then_some(cut))
+    }
+
     pub fn or(&self, other: &Self) -> Self {
         Self::of(self.0.iter().chain(other.0.iter()).cloned())
     }

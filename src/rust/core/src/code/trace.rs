@@ -147,6 +147,11 @@ pub struct Trace {
 }
 
 impl Trace {
+    pub fn add(&mut self, event: Event) -> EventId {
+        self.events.push(event);
+        self.events.len() - 1
+    }
+
     pub fn kind(&self, event: EventId) -> Kind {
         self.events[event].kind
     }

@@ -141,6 +141,10 @@ impl Value {
         Self::of(Shape::Number(amount), key)
     }
 
+    pub fn flag(flag: bool) -> Self {
+        Self::of(Shape::Flag(flag), key_of(flag))
+    }
+
     pub fn text(names: Vec<Name>) -> Self {
         let key = key_of(&names);
         Self::of(Shape::Text(names.into()), key)
@@ -208,6 +212,10 @@ impl Value {
         kept.influenced_by(&other)
     }
 
+    pub fn any_of(values: impl IntoIterator<Item = Self>) -> Self {
+        values.into_iter().reduce(Self::either).unwrap_or_default()
+    }
+
     pub fn tidied(mut self) -> Self {
         self.influences.sort();
         self.influences.dedup();
@@ -251,6 +259,11 @@ impl Value {
         self.influences.iter().map(|influence| influence.event)
     }
 
+    /// Sorted, without repeats.
+    pub fn all_events(&self) -> Vec<EventId> {
+        self.clone().unscoped().events().collect()
+    }
+
     pub fn has_rows(&self) -> bool {
         !self.rows.is_empty()
     }
@@ -265,6 +278,11 @@ impl Value {
             Shape::Number(amount) => amount,
             _ => Amount::unknown(self.key),
         }
+    }
+
+    /// The place in a list, from 0, that a known number stands for.
+    pub fn position(&self) -> Option<usize> {
+        usize::try_from(self.amount().value()?).ok()?.checked_sub(1)
     }
 
     pub fn names(&self) -> Option<&[Name]> {

@@ -12,10 +12,8 @@ use crate::code::value::{Shape, Value};
 impl Interpreter<'_> {
     pub(super) fn apply(&mut self, given: Arguments, by_row: bool, site: Site) -> Value {
         let sequence = self.opened(given.get(Slot::Data).cloned().unwrap_or_default());
-        let passed = given.0.iter().find(|given| given.slot == Slot::Function);
-        let Some(function) = passed.and_then(|passed| self.function_in(passed)) else {
-            return given.merged();
-        };
+        let function = given.in_slot(Slot::Function).and_then(|passed| self.function_in(passed));
+        let Some(function) = function else { return given.merged() };
         let extra: Vec<Argument> =
             given.0.into_iter().filter(|given| given.slot == Slot::Other).collect();
         // The elements of a column are single rows; those of a table are whole columns.
@@ -47,7 +45,7 @@ impl Interpreter<'_> {
             (Shape::Plain | Shape::Unbound(_), 1) if sequence.has_rows() => {
                 Value { is_column: false, ..results.remove(0).plain() }
             }
-            _ => collected(results.into_iter().reduce(Value::either).unwrap_or_default()),
+            _ => collected(Value::any_of(results)),
         }
     }
 
@@ -62,10 +60,10 @@ impl Interpreter<'_> {
         }
     }
 
-    pub(super) fn apply_margin(&mut self, given: Arguments, site: Site) -> Value {
+    pub(super) fn apply_margin(&mut self, mut given: Arguments, site: Site) -> Value {
         let by_row = given.get(Slot::Size).is_some_and(|margin| margin.amount() == Amount::ONE);
         let holds_rows = given.get(Slot::Data).is_some_and(Value::has_rows);
-        let mut given = given;
+
         given.0.iter_mut().for_each(|argument| argument.value.is_column = false);
         self.apply(given, by_row && holds_rows, site)
     }
@@ -76,8 +74,7 @@ impl Interpreter<'_> {
         given.0.remove(at);
         let result = self.in_loop(site, |this, event| {
             for argument in &mut given.0 {
-                let elements = this.elements(&argument.value, event).into_iter();
-                argument.value = elements.reduce(Value::either).unwrap_or_default();
+                argument.value = Value::any_of(this.elements(&argument.value, event));
             }
             this.invoke(&function, given, site)
         });
@@ -117,7 +114,7 @@ impl Interpreter<'_> {
 
 /// The list or vector of a loop's results, from the one that stands for them all.
 fn collected(result: Value) -> Value {
-    let rows = result.rows.map_cuts(|cut| (!cut.is_one_row()).then_some(cut));
+    let rows = result.rows.over_all_rounds();
     match result.shape {
         Shape::Plain if !result.has_rows() || rows != result.rows => Value { rows, ..result },
         Shape::Number(_) | Shape::Flag(_) | Shape::Text(_) => result.plain(),

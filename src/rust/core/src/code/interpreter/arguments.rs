@@ -80,9 +80,12 @@ impl Arguments {
         found.map(|argument| &argument.value)
     }
 
+    pub fn in_slot(&self, slot: Slot) -> Option<&Argument> {
+        self.0.iter().find(|given| given.slot == slot && !given.value.is_null())
+    }
+
     pub fn get(&self, slot: Slot) -> Option<&Value> {
-        let found = self.0.iter().find(|given| given.slot == slot && !given.value.is_null());
-        found.map(|argument| &argument.value)
+        self.in_slot(slot).map(|argument| &argument.value)
     }
 
     /// The place of the argument that holds the rows to work on.

@@ -83,14 +83,9 @@ impl Interpreter<'_> {
         if old.as_list().is_some() || starts_list {
             return stored(old.as_list().cloned().unwrap_or_default(), last, value);
         }
-        if !matches!(
-            old.shape,
-            Shape::Plain
-                | Shape::Null
-                | Shape::Number(_)
-                | Shape::Text(_)
-                | Shape::Constants { .. }
-        ) {
+        let is_constant =
+            matches!(old.shape, Shape::Number(_) | Shape::Text(_) | Shape::Constants { .. });
+        if !is_constant && !matches!(old.shape, Shape::Plain | Shape::Null) {
             return old;
         }
         // `mask[drawn] <- TRUE` turns row numbers into a mask.
@@ -100,12 +95,8 @@ impl Interpreter<'_> {
             let mask = Value::index(index.rows.clone(), true);
             return if *set { mask } else { self.complement(&mask) };
         }
-        let mut value = value;
-        for index in &indices {
-            let shaping =
-                self.keeping(index.clone(), |kind| !matches!(kind, Kind::Loop | Kind::Copies));
-            value = value.influenced_by(&shaping);
-        }
+        let shapes = |kind| !matches!(kind, Kind::Loop | Kind::Copies);
+        let value = value.influenced_by(&self.keeping(Value::merged(&indices), shapes));
         match last.names().filter(|_| !old.is_column) {
             Some(names) => {
                 let table = self.filled(old, &value);
@@ -127,7 +118,7 @@ impl Interpreter<'_> {
         if old.has_rows() {
             return old;
         }
-        Value { rows: value.rows.map_cuts(|cut| (!cut.is_one_row()).then_some(cut)), ..old.plain() }
+        Value { rows: value.rows.over_all_rounds(), ..old.plain() }
     }
 
     pub(super) fn assign_by_name(&mut self, given: &Arguments, site: Site) -> Value {
@@ -161,7 +152,7 @@ fn stored(mut list: List, index: &Value, value: Value) -> Value {
     let (value, name) = (kept(value), index.name());
     let position = match name {
         Some(_) => list.items.iter().position(|(key, _)| key.as_ref() == name),
-        None => index.amount().value().and_then(|at| usize::try_from(at).ok()?.checked_sub(1)),
+        None => index.position(),
     };
     match position {
         Some(at) if at < list.items.len() => list.items[at].1 = value,

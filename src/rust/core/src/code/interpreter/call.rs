@@ -110,12 +110,8 @@ impl Interpreter<'_> {
                 let items = dots.into_iter().flat_map(|list| list.items.iter().cloned());
                 arguments.extend(items.map(|(name, value)| Argument::new(name, value)));
             } else {
-                let value = if arg.is("data") {
-                    self.eval_table(&arg.value)
-                } else {
-                    self.eval(&arg.value)
-                };
-                let expr = arg.value.clone();
+                let eval = if arg.is("data") { Self::eval_table } else { Self::eval };
+                let (value, expr) = (eval(self, &arg.value), arg.value.clone());
                 arguments.push(Argument { expr, ..Argument::new(arg.name.clone(), value) });
             }
         }
@@ -182,17 +178,13 @@ impl Interpreter<'_> {
         result
     }
 
-    /// Whether one more call at `site` may be followed. A recursive one is not.
-    fn may_enter(&mut self, site: Site) -> bool {
-        if self.stack.len() >= MAX_CALL_DEPTH {
-            self.gap(site, format!("calls more than {MAX_CALL_DEPTH} deep"));
-            return false;
-        }
-        !self.stack.contains(&site)
-    }
-
     fn enter(&mut self, function: &Function, parent: usize, given: Arguments, site: Site) -> Value {
-        if !self.may_enter(site) {
+        let is_too_deep = self.stack.len() >= MAX_CALL_DEPTH;
+        if is_too_deep {
+            self.gap(site, format!("calls more than {MAX_CALL_DEPTH} deep"));
+        }
+        // Recursion is not followed either.
+        if is_too_deep || self.stack.contains(&site) {
             return given.merged();
         }
         self.called.insert(function.site);
@@ -201,10 +193,7 @@ impl Interpreter<'_> {
         let value = self.within(Frame { parent: Some(parent), ..Frame::default() }, |this| {
             this.bind_parameters(function, given);
             let last = this.eval(&function.body);
-            match this.frames[this.frame].returned.take() {
-                Some(earlier) => last.either(earlier),
-                None => last,
-            }
+            this.frames[this.frame].returned.take().into_iter().fold(last, Value::either)
         });
         (self.mask, self.guards) = (mask, guards);
         self.stack.pop();

@@ -69,3 +69,9 @@ pub fn drop_columns(mut table: Value, names: &[Name]) -> Value {
     table.influences.retain(|made| made.column.as_ref().is_none_or(|name| !names.contains(name)));
     table
 }
+
+/// The part of a table that a model reads: the `predictors` if they are known, and not the target.
+pub fn predictors_in(table: Value, target: &Option<Name>, predictors: &Option<Vec<Name>>) -> Value {
+    let table = drop_columns(table, target.as_slice());
+    predictors.iter().fold(table, |table, names| keep_columns(table, names))
+}

@@ -19,6 +19,14 @@ pub fn current_round() -> u64 {
     key_of("round")
 }
 
+/// `if (score > best)`, where `best` may still hold its starting constant.
+fn is_contest(test: &Expr) -> bool {
+    let varies = |call: &Call| call.args.iter().all(|arg| !matches!(arg.value, Expr::Number(_)));
+    let either_is = |call: &Call| call.args.iter().any(|arg| is_contest(&arg.value));
+    test.call_to(&["<", "<=", ">", ">="]).is_some_and(varies)
+        || test.call_to(&["&", "&&", "|", "||"]).is_some_and(either_is)
+}
+
 impl Interpreter<'_> {
     pub(super) fn branch(&mut self, call: &Call) -> Value {
         let condition = self.eval(call.arg(0));
@@ -37,22 +45,9 @@ impl Interpreter<'_> {
         if condition.has_rows() {
             return self.keeping(condition, |kind| kind != Kind::Loop).unscoped();
         }
-        // `if (score > best)`, where `best` may still hold its starting constant.
-        let is_contest =
-            |test: &Call| test.args.iter().all(|a| !matches!(a.value, Expr::Number(_)));
-        let mut tests = vec![call.arg(0)];
-        let mut contested = false;
-        while let Some(test) = tests.pop() {
-            contested |= test.call_to(&["<", "<=", ">", ">="]).is_some_and(is_contest);
-            let joined = test.call_to(&["&", "&&", "|", "||"]);
-            tests.extend(joined.iter().flat_map(|both| [both.arg(0), both.arg(1)]));
-        }
-        self.origin = self.origin_at("if", "base", call.site);
-        let condition = if contested && !self.loops.is_empty() {
-            self.best(condition, true)
-        } else {
-            condition
-        };
+        self.begin("if", "base", call.site);
+        let chooses = !self.loops.is_empty() && is_contest(call.arg(0));
+        let condition = if chooses { self.best(condition, true) } else { condition };
         self.keeping(condition, |kind| {
             matches!(kind, Kind::Choice(_) | Kind::Supervised | Kind::Fit)
         })
@@ -61,34 +56,24 @@ impl Interpreter<'_> {
     /// Evaluates each from the same start, and joins the variables that they leave.
     fn alternatives(&mut self, bodies: &[&Expr]) -> Value {
         let before = self.frames[self.frame].variables.clone();
-        let (mut joined, mut result): (Option<Variables>, Option<Value>) = (None, None);
+        let (mut joined, mut values) = (Variables::default(), Vec::new());
         for body in bodies {
-            let value = self.eval(body);
+            self.frames[self.frame].variables.clone_from(&before);
+            values.push(self.eval(body));
             self.steps += before.len() / 8;
-            let left = std::mem::replace(&mut self.frames[self.frame].variables, before.clone());
-            result = Some(match result {
-                Some(earlier) => earlier.either(value),
-                None => value,
-            });
-            let Some(joined) = &mut joined else {
-                joined = Some(left);
-                continue;
-            };
-            for (name, value) in left {
+            for (name, value) in self.frames[self.frame].variables.drain() {
                 let is_old = |value| before.get(&name).is_some_and(|old| Rc::ptr_eq(old, value));
-                let either = match joined.get(&name) {
-                    Some(other) if Rc::ptr_eq(other, &value) => continue,
-                    Some(other) if is_old(other) => {
-                        Value::clone(&value).either(Value::clone(other))
-                    }
-                    Some(other) => Value::clone(other).either(Value::clone(&value)),
-                    None => Value::clone(&value),
+                let either = |first: &Value, second: &Value| first.clone().either(second.clone());
+                let value = match joined.get(&name).filter(|other| !Rc::ptr_eq(other, &value)) {
+                    Some(other) if is_old(other) => either(&value, other).into(),
+                    Some(other) => either(other, &value).into(),
+                    None => value,
                 };
-                joined.insert(name, Rc::new(either));
+                joined.insert(name, value);
             }
         }
-        self.frames[self.frame].variables = joined.unwrap_or(before);
-        result.unwrap_or_default()
+        self.frames[self.frame].variables.extend(joined);
+        Value::any_of(values)
     }
 
     pub(super) fn switch(&mut self, call: &Call) -> Value {
@@ -111,7 +96,7 @@ impl Interpreter<'_> {
         site: Site,
         body: impl FnOnce(&mut Self, EventId) -> T,
     ) -> T {
-        self.origin = self.origin_at("for", "base", site);
+        self.begin("for", "base", site);
         let event = self.record(Kind::Loop, &Rows::default(), &[]);
         self.loops.push(event);
         let result = body(self, event);
@@ -139,11 +124,10 @@ impl Interpreter<'_> {
 
     fn iterate(&mut self, variable: &Name, sequence: &Value, body: &Expr, site: Site) -> Value {
         self.in_loop(site, |this, event| {
-            let results = this.elements(sequence, event).into_iter().map(|element| {
+            Value::any_of(this.elements(sequence, event).into_iter().map(|element| {
                 this.bind(variable, element);
                 this.eval(body)
-            });
-            results.reduce(Value::either).unwrap_or_default()
+            }))
         })
     }
 
@@ -199,10 +183,7 @@ impl Interpreter<'_> {
     pub(super) fn leave(&mut self, value: Value) -> Value {
         let value = self.guards.iter().fold(value, Value::influenced_by);
         let returned = &mut self.frames[self.frame].returned;
-        *returned = Some(match returned.take() {
-            Some(earlier) => value.clone().either(earlier),
-            None => value.clone(),
-        });
+        *returned = Some(returned.take().into_iter().fold(value.clone(), Value::either));
         value
     }
 

@@ -49,7 +49,7 @@ impl Interpreter<'_> {
     pub(super) fn dispatch(&mut self, name: &str, mut given: Arguments, site: Site) -> Value {
         let entry = library::entries(name).iter().find(|entry| given.satisfy(entry));
         let bare = name.rsplit("::").next().unwrap_or(name);
-        self.origin = self.origin_at(bare, entry.map_or("", |entry| entry.package), site);
+        self.begin(bare, entry.map_or("", |entry| entry.package), site);
         let is_opted_out = given.named("data.table").is_some_and(|flag| !flag.is_true());
         let mut value = match entry {
             Some(entry) => {

@@ -4,22 +4,11 @@ use std::rc::Rc;
 
 use super::Interpreter;
 use super::arguments::Arguments;
-use super::columns::{drop_columns, keep_columns};
+use super::columns::{drop_columns, predictors_in};
 use crate::code::cut::key_of;
 use crate::code::syntax::{Call, Expr, Name};
 use crate::code::trace::Kind;
 use crate::code::value::{Formula, Shape, Value};
-
-impl Formula {
-    /// The part of a table that the right side uses.
-    pub fn predictors_in(&self, table: Value) -> Value {
-        let table = drop_columns(drop_columns(table, self.target.as_slice()), &self.excluded);
-        match &self.predictors {
-            Some(names) => keep_columns(table, names),
-            None => table,
-        }
-    }
-}
 
 /// The formula among the arguments, or the one in a recipe or in pasted text.
 pub fn formula_in(given: &Arguments) -> Option<Rc<Formula>> {
@@ -121,7 +110,10 @@ impl Interpreter<'_> {
     pub(super) fn design(&mut self, given: &Arguments) -> Value {
         let data = self.data_of(given);
         match formula_in(given) {
-            Some(formula) if data.has_rows() => formula.predictors_in(data).unscoped(),
+            Some(formula) if data.has_rows() => {
+                let data = drop_columns(data, &formula.excluded);
+                predictors_in(data, &formula.target, &formula.predictors).unscoped()
+            }
             Some(formula) => self.variables_of(&formula),
             None => data,
         }

@@ -3,7 +3,7 @@
 use super::Interpreter;
 use crate::code::cut::{Amount, Basis, Cut, Key, Part, key_of};
 use crate::code::rows::Rows;
-use crate::code::trace::Kind;
+use crate::code::trace::{Event, Kind};
 use crate::code::value::{Index, Shape, Value};
 
 /// The split of a range of positions, until it meets the table whose rows it counts.
@@ -131,10 +131,8 @@ impl Interpreter<'_> {
         for event in index.events().filter(|event| !own.contains(event)) {
             match self.trace.kind(event) {
                 Kind::Statistic => {
-                    let mut screen = self.trace.events[event].clone();
-                    screen.kind = Kind::Screen;
-                    self.trace.events.push(screen);
-                    taken = taken.after(self.trace.events.len() - 1);
+                    let screen = Event { kind: Kind::Screen, ..self.trace.events[event].clone() };
+                    taken = taken.after(self.trace.add(screen));
                 }
                 Kind::Choice(_) => taken = taken.after(event),
                 _ => {}

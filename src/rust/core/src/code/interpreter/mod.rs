@@ -115,7 +115,7 @@ impl Interpreter<'_> {
             Expr::Symbol(name) => self.symbol(name),
             Expr::Text(text) => Value::text(vec![text.clone()]),
             Expr::Number(number) => constant(*number),
-            Expr::Flag(flag) => Value::of(Shape::Flag(*flag), key_of(flag)),
+            Expr::Flag(flag) => Value::flag(*flag),
             Expr::Null | Expr::Missing => Value::of(Shape::Null, 1),
             Expr::Function(function) => self.define(function),
             Expr::Call(call) => self.eval_call(call),
@@ -173,7 +173,7 @@ impl Interpreter<'_> {
         }
         match (variable, &**name, self.mask.as_ref().or(self.attached.as_ref())) {
             (Some(value), ..) => value.clone(),
-            (_, "T" | "F", _) => self.eval(&Expr::Flag(&**name == "T")),
+            (_, "T" | "F", _) => Value::flag(&**name == "T"),
             (_, "pi" | "letters" | "LETTERS" | "break" | "next", _) => Value::default(),
             (_, ".SD" | ".data" | ".", Some(table)) => table.clone(),
             (_, ".N", Some(table)) => self.count(&table.rows.clone()),
@@ -199,16 +199,16 @@ impl Interpreter<'_> {
         result
     }
 
-    fn origin_at(&self, function: &str, package: &'static str, site: Site) -> Origin {
+    /// Starts a library call, to which the events that follow belong.
+    fn begin(&mut self, function: &str, package: &'static str, site: Site) {
         let stack = self.stack.iter().copied().chain([site]).collect();
-        Origin { function: function.into(), package, stack }
+        self.origin = Origin { function: function.into(), package, stack };
     }
 
     /// Records an event of the library call that is under way.
     fn record(&mut self, kind: Kind, rows: &Rows, columns: &[Name]) -> EventId {
         let (rows, columns, origin) = (rows.clone(), columns.to_vec(), self.origin.clone());
-        self.trace.events.push(Event { kind, rows, columns, origin });
-        self.trace.events.len() - 1
+        self.trace.add(Event { kind, rows, columns, origin })
     }
 
     fn gap(&mut self, site: Site, what: impl Into<String>) -> Value {

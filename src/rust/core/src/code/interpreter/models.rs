@@ -4,16 +4,13 @@ use std::rc::Rc;
 
 use super::Interpreter;
 use super::arguments::{Argument, Arguments};
-use super::columns::{drop_columns, keep_columns};
+use super::columns::{drop_columns, predictors_in};
 use super::formula::formula_in;
 use crate::code::library::Slot;
+use crate::code::rows::Rows;
 use crate::code::syntax::Expr;
 use crate::code::trace::{Choice, Event, EventId, Kind, Model, Prediction};
 use crate::code::value::{Shape, Value};
-
-fn events_of(value: &Value) -> Vec<EventId> {
-    value.clone().unscoped().events().collect()
-}
 
 impl Interpreter<'_> {
     pub(super) fn model(&mut self, given: &Arguments) -> Model {
@@ -32,13 +29,8 @@ impl Interpreter<'_> {
             formula.as_ref().and_then(|formula| formula.target.clone()).or(named_target.cloned());
         let listed = given.get(Slot::Predictors).and_then(Value::names).map(<[_]>::to_vec);
         let predictors = formula.as_ref().and_then(|formula| formula.predictors.clone()).or(listed);
-        data = drop_columns(data, target.as_slice());
-        if let Some(formula) = &formula {
-            data = formula.predictors_in(data);
-        }
-        if let Some(names) = &predictors {
-            data = keep_columns(data, names);
-        }
+        let excluded = formula.as_ref().map_or(&[][..], |formula| &formula.excluded);
+        data = predictors_in(drop_columns(data, excluded), &target, &predictors);
         let mut settings = Value::default();
         for (_, argument) in given.0.iter().enumerate().filter(|&(other, _)| Some(other) != at) {
             match (&argument.value.shape, argument.slot) {
@@ -52,9 +44,9 @@ impl Interpreter<'_> {
                 _ => {}
             }
         }
-        let mut settings = events_of(&settings);
+        let mut settings = settings.all_events();
         settings.extend(self.early_stopping(given, &data));
-        let (inputs, last_of_loop) = (events_of(&data), self.loops.last().copied());
+        let (inputs, last_of_loop) = (data.all_events(), self.loops.last().copied());
         Model {
             rows: data.rows,
             target,
@@ -64,7 +56,7 @@ impl Interpreter<'_> {
             origin,
             last_of_loop,
             stepwise: false,
-            watched: given.get(Slot::Watch).map(|set| (set.rows.clone(), events_of(set))),
+            watched: given.get(Slot::Watch).map(|set| (set.rows.clone(), set.all_events())),
         }
     }
 
@@ -126,14 +118,7 @@ impl Interpreter<'_> {
         else {
             return fitted;
         };
-        let (model, rows) = (model.clone(), model.rows.clone());
-        let event = self.record(Kind::Resampled(self.trace.predictions.len()), &rows, &[]);
-        self.trace.predictions.push(Prediction {
-            model,
-            rows,
-            resampled: true,
-            ..Prediction::default()
-        });
+        let event = self.record_prediction(model, model.rows.clone(), Vec::new(), true);
         let fitted = fitted.after(event);
         if is_reported {
             self.show(&fitted);
@@ -152,8 +137,7 @@ impl Interpreter<'_> {
             given.0[at].value = self.side(&split, "training");
         }
         let (fitted, test) = (self.fit(&given), self.side(&split, "testing"));
-        let predictions = self.predictions(&fitted, Some(&test), &Value::default());
-        let score = self.score(&Arguments::of([predictions]));
+        let score = self.score_on(&fitted, &test);
         fitted.influenced_by(&score)
     }
 
@@ -162,11 +146,11 @@ impl Interpreter<'_> {
         let Some(old) = given.values().find_map(Value::as_model) else { return given.merged() };
         let mut model = Model::clone(old);
         if let Some(data) = given.named("data").filter(|data| data.has_rows()) {
-            (model.rows, model.inputs) = (data.rows.clone(), events_of(data));
+            (model.rows, model.inputs) = (data.rows.clone(), data.all_events());
         }
         let settings =
             given.values().filter(|value| value.as_model().is_none() && !value.has_rows());
-        model.settings.extend(events_of(&Value::merged(settings)));
+        model.settings.extend(Value::merged(settings).all_events());
         self.steps += model.settings.len();
         model.stepwise |= stepwise;
         if stepwise || formula_in(given).is_some() {
@@ -226,6 +210,21 @@ impl Interpreter<'_> {
         self.predictions(&Value::default().shaped(model), Some(&new), &weights).influenced_by(&new)
     }
 
+    fn record_prediction(
+        &mut self,
+        model: &Rc<Model>,
+        rows: Rows,
+        inputs: Vec<EventId>,
+        resampled: bool,
+    ) -> EventId {
+        let has_ended = model.last_of_loop.is_some_and(|event| !self.loops.contains(&event));
+        let (model, model_is_stale) = (model.clone(), has_ended && !self.loops.is_empty());
+        let kind = if resampled { Kind::Resampled } else { Kind::Prediction };
+        let event = self.record(kind(self.trace.predictions.len()), &rows, &[]);
+        self.trace.predictions.push(Prediction { model, rows, inputs, resampled, model_is_stale });
+        event
+    }
+
     pub(super) fn predictions(
         &mut self,
         fitted: &Value,
@@ -234,23 +233,11 @@ impl Interpreter<'_> {
     ) -> Value {
         let Some(model) = fitted.as_model() else { return Value::default() };
         let rows = new.map_or(&model.rows, |new| &new.rows).clone();
-        let mut used = drop_columns(new.cloned().unwrap_or_default(), model.target.as_slice());
-        if let Some(names) = &model.predictors {
-            used = keep_columns(used, names);
-        }
+        let used =
+            predictors_in(new.cloned().unwrap_or_default(), &model.target, &model.predictors);
         // Earlier predictions that were stored beside the new rows are no input of this model.
-        let inputs = events_of(&self.keeping(used, |kind| kind != Kind::Fit));
-        let has_ended = model.last_of_loop.is_some_and(|event| !self.loops.contains(&event));
-        let model_is_stale = has_ended && !self.loops.is_empty();
-        let event = self.record(Kind::Prediction(self.trace.predictions.len()), &rows, &[]);
-        let prediction = Prediction {
-            model: model.clone(),
-            rows: rows.clone(),
-            inputs,
-            resampled: false,
-            model_is_stale,
-        };
-        self.trace.predictions.push(prediction);
+        let inputs = self.keeping(used, |kind| kind != Kind::Fit).all_events();
+        let event = self.record_prediction(model, rows.clone(), inputs, false);
 
         let learned =
             self.keeping(fitted.plain(), |kind| matches!(kind, Kind::Fit | Kind::Choice(_)));

@@ -17,7 +17,7 @@ impl Interpreter<'_> {
         }
         let both = Arguments::of([left, self.eval(call.arg(1))]);
         if matches!(operator, "==" | "!=" | "-" | "&") && self.compares_predictions(&both) {
-            self.origin = self.origin_at(operator, "base", call.site);
+            self.begin(operator, "base", call.site);
             return Value { rows: both.merged().rows, is_column: true, ..self.score(&both) };
         }
         let (left, right) = (&both.0[0].value, &both.0[1].value);
@@ -30,7 +30,7 @@ impl Interpreter<'_> {
             "|" | "||" => self.selection(left).or(&self.selection(right)),
             "%in%" => self.membership(left, right),
             _ => match constant_comparison(operator, left, right) {
-                Some(holds) => return Value::of(Shape::Flag(holds), key_of(holds)),
+                Some(holds) => return Value::flag(holds),
                 None => self.comparison(operator, left, right),
             },
         };
@@ -39,7 +39,7 @@ impl Interpreter<'_> {
 
     fn unary(&mut self, operator: &str, value: Value) -> Value {
         match (operator, &value.shape) {
-            ("!", &Shape::Flag(flag)) => Value::of(Shape::Flag(!flag), key_of(!flag)),
+            ("!", &Shape::Flag(flag)) => Value::flag(!flag),
             ("!", _) => self.complement(&value),
             ("-", &Shape::Span { first, last, negated }) => {
                 let key = key_of((value.key, operator));

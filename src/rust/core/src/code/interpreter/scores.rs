@@ -79,16 +79,13 @@ impl Interpreter<'_> {
         });
         for value in given.values() {
             self.show(value);
-            let settings: Vec<EventId> = self
-                .keeping(value.clone().influenced_by(&choices), is_setting)
-                .unscoped()
-                .events()
-                .collect();
+            let settings =
+                self.keeping(value.clone().influenced_by(&choices), is_setting).all_events();
             for event in value.events() {
                 let Kind::Prediction(prediction) = self.trace.kind(event) else { continue };
                 // Predictions of a whole table may be scored on a part of it.
                 let predicted = &self.trace.predictions[prediction].rows;
-                let scored = value.rows.map_cuts(|cut| (!cut.is_one_row()).then_some(cut));
+                let scored = value.rows.over_all_rounds();
                 let rows = if scored.is_within(predicted) { scored } else { predicted.clone() };
                 self.evaluate(prediction, rows.clone(), settings.clone());
                 if !rows.is_within(&self.trace.predictions[prediction].model.rows) {
@@ -101,11 +98,9 @@ impl Interpreter<'_> {
 
     /// The best of some scores is a choice by their rows. A mere ranking is not `decisive`.
     pub(super) fn best(&mut self, scores: Value, decisive: bool) -> Value {
-        let mut chosen = scores.clone();
-        let mut seen = Vec::new();
-        for event in
-            scores.events().filter(|_| !self.drawing && !scores.has_rows()).collect::<Vec<_>>()
-        {
+        let (mut chosen, mut seen) = (scores.clone(), Vec::new());
+        let can_choose = !self.drawing && !scores.has_rows();
+        for event in scores.events().filter(|_| can_choose) {
             let Kind::Score { swept, .. } = self.trace.kind(event) else { continue };
             let choice = if swept && decisive { Choice::BestOfSweep } else { Choice::Other };
             let rows = self.trace.events[event].rows.clone();
@@ -123,7 +118,11 @@ impl Interpreter<'_> {
         if model.as_model().is_none() || model.has_rows() || !new.is_data() || new.is_column {
             return self.score(given);
         }
-        let predictions = self.predictions(&model, Some(&new), &Value::default());
+        self.score_on(&model, &new)
+    }
+
+    pub(super) fn score_on(&mut self, model: &Value, new: &Value) -> Value {
+        let predictions = self.predictions(model, Some(new), &Value::default());
         self.score(&Arguments::of([predictions]))
     }
 

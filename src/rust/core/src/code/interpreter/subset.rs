@@ -1,12 +1,13 @@
 //! `$`, `[` and `[[`, with data.table's forms of `[`.
 
 use super::Interpreter;
+
 use super::arguments::Arguments;
 use super::columns::drop_columns;
 use crate::code::cut::{Amount, Basis, Cut, Part, key_of};
 use crate::code::rows::Rows;
 use crate::code::syntax::{Call, Expr, Name};
-use crate::code::trace::Kind;
+use crate::code::trace::{Event, Kind};
 use crate::code::value::{List, Shape, Value};
 
 /// Fields in which libraries return a whole table.
@@ -22,7 +23,7 @@ const SCORE_FIELDS: [&str; 7] =
 impl Interpreter<'_> {
     pub(super) fn dollar(&mut self, call: &Call) -> Value {
         let object = self.eval_table(call.arg(0));
-        self.origin = self.origin_at("$", "base", call.site);
+        self.begin("$", "base", call.site);
         call.arg(1).name().map(|name| self.field(&object, name)).unwrap_or_default()
     }
 
@@ -68,10 +69,8 @@ impl Interpreter<'_> {
         for influence in &mut entry.influences {
             let event = &self.trace.events[influence.event];
             if &*event.origin.function == "cor" && event.columns.is_empty() {
-                let mut narrowed = event.clone();
-                narrowed.columns.push(name.clone());
-                influence.event = self.trace.events.len();
-                self.trace.events.push(narrowed);
+                influence.event =
+                    self.trace.add(Event { columns: vec![name.clone()], ..event.clone() });
             }
         }
         entry.tidied()
@@ -93,7 +92,7 @@ impl Interpreter<'_> {
             } else {
                 this.eval(expr)
             };
-            this.origin = this.origin_at("[", "base", call.site);
+            this.begin("[", "base", call.site);
             value
         };
         match indices[..] {
@@ -152,28 +151,21 @@ impl Interpreter<'_> {
             (Shape::List(_) | Shape::Parts(_) | Shape::Model(_), Some(name)) => {
                 self.field(object, name)
             }
-            (Shape::List(list), _) => {
-                let at =
-                    index.amount().value().and_then(|at| usize::try_from(at).ok()?.checked_sub(1));
-                match at.and_then(|at| list.items.get(at)) {
-                    Some((_, item)) => item.clone(),
-                    None if is_single || matches!(index.shape, Shape::Number(_)) => {
-                        any_item(list).influenced_by(&decided)
-                    }
-                    None => object.clone(),
+            (Shape::List(list), _) => match index.position().and_then(|at| list.items.get(at)) {
+                Some((_, item)) => item.clone(),
+                None if is_single || matches!(index.shape, Shape::Number(_)) => {
+                    any_item(list).influenced_by(&decided)
                 }
-            }
+                None => object.clone(),
+            },
             (&Shape::Parts(cut), _) => self.parts_at(object, cut, index),
             (Shape::Split(_) | Shape::Model(_), _) => object.clone(),
             (Shape::Index(_), _) if is_single => object.clone(),
             // `dim(x)[1]` is the number of rows.
             (Shape::Number(_), _) if index.amount().value() == Some(1) => object.clone(),
             (Shape::Index(_) | Shape::Permutation | Shape::Span { .. }, _) => {
-                let basis = if matches!(object.shape, Shape::Span { .. }) {
-                    Basis::Position
-                } else {
-                    Basis::Random
-                };
+                let is_range = matches!(object.shape, Shape::Span { .. });
+                let basis = if is_range { Basis::Position } else { Basis::Random };
                 let within = self.anchored(&self.selection(index), object.key, basis);
                 let rows = self.selection(object).and(&within);
                 Value::index(rows, false).influenced_by(&Value::merged([object, index]))
@@ -204,10 +196,8 @@ impl Interpreter<'_> {
                 .map(|at| Value::number(Amount::known(at.saturating_neg())).key),
             _ => None,
         };
-        match negated {
-            Some(label) => self.part(parts, cut.with(Part::Label(label)).opposite()),
-            None => self.part(parts, cut.with(Part::Label(index.key))),
-        }
+        let cut = cut.with(Part::Label(negated.unwrap_or(index.key)));
+        self.part(parts, if negated.is_some() { cut.opposite() } else { cut })
     }
 
     pub(super) fn part(&mut self, parts: &Value, cut: Cut) -> Value {
@@ -268,5 +258,5 @@ fn selects_rows(table: &Value, index: &Value) -> bool {
 }
 
 fn any_item(list: &List) -> Value {
-    list.any.clone().or_else(|| list.values().cloned().reduce(Value::either)).unwrap_or_default()
+    list.any.clone().unwrap_or_else(|| Value::any_of(list.values().cloned()))
 }

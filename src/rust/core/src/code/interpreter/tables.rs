@@ -75,8 +75,7 @@ impl Interpreter<'_> {
     /// A grouped summary is a table of new rows, one for each group.
     pub(super) fn summarised(&mut self, table: &Value, summary: Value) -> Value {
         let mut summary = self.keeping(summary.plain(), |kind| kind != Kind::Copies);
-        let is_score = self.latest(&summary, |kind| matches!(kind, Kind::Score { .. })).is_some();
-        let has_rows = table.has_rows() && !table.groups.is_empty() && !is_score;
+        let has_rows = table.has_rows() && !table.groups.is_empty() && !self.is_score(&summary);
         summary.rows = if has_rows { Rows::source(self.fresh()) } else { Rows::default() };
         Value { groups: Vec::new(), is_column: false, ..summary }
     }

@@ -16,9 +16,8 @@ fn rest(call: &Call) -> &[Arg] {
 }
 
 fn with_groups(mut table: Value, call: &Call) -> Value {
-    table
-        .groups
-        .extend(rest(call).iter().filter(|arg| arg.is(".by")).flat_map(|arg| arg.value.names()));
+    let by = rest(call).iter().filter(|arg| arg.is(".by"));
+    table.groups.extend(by.flat_map(|arg| arg.value.names()));
     table
 }
 
@@ -73,19 +72,13 @@ impl Interpreter<'_> {
     /// Applies a function, a formula, or a list of them to the columns of a table.
     fn on_columns(&mut self, table: &Value, function: &Expr, site: Site) -> Value {
         if let Some(several) = function.call_to(&["list", "funs", "c"]) {
-            let results: Vec<Value> = several
-                .args
-                .iter()
-                .map(|one| match &one.value {
-                    Expr::Call(body) if several.name() == "funs" => self.on_columns(
-                        table,
-                        &Expr::call("~", [one.value.clone()], body.site),
-                        site,
-                    ),
-                    other => self.on_columns(table, other, site),
-                })
-                .collect();
-            return Value::merged(&results);
+            let apply = |Arg { value, .. }: &Arg| match value {
+                Expr::Call(body) if several.name() == "funs" => {
+                    self.on_columns(table, &Expr::call("~", [value.clone()], body.site), site)
+                }
+                _ => self.on_columns(table, value, site),
+            };
+            return Value::merged(&Vec::from_iter(several.args.iter().map(apply)));
         }
         let given = self.arguments(&[Arg::unnamed(function.clone())]);
         let Some(function) = given.0.first().and_then(|given| self.function_in(given)) else {
@@ -98,21 +91,15 @@ impl Interpreter<'_> {
 
     pub(super) fn across(&mut self, given: &Arguments, site: Site) -> Value {
         let table = self.mask.clone().unwrap_or_default();
-        let Some(function) = given.0.iter().find(|given| given.slot == Slot::Function) else {
-            return table;
-        };
-        let value = self.on_columns(&table, &function.expr, site);
-        let columns = given.0.iter().find(|given| given.slot == Slot::Predictors);
+        let Some(function) = given.in_slot(Slot::Function) else { return table };
+        let mut value = self.on_columns(&table, &function.expr, site);
         let keeps_names = given.named(".names").is_none() && function.value.as_list().is_none();
-        match columns.and_then(|columns| self.listed_columns(&columns.expr)).filter(|_| keeps_names)
-        {
-            Some(names) => {
-                let mut value = value;
-                value.influences.retain(|influence| !table.influences.contains(influence));
-                names.iter().fold(table, |table, name| self.with_column(table, name, &value, false))
-            }
-            None => value,
-        }
+        let columns = given.in_slot(Slot::Predictors).filter(|_| keeps_names);
+        let Some(names) = columns.and_then(|it| self.listed_columns(&it.expr)) else {
+            return value;
+        };
+        value.influences.retain(|influence| !table.influences.contains(influence));
+        names.iter().fold(table, |table, name| self.with_column(table, name, &value, false))
     }
 
     /// The columns of a selection, if it simply lists them.
@@ -135,7 +122,7 @@ impl Interpreter<'_> {
 
     pub(super) fn summarise(&mut self, table: Value, call: &Call) -> Value {
         let mut table = with_groups(table, call);
-        self.origin = self.origin_at(call.name(), "dplyr", call.site);
+        self.begin(call.name(), "dplyr", call.site);
         if matches!(call.name(), "count" | "tally") {
             table.groups.extend(rest(call).iter().flat_map(|arg| arg.value.names()));
             let counts = self.statistic(Kind::Screen, table.clone());
@@ -169,7 +156,7 @@ impl Interpreter<'_> {
                 table = self.select_by(table, std::slice::from_ref(arg));
             } else if !arg.value.is_missing() && (arg.name.is_none() || arg.is("subset")) {
                 let condition = self.eval_in(&table, &arg.value);
-                self.origin = self.origin_at(call.name(), "dplyr", call.site);
+                self.begin(call.name(), "dplyr", call.site);
                 table = self.take_rows(&table, &condition);
             }
         }
@@ -178,7 +165,7 @@ impl Interpreter<'_> {
 
     pub(super) fn slice(&mut self, table: Value, call: &Call) -> Value {
         let index = self.eval(call.arg(1));
-        self.origin = self.origin_at(call.name(), "dplyr", call.site);
+        self.begin(call.name(), "dplyr", call.site);
         let taken = self.take_rows(&table, &index);
         self.end_of_ranking(taken, Some(&index))
     }
@@ -221,7 +208,7 @@ impl Interpreter<'_> {
         if table.has_rows() || matches!(table.shape, Shape::Index(_)) {
             return table;
         }
-        self.origin = self.origin_at(call.name(), "dplyr", call.site);
+        self.begin(call.name(), "dplyr", call.site);
         let ranked = self.best(table.clone(), takes_top);
         let choice = self.keeping(ranked, |kind| matches!(kind, Kind::Choice(_)));
         table.plain().influenced_by(&choice)
