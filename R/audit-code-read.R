@@ -1,7 +1,5 @@
 # Finds scripts and parses them. Nothing in them is evaluated, not even a chunk's options.
 
-max_script_bytes <- 2e6
-max_scripts <- 5000L
 script_pattern <- "[.](r|rmd|qmd)$"
 library_folders <- "(^|/)(renv|packrat)/"
 
@@ -17,10 +15,11 @@ find_scripts <- function(path) {
   }
   paths <- unlist(lapply(path, function(one) if (dir.exists(one)) in_folder(one) else one))
   if (!length(paths)) bad_input("There is no .R, .Rmd or .qmd file in ", listed(quoted(path)), ".")
-  if (length(paths) > max_scripts) {
+  most <- core(rs_parse_limits)$scripts
+  if (length(paths) > most) {
     raise(
       "too_large", "`path` holds ", counted(length(paths), "script"), ", and the limit is ",
-      format_count(max_scripts), ". Audit one folder at a time."
+      format_count(most), ". Audit one folder at a time."
     )
   }
   paths[!duplicated(normalizePath(paths, mustWork = FALSE))]
@@ -76,8 +75,9 @@ as_utf8 <- function(text) iconv(text, "UTF-8", "UTF-8", sub = "x")
 read_script_lines <- function(path) {
   size <- file.size(path)
   if (is.na(size) || file.access(path, 4L) != 0L) bad_input("It cannot be opened.")
-  if (size > max_script_bytes) {
-    raise("too_large", "It is larger than the limit of ", format_count(max_script_bytes), " bytes.")
+  most <- core(rs_parse_limits)$bytes
+  if (size > most) {
+    raise("too_large", "It is larger than the limit of ", format_count(most), " bytes.")
   }
   bytes <- if (size > 0) readBin(path, "raw", size) else raw()
   if (any(bytes == 0)) bad_input("It is not text in UTF-8. Save it in that encoding.")

@@ -57,7 +57,9 @@ add_lags <- function(data, columns, lags = 1, time_index_variable, group_variabl
     structure$times <- period_numbers(data, history$time, period)
     lags <- period_lags(lags, period, structure$times, history)
     structure$gap <- NULL
-    structure$outcome_times <- outcome_periods(structure$times, history)
+    structure$outcome_times <- if (!is.null(structure$outcome_times)) {
+      core(rs_outcome_periods, structure$outcome_times, history$structure$times, structure$times)
+    }
   } else if (is.object(lags) || is.character(lags)) {
     lags <- timed_lags(lags, data, history)
   } else {
@@ -104,17 +106,6 @@ look_back <- function(frame, structure, awaited, compute) {
     compute(list(n_rows = frame$n_rows, columns = list(column)), structure)
   }
   do.call(c, unname(Map(one, frame$columns, awaited)))
-}
-
-# The first period in which every row comes at or after each outcome time.
-outcome_periods <- function(numbers, history) {
-  known <- history$structure$outcome_times
-  if (!is.null(known)) {
-    in_order <- order(history$structure$times)
-    first <- in_order[!duplicated(numbers[in_order])]
-    too_early <- findInterval(known, history$structure$times[first], left.open = TRUE)
-    c(numbers[first], Inf)[too_early + 1L]
-  }
 }
 
 read_history <- function(data, columns, time_index_variable, group_variable, gap, outcome) {

@@ -1,6 +1,6 @@
 //! Lags, rolling summaries and the calendar. New columns come as one flat list.
 
-use leakguard_core::data::calendar::{Period, Zone, times_before};
+use leakguard_core::data::calendar::{Period, Zone, outcome_periods, times_before};
 use leakguard_core::data::frame::Frame;
 use leakguard_core::split::history::{Lookback, lags, rolling};
 use leakguard_core::split::{Statistic, Structure};
@@ -27,6 +27,10 @@ entry_points!(
         of: Vec<Statistic>,
     ) {
         call.compute(|context| rolling(&frame, &structure, &back, &of, context)).map(flat_list)
+    }
+
+    fn rs_outcome_periods(_: &Call, known: &[f64], times: &[f64], periods: &[f64]) {
+        Ok(Value::Doubles(outcome_periods(known, times, periods)))
     }
 
     fn rs_times_before(_: &Call, times: &[f64], parts: [f64; 3], zone: Option<Zone>) {

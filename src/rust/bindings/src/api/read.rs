@@ -1,4 +1,4 @@
-//! The reader's rules, on cells that R has taken from a file.
+//! Files that R opens: the limits on scripts, and the reader's rules on a table's cells.
 
 use leakguard_core::Result;
 use leakguard_core::read::cells::{Cell, Row};
@@ -34,6 +34,10 @@ fn source(column: View<'_>) -> Result<Source<'_>> {
 
 entry_points!(
     mod read;
+
+    fn rs_parse_limits(_: &Call) {
+        to_r(&leakguard_core::code::PARSE_LIMITS)
+    }
 
     fn rs_separators(_: &Call, text: &str, widths: Vec<(char, Vec<usize>)>) {
         to_r(&separators(text, &widths))

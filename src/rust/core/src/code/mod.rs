@@ -26,6 +26,7 @@ use serde::{Deserialize, Serialize};
 use crate::wording::{count, names};
 use crate::{Context, Error, Result, fail};
 use interpreter::{Script, interpret};
+pub use limits::PARSE_LIMITS;
 use limits::{MAX_NESTING, STACK_BYTES};
 pub use report::Finding;
 use syntax::Site;

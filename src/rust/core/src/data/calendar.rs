@@ -82,6 +82,16 @@ impl Period {
     }
 }
 
+/// For each outcome time, the first of the rows' `periods` in which every row comes at or after it.
+pub fn outcome_periods(outcome_times: &[f64], times: &[f64], periods: &[f64]) -> Vec<f64> {
+    let mut starts = Vec::from_iter(times.iter().zip(periods));
+    starts.sort_unstable_by(|a, b| a.0.total_cmp(b.0));
+    let mut seen = rustc_hash::FxHashSet::default();
+    starts.retain(|(_, period)| seen.insert(**period as i64));
+    let first = |known| starts.get(starts.partition_point(|start| start.0 < known));
+    outcome_times.iter().map(|known| first(known).map_or(f64::INFINITY, |it| *it.1)).collect()
+}
+
 /// Zero for a Monday. 1970 began on a Thursday.
 pub fn weekday(days: f64) -> f64 {
     (days.floor() + 3.0).rem_euclid(7.0)

@@ -64,25 +64,10 @@ pub fn header_rows(rows: &[Row]) -> Result<Vec<u32>> {
     Ok(if is_title { vec![top[rival].number] } else { vec![top[first].number, top[rival].number] })
 }
 
-#[derive(Clone, Copy, Serialize)]
-#[serde(rename_all = "snake_case")]
-enum Reason {
-    Title,
-    Asked,
-    RepeatedHeader,
-    Dashes,
-    Note,
-    Totals,
-    // The rest are doubts, which the user must settle.
-    PossibleNote,
-    PossibleTotals,
-    Long,
-    Short,
-}
-
+/// R words the `reason`. A possible note or total, and a long or short row, become questions.
 #[derive(Serialize)]
 struct LeftOut {
-    reason: Reason,
+    reason: &'static str,
     rows: Vec<u32>,
 }
 
@@ -103,8 +88,8 @@ struct Body<'r, 'a> {
 }
 
 impl Body<'_, '_> {
-    fn leave_out(&mut self, reason: Reason, applies: impl Fn(&Row) -> bool) {
-        let can_keep = !matches!(reason, Reason::Title | Reason::Long);
+    fn leave_out(&mut self, reason: &'static str, applies: impl Fn(&Row) -> bool) {
+        let can_keep = !matches!(reason, "title" | "long");
         let goes = |row: &&Row| applies(row) && !(can_keep && self.keep.contains(&row.number));
         let (gone, rest): (Vec<&Row>, _) = self.rows.iter().copied().partition(goes);
         self.rows = rest;
@@ -126,10 +111,8 @@ impl Body<'_, '_> {
                 || text.chars().skip_while(|it| !it.is_alphabetic()).any(|it| it == ' ')
         };
         let is_words = |row: &Row| row.texts().any(is_prose) && !row.has_values();
-        self.leave_out(Reason::Note, |row| is_last(row) && is_apart(row) && is_words(row));
-        self.leave_out(Reason::PossibleNote, |row| {
-            is_last(row) && (is_apart(row) || is_words(row))
-        });
+        self.leave_out("note", |row| is_last(row) && is_apart(row) && is_words(row));
+        self.leave_out("possible_note", |row| is_last(row) && (is_apart(row) || is_words(row)));
     }
 
     /// A row is certainly totals if it says so and adds up, and possibly if it does either.
@@ -137,8 +120,8 @@ impl Body<'_, '_> {
         let labelled = labelled(&self.rows);
         let adding = adding_up(&self.rows, &labelled);
         let signs = |row: &Row| [&labelled, &adding].map(|rows| rows.contains(&row.number));
-        self.leave_out(Reason::Totals, |row| signs(row) == [true; 2]);
-        self.leave_out(Reason::PossibleTotals, |row| signs(row).contains(&true));
+        self.leave_out("totals", |row| signs(row) == [true; 2]);
+        self.leave_out("possible_totals", |row| signs(row).contains(&true));
     }
 
     /// `write.table()` gives the row names no cell in the header. Between commas, the extra cell
@@ -162,7 +145,7 @@ pub fn layout<'a>(
 ) -> Result<Layout<'a>> {
     let rows = all.iter().filter(|row| row.n_filled > 0 && row.number != header).collect();
     let mut body = Body { rows, keep, left_out: Vec::new() };
-    body.leave_out(Reason::Title, |row| row.number < header);
+    body.leave_out("title", |row| row.number < header);
     if body.rows.is_empty() {
         fail!(BadInput, "The file has no rows of data beneath row {header}.");
     }
@@ -176,22 +159,22 @@ pub fn layout<'a>(
     let is_shifted = header.is_some_and(|header| body.has_row_names(header, has_commas));
     names.rotate_right(usize::from(is_shifted));
 
-    body.leave_out(Reason::Asked, |row| drop.contains(&row.number));
+    body.leave_out("asked", |row| drop.contains(&row.number));
     // Files that were joined repeat their header, and perhaps their byte order mark.
     let repeats = |(text, name): (&str, &&str)| {
         name.is_empty() || text.trim_start_matches('\u{feff}') == *name
     };
     let is_named = names.iter().any(|name| !name.is_empty());
-    body.leave_out(Reason::RepeatedHeader, |row| is_named && row.texts().zip(&names).all(repeats));
+    body.leave_out("repeated_header", |row| is_named && row.texts().zip(&names).all(repeats));
     let is_rule = |text: &str| text.trim_matches(['-', '=', '_']).is_empty();
-    body.leave_out(Reason::Dashes, |row| names.len() > 1 && row.texts().all(is_rule));
+    body.leave_out("dashes", |row| names.len() > 1 && row.texts().all(is_rule));
     body.leave_out_notes();
     body.leave_out_totals();
     if let Some(model) = header.or(body.rows.first().copied()) {
         let width = model.width + usize::from(is_shifted);
         let last_filled = (0..names.len()).rfind(|&column| model.fills(column));
-        body.leave_out(Reason::Long, |row| (width..names.len()).any(|column| row.fills(column)));
-        body.leave_out(Reason::Short, |row| last_filled.is_some_and(|last| row.width <= last));
+        body.leave_out("long", |row| (width..names.len()).any(|column| row.fills(column)));
+        body.leave_out("short", |row| last_filled.is_some_and(|last| row.width <= last));
     }
 
     let is_used = |&at: &usize| !names[at].is_empty() || body.rows.iter().any(|row| row.fills(at));
