@@ -56,6 +56,8 @@ test_that("whatever else would spoil a column is noted", {
   expect_match(read_notes(sub("2.25", "2.25%", clean_lines)), "mixes units")
   expect_match(read_notes(c("weight,x", "12 kg,1", "9 kg,2")), "resembles numbers.*12 kg")
   expect_match(read_notes(c("date,x", "45300,1", "45301,2")), "counts days")
+  expect_match(read_notes(c("sold,x", paste0(45300:45304, ",0"))), "`sold` holds.*counts days")
+  expect_length(read_notes(c("pay,x", paste0(c(31000, 45300:45304), ",0"))), 0L)
   for (alike in c("OSLO", "Oslo.", "Os\u00a0lo", "\uff2fslo")) {
     expect_match(read_notes(sub("Rome", alike, clean_lines)), "\"Oslo\" and .* count as different")
   }

@@ -40,12 +40,16 @@ pub fn mixed_units<'a>(present: &[&'a str]) -> Option<Remark<'a>> {
     (units.len() > 1 || some_percent).then_some(Remark::MixedUnits { units })
 }
 
-/// A spreadsheet counts the days from 1954 to 2064 so.
+/// A spreadsheet's counts of days: of 1954 to 2064 if the name speaks of dates, and otherwise of
+/// 2010 to 2035, where a few measurements seldom all lie.
 pub fn day_counts<'a>(name: &str, present: &[&'a str], values: &[f64]) -> Option<Remark<'a>> {
+    const FEWEST: usize = 5;
     let name = name.to_lowercase();
     let mut words = name.split(|letter: char| !letter.is_ascii_alphabetic());
-    let are_days = words.any(|word| ["date", "datum", "day"].contains(&word))
-        && !values.iter().any(|&value| value <= 20_000.0 || value >= 60_000.0);
+    let is_dated = words.any(|word| ["date", "datum", "day"].contains(&word));
+    let days = if is_dated { 20_000.0..60_000.0 } else { 40_179.0..49_675.0 };
+    let are_days = (is_dated || present.len() >= FEWEST)
+        && values.iter().all(|value| value.is_nan() || days.contains(value));
     are_days.then_some(Remark::DayCounts { example: present.first()? })
 }
 
