@@ -134,13 +134,8 @@ fit_parsnip <- function(x, y, spec, weights = NULL) {
 }
 
 predict_parsnip <- function(model, x) {
-  ask <- function(type) with_engine(model$spec, stats::predict(model, syntactic(x), type = type))
-  if (model$spec$mode == "regression") {
-    return(ask("numeric")$.pred)
-  }
-  probabilities <- as.matrix(ask("prob"))
-  colnames(probabilities) <- sub("^\\.pred_", "", colnames(probabilities))
-  probabilities
+  type <- if (model$spec$mode == "regression") "numeric" else "prob"
+  with_engine(model$spec, stats::predict(model, syntactic(x), type = type))
 }
 
 # Several engines refuse other names.

@@ -35,7 +35,7 @@ fit_raw <- function(learner, work, input, y) {
   } else {
     fit_after_recipe(learner, data, rows, work, input)
   }
-  recipe <- learner[["recipe"]] %||% learner[["workflow"]]$pre$actions$recipe$recipe
+  recipe <- recipe_of(learner)
   packages <- c(if (is.null(learner$rest)) "workflows", attr(recipe, "leakguard_packages"))
   given <- setdiff(learner$given, weight_columns(data))
   c(fitted, list(given = given, classes = levels(y), packages = packages))
@@ -128,8 +128,7 @@ predict_raw <- function(fitted, data, rows) {
     return(stats::predict(model, baked, type = if (is_numeric) "response" else "prob"))
   }
   type <- if (is_numeric) "numeric" else "prob"
-  answer <- with_engine(model$fit$actions$model$spec, stats::predict(model, data, type = type))
-  rlang::set_names(answer, sub("^\\.pred_", "", names(answer)))
+  with_engine(model$fit$actions$model$spec, stats::predict(model, data, type = type))
 }
 
 # The columns besides its predictors that a fitted model reads, such as ids.

@@ -32,7 +32,7 @@ with_tuned_values <- function(x, values, name = "") {
 
 # Each part with `tune()` in it gets the parameter `tuned`, whose values are the rows of `grid`.
 with_tuning_grid <- function(pipeline, grid) {
-  parts <- c(pipeline$steps, list(pipeline$learner))
+  parts <- parts_of(pipeline)
   open_ids <- function(part) {
     if (is.null(part$grid$tuned)) tune_ids(c(part[c("recipe", "workflow")], part$grid["spec"]))
   }
@@ -42,9 +42,7 @@ with_tuning_grid <- function(pipeline, grid) {
   }
   grid <- check_tuning_grid(grid, unlist(ids))
   for (at in which(lengths(ids) > 0L)) parts[[at]]$grid$tuned <- grid_rows(grid, ids[[at]])
-  pipeline$steps <- parts[-length(parts)]
-  pipeline$learner <- parts[[length(parts)]]
-  pipeline
+  with_parts(pipeline, parts)
 }
 
 check_tuning_grid <- function(grid, ids) {
@@ -68,7 +66,7 @@ check_tuning_grid <- function(grid, ids) {
   if (length(unused)) {
     bad_input("`grid` has ", listed(quoted(unused)), ", which no `tune()` parameter is called.")
   }
-  check_candidate_count(if (is.data.frame(grid)) nrow(grid) else prod(lengths(grid)))
+  core(rs_check_grid, if (is.data.frame(grid)) nrow(grid) else prod(lengths(grid)))
   if (is.data.frame(grid)) grid else expand.grid(grid, stringsAsFactors = FALSE)
 }
 

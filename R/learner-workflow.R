@@ -99,13 +99,8 @@ recipe_of <- function(part) part[["recipe"]] %||% part[["workflow"]]$pre$actions
 
 # The step or learner that takes the user's own columns, or `NULL`. A stack may have more.
 raw_part <- function(pipeline) {
-  first <- c(pipeline$steps, list(pipeline$learner))[[1L]]
+  first <- parts_of(pipeline)[[1L]]
   if (first$kind %in% c("recipe", "workflow")) first
-}
-
-`raw_part<-` <- function(pipeline, value) {
-  if (value$kind == "recipe") pipeline$steps[[1L]] <- value else pipeline$learner <- value
-  pipeline
 }
 
 # For each single model within the pipeline, its raw part or `NULL`.
@@ -119,7 +114,7 @@ raw_parts <- function(pipeline) {
 map_raw_parts <- function(pipeline, change) {
   part <- raw_part(pipeline)
   if (!is.null(part)) {
-    raw_part(pipeline) <- change(part)
+    pipeline <- with_parts(pipeline, replace(parts_of(pipeline), 1L, list(change(part))))
   } else if (is_stack(pipeline)) {
     pipeline$learner$members <- lapply(pipeline$learner$members, map_raw_parts, change)
   }

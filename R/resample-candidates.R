@@ -1,7 +1,5 @@
 # Expands a pipeline's grids into candidates, and states them in the core's terms.
 
-most_candidates <- 10000L
-
 # Each candidate has its `label`, its tuned `parameters`, a `pipeline` with one value for each, and
 # `core`; a stack also has its `members`' candidates. R learners are numbered in `registry`.
 expand_candidates <- function(pipeline, schema, task, registry) {
@@ -38,8 +36,14 @@ core_steps <- function(pipeline, plan, schema) {
   lapply(planned_steps(pipeline, plan), core_step, schema)
 }
 
+parts_of <- function(pipeline) c(pipeline$steps, list(pipeline$learner))
+
+with_parts <- function(pipeline, parts) {
+  replace(pipeline, c("steps", "learner"), list(parts[-length(parts)], parts[[length(parts)]]))
+}
+
 grid_points <- function(pipeline) {
-  parts <- c(pipeline$steps, list(pipeline$learner))
+  parts <- parts_of(pipeline)
   grids <- pluck_all(parts, "grid")
   part <- rep(seq_along(parts), lengths(grids))
   grids <- do.call(c, c(list(list()), grids))
@@ -49,26 +53,14 @@ grid_points <- function(pipeline) {
   }
   part <- part[tuned]
   grids <- grids[tuned]
-  size <- check_candidate_count(prod(lengths(grids)))
+  size <- prod(lengths(grids))
+  core(rs_check_grid, size)
   shown <- make.unique(as.character(names(grids)), sep = "_")
   lapply(seq_len(size), function(index) {
     picks <- Map(`[`, grids, arrayInd(index, lengths(grids)))
     for (at in seq_along(picks)) parts[[part[at]]]$grid[[names(grids)[at]]] <- picks[[at]]
-    pipeline$steps <- parts[-length(parts)]
-    pipeline$learner <- parts[[length(parts)]]
-    c(describe_picks(rlang::set_names(picks, shown)), list(pipeline = pipeline))
+    c(describe_picks(rlang::set_names(picks, shown)), list(pipeline = with_parts(pipeline, parts)))
   })
-}
-
-check_candidate_count <- function(size) {
-  if (size > most_candidates) {
-    raise(
-      "too_large", "The pipeline has ", format(size, big.mark = ","),
-      " candidates, and the limit is ",
-      format_count(most_candidates), ". Give its parameters fewer values."
-    )
-  }
-  size
 }
 
 # A row of a `tune()` grid stands for several parameters, and is named after them.

@@ -3,67 +3,49 @@
 new_comparison <- function(answer, candidates, problem, splits) {
   metrics <- task_metrics(problem$task)
   names_of_splits <- split_labels(splits)
-  summary <- performance_table(answer$performances, candidates, metrics)
-  listing <- new_table(
-    model = vapply(candidates, `[[`, "", "model"),
-    candidate = vapply(candidates, `[[`, "", "label"),
-    parameters = pluck_all(candidates, "parameters")
-  )
-  per_candidate <- length(names_of_splits) * length(metrics)
+  listing <- records_table(candidates, model = "", label = "")
+  naming <- function(at) list(model = listing$model[at], candidate = listing$label[at])
+  kept <- !nzchar(answer$dropped)
+  performances <- answer$performances[kept]
+  scores <- unlist(pluck_all(performances, "scores"))
   winner <- answer$winner + 1L
-  column_of <- function(estimates, name) vapply(estimates, `[[`, 0, name)
   picks <- answer$nested_choices + 1L
   comparison <- list(
-    summary = summary,
+    summary = performance_table(performances, candidates[kept], metrics),
     scores = new_table(
-      model = rep(listing$model, each = per_candidate),
-      candidate = rep(listing$candidate, each = per_candidate),
-      split = rep(rep(names_of_splits, each = length(metrics)), length(candidates)),
-      metric = rep_len(metrics, length(answer$scores)),
-      value = answer$scores
+      !!!naming(rep(which(kept), each = length(names_of_splits) * length(metrics))),
+      split = rep_len(rep(names_of_splits, each = length(metrics)), length(scores)),
+      metric = rep_len(metrics, length(scores)), value = scores
     ),
-    best = list(
-      model = listing$model[winner], candidate = listing$candidate[winner],
-      pipeline = weighed_stack(candidates[[winner]], answer$members)
-    ),
+    best = c(naming(winner), list(pipeline = weighed_stack(candidates[[winner]], answer$members))),
     estimate = new_table(
       metric = metrics, naive = answer$naive,
-      value = column_of(answer$estimates, "value"),
-      lower = column_of(answer$estimates, "lower"),
-      upper = column_of(answer$estimates, "upper"),
+      !!!records_table(answer$estimates, value = 0, lower = 0, upper = 0),
       baseline = answer$baseline
     ),
-    beats_baseline = answer$beats_baseline,
-    baseline_method = answer$baseline_method, inputs = problem$inputs,
-    no_interval = answer$no_interval,
-    ranked_across_splits = answer$ranked_across_splits,
-    candidates = listing,
-    choices = if (length(picks)) {
-      new_table(
-        split = names_of_splits, model = listing$model[picks], candidate = listing$candidate[picks]
-      )
-    },
-    failures = failures_table(answer$performances, candidates),
+    candidates = new_table(!!!naming(kept), parameters = pluck_all(candidates[kept], "parameters")),
+    choices = if (length(picks)) new_table(split = names_of_splits, !!!naming(picks)),
+    failures = failures_table(performances, candidates[kept]),
+    dropped = new_table(!!!naming(!kept), reason = answer$dropped[!kept]),
     predictions = out_of_fold_table(answer, problem, names_of_splits),
-    target = problem$declaration$target,
-    splits = splits, verdict = unchecked_verdict()
+    target = problem$declaration$target, splits = splits, verdict = unchecked_verdict()
   )
   scored <- c("summary", "scores", "estimate")
   comparison[scored] <- lapply(comparison[scored], without_idle_metrics, problem)
-  comparison <- c(comparison, describe_decision(answer$postprocessor, problem))
-  facts <- c("metric", "task", "classes", "positive", "predictors", "n_rows", "n_missing")
-  structure(c(comparison, problem[facts]), class = "leakguard_comparison")
+  found <- c(
+    "beats_baseline", "baseline_method", "no_interval", "ranked_across_splits", "most_rows"
+  )
+  facts <- c("metric", "task", "classes", "positive", "predictors", "inputs", "n_rows", "n_missing")
+  decision <- describe_decision(answer$postprocessor, problem)
+  structure(c(comparison, answer[found], decision, problem[facts]), class = "leakguard_comparison")
 }
 
 out_of_fold_table <- function(answer, problem, names_of_splits) {
-  held_out <- answer$held_out
-  rows <- pluck_all(held_out, "rows")
-  as_matrix <- function(each) matrix(as.double(each$values), ncol = each$width)
-  values <- do.call(rbind, lapply(pluck_all(held_out, "predictions"), as_matrix))
-  row <- unlist(rows) + 1L
+  row <- unlist(answer$held_out) + 1L
+  values <- matrix(answer$predictions$values, length(row))
   columns <- prediction_columns(problem$dataset$target, row, values, answer$postprocessor$threshold)
   columns$weight <- problem$dataset$weights[row]
-  new_table(row = row, split = rep(names_of_splits, lengths(rows)), !!!columns)
+  new_table(row = row, split = rep(names_of_splits, lengths(answer$held_out)), !!!columns)
 }
 
 # `observed`, `predicted` and a `prob_<class>` for each class, from predictions in the core's order.

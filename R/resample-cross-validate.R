@@ -87,9 +87,7 @@ cross_validate <- function(models, data, splits, predictors = NULL, metric = NUL
   seed <- resolve_seed(seed)
   problem <- with_target_units(problem, data)
   run <- run_study(problem, data, pipelines, goal, splits, inner_folds, seed, threads)
-  run <- without_dropped(run)
   comparison <- new_comparison(run$answer, run$candidates, problem, splits)
-  comparison[c("dropped", "most_rows")] <- list(run$dropped, run$answer$most_rows)
   comparison[c("nested", "inner_folds", "seed")] <- list(nested, inner_folds, seed)
   seen <- training_record(if (is.null(shown)) data else take_rows(data, shown), problem, threads)
   if (n_rivals(comparison) > 1L) comparison$chosen_on <- seen

@@ -20,29 +20,16 @@ is_yardstick <- function(measure) {
   inherits(measure, c("numeric_metric", "class_metric", "prob_metric"))
 }
 
-# Good predictions score better than bad ones, which shows which way is better.
 find_direction <- function(measure, labels) {
-  n_classes <- length(labels)
-  truth <- if (n_classes > 0L) rep(seq_len(n_classes), 4L) - 1L else 1:8
-  with_guess <- function(guess) {
-    values <- if (n_classes == 0L) {
-      guess + 0.01 * (-1)^truth
-    } else {
-      0.1 / n_classes + 0.9 * outer(guess, seq_len(n_classes) - 1L, `==`)
-    }
-    rows <- list(truth = truth, called = guess, predictions = list(values = values))
-    measure_rows(measure, metric_columns(rows, labels))
-  }
-  # One row of each class stays right, since some metrics are undefined without any.
-  wrong <- if (n_classes > 0L) (truth + (seq_along(truth) > n_classes)) %% n_classes else rev(truth)
-  scores <- c(with_guess(truth), with_guess(wrong))
-  if (anyNA(scores) || scores[1L] == scores[2L]) {
+  on_trial <- function(rows) measure_rows(measure, metric_columns(rows, labels))
+  is_loss <- core(rs_is_loss, length(labels), custom = on_trial)
+  if (is.null(is_loss)) {
     bad_input(
       "`metric` does not tell good predictions from bad ones in a trial. Say which way is better ",
       "with `attr(metric, \"direction\") <- \"minimize\"` or `\"maximize\"`."
     )
   }
-  if (scores[1L] < scores[2L]) "minimize" else "maximize"
+  if (is_loss) "minimize" else "maximize"
 }
 
 # The function that the core calls for `metric`, or `NULL` for one of its own.
@@ -67,14 +54,12 @@ metric_columns <- function(rows, labels) {
   } else {
     classes <- function(codes) structure(as.integer(codes) + 1L, levels = labels, class = "factor")
     prob <- matrix(values, ncol = length(labels), dimnames = list(NULL, labels))
-    if (length(labels) == 2L) prob <- prob[, 2L]
-    list(truth = classes(rows$truth), estimate = classes(rows$called), prob = unname_vector(prob))
+    if (length(labels) == 2L) prob <- unname(prob[, 2L])
+    list(truth = classes(rows$truth), estimate = classes(rows$called), prob = prob)
   }
   columns$weights <- rows$weights
   columns
 }
-
-unname_vector <- function(x) if (is.matrix(x)) x else unname(x)
 
 measure_rows <- function(measure, columns) {
   call_it <- if (is_yardstick(measure)) call_yardstick else call_measure

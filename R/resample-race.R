@@ -9,22 +9,6 @@ race_settings <- function(race, time_budget, nested) {
   }
 }
 
-# The run as if the dropped candidates had not entered, and a table of them.
-without_dropped <- function(run) {
-  answer <- run$answer
-  kept <- !nzchar(answer$dropped)
-  run$dropped <- new_table(
-    model = vapply(run$candidates[!kept], `[[`, "", "model"),
-    candidate = vapply(run$candidates[!kept], `[[`, "", "label"),
-    reason = answer$dropped[!kept]
-  )
-  answer$scores <- answer$scores[rep(kept, each = length(answer$scores) / length(kept))]
-  answer$performances <- answer$performances[kept]
-  answer$winner <- sum(kept[seq_len(answer$winner)])
-  run[c("answer", "candidates")] <- list(answer, run$candidates[kept])
-  run
-}
-
 # The models of which no candidate is left, each with one reason.
 dropped_models <- function(comparison) {
   dropped <- comparison$dropped[rev(order(comparison$dropped$reason)), c("model", "reason")]

@@ -1,4 +1,4 @@
-# Carries jobs to the workers of a `future` plan.
+# Sends jobs to the workers of a `future` plan.
 
 has_future_workers <- function() {
   isNamespaceLoaded("future") && !inherits(future::plan("next"), "sequential")
@@ -6,7 +6,7 @@ has_future_workers <- function() {
 
 # One batch per worker, so the data travels once to each. Any lost batch ends the run: a ranking
 # without it would be partial.
-carry_to_workers <- function(work, jobs, external) {
+run_on_workers <- function(work, jobs, external) {
   rlang::local_options(future.globals.maxSize = Inf)
   work$threads <- work$threads %||% 1L
   work$learners <- slim_value(work$learners, new_copies(with_globals = TRUE))
@@ -15,9 +15,9 @@ carry_to_workers <- function(work, jobs, external) {
   running <- new.env(parent = emptyenv())
   on.exit(abandon(as.list(running)))
   send <- function(batch, name) {
-    globals <- list(carry = carry_jobs, work = work, jobs = jobs[batch], external = external[batch])
+    globals <- list(run = run_batch, work = work, jobs = jobs[batch], external = external[batch])
     running[[name]] <- future::future(
-      quote(carry(work, jobs, external)),
+      quote(run(work, jobs, external)),
       substitute = FALSE, envir = baseenv(), globals = globals, packages = packages, seed = NULL
     )
   }

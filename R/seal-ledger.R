@@ -18,10 +18,6 @@ ledger_to_write <- function(seal) {
   seal$ledger %||% if (Sys.getpid() != process_ledger$owner) forks_ledger()
 }
 
-known_openings <- function(seal) {
-  c(read_ledger(seal$ledger), if (is.null(seal$ledger)) read_ledger(forks_ledger()))
-}
-
 # The path is made absolute, so that `setwd()` cannot start a new record.
 check_ledger <- function(ledger) {
   if (is.null(ledger)) {
@@ -98,50 +94,48 @@ opening_time_format <- "%Y-%m-%d %H:%M UTC"
 
 opening_time <- function() format(Sys.time(), opening_time_format, tz = "UTC")
 
-# Enters a look in the seal's ledger, unless it has been taken before. Returns its `tally` among the
-# looks at this table, and its `reason`.
+# Enters a look in the seal's ledger, unless it has been taken before. Returns its `number` and
+# `count` among the looks at this table, and its `reason`.
 record_opening <- function(seal, table, model, keys, reason, threads) {
   path <- ledger_to_write(seal)
   if (!is.null(path)) {
     lock <- lock_ledger(path)
     on.exit(filelock::unlock(lock))
   }
-  linked <- link_known_openings(seal, table, threads)
-  earlier <- linked$openings[linked$same_table]
-  overlaps <- linked$overlaps[linked$same_table]
-  repeated <- match(TRUE, overlaps & pluck_all(earlier, "look") %in% keys)
-  if (is.na(repeated)) {
-    if (any(overlaps) && is.null(reason)) refuse_second_look(earlier[overlaps][[1L]])
+  history <- ledger_history(seal, table, keys, threads)
+  if (is.null(history$repeated)) {
+    if (!is.null(history$overlapped) && is.null(reason)) refuse_second_look(history$overlapped)
     entry <- list(
       target = seal$declaration$target, model = candidate_name(model$label, model$chosen),
-      time = opening_time(), look = keys[1L], reason = reason, rows = linked$rows
+      time = opening_time(), look = keys[1L], reason = reason, rows = history$rows
     )
     write_ledger(path, c(read_ledger(path), list(entry)))
-  } else {
-    reason <- earlier[[repeated]]$reason %||% reason
   }
-  explained <- lengths(pluck_all(earlier, "reason")) > 0L
-  list(tally = core(rs_count_looks, explained, repeated), reason = reason)
+  c(history[c("number", "count")], list(reason = history$repeated$reason %||% reason))
 }
 
-whole_sealed_table <- function(seal, sealed = unseal(seal)) {
-  sealed_table(seal, sealed, sealed_columns(seal, sealed))
+# How a look with these `keys` stands to the `openings`: which are at the `same_table`, the entries
+# that it `overlapped` first and `repeated`, and its own `rows` for an entry. The record of looks
+# holds `sampled` openings.
+look_history <- function(table, openings, sampled, keys = NULL, threads = NULL) {
+  found <- core(rs_look_history, table, openings, keys, sampled, threads = threads)
+  entries <- lapply(found$history[c("overlapped", "repeated")], function(at) {
+    if (!is.null(at)) openings[[at + 1L]]
+  })
+  c(found[c("rows", "table")], found$history[c("same_table", "number", "count")], entries)
 }
 
-# Which `openings` are at the `same_table` as this seal, and which of those it `overlaps`; and its
-# own `rows` for an entry. The record of looks holds `sampled` openings.
-link_openings <- function(seal, openings, sampled, table = whole_sealed_table(seal),
-                          threads = NULL) {
-  core(rs_compare_openings, table, pluck_all(openings, "rows"), sampled, threads = threads)
-}
-
-link_known_openings <- function(seal, table = whole_sealed_table(seal), threads = NULL) {
-  openings <- known_openings(seal)
+ledger_history <- function(seal, table, keys = NULL, threads = NULL) {
+  openings <- c(read_ledger(seal$ledger), if (is.null(seal$ledger)) read_ledger(forks_ledger()))
   force(table)
   tryCatch(
-    c(link_openings(seal, openings, FALSE, table, threads), list(openings = openings)),
+    look_history(table, openings, FALSE, keys, threads),
     leakguard_bad_payload = function(error) damaged_ledger(seal$ledger)
   )
+}
+
+is_at_table <- function(seal, openings, sampled) {
+  look_history(sealed_table(seal), openings, sampled)$same_table
 }
 
 refuse_second_look <- function(first) {

@@ -33,13 +33,9 @@ list_looks <- function(x = NULL) {
   seal <- seal_in(x)
   path <- kept_record_path()
   looks <- read_record(path)
-  if (!is.null(seal)) looks <- looks[link_openings(seal, looks, sampled = TRUE)$same_table]
-  field <- function(name, type) vapply(looks, `[[`, type, name)
-  table <- new_table(
-    time = as.POSIXct(field("time", ""), "UTC", format = opening_time_format),
-    table = field("table", ""), n_rows = field("n_rows", 0L), n_test = field("n_test", 0L),
-    look = field("look", "")
-  )
+  if (!is.null(seal)) looks <- looks[is_at_table(seal, looks, sampled = TRUE)]
+  table <- records_table(looks, time = "", table = "", n_rows = 0L, n_test = 0L, look = "")
+  table$time <- as.POSIXct(table$time, "UTC", format = opening_time_format)
   structure(table, path = path)
 }
 
@@ -48,7 +44,7 @@ list_looks <- function(x = NULL) {
 clear_looks <- function(x = NULL) {
   seal <- seal_in(x)
   others <- function(openings, sampled) {
-    if (is.null(seal)) list() else openings[!link_openings(seal, openings, sampled)$same_table]
+    if (is.null(seal)) list() else openings[!is_at_table(seal, openings, sampled)]
   }
   n_cleared <- 0L
   path <- kept_record_path()
@@ -66,9 +62,6 @@ clear_looks <- function(x = NULL) {
   }
   invisible(n_cleared)
 }
-
-most_looks <- 250L
-days_of_looks <- 365L
 
 seal_in <- function(x) {
   if (is.null(x) || inherits(x, "leakguard_seal")) {
@@ -100,38 +93,38 @@ record_path <- function() {
 kept_record_path <- function() record_path() %||% if (!is_checking()) default_record_path()
 
 read_record <- function(path) {
-  if (!isTRUE(file.exists(as.character(path)))) {
-    return(list())
-  }
-  looks <- read_ledger(path)
+  if (isTRUE(file.exists(as.character(path)))) kept_looks(read_ledger(path)) else list()
+}
+
+kept_looks <- function(looks) {
   days <- as.Date(vapply(looks, `[[`, "", "time"), "%Y-%m-%d")
-  looks[which(Sys.Date() - days <= days_of_looks)]
+  looks[core(rs_kept_looks, as.double(Sys.Date() - days))]
 }
 
 was_opened <- function(seal) {
   is_recorded <- is.null(seal$ledger) && !is.null(record_path())
-  any(link_known_openings(seal)$overlaps) || is_recorded && NROW(on_failure(list_looks(seal))) > 0L
+  !is.null(ledger_history(seal, sealed_table(seal))$overlapped) ||
+    is_recorded && NROW(on_failure(list_looks(seal))) > 0L
 }
 
 # Enters a look in the ledger, which may refuse it, and then in the record. Returns what the verdict
 # needs to know.
 take_look <- function(seal, sealed, model, keys, reason, threads) {
   path <- if (is.null(seal$ledger)) record_path()
-  table <- whole_sealed_table(seal, sealed)
+  table <- sealed_table(seal, sealed)
   opening <- record_opening(seal, table, model, keys, reason, threads)
   look <- if (is.null(seal$ledger)) {
     record_look(path, seal, table, keys[1L], !is.null(opening$reason), threads)
   }
-  tally <- Map(max, opening$tally, look$tally %||% opening$tally)
-  is_second <- tally$number > 1L
+  is_second <- max(opening$number, look$number) > 1L
   list(
-    second_look = is_second, tally = tally, recorded = look$recorded,
+    second_look = is_second, count = max(opening$count, look$count), recorded = look$recorded,
     reason = if (is_second && !is.null(opening$reason)) enc2utf8(opening$reason)
   )
 }
 
-# Adds a look to the record at `path`. Returns its `tally`, and how it was `recorded`. No fault of
-# the record stops the analysis, and one that can only be read still counts.
+# Adds a look to the record at `path`. Returns its `number` and `count`, and how it was `recorded`.
+# No fault of the record stops the analysis, and one that can only be read still counts.
 record_look <- function(path, seal, table, key, is_explained, threads) {
   if (is.null(path)) {
     return(list(recorded = "in_process"))
@@ -140,22 +133,18 @@ record_look <- function(path, seal, table, key, is_explained, threads) {
   lock <- on_failure(lock_ledger(path))
   on.exit(if (!is.null(lock)) filelock::unlock(lock))
   looks <- on_failure(read_record(path))
-  linked <- if (!is.null(looks)) on_failure(link_openings(seal, looks, TRUE, table, threads))
-  if (is.null(linked)) {
+  history <- if (!is.null(looks)) on_failure(look_history(table, looks, TRUE, key, threads))
+  if (is.null(history)) {
     failure <- "The record is damaged, or from a newer leakguard; `clear_looks()` starts a new one."
     return(list(recorded = list(failed = failure)))
   }
-  earlier <- looks[linked$same_table]
-  repeated <- match(key, pluck_all(earlier, "look"))
   entry <- list(
-    time = opening_time(), look = key, table = linked$table, n_rows = length(table$names),
-    n_test = seal$n_test, explained = is_explained, rows = linked$rows
+    time = opening_time(), look = key, table = history$table, n_rows = length(table$names),
+    n_test = seal$n_test, explained = is_explained, rows = history$rows
   )
-  write <- function() is.null(write_ledger(path, utils::tail(c(looks, list(entry)), most_looks)))
-  is_recorded <- !is.na(repeated) || (!is.null(lock) && isTRUE(on_failure(write())))
+  write <- function() is.null(write_ledger(path, kept_looks(c(looks, list(entry)))))
+  is_recorded <- !is.null(history$repeated) || (!is.null(lock) && isTRUE(on_failure(write())))
   failure <- "The record could not be written; the option `leakguard.looks` names another folder."
-  list(
-    tally = core(rs_count_looks, vapply(earlier, \(look) isTRUE(look$explained), NA), repeated),
-    recorded = if (is_recorded) "lastingly" else list(failed = failure)
-  )
+  recorded <- if (is_recorded) "lastingly" else list(failed = failure)
+  c(history[c("number", "count")], list(recorded = recorded))
 }

@@ -120,7 +120,8 @@ open_sealed <- function(seal, model, reason, answers, threads, checks = NULL) {
     predictions = new_table(row = rows, !!!columns, weight = weights),
     coverage = coverage_table(model, data, scored, threads)
   ))
-  looks <- take_look(seal, sealed, model, look_keys(outcomes, values, model), reason, threads)
+  keys <- look_keys(outcomes, values, if (!is.null(model[["threshold"]])) columns$predicted)
+  looks <- take_look(seal, sealed, model, keys, reason, threads)
   warn_of_undefined(result$metrics)
   answers <- c(answers, seal$answers[setdiff(names(seal$answers), names(answers))])
   checks <- checks %||% check_by_hand(seal, model, answers, threads)
@@ -159,14 +160,11 @@ check_model_fits_seal <- function(seal, sealed, model) {
 }
 
 # Two looks are the same if they pair the same outcomes with the same predictions, rounding aside.
-# Another threshold makes other predictions.
-look_keys <- function(outcomes, values, model) {
+# Another threshold makes other predictions: those that are `called`.
+look_keys <- function(outcomes, values, called) {
   by_class <- if (is_classification(outcomes)) order(outcomes$labels, method = "radix") else 1L
   predicted <- lapply(by_class, function(at) read_column(signif(values[, at], 10L), "predicted"))
-  if (!is.null(model[["threshold"]])) {
-    called <- as.double(values[, 2L] >= model[["threshold"]])
-    predicted <- c(predicted, list(read_column(called, "called")))
-  }
+  if (!is.null(called)) predicted <- c(predicted, list(read_column(called, "called")))
   core(rs_look_keys, list(n_rows = nrow(values), columns = c(list(outcomes), predicted)))
 }
 

@@ -91,7 +91,8 @@ unseal <- function(seal) {
 }
 
 # The seal's table in its order again: the target, and those of `columns` that can be read.
-sealed_table <- function(seal, sealed, columns, group = NULL, time = NULL) {
+sealed_table <- function(seal, sealed = unseal(seal), columns = sealed_columns(seal, sealed),
+                         group = NULL, time = NULL) {
   development <- seal$development
   kept <- seq_len(nrow(development))
   in_order <- order(c(seal$development_idx[kept], sealed$idx))

@@ -11,23 +11,21 @@ coefficient_table <- function(data, declaration, predictors, threads = NULL, pos
   if (is_classification(target)) {
     target <- recode_column(target, target$labels[sort(unique(target$values))])
   }
-  clusterings <- read_clusterings(data, declaration, rows)
   weights <- weights_column(data, declaration)
+  clusterings <- read_clusterings(data, declaration, rows, !is.null(weights))
   if (!is.null(weights)) {
     design$weights <- read_weights(data, weights, seq_len(nrow(data)) %in% rows)[rows]
   }
   estimate <- function(clusters) {
     estimate_coefficients(frame, c(design, list(clusters = clusters)), target, threads)
   }
-  # Case weights are no inverse variances, so the jackknife leaves out each row.
-  by_row <- if (!is.null(weights)) seq_along(rows) - 1L
-  found <- estimate(if (length(clusterings)) clusterings[[1L]] else by_row)
+  found <- estimate(if (length(clusterings)) clusterings[[1L]])
   again <- suppressWarnings(lapply(clusterings[-1L], estimate), "leakguard_warning")
   of_model <- function(model) interval_table(model, pluck_all(c(list(found), again), model))
   structure(
     list(
       table = do.call(rbind, lapply(intersect(names(model_titles), names(found)), of_model)),
-      n_clusters = vapply(clusterings, max, 0L) + 1L,
+      n_clusters = vapply(clusterings[names(clusterings) != "row"], max, 0L) + 1L,
       n_rows = length(rows), n_incomplete = nrow(data) - length(rows),
       weight_summary = if (!is.null(found$fit)) huber_weight_summary(found$fit),
       huber = found$fit, target = declaration$target, classes = target$labels,
@@ -92,26 +90,9 @@ treatment_contrasts <- function(frame) {
   if (length(coded)) lapply(coded, function(x) "contr.treatment")
 }
 
-# Codes from zero among `rows`, for those of `group` and `time` that are declared. Blocks of space
-# are groups, and errors that persist in time mostly stay within a stretch of it.
-read_clusterings <- function(data, declaration, rows) {
-  structure <- read_structure(data, declaration)
-  times <- structure$times[rows]
-  units <- list(
-    group = structure$groups[rows], `crossed group` = structure$crossed[rows],
-    time = if (!is.null(times)) core(rs_stretches_of_time, times)
-  )
-  number <- function(codes, unit) {
-    if (all(codes == codes[1L])) {
-      bad_input(
-        "The complete rows are all of one ", unit, ", so there is no variation between ", unit,
-        "s to base intervals on. Add rows, or leave out the columns with missing values."
-      )
-    }
-    match(codes, unique(codes)) - 1L
-  }
-  units <- units[lengths(units) > 0L]
-  Map(number, units, names(units))
+read_clusterings <- function(data, declaration, rows, is_weighted = FALSE) {
+  found <- core(rs_clusterings, read_structure(data, declaration), rows, is_weighted)
+  stats::setNames(pluck_all(found, "codes"), pluck_all(found, "unit"))
 }
 
 explanatory_huber <- function(frame, design, threads) {

@@ -113,9 +113,8 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
   structure(c(study, shared_fields(study$model)), class = "leakguard_study")
 }
 
-# The checks after the comparison take about as long as those before it.
 time_left <- function(budget, start) {
-  if (!is.null(budget)) max(0, budget - 2 * (proc.time()[["elapsed"]] - start))
+  if (!is.null(budget)) core(rs_time_left, budget, proc.time()[["elapsed"]] - start)
 }
 
 # Coefficients are in the units of a time difference, as predictions are, and on the scale of any

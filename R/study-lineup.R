@@ -77,10 +77,7 @@ family_pipeline <- function(family, members) {
   if (family$name == "stack") {
     return(pipeline(sharing_splits(learner_stack(!!!members))))
   }
-  arguments <- list()
-  for (argument in family$arguments) {
-    arguments[[argument$name]] <- lapply(argument$values, function(x) if (!is.na(x)) x)
-  }
+  arguments <- lapply(Filter(length, family$arguments), lapply, function(x) if (!is.na(x)) x)
   steps <- if (!is.null(family$encode_from)) {
     list(prep_target_encode(min_levels = family$encode_from), prep_scale())
   }

@@ -47,7 +47,7 @@ availability_questions <- function(data, target, availability = NULL, ..., predi
   screened <- core(rs_screen, all_findings(audit), offered, !is.null(predictors))
   kept <- setdiff(screened$predictors, unlist(pluck_all(screened$blocks, "predictors")))
   if (length(kept) == 0L) {
-    return(question_table(list(), ""))
+    return(question_table(list()))
   }
   problem <- new_problem(data, declaration, kept, positive, metric, threads)
   open_questions(data, plain_problem(problem), audit, settings)
@@ -58,15 +58,14 @@ open_questions <- function(development, problem, audit, settings) {
     answered = as.list(enc2utf8(names(check_availability(settings$availability, development)))),
     findings = all_findings(audit), metric = problem$metric, seed = settings$seed
   )
-  asked <- core(
+  question_table(core(
     rs_questions, problem$dataset, request,
     threads = settings$threads, progress = "Finding what the score rests on"
-  )
-  question_table(asked, problem$metric)
+  ))
 }
 
-question_table <- function(asked, metric) {
-  table <- records_table(asked, predictor = "", reason = "", metric = metric, with = 0, without = 0)
+question_table <- function(asked) {
+  table <- records_table(asked, predictor = "", reason = "", metric = "", with = 0, without = 0)
   table$stand_ins <- lapply(pluck_all(asked, "stand_ins"), as.character)
   table
 }

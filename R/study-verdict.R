@@ -51,7 +51,7 @@ new_verdict <- function(evidence) {
   asked <- reasons$predictors[is_open_question(reasons)]
   answers <- stats::setNames(rep("available", length(asked)), asked)
   verdict <- list(
-    status = judged$status, reasons = reasons, looks = evidence$looks$tally$count,
+    status = judged$status, reasons = reasons, looks = evidence$looks$count,
     availability = c(evidence$availability[!names(evidence$availability) %in% asked], answers)
   )
   structure(verdict, class = "leakguard_verdict")

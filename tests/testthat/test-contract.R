@@ -56,7 +56,8 @@ held_out_predictions <- function(model, table, splits) {
   goal <- list(compare = list(nested = FALSE))
   models <- with_baseline_last(list(model = model))
   answer <- run_study(problem, table, models, goal, splits, 2, 1L, NULL)$answer
-  matrix(answer$held_out[[1L]]$predictions$values, nrow = length(answer$held_out[[1L]]$rows))
+  values <- matrix(answer$predictions$values, answer$predictions$n_rows)
+  values[seq_along(answer$held_out[[1L]]), , drop = FALSE]
 }
 
 test_that("poisoning held-out rows changes no prediction of the other held-out rows", {

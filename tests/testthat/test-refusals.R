@@ -163,7 +163,8 @@ test_that("rows or columns that a fitted model cannot use are named", {
     augment(robust, cars[1:9, ]) ~ "lacks rows",
     diagnose(study, data = cars) ~ "holds its own rows",
     diagnose(study, comparison = study$comparison) ~ "`comparison`",
-    read_clusterings(one_group, declare(one_group, "y", "g"), one_group$g == 1) ~ "all of one group"
+    read_clusterings(one_group, declare(one_group, "y", "g"), which(one_group$g == 1)) ~
+      "all of one group"
   )
 })
 

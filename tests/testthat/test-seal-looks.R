@@ -1,3 +1,5 @@
+most_looks <- 250L
+
 # A record and a process ledger that start empty.
 local_record <- function(envir = parent.frame()) {
   folder <- withr::local_tempdir(.local_envir = envir)

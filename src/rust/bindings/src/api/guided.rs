@@ -1,19 +1,28 @@
-//! The checks of a study: screening, prices, questions, dependence, intervals and the verdict.
+//! The policy of a study: line-up, screening, prices, questions, dependence, intervals and the verdict.
 
 use leakguard_core::audit::Finding;
 use leakguard_core::data::frame::Frame;
 use leakguard_core::data::target::Target;
+use leakguard_core::guided::clusterings::clusterings;
 use leakguard_core::guided::preselection::preselection;
-use leakguard_core::guided::{dependence, pricing, questions, screening, verdict};
+use leakguard_core::guided::{dependence, lineup, pricing, questions, screening, verdict};
 use leakguard_core::numeric::wald;
-use leakguard_core::split::Dataset;
+use leakguard_core::split::{Dataset, Structure};
 
-use crate::entry::UncheckedFrame;
+use crate::entry::{Rows, UncheckedFrame};
 use crate::to_r::to_r;
 use crate::value::one_based;
 
 entry_points!(
     mod guided;
+
+    fn rs_lineup(_: &Call, shape: lineup::Shape) {
+        to_r(&lineup::lineup(&shape))
+    }
+
+    fn rs_time_left(_: &Call, budget: f64, spent: f64) {
+        to_r(&lineup::time_left(budget, spent))
+    }
 
     fn rs_screen(_: &Call, findings: Vec<Finding>, offered: Vec<String>, named: bool) {
         to_r(&screening::screen(&findings, &offered, named))
@@ -46,6 +55,10 @@ entry_points!(
 
     fn rs_bearing_on_score(_: &Call, all: verdict::Evidence, used: Vec<String>, copies: bool) {
         to_r(&all.bearing_on_score(&used, copies))
+    }
+
+    fn rs_clusterings(_: &Call, structure: Structure, rows: Rows, is_weighted: bool) {
+        to_r(&clusterings(&structure, &rows.0, is_weighted)?)
     }
 
     fn rs_widest_intervals(_: &Call, clusterings: Vec<wald::Estimates>) {

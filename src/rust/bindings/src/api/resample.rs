@@ -1,9 +1,9 @@
-//! The study loop, the jobs that R carries, and prediction.
+//! The study loop, the jobs that R runs, and prediction.
 
 use leakguard_core::Result;
 use leakguard_core::data::frame::Frame;
-use leakguard_core::guided::lineup::{Shape, lineup};
-use leakguard_core::resample::{FittedModel, Job, Progress, Results, Study};
+use leakguard_core::metric::is_loss;
+use leakguard_core::resample::{FittedModel, Job, Progress, Results, Study, check_grid};
 use leakguard_core::store::payload::{JOB, Payload};
 
 use crate::columns;
@@ -27,7 +27,7 @@ fn open_job(job: View) -> Result<Job> {
 entry_points!(
     mod resample;
 
-    /// Returns `answer`, or else `jobs` for R to carry and the `results` to hand back with theirs.
+    /// Returns `answer`, or else `jobs` for R to run and the `results` to hand back with theirs.
     fn rs_advance(call: &Call, dataset: View, setup: View, results: View, work_here: bool) {
         let (study, mut known) = (open_study(call, dataset, setup)?, Results::default());
         for batch in items(results) {
@@ -83,7 +83,13 @@ entry_points!(
         call.run(|context| FittedModel::open(model.0)?.bounds(&frame.0, at, level, context))
     }
 
-    fn rs_lineup(_: &Call, shape: Shape) {
-        to_r(&lineup(&shape))
+    fn rs_check_grid(_: &Call, n_candidates: f64) {
+        to_r(&check_grid(n_candidates as usize)?)
+    }
+
+    /// Of the call's custom metric.
+    fn rs_is_loss(call: &Call, n_classes: usize) {
+        let metric = call.custom_metric();
+        call.run(|_| Ok(metric.and_then(|metric| is_loss(&metric, n_classes))))
     }
 );

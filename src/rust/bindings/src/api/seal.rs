@@ -4,7 +4,7 @@ use leakguard_core::Result;
 use leakguard_core::data::frame::Frame;
 use leakguard_core::data::identity::hash::{digest, name_key};
 use leakguard_core::data::identity::{Table, match_rows};
-use leakguard_core::seal::{DeclaredTable, LookCount, Opening, SealedTable, TrainingRecord};
+use leakguard_core::seal::{DeclaredTable, Look, SealedTable, TrainingRecord, kept_looks};
 use leakguard_core::store::format1::seal as format1;
 use leakguard_core::store::payload::{OPENING, TRAINING_RECORD};
 
@@ -12,7 +12,7 @@ use crate::columns;
 use crate::entry::{UncheckedFrame, optional, part};
 use crate::raw::{self, Atomic, View, field, items};
 use crate::to_r::to_r;
-use crate::value::{Value, list};
+use crate::value::{Value, list, one_based};
 
 /// From R's `declared_table()`.
 fn declared_table(prepared: View<'_>) -> Result<DeclaredTable<'_>> {
@@ -39,12 +39,16 @@ borrowed_arguments! {
     SealedTable<'a> => sealed_table,
 }
 
-fn read_opening(bytes: &[u8]) -> Result<Opening> {
+/// A ledger keeps the `reason` for a look, and the record only whether it was `explained`.
+fn read_look(entry: View) -> Result<Look> {
+    let bytes = raw::bytes(field(entry, "rows"))?;
     let opening = match OPENING.open(bytes)? {
         (1, body) => format1::opening(body),
         _ => Some(OPENING.unpack(bytes)?),
     };
-    opening.filter(|opening| opening.rows.is_sound()).ok_or_else(|| OPENING.damaged())
+    let opening = opening.filter(|it| it.rows.is_sound()).ok_or_else(|| OPENING.damaged())?;
+    let has_reason = !field(entry, "reason").is_null() || part(entry, "explained") == Ok(true);
+    Ok(Look { opening, key: part(entry, "look")?, has_reason })
 }
 
 entry_points!(
@@ -81,32 +85,17 @@ entry_points!(
         call.run(|_| Ok(digests.map(|it| format!("{:016x}", it(frame.n_rows, &columns))).to_vec()))
     }
 
-    /// Tells of each earlier opening whether it may be of these test rows, and of this table. The
-    /// record's openings are `sampled`, and a ledger's whole.
-    fn rs_compare_openings(call: &Call, table: SealedTable, earlier: View, sampled: bool) {
-        let earlier: Vec<&[u8]> = items(earlier).map(raw::bytes).collect::<Result<_>>()?;
+    fn rs_look_history(call: &Call, table: SealedTable, all: View, keys: Vec<_>, sampled: bool) {
+        let earlier: Vec<Look> = items(all).map(read_look).collect::<Result<_>>()?;
         call.compute(|context| {
-            let earlier: Vec<_> = earlier.into_iter().map(read_opening).collect::<Result<_>>()?;
-            let table = if sampled { &table.nameless() } else { &table };
-            let own = if sampled { table.sampled_opening() } else { table.opening() };
-            let overlap = |it| context.check().map(|()| table.overlaps(&own, it));
-            let overlaps = match sampled {
-                true => table.at_this_table(&own, &earlier, context)?,
-                false => earlier.iter().map(overlap).collect::<Result<_>>()?,
-            };
-            let same = earlier.iter().zip(&overlaps).map(|(it, &is)| is || it.table == own.table);
-            Ok(list!(
-                rows = to_r(&OPENING.pack(&own)?)?,
-                table = to_r(&format!("{:016x}", own.table.unwrap_or(0)))?,
-                overlaps = to_r(&overlaps)?,
-                same_table = Value::Flags(same.collect())
-            ))
+            let (own, history) = table.history(&earlier, &keys, sampled, context)?;
+            let table = to_r(&format!("{:016x}", own.table.unwrap_or(0)))?;
+            Ok(list!(rows = to_r(&OPENING.pack(&own)?)?, table = table, history = to_r(&history)?))
         })
     }
 
-    /// `repeated` counts from one.
-    fn rs_count_looks(_: &Call, explained: Vec<bool>, repeated: Option<usize>) {
-        to_r(&LookCount::new(&explained, repeated.map(|at| at - 1)))
+    fn rs_kept_looks(_: &Call, ages: &[f64]) {
+        Ok(one_based(&kept_looks(ages)))
     }
 
     /// Row numbers count from one, and zero is no row.

@@ -1,7 +1,6 @@
 //! Turns declared columns into groups and fingerprints.
 
 use leakguard_core::data::target::Target;
-use leakguard_core::metric::stretches_of_time;
 use leakguard_core::numeric::bits::exact_key;
 use leakguard_core::split::{Structure, copies, fingerprint, groups};
 
@@ -48,10 +47,6 @@ entry_points!(
             Some(declared) => groups::Grouping::join(&declared, &blocks).of_row,
             None => blocks,
         }))
-    }
-
-    fn rs_stretches_of_time(_: &Call, times: &[f64]) {
-        to_r(&stretches_of_time(times))
     }
 
     /// Numbers are digested in place, and an integer64 column by its exact bits.

@@ -113,6 +113,14 @@ impl Target<'_> {
         rows
     }
 
+    /// The numbers, or the codes of the classes.
+    pub fn to_numbers(&self) -> Vec<f64> {
+        match self {
+            Self::Numeric(values) => values.to_vec(),
+            Self::Classes { codes, .. } => codes.iter().map(|&code| code.into()).collect(),
+        }
+    }
+
     pub fn borrowed(&self) -> Target<'_> {
         match self {
             Self::Numeric(values) => Target::Numeric(Cow::Borrowed(values)),

@@ -41,7 +41,7 @@ pub struct Family {
     name: &'static str,
     /// As in `learner_<name>()`.
     learner: &'static str,
-    arguments: Vec<Argument>,
+    arguments: Arguments,
     /// If given, factors with this many levels are target encoded, and all columns are scaled.
     encode_from: Option<usize>,
     in_stack: bool,
@@ -51,22 +51,21 @@ pub struct Family {
     skipped: Option<String>,
 }
 
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Argument {
-    /// `NaN` stands for the learner's default.
-    Numbers {
-        name: &'static str,
-        values: Vec<f64>,
-    },
-    Flag {
-        name: &'static str,
-        values: bool,
-    },
+/// The values to try. `NaN` stands for the learner's default, as does having none.
+#[derive(Default, Serialize)]
+struct Arguments {
+    penalty: Vec<f64>,
+    trees: Vec<f64>,
+    mtry: Vec<f64>,
+    min_node_size: Vec<f64>,
+    column_share: Vec<f64>,
+    random_cuts: Option<bool>,
 }
 
-fn numbers(name: &'static str, values: &[f64]) -> Argument {
-    Argument::Numbers { name, values: values.to_vec() }
+/// The seconds that a study has for its line-up. The checks after the comparison take about as long
+/// as those before it.
+pub fn time_left(budget: f64, spent: f64) -> f64 {
+    (budget - 2.0 * spent).max(0.0)
 }
 
 pub fn lineup(&Shape { task, n_rows, n_classes, ref n_levels }: &Shape) -> Lineup {
@@ -88,14 +87,16 @@ pub fn lineup(&Shape { task, n_rows, n_classes, ref n_levels }: &Shape) -> Lineu
             vec![Family { in_stack: false, ..unpenalised("ols") }, ridge, unpenalised("huber")]
         }
         Task::Classification => {
-            let arguments = vec![numbers("penalty", &[0.1, 1.0, 10.0, 100.0])];
+            let arguments =
+                Arguments { penalty: vec![0.1, 1.0, 10.0, 100.0], ..Default::default() };
             vec![Family { arguments, explains: true, ..scaled("logistic") }]
         }
     };
     let n_predictors = n_levels.len() as f64;
-    let share = || numbers("column_share", &[(BOOST_COLUMNS / n_predictors).clamp(0.05, 0.7)]);
+    let share = (BOOST_COLUMNS / n_predictors).clamp(0.05, 0.7);
+    let boost = || Arguments { column_share: vec![share], ..Default::default() };
     let arguments = forest_grid(n_rows as f64, n_predictors);
-    let smooth = vec![share(), Argument::Flag { name: "random_cuts", values: true }];
+    let smooth = Arguments { random_cuts: Some(true), ..boost() };
     let needless_lasso = (n_classes > 2 && n_rows > AMPLE_ROWS_PER_COLUMN * n_columns).then(|| {
         "slow for many classes, and with this many rows no better than logistic regression".into()
     });
@@ -103,7 +104,7 @@ pub fn lineup(&Shape { task, n_rows, n_classes, ref n_levels }: &Shape) -> Lineu
     families.extend([
         Family { skipped: needless_lasso, ..scaled("elastic_net") },
         Family { arguments, skipped: skipped(), ..raw("forest") },
-        Family { arguments: vec![share()], ..raw("boost") },
+        Family { arguments: boost(), ..raw("boost") },
         Family { name: "smooth_boost", arguments: smooth, skipped: skipped(), ..raw("boost") },
         Family { skipped: too_long(MOST_SVM_ROWS), ..scaled("svm") },
     ]);
@@ -116,14 +117,11 @@ pub fn lineup(&Shape { task, n_rows, n_classes, ref n_levels }: &Shape) -> Lineu
 
 /// Each `mtry` costs a forest, whereas node sizes share one. Time grows with trees x rows x `mtry`,
 /// so large tables get fewer trees.
-fn forest_grid(n_rows: f64, n_predictors: f64) -> Vec<Argument> {
+fn forest_grid(n_rows: f64, n_predictors: f64) -> Arguments {
     let many = (4.0 * n_predictors.sqrt()).floor();
     let affordable = (3e4 / n_rows / (many / 17.0).max(1.0)).round_ties_even() * 10.0;
     let trees = affordable.clamp(80.0, 500.0).min((5e8 / n_rows).floor());
     let mtry = if many < 0.75 * n_predictors { many } else { 0.75 };
-    vec![
-        numbers("trees", &[trees]),
-        numbers("mtry", &[f64::NAN, mtry]),
-        numbers("min_node_size", &[2.0, 5.0, 20.0]),
-    ]
+    let (mtry, min_node_size) = (vec![f64::NAN, mtry], vec![2.0, 5.0, 20.0]);
+    Arguments { trees: vec![trees], mtry, min_node_size, ..Default::default() }
 }

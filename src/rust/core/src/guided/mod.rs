@@ -1,5 +1,6 @@
 //! The policy of a guided study.
 
+pub mod clusterings;
 pub mod dependence;
 pub mod lineup;
 pub mod preselection;

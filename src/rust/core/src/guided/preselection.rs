@@ -5,6 +5,7 @@
 //! columns do not: they crowd just above the cut. This is a test for that underdispersion, with
 //! Satterthwaite's chi-squared approximation for columns that are correlated.
 
+use ndarray::{Array2, Axis};
 use statrs::distribution::{ChiSquared, Continuous, ContinuousCDF, Normal};
 use statrs::statistics::Statistics;
 
@@ -82,15 +83,12 @@ fn sampling_spread(fits: &[Regression]) -> (f64, f64) {
     let correlation = |a: &Regression, b: &Regression| {
         dot(&a.fitted, &b.fitted) * dot(&a.residuals, &b.residuals)
     };
-    let matrix =
-        Vec::from_iter(fits.iter().map(|a| Vec::from_iter(fits.iter().map(|b| correlation(a, b)))));
-    let means = Vec::from_iter(matrix.iter().map(|row| row.iter().sum::<f64>() / p));
-    let mean = means.iter().sum::<f64>() / p;
+    let matrix = Array2::from_shape_fn([fits.len(); 2], |(a, b)| correlation(&fits[a], &fits[b]));
+    let means = matrix.sum_axis(Axis(1)) / p;
+    let mean = means.sum() / p;
     // The trace of the doubly centred matrix, and that of its square less what noise adds to it.
     let trace = p * (1.0 - mean);
-    let squares = matrix.iter().map(|row| dot(row, row)).sum::<f64>()
-        - 2.0 * p * dot(&means, &means)
-        + (p * mean).powi(2)
+    let squares = matrix.pow2().sum() - 2.0 * p * means.pow2().sum() + (p * mean).powi(2)
         - trace * trace / fits[0].residuals.len() as f64;
     let variance = fits.iter().map(|fit| fit.variance).sum::<f64>() / p;
     (variance * trace / (p - 1.0), (trace * trace / squares.max(0.0)).min(p - 1.0))

@@ -10,12 +10,12 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::quick_model::{Assessment, QuickModel, sample_rows};
+use super::quick_model::{Assessment, QuickModel, folds, sample_rows};
 use crate::audit::{Finding, Severity, Topic};
 use crate::metric::Metric;
 use crate::runtime::seed::Seed;
-use crate::split::{Balance, Dataset, Splitter};
-use crate::{Context, Error, Result, wording};
+use crate::split::Dataset;
+use crate::{Context, Result, wording};
 
 const SAMPLE_ROWS: usize = 1500;
 const FOLDS: usize = 3;
@@ -45,14 +45,16 @@ pub struct Request {
     seed: Seed,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Question {
-    predictor: String,
-    reason: String,
+    pub(super) predictor: String,
+    pub(super) reason: String,
+    pub(super) metric: String,
     /// The quick model's score; `NaN` if the rows allow no folds.
-    with: f64,
+    pub(super) with: f64,
     /// Without the predictor and its stand-ins.
-    without: f64,
+    pub(super) without: f64,
+    #[serde(default)]
     stand_ins: Vec<String>,
 }
 
@@ -69,15 +71,14 @@ pub fn questions(data: &Dataset, request: &Request, context: &Context) -> Result
     }
     let seed = request.seed.child("questions", 0);
     let sample = data.take(&sample_rows(&data.target, SAMPLE_ROWS, seed));
-    let splitter = Splitter::new(&sample.target, &sample.structure, Balance::Target);
-    let splits = match splitter.at_most_folds(FOLDS, seed) {
-        Err(Error::BadInput(_)) => return Ok(unmeasured(open.iter().map(|&at| names[at]))),
-        splits => splits?,
+    let Some(splits) = folds(&sample.target, &sample.structure, FOLDS, seed)? else {
+        let asked = open.iter().take(MOST_QUESTIONS);
+        return Ok(asked.map(|&at| unmeasured(names[at], request.metric)).collect());
     };
     let model = QuickModel::new(&sample, &splits, seed);
     let full = Rc::new(model.explain(&Vec::from_iter(0..names.len()), context)?);
     let least_rise = NEGLIGIBLE * model.baseline().losses.mean();
-    let (metric, known, asked) = (request.metric, HashMap::new(), Vec::new());
+    let (metric, known, asked) = (request.metric, [(Vec::new(), full.clone())].into(), Vec::new());
     let mut search = Search { model, names, full, least_rise, metric, open, known, asked, context };
 
     // Strength and weak signs are no question where the answered columns do as well alone.
@@ -93,15 +94,15 @@ pub fn questions(data: &Dataset, request: &Request, context: &Context) -> Result
     Ok(search.asked)
 }
 
-fn unmeasured<'a>(names: impl Iterator<Item = &'a str>) -> Vec<Question> {
-    let question = |name: &str| Question {
+fn unmeasured(name: &str, metric: Metric) -> Question {
+    Question {
         predictor: name.into(),
         reason: "There are too few rows, groups or times to tell what the score rests on.".into(),
+        metric: metric.name.into(),
         with: f64::NAN,
         without: f64::NAN,
         stand_ins: Vec::new(),
-    };
-    names.take(MOST_QUESTIONS).map(question).collect()
+    }
 }
 
 struct Search<'a> {
@@ -172,8 +173,8 @@ impl Search<'_> {
 
     fn ask(&mut self, column: usize, reason: String, rest: &Assessment, stand_ins: Vec<String>) {
         let [with, without] = [&*self.full, rest].map(|of| self.model.score(of, self.metric));
-        let predictor = self.names[column].into();
-        self.asked.push(Question { predictor, reason, with, without, stand_ins });
+        let (predictor, metric) = (self.names[column].into(), self.metric.name.into());
+        self.asked.push(Question { predictor, reason, metric, with, without, stand_ins });
         self.open.retain(|&other| other != column);
     }
 
@@ -224,9 +225,6 @@ impl Search<'_> {
     fn without(&mut self, removed: &[usize]) -> Result<Rc<Assessment>> {
         let mut removed = removed.to_vec();
         removed.sort_unstable();
-        if removed.is_empty() {
-            return Ok(self.full.clone());
-        }
         if let Some(known) = self.known.get(&removed) {
             return Ok(known.clone());
         }

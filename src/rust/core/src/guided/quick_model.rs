@@ -12,14 +12,13 @@ mod sample;
 use rayon::prelude::*;
 
 use self::fold::{Fold, Trial};
-pub use self::losses::{Difference, Losses};
+pub use self::losses::Losses;
 pub use self::sample::sample_rows;
-use crate::data::frame::gather;
-use crate::data::target::Predictions;
+use crate::data::target::{Predictions, Target};
 use crate::metric::{Metric, Scoring, scorer};
 use crate::runtime::seed::Seed;
-use crate::split::{Dataset, Splits};
-use crate::{Context, Result};
+use crate::split::{Balance, Dataset, Splits, Splitter, Structure};
+use crate::{Context, Error, Result};
 
 pub struct QuickModel<'a> {
     data: &'a Dataset<'a>,
@@ -29,16 +28,31 @@ pub struct QuickModel<'a> {
 }
 
 /// What the better of the two learners made of some predictors.
+#[derive(Clone)]
 pub struct Assessment {
     pub losses: Losses,
     /// Out of fold, for each row of the data; zero for a row that no fold tests.
     pub predictions: Predictions,
-    /// For each column of the data, the rise in mean loss when it is shuffled. Empty unless asked.
+    /// For each column of the data, the rise in mean loss when it is shuffled. Zero unless asked.
     pub importance: Vec<f64>,
+}
+
+/// At most `k`, or `None` if the rows cannot be split so.
+pub fn folds(
+    target: &Target,
+    structure: &Structure,
+    k: usize,
+    seed: Seed,
+) -> Result<Option<Splits>> {
+    match Splitter::new(target, structure, Balance::Target).at_most_folds(k, seed) {
+        Err(Error::BadInput(_)) => Ok(None),
+        made => made.map(Some),
+    }
 }
 
 impl<'a> QuickModel<'a> {
     /// `data` is small and has no missing target, as after [`sample_rows`] and [`Dataset::take`].
+    /// No two splits test the same row.
     pub fn new(data: &'a Dataset<'a>, splits: &Splits, seed: Seed) -> Self {
         let fold = |index| Fold::new(data, splits.get(index), seed.child("quick fold", index));
         let folds = (0..splits.count()).map(fold).filter(Fold::has_both_sides).collect();
@@ -50,12 +64,12 @@ impl<'a> QuickModel<'a> {
         self.pool(&self.folds.iter().map(Fold::baseline).collect::<Vec<_>>())
     }
 
-    /// The best of the forest, the linear model and the baseline on these columns of the data.
-    pub fn assess(&self, columns: &[usize], context: &Context) -> Result<Assessment> {
-        self.best(columns, false, context)
+    /// The best of the forest, the linear model and the baseline on all predictors.
+    pub fn assess(&self, context: &Context) -> Result<Assessment> {
+        self.best(&Vec::from_iter(0..self.data.predictors.columns.len()), false, context)
     }
 
-    /// [`Self::assess`] with permutation importance, at about twice the cost.
+    /// The same on these columns, with permutation importance, at about twice the cost.
     pub fn explain(&self, columns: &[usize], context: &Context) -> Result<Assessment> {
         self.best(columns, true, context)
     }
@@ -71,41 +85,32 @@ impl<'a> QuickModel<'a> {
                 best = assessment;
             }
         }
-        best.importance.resize(if explains { self.data.predictors.columns.len() } else { 0 }, 0.0);
         Ok(best)
     }
 
-    /// A row that several folds test gets their mean loss and their mean prediction.
     fn pool(&self, trials: &[Trial]) -> Assessment {
         let (n_rows, width) = (self.data.target.n_rows(), self.data.target.width());
-        let (mut sums, mut counts) = (vec![0.0; n_rows], vec![0.0; n_rows]);
-        let tested = self.folds.iter().flat_map(|fold| &fold.test_rows);
-        tested.for_each(|&row| counts[row as usize] += 1.0);
-        let n_tests: f64 = counts.iter().sum();
-        let mut predictions = Predictions::zeros(n_rows, width);
+        let n_tests = self.folds.iter().map(|fold| fold.test_rows.len() as f64).sum::<f64>();
+        let (mut by_row, mut predictions) =
+            (vec![f64::NAN; n_rows], Predictions::zeros(n_rows, width));
         let mut importance = vec![0.0; self.data.predictors.columns.len()];
         for (fold, trial) in self.folds.iter().zip(trials) {
             let errors = losses::squared_errors(&fold.truth, &trial.predictions, self.unit);
             for (at, row) in fold.test_rows.iter().map(|&row| row as usize).enumerate() {
-                sums[row] += errors[at];
+                by_row[row] = errors[at];
                 for class in 0..width {
-                    let value = trial.predictions.column(class)[at];
-                    predictions.column_mut(class)[row] += value / counts[row];
+                    predictions.column_mut(class)[row] = trial.predictions.column(class)[at];
                 }
             }
             trial.rises.iter().for_each(|&(column, rise)| importance[column] += rise / n_tests);
         }
-        let by_row = sums.iter().zip(&counts).map(|(sum, count)| sum / count).collect();
         Assessment { losses: Losses { by_row }, predictions, importance }
     }
 
     /// An assessment's value of any metric, over the rows that the folds test.
     pub fn score(&self, assessment: &Assessment, metric: Metric) -> f64 {
         let rows = assessment.losses.tested_rows();
-        let Predictions { width, .. } = assessment.predictions;
-        let of_class = |class| gather(assessment.predictions.column(class), &rows);
-        let values = (0..width).flat_map(of_class).collect();
-        let predictions = Predictions { n_rows: rows.len(), width, values };
+        let predictions = assessment.predictions.take(&rows);
         scorer(&self.data.target.take(&rows), metric, &Scoring::default())(&predictions)
     }
 }

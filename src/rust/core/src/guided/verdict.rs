@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::questions::Question;
 use crate::audit::{Finding, Policy, Severity, Topic};
-use crate::seal::LookCount;
 use crate::wording;
 
 /// Warnings about the split that flatter a score until the user declares what they ask for.
@@ -60,16 +60,6 @@ pub struct Dependence {
     kept_whole: Option<f64>,
 }
 
-/// Whether a predictor that the score rests on is known at prediction time.
-#[derive(Debug, Deserialize)]
-pub struct Question {
-    predictor: String,
-    reason: String,
-    metric: Option<String>,
-    with: Option<f64>,
-    without: Option<f64>,
-}
-
 /// A row of R's `leakage_cost()`.
 #[derive(Debug, Deserialize)]
 pub struct Price {
@@ -105,8 +95,8 @@ pub enum Recorded {
 #[derive(Debug, Deserialize)]
 pub struct Looks {
     second_look: bool,
-    /// Unknown for a test that is older than the count.
-    tally: Option<LookCount>,
+    /// Of the different looks at the table. Unknown for a test that is older than the count.
+    count: Option<usize>,
     reason: Option<String>,
     recorded: Option<Recorded>,
 }
@@ -263,13 +253,13 @@ fn of_concern(concern: &Concern) -> Reason {
 }
 
 fn of_question(question: &Question) -> Reason {
-    let Question { predictor, reason, metric, with, without } = question;
+    let Question { predictor, reason, metric, with, without, .. } = question;
     let message = format!("Is `{predictor}` known at prediction time? {reason}");
     Reason {
         predictors: vec![predictor.clone()],
-        metric: metric.clone(),
-        with: *with,
-        without: *without,
+        metric: Some(metric.clone()),
+        with: Some(*with),
+        without: Some(*without),
         ..Reason::new(QUESTION, Effect::Unconfirmed, Subject::Predictors, message)
     }
 }
@@ -291,7 +281,7 @@ fn of_unchecked(why: &Unchecked) -> Reason {
 
 impl Looks {
     fn repeats(&self) -> Option<Reason> {
-        let count = self.tally.map(|it| it.count as usize).filter(|&count| count > 1);
+        let count = self.count.filter(|&count| count > 1);
         let looks = count.map(|count| format!("{} different looks", wording::count(count)));
         if !self.second_look {
             let message = format!(

@@ -1,5 +1,6 @@
 //! Per-block sums, from which the scores under any weighting of the blocks follow.
 
+use ndarray::{Array2, Axis};
 use serde::{Deserialize, Serialize};
 
 use super::blocks::{Blocks, Partition, Unit};
@@ -47,60 +48,39 @@ pub(super) struct PartitionSums {
     pub n_rows: usize,
     /// Whether folds were merged, so that some rows were scored by models that others trained.
     pub is_cross_validated: bool,
-    /// Sum by sum, one value per block.
-    sums: Vec<f64>,
+    /// A row for each sum, and a column for each block.
+    sums: Array2<f64>,
 }
 
 impl BlockSums {
     /// One fold. `truth` is known, and like `predictions` has one entry for each of `rows`.
     pub fn new(blocks: &Blocks, rows: &[u32], truth: &Target, predictions: &Predictions) -> Self {
-        let mut sums = Self::unranked(blocks, rows, truth, predictions);
+        let mut sums = Self::unranked(blocks, rows, truth, predictions, None);
         sums.rank(blocks, rows, truth, predictions);
         sums
     }
 
-    /// As [`Self::new`], with the rows called at this threshold.
-    pub fn at_threshold(
+    /// Without the metrics of ranks, which are most of the work. Rows are called at `threshold`, or
+    /// else as the scoring's rule says.
+    pub fn unranked(
         blocks: &Blocks,
         rows: &[u32],
         truth: &Target,
         predictions: &Predictions,
         threshold: Option<f64>,
     ) -> Self {
-        let mut sums = Self::additive(blocks, rows, truth, predictions, threshold);
-        sums.rank(blocks, rows, truth, predictions);
-        sums
-    }
-
-    /// Without the metrics of ranks, which are most of the work.
-    pub(super) fn unranked(
-        blocks: &Blocks,
-        rows: &[u32],
-        truth: &Target,
-        predictions: &Predictions,
-    ) -> Self {
-        let weights = blocks.scoring.weights_of(rows);
-        let threshold = blocks.scoring.rule.for_comparing((truth, predictions, weights.as_deref()));
-        Self::additive(blocks, rows, truth, predictions, threshold)
-    }
-
-    fn additive(
-        blocks: &Blocks,
-        rows: &[u32],
-        truth: &Target,
-        predictions: &Predictions,
-        threshold: Option<f64>,
-    ) -> Self {
-        let weights = blocks.scoring.weights_of(rows);
+        let (weights, rule) = (blocks.scoring.weights_of(rows), blocks.scoring.rule);
+        let weights = weights.as_deref();
+        let threshold = threshold.or_else(|| rule.for_comparing((truth, predictions, weights)));
         let sum_over = |partition: &Partition| {
             let mut sums = PartitionSums {
                 unit: partition.unit,
                 capacity: partition.capacity.clone(),
                 n_rows: partition.block_of_row.len(),
                 is_cross_validated: false,
-                sums: vec![0.0; n_sums(truth) * partition.capacity.len()],
+                sums: Array2::zeros((n_sums(truth), partition.capacity.len())),
             };
-            let (block_of, weights) = (&partition.blocks_of(rows), weights.as_deref());
+            let block_of = &partition.blocks_of(rows);
             let fold = Fold { block_of, truth, predictions, weights, threshold };
             match (truth, weights) {
                 (Target::Classes { codes, .. }, _) => sums.add_losses(&fold, codes, blocks),
@@ -137,18 +117,17 @@ impl BlockSums {
     pub fn merge(&mut self, other: &BlockSums) {
         for (ours, theirs) in self.partitions.iter_mut().zip(&other.partitions) {
             ours.is_cross_validated = true;
-            ours.sums.iter_mut().zip(&theirs.sums).for_each(|(sum, more)| *sum += more);
+            ours.sums += &theirs.sums;
         }
     }
 
     pub fn class_counts(&self) -> Vec<u32> {
-        let rows = |class| self.partitions[0].column(Class::Rows.of(class)).iter().sum::<f64>();
+        let rows = |class| self.partitions[0].total(Class::Rows.of(class));
         (0..self.n_classes).map(|class| rows(class) as u32).collect()
     }
 
     pub(super) fn overall(&self) -> Overall {
-        let total = |sum| self.partitions[0].column(sum).iter().sum();
-        Overall::new(self.n_classes, self.scale, &total)
+        Overall::new(self.n_classes, self.scale, &|sum| self.partitions[0].total(sum))
     }
 }
 
@@ -162,11 +141,11 @@ impl PartitionSums {
     }
 
     pub fn column(&self, sum: usize) -> &[f64] {
-        &self.sums[sum * self.n_blocks()..][..self.n_blocks()]
+        self.sums.row(sum).to_slice().expect("rows are contiguous")
     }
 
-    pub fn totals(&self) -> Vec<f64> {
-        self.sums.chunks_exact(self.n_blocks()).map(|column| column.iter().sum()).collect()
+    pub fn total(&self, sum: usize) -> f64 {
+        self.column(sum).iter().sum()
     }
 
     /// The blocks that have rows.
@@ -176,22 +155,21 @@ impl PartitionSums {
 
     /// The score without each occupied block in turn.
     pub fn jackknife(&self, score: impl Fn(Sum) -> f64) -> Vec<f64> {
-        let totals = self.totals();
-        let without = |block: usize| score(&|sum| totals[sum] - self.column(sum)[block]);
+        let totals = Vec::from_iter((0..self.sums.nrows()).map(|sum| self.total(sum)));
+        let without = |block: usize| score(&|sum| totals[sum] - self.sums[[sum, block]]);
         self.occupied().into_iter().map(without).collect()
     }
 
     #[inline]
     fn add(&mut self, sum: usize, block: u8, value: f64) {
-        self.sums[sum * self.capacity.len() + block as usize] += value;
+        self.sums[[sum, block as usize]] += value;
     }
 
     fn count_rows(&mut self, fold: &Fold) {
         let Some(weights) = fold.weights else {
-            let n_blocks = self.n_blocks();
-            for sum in [ROWS, WEIGHT_SQUARED] {
-                self.sums.copy_within(WEIGHT * n_blocks..(WEIGHT + 1) * n_blocks, sum * n_blocks);
-            }
+            let counts = self.sums.row(WEIGHT).to_owned();
+            self.sums.row_mut(ROWS).assign(&counts);
+            self.sums.row_mut(WEIGHT_SQUARED).assign(&counts);
             return;
         };
         for (&block, weight) in fold.block_of.iter().zip(weights) {
@@ -244,21 +222,12 @@ impl PartitionSums {
     /// be pooled and resampled like a mean. Where it is undefined, the fold adds nothing.
     fn add_custom(&mut self, fold: &Fold, metric: &CustomMetric) {
         let (occupied, weights) = (self.occupied(), self.column(WEIGHT).to_vec());
-        let (truth, called) = match fold.truth {
-            Target::Numeric(values) => (values.to_vec(), Vec::new()),
-            Target::Classes { codes, .. } => (
-                codes.iter().map(|&code| code.into()).collect(),
-                (0..codes.len()).map(|row| called(fold.predictions, row, fold.threshold)).collect(),
-            ),
-        };
         let left_out = occupied.iter().filter(|_| occupied.len() > 1);
         let values = metric(CustomRows {
-            truth,
-            called,
-            predictions: fold.predictions.clone(),
             weights: fold.weights.map(Vec::from),
             blocks: fold.block_of.to_vec(),
             left_out: left_out.map(|&block| block as u32).collect(),
+            ..CustomRows::new(fold.truth.to_numbers(), fold.predictions.clone(), fold.threshold)
         });
         let defined = |at: usize| values.get(at).copied().filter(|value| value.is_finite());
         let Some(whole) = defined(0) else { return };
@@ -282,8 +251,8 @@ impl PartitionSums {
         weights: Option<&[f64]>,
     ) {
         for class in ranked_classes(predictions.width) {
-            let (first, end) = (Class::Positives.of(class), Class::Rows.of(class + 1));
-            self.sums[first * self.capacity.len()..end * self.capacity.len()].fill(0.0);
+            let of_ranks = Class::Positives.of(class)..Class::Rows.of(class + 1);
+            self.sums.slice_axis_mut(Axis(0), of_ranks.into()).fill(0.0);
             let is_positive = |row: usize| truth[row] as usize == class;
             let placed = placements(predictions.column(class), is_positive, weights);
             for (row, (&block, placed)) in block_of.iter().zip(placed.iter().flatten()).enumerate()

@@ -110,24 +110,24 @@ fn by_group(groups: &[u32], most: usize, seed: Seed) -> Partition {
 }
 
 fn by_time(times: &[f64], most: usize) -> Partition {
-    let block_of_row = at_most_stretches(times, most);
+    let block_of_row = stretches_of_time(times, most);
     let n_blocks = block_of_row.iter().max().map_or(1, |&last| usize::from(last) + 1);
     Partition { unit: Unit::Time, block_of_row, capacity: vec![1; n_blocks] }
 }
 
-/// `sqrt(T)` stretches of `T` distinct times, so that both their number and their length grow.
-pub fn stretches_of_time(times: &[f64]) -> Vec<u8> {
-    at_most_stretches(times, MOST_BLOCKS)
-}
-
 /// Each row's group, or else its stretch of time; `None` for independent rows.
 pub fn clusters(structure: &Structure) -> Option<Vec<u32>> {
-    let in_time = |times: &[f64]| stretches_of_time(times).into_iter().map(u32::from).collect();
     let groups = structure.binding_groups().map(|groups| Grouping::new(groups).of_row);
-    groups.or_else(|| structure.times.as_deref().map(in_time))
+    groups.or_else(|| time_clusters(structure))
 }
 
-fn at_most_stretches(times: &[f64], most: usize) -> Vec<u8> {
+pub fn time_clusters(structure: &Structure) -> Option<Vec<u32>> {
+    let stretches = stretches_of_time(structure.times.as_ref()?, MOST_BLOCKS);
+    Some(stretches.into_iter().map(u32::from).collect())
+}
+
+/// `sqrt(T)` stretches of `T` distinct times, so that both their number and their length grow.
+fn stretches_of_time(times: &[f64], most: usize) -> Vec<u8> {
     let mut distinct = times.to_vec();
     distinct.sort_unstable_by(f64::total_cmp);
     distinct.dedup();

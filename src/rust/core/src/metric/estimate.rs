@@ -1,6 +1,7 @@
 //! Scores and their intervals, read from block sums.
 
 use serde::Serialize;
+use statrs::statistics::Statistics;
 
 use super::block_sums::{BlockSums, PartitionSums};
 use super::blocks::{Blocks, Unit};
@@ -23,8 +24,8 @@ pub struct Estimate {
 impl BlockSums {
     /// Every metric of [`Metric::all`], `NaN` where undefined.
     pub fn scores(&self) -> Vec<f64> {
-        let (overall, totals) = (self.overall(), self.partitions[0].totals());
-        let score = |metric: Metric| (metric.formula)(&overall, &|sum| totals[sum]);
+        let (overall, sums) = (self.overall(), &self.partitions[0]);
+        let score = |metric: Metric| (metric.formula)(&overall, &|sum| sums.total(sum));
         Metric::of_task(self.task).map(score).collect()
     }
 
@@ -97,14 +98,28 @@ pub fn scorer<'a>(
 ) -> impl Fn(&Predictions) -> f64 + Sync + use<'a> {
     let (blocks, rows) = (Blocks::single(truth, scoring), Vec::from_iter(0..truth.n_rows() as u32));
     let truth = truth.borrowed();
-    let sum = if metric.needs_predictions { BlockSums::new } else { BlockSums::unranked };
-    move |predictions| sum(&blocks, &rows, &truth, predictions).scores()[metric.position()]
+    move |predictions| {
+        let mut sums = BlockSums::unranked(&blocks, &rows, &truth, predictions, None);
+        if metric.needs_predictions {
+            sums.rank(&blocks, &rows, &truth, predictions);
+        }
+        sums.scores()[metric.position()]
+    }
+}
+
+/// Predictions less outcomes. Classes are columns of 0 and 1, so the squares give the Brier score.
+pub(crate) fn residuals(truth: &Target, predictions: &Predictions) -> Vec<f64> {
+    let mut errors = predictions.clone();
+    for row in 0..truth.n_rows() {
+        match truth {
+            Target::Numeric(values) => errors.values[row] -= values[row],
+            Target::Classes { codes, .. } => errors.column_mut(codes[row] as usize)[row] -= 1.0,
+        }
+    }
+    errors.values
 }
 
 /// The mean of some scores, and its standard error.
 pub(crate) fn mean_and_error(values: &[f64]) -> (f64, f64) {
-    let count = values.len() as f64;
-    let mean = values.iter().sum::<f64>() / count;
-    let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
-    (mean, (squares / (count - 1.0) / count).sqrt())
+    (values.mean(), values.std_dev() / (values.len() as f64).sqrt())
 }

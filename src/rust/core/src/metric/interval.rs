@@ -61,7 +61,7 @@ pub(super) fn brier(score: &Jackknife) -> (f64, f64) {
 }
 
 pub(super) fn accuracy(score: &Jackknife) -> (f64, f64) {
-    let rows = score.sums.totals()[ROWS];
+    let rows = score.sums.total(ROWS);
     if score.independent_units() == rows && !score.sums.is_cross_validated {
         return wilson(score.value, rows);
     }
@@ -134,8 +134,7 @@ impl Jackknife<'_> {
     fn independent_units(&self) -> f64 {
         let blocks = self.sums.column(ROWS).iter().zip(&self.sums.capacity);
         let units: f64 = blocks.map(|(rows, &most)| rows.min(most.into())).sum();
-        let rows: f64 = self.sums.column(ROWS).iter().sum();
-        let measured = self.design_effect().map_or(0.0, |effect| rows / effect);
+        let measured = self.design_effect().map_or(0.0, |effect| self.sums.total(ROWS) / effect);
         units.max(measured.min(self.sums.n_rows as f64)) * efficiency(self.sums)
     }
 
@@ -144,12 +143,12 @@ impl Jackknife<'_> {
     fn design_effect(&self) -> Option<f64> {
         let (sums, classes) = (self.sums, ranked_classes(self.n_classes));
         let total = |column: &[f64]| column.iter().sum::<f64>();
-        let (weights, rows) = (sums.column(WEIGHT), total(sums.column(ROWS)));
+        let (weights, rows) = (sums.column(WEIGHT), sums.total(ROWS));
         // The squared deviations of the blocks' totals, and what independent rows would give.
         let squares = |events: &[f64]| {
             let share = total(events) / total(weights);
             let seen = events.iter().zip(weights).map(|(some, all)| (some - share * all).powi(2));
-            [seen.sum::<f64>(), share * (1.0 - share) * total(sums.column(WEIGHT_SQUARED))]
+            [seen.sum::<f64>(), share * (1.0 - share) * sums.total(WEIGHT_SQUARED)]
         };
         let correct_in = |block: usize| -> f64 {
             (0..self.n_classes).map(|class| sums.column(Class::Correct.of(class))[block]).sum()
@@ -169,8 +168,7 @@ impl Jackknife<'_> {
 
     /// The harmonic mean size of the classes that have rows, and their number.
     fn classes(&self) -> (f64, f64) {
-        let totals = self.sums.totals();
-        let sizes = (0..self.n_classes).map(|class| totals[Class::Rows.of(class)]);
+        let sizes = (0..self.n_classes).map(|class| self.sums.total(Class::Rows.of(class)));
         let sizes = sizes.filter(|&rows| rows > 0.0);
         (1.0 / mean_of_defined(sizes.clone().map(f64::recip)), sizes.count() as f64)
     }
@@ -178,7 +176,7 @@ impl Jackknife<'_> {
     /// Wilson's interval for a share of `rows`, at an effective sample size of at most `most`.
     fn share(&self, rows: f64, most: f64) -> (f64, f64) {
         // A score near 0 or 1 shows no variance, so the count falls back to the independent units.
-        let fallback = rows * self.independent_units() / self.sums.totals()[ROWS];
+        let fallback = rows * self.independent_units() / self.sums.total(ROWS);
         let prior = 0.25 / fallback;
         let variance = self.inflation * jackknife_variance(self.sums, &self.left_out);
         let effective = (self.value * (1.0 - self.value) + prior) / (variance + prior / fallback);
@@ -197,26 +195,26 @@ fn unseen_squares(sums: &PartitionSums) -> f64 {
 /// The largest block's share of the losses.
 fn largest_share(sums: &PartitionSums, losses: usize) -> f64 {
     let largest = sums.column(losses).iter().fold(0.0, |most: f64, &loss| most.max(loss));
-    if largest > 0.0 { largest / sums.column(losses).iter().sum::<f64>() } else { 1.0 }
+    if largest > 0.0 { largest / sums.total(losses) } else { 1.0 }
 }
 
 /// `(base + slope * skewness^2) / n`, where the errors' squared skewness counts up to 1.
 fn per_row(sums: &PartitionSums, base: f64, slope: f64) -> f64 {
-    let totals = sums.totals();
-    let [first, second, third] = [ERROR, SQUARED, CUBED].map(|sum| totals[sum] / totals[WEIGHT]);
+    let [first, second, third] =
+        [ERROR, SQUARED, CUBED].map(|sum| sums.total(sum) / sums.total(WEIGHT));
     let central = third - 3.0 * first * second + 2.0 * first.powi(3);
     let skewness_squared = (central.powi(2) / (second - first * first).powi(3)).abs().min(1.0);
-    (base + slope * skewness_squared) / (totals[ROWS].min(sums.n_rows as f64) * efficiency(sums))
+    (base + slope * skewness_squared)
+        / (sums.total(ROWS).min(sums.n_rows as f64) * efficiency(sums))
 }
 
 /// The rows whose plain share would vary as the mean recall does, with two hits and two misses added
 /// to each class (Agresti-Coull): a rare class is often all right or all wrong, which the jackknife
 /// takes for certainty.
 fn rows_behind_recalls(sums: &PartitionSums, n_classes: usize) -> f64 {
-    let totals = sums.totals();
-    let distinct = (sums.n_rows as f64 / totals[ROWS]).min(1.0) * efficiency(sums);
-    let count = |class| totals[Class::Rows.of(class)] * distinct;
-    let seen = |class| totals[Class::Correct.of(class)] / totals[Class::Weight.of(class)];
+    let distinct = (sums.n_rows as f64 / sums.total(ROWS)).min(1.0) * efficiency(sums);
+    let count = |class| sums.total(Class::Rows.of(class)) * distinct;
+    let seen = |class| sums.total(Class::Correct.of(class)) / sums.total(Class::Weight.of(class));
     let recall = |class| (seen(class) * count(class) + 2.0) / (count(class) + 4.0);
     let variance = |class| recall(class) * (1.0 - recall(class)) / count(class);
     let present = (0..n_classes).filter(|&class| count(class) > 0.0);
@@ -226,8 +224,7 @@ fn rows_behind_recalls(sums: &PartitionSums, n_classes: usize) -> f64 {
 
 /// Kish's effective sample size under the case weights, as a share of the rows.
 fn efficiency(sums: &PartitionSums) -> f64 {
-    let total = |sum| sums.column(sum).iter().sum::<f64>();
-    total(WEIGHT) / total(ROWS) * (total(WEIGHT) / total(WEIGHT_SQUARED))
+    sums.total(WEIGHT) / sums.total(ROWS) * (sums.total(WEIGHT) / sums.total(WEIGHT_SQUARED))
 }
 
 /// Wilson's 95% interval: `(p + z^2 / 2n +- z sqrt(p (1 - p) / n + z^2 / 4n^2)) / (1 + z^2 / n)`.

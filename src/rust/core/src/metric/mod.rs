@@ -15,12 +15,12 @@ mod tests;
 mod threshold;
 
 pub use block_sums::{BlockSums, log_loss};
-pub use blocks::{Blocks, clusters, stretches_of_time};
-pub(crate) use estimate::mean_and_error;
+pub use blocks::{Blocks, clusters, time_clusters};
 pub use estimate::{Estimate, score, scorer};
+pub(crate) use estimate::{mean_and_error, residuals};
 pub use interval::wilson;
 pub use placement::some_lack_a_class;
-pub use scoring::{CustomMetric, CustomRows, Scoring};
+pub use scoring::{CustomMetric, CustomRows, Scoring, is_loss};
 pub use selection::{beats_baseline, corrected_estimates};
 pub use table::{ACCURACY, AUC, DEFAULT_METRICS, METRICS, Metric, R2};
 pub use threshold::{ThresholdRule, called};

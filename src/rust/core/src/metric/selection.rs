@@ -26,8 +26,8 @@ pub fn corrected_estimates(
     seed: Seed,
     context: &Context,
 ) -> Result<Vec<Estimate>> {
-    if winner >= candidates.len() || selecting.task.is_some_and(|task| task != reported.task) {
-        fail!(Internal, "The winner or the metric does not belong to this comparison.");
+    if selecting.task.is_some_and(|task| task != reported.task) {
+        fail!(Internal, "The metric does not belong to this comparison.");
     }
     let mut values = reported.scores();
     if candidates.len() > 1 {

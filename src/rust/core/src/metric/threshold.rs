@@ -44,14 +44,10 @@ impl ThresholdRule {
     /// For rows that no others can set a threshold for, and whose outcomes must not: the one that
     /// has the wanted recall if their probabilities are right.
     pub fn expected(self, predictions: &Predictions) -> Option<f64> {
-        let (recall, mut given) = (self.recall?, predictions.column(1).to_vec());
-        given.sort_unstable_by(|a, b| b.total_cmp(a));
-        let mut wanted = recall * given.iter().sum::<f64>();
-        let reaches = |&probability: &f64| {
-            wanted -= probability;
-            wanted <= 0.0
-        };
-        given.into_iter().find(reaches).or(Some(0.0))
+        let (recall, given) = (self.recall?, predictions.column(1));
+        let wanted = recall * given.iter().sum::<f64>();
+        let cuts = cuts(given.iter().map(|&probability| (probability, true, probability)));
+        Some(cuts[1..].iter().find(|cut| cut.positives >= wanted).map_or(0.0, |cut| cut.threshold))
     }
 
     /// The threshold that these rows call for.

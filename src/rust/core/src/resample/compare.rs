@@ -1,25 +1,30 @@
 //! The answer to "which candidate is best, and how good is it really?".
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::cross_fit::CrossFitted;
 use super::plan::{Candidate, Scope};
-use super::planner::{Assessed, Pending, Planner, all_ready, attempt};
+use super::planner::{Pending, Planner, all_ready, attempt};
+use super::scorer::Folds;
 use super::stack::Member;
 use super::tuning::{Evaluation, Performance};
 use crate::data::target::Predictions;
-use crate::metric::{BlockSums, Estimate, Metric, beats_baseline, corrected_estimates};
-use crate::postprocess;
+use crate::metric::{BlockSums, Estimate, beats_baseline, corrected_estimates};
 use crate::split::naive::Naive;
 use crate::store::payload::{POSTPROCESSOR, Payload};
-use crate::{Error, Result, Warning};
+use crate::wording::count;
+use crate::{Result, Warning, fail, postprocess};
+
+const MOST_CANDIDATES: usize = 10_000;
+/// Each score of a candidate on a split keeps about 20 kB for each class, for the bootstrap.
+const MOST_SCORES: usize = 500_000;
 
 /// The plan's last candidate is the baseline. It competes only if it is alone.
 #[derive(Serialize)]
 pub struct Comparison {
     performances: Vec<Performance>,
-    /// By candidate, then split, then metric.
-    scores: Vec<f64>,
     winner: u32,
     /// For each candidate, why a race left it out; empty if none did.
     dropped: Vec<&'static str>,
@@ -37,118 +42,114 @@ pub struct Comparison {
     baseline: Vec<f64>,
     baseline_method: Naive,
     beats_baseline: bool,
-    /// The winner's, split by split.
-    held_out: Vec<HeldOutPredictions>,
+    /// The rows that each split holds out, and the winner's predictions of them all.
+    held_out: Vec<Vec<u32>>,
+    predictions: Predictions,
     postprocessor: postprocess::Summary,
     /// The same, for a fit of the winner on these rows.
     ready: Payload,
-    warnings: Vec<Warning>,
+    warnings: BTreeSet<Warning>,
 }
 
-#[derive(Serialize)]
-struct HeldOutPredictions {
-    rows: Vec<u32>,
-    predictions: Predictions,
+/// Refuses a pipeline's grid before the caller expands it.
+pub fn check_grid(n_candidates: usize) -> Result<()> {
+    if n_candidates > MOST_CANDIDATES {
+        let [n, most] = [n_candidates, MOST_CANDIDATES].map(count);
+        fail!(
+            TooLarge,
+            "The pipeline has {n} candidates, and the limit is {most}. Give its parameters fewer \
+             values."
+        );
+    }
+    Ok(())
 }
 
 impl<'a> Planner<'a> {
     pub(super) fn compare(&mut self, nested: bool) -> Pending<Result<Comparison>> {
         let candidates = &self.study.plan.candidates[..];
         let rivals = &candidates[..(candidates.len() - 1).max(1)];
-        let scopes: Vec<Scope> =
-            (0..attempt!(self.study.splits()).count()).map(Scope::outer).collect();
-        if scopes.is_empty() {
-            return Some(Err(Error::BadInput("`splits` holds no split.".into())));
-        }
+        let scopes = attempt!(self.outer_scopes());
         attempt!(self.race(rivals)?);
         let nested_scopes = if nested { &scopes[..] } else { &[] };
         let choices = all_ready(nested_scopes.iter().map(|scope| self.choose(scope, rivals)));
-        let evaluation = attempt!(self.evaluate(scopes, candidates, true)?);
+        let evaluation = attempt!(self.evaluate(&scopes, candidates, true)?);
         let winner = attempt!(self.winner(&evaluation.performances[..rivals.len()]));
-        let again =
-            evaluation.scopes.iter().map(|scope| self.assess(scope, &candidates[winner], true));
-        let winning = all_ready(again)?;
+        let winning = attempt!(self.predict(scopes.iter().map(|it| (it, &rivals[winner])))?);
         let choices = choices?.into_iter().map(|choice| Ok(choice?.chosen));
-        let choices = attempt!(choices.collect::<Result<Vec<u32>>>());
-        let picks = evaluation.scopes.iter().zip(&choices);
-        let picks =
-            picks.map(|(scope, &chosen)| self.assess(scope, &candidates[chosen as usize], true));
-        let picks = all_ready(picks)?;
-        let members = match &candidates[winner] {
+        let choices: Vec<u32> = attempt!(choices.collect());
+        let picks = choices.iter().map(|&chosen| &rivals[chosen as usize]);
+        let picks = attempt!(self.predict(scopes.iter().zip(picks))?);
+        let blend = match &rivals[winner] {
             Candidate::Stack(stack) if stack.shares_splits => {
-                attempt!(self.weigh_members(&evaluation.scopes, stack)?)
+                attempt!(self.blend_on(&scopes, stack, |_, _| Some(Ok(())))?)
             }
             _ => Vec::new(),
         };
-        let comparison =
-            self.conclude(evaluation, rivals.len(), (winner, winning), (choices, picks));
-        Some(comparison.map(|comparison| Comparison { members, ..comparison }))
+        let members = blend.into_iter().map(|(member, _)| member).collect();
+        Some(self.conclude(&scopes, evaluation, (winner, winning), (choices, picks), members))
+    }
+
+    fn outer_scopes(&self) -> Result<Vec<Scope>> {
+        let (n_candidates, n_splits) =
+            (self.study.plan.candidates.len(), self.study.splits()?.count());
+        if n_splits == 0 {
+            fail!(BadInput, "`splits` holds no split.");
+        }
+        if n_candidates * n_splits * self.study.data.target.width() > MOST_SCORES {
+            let [n_candidates, n_splits, most] = [n_candidates, n_splits, MOST_SCORES].map(count);
+            fail!(
+                TooLarge,
+                "{n_candidates} candidates on {n_splits} splits are past the limit of {most} for \
+                 candidates times splits times classes. Use fewer."
+            );
+        }
+        Ok((0..n_splits).map(Scope::outer).collect())
     }
 
     fn conclude(
         &self,
+        scopes: &[Scope],
         mut evaluation: Evaluation,
-        n_rivals: usize,
-        (winner, winning): (usize, Vec<Assessed>),
-        (nested_choices, picks): (Vec<u32>, Vec<Assessed>),
+        (winner, winning): (usize, Folds),
+        (nested_choices, picks): (Vec<u32>, Folds),
+        members: Vec<Member>,
     ) -> Result<Comparison> {
-        let baseline_method = self.strengthen_baseline(&mut evaluation)?;
-        let Evaluation { assessed, performances, .. } = &evaluation;
-        let (plan, target) = (&self.study.plan, &self.study.data.target);
-        let seed = plan.seed.child("bootstrap", 0);
-        let pool =
-            |splits: &[Assessed]| evaluation.pool(&Vec::from_iter(splits), assessed.len() == 1);
-        let CrossFitted { postprocessor, splits: winning, calibrated } =
-            self.study.cross_fit(winning, self.context)?;
-        let naive = pool(&winning)?;
-        let (pooled, position): (Vec<BlockSums>, usize) = if nested_choices.is_empty() {
-            let sound = (0..n_rivals).filter(|&rival| performances[rival].failure.is_none());
-            let pooled =
-                sound.clone().map(|rival| evaluation.pool_candidate(rival, &plan.candidates));
-            (pooled.collect::<Result<_>>()?, sound.take_while(|&rival| rival < winner).count())
+        let baseline_method = self.strengthen_baseline(scopes, &mut evaluation)?;
+        let (plan, splits, context) = (&self.study.plan, self.study.splits()?, self.context);
+        let held_out = Vec::from_iter((0..splits.count()).map(|split| splits.get(split).test));
+        let CrossFitted { postprocessor, folds, calibrated } =
+            self.study.cross_fit(winning, &held_out, context)?;
+        let naive = evaluation.pool(&folds, &plan.candidates[winner])?;
+        let (last, performances) = (plan.candidates.len() - 1, &evaluation.performances);
+        let baseline = performances[last].sums.clone()?;
+        let (seed, metric) = (plan.seed.child("bootstrap", 0), plan.metric);
+        let (reported, rivals): (_, Vec<&BlockSums>) = if nested_choices.is_empty() {
+            (naive.clone(), performances[..last].iter().flat_map(|it| &it.sums).collect())
         } else {
-            (vec![pool(&self.study.cross_fit(picks, self.context)?.splits)?], 0)
+            let picks = self.study.cross_fit(picks, &held_out, context)?.folds;
+            (evaluation.pool(&picks, &plan.candidates[winner])?, Vec::new())
         };
-        let reported = if nested_choices.is_empty() { &naive } else { &pooled[0] };
-        let baseline = evaluation.pool_candidate(assessed.len() - 1, &plan.candidates)?;
-
-        let unscored = vec![f64::NAN; Metric::all(target).len()];
-        let scores = assessed.iter().flatten().flat_map(|assessed| {
-            assessed.as_ref().map_or(&unscored, |assessed| &assessed.scores).iter().copied()
-        });
-        let (mut held_out, mut warnings) = (Vec::new(), Vec::new());
-        for (split, (assessed, predictions)) in winning.iter().zip(calibrated).enumerate() {
-            let assessed = assessed.as_deref().map_err(Error::clone)?;
-            let rows = self.study.splits()?.get(split).test;
-            held_out.push(HeldOutPredictions { rows, predictions });
-            warnings.extend_from_slice(&assessed.warnings);
-        }
-        warnings.sort();
-        warnings.dedup();
-        let pooled: Vec<&BlockSums> = pooled.iter().collect();
-        let estimates =
-            corrected_estimates(&pooled, position, reported, plan.metric, seed, self.context)?;
-        let corrected = estimates[plan.metric.position()].value;
+        let position = performances[..winner].iter().flat_map(|it| &it.sums).count();
+        let estimates = corrected_estimates(&rivals, position, &reported, metric, seed, context)?;
+        let corrected = estimates[metric.position()].value;
+        let warnings = BTreeSet::from_iter(folds.iter().flat_map(|fold| fold.warnings.clone()));
+        let dropped = plan.candidates.iter().map(|each| self.why_dropped(each).unwrap_or_default());
         Ok(Comparison {
-            scores: scores.collect(),
             winner: winner as u32,
             naive: naive.scores(),
-            dropped: plan
-                .candidates
-                .iter()
-                .map(|each| self.why_dropped(each).unwrap_or_default())
-                .collect(),
+            dropped: dropped.collect(),
             most_rows: self.most_rows.map(|rows| rows as u32),
-            members: Vec::new(),
+            members,
             estimates,
             no_interval: baseline.too_few_blocks(),
             baseline: baseline.scores(),
             baseline_method,
-            beats_baseline: beats_baseline(reported, &baseline, plan.metric, corrected),
+            beats_baseline: beats_baseline(&reported, &baseline, metric, corrected),
             ranked_across_splits: evaluation.joined.is_some(),
             performances: evaluation.performances,
             nested_choices,
             held_out,
+            predictions: calibrated,
             postprocessor: postprocessor.summary(),
             ready: POSTPROCESSOR.pack(&postprocessor)?,
             warnings,

@@ -6,58 +6,55 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use super::plan::Study;
-use super::planner::Assessed;
-use super::scorer::Assessment;
+use super::scorer::{Assessment, Folds, predictions_of};
 use crate::data::frame::gather;
 use crate::data::target::Predictions;
 use crate::metric::BlockSums;
 use crate::postprocess::{OutOfSample, Postprocessor};
-use crate::{Context, Error, Result};
+use crate::{Context, Result};
 
 pub(super) struct CrossFitted<'a> {
     /// Of all the splits.
     pub postprocessor: Postprocessor,
     /// Their scores are those after postprocessing. Their predictions are still the candidate's own,
     /// which rank across splits as the final model's will: its one curve keeps their order.
-    pub splits: Vec<Assessed<'a>>,
-    pub calibrated: Vec<Predictions>,
+    pub folds: Folds<'a>,
+    /// Split after split.
+    pub calibrated: Predictions,
 }
 
 impl Study<'_> {
-    /// From one assessment per split, with its predictions.
+    /// `rows` are those that each split holds out.
     pub(super) fn cross_fit<'a>(
         &self,
-        splits: Vec<Assessed<'a>>,
+        folds: Folds<'a>,
+        rows: &[Vec<u32>],
         context: &Context,
     ) -> Result<CrossFitted<'a>> {
-        let (settings, held_out) = (&self.plan.postprocess, self.splits()?);
-        let sound = splits.iter().map(|split| split.as_deref().map_err(Error::clone));
-        let sound: Vec<&Assessment> = sound.collect::<Result<_>>()?;
-        let parts: Vec<_> = sound.iter().map(|it| it.predictions()).collect::<Result<_>>()?;
-        let rows: Vec<Vec<u32>> = (0..splits.len()).map(|at| held_out.get(at).test).collect();
+        let (settings, parts) = (&self.plan.postprocess, predictions_of(&folds)?);
         let sample = OutOfSample::new(&self.data, rows.concat(), Predictions::stacked(&parts));
         let whole = Postprocessor::fit(&sample, &self.data, settings);
         if !whole.calibrates() && !settings.rule.is_fitted() {
-            let calibrated = parts.into_iter().cloned().collect();
-            return Ok(CrossFitted { postprocessor: whole, splits, calibrated });
+            let calibrated = Predictions::stacked(&parts);
+            return Ok(CrossFitted { postprocessor: whole, folds, calibrated });
         }
-        let blocks = self.blocks();
         let assess = |at: usize| {
             context.check()?;
             let others = sample.take(&self.entries_apart_from(&rows[at], &sample));
             let own = Postprocessor::for_classes(&others, settings.rule, whole.calibrates());
             let (rows, truth) = (&rows[at], self.data.target.take(&rows[at]));
             let predictions = own.calibrated(parts[at].clone());
-            let sums = match own.threshold.or_else(|| settings.rule.expected(&predictions)) {
-                None => BlockSums::new(blocks, rows, &truth, &predictions),
-                threshold => BlockSums::at_threshold(blocks, rows, &truth, &predictions, threshold),
-            };
-            let assessed = Assessment { scores: sums.scores(), sums, ..sound[at].clone() };
-            Ok((Ok(Cow::Owned(assessed)), predictions))
+            let threshold = own.threshold.or_else(|| settings.rule.expected(&predictions));
+            let mut sums =
+                BlockSums::unranked(self.blocks(), rows, &truth, &predictions, threshold);
+            sums.rank(self.blocks(), rows, &truth, &predictions);
+            let assessed = Assessment { scores: sums.scores(), sums, ..folds[at].as_ref().clone() };
+            Ok((Cow::Owned(assessed), predictions))
         };
-        let (splits, calibrated) =
-            (0..splits.len()).into_par_iter().map(assess).collect::<Result<_>>()?;
-        Ok(CrossFitted { postprocessor: whole, splits, calibrated })
+        let (folds, parts): (_, Vec<_>) =
+            (0..folds.len()).into_par_iter().map(assess).collect::<Result<_>>()?;
+        let calibrated = Predictions::stacked(&Vec::from_iter(&parts));
+        Ok(CrossFitted { postprocessor: whole, folds, calibrated })
     }
 
     /// The entries whose outcomes may shape the predictions of these rows.

@@ -24,7 +24,7 @@ pub struct ExternalInput {
     y: Vec<f64>,
     weights: Option<Vec<f64>>,
     /// Inner folds of the training rows; empty if there are too few groups or times to make any.
-    folds: Vec<FoldRows>,
+    folds: Vec<Split>,
     /// `None` in a final fit.
     held_out: Option<Vec<ExternalColumn>>,
     /// The rows on either side, for a learner that reads the caller's own columns.
@@ -33,12 +33,6 @@ pub struct ExternalInput {
     seed: u32,
     /// Whether the caller is to fit once more, and give its predictions of the last of `folds`.
     needs_errors: bool,
-}
-
-#[derive(Serialize)]
-struct FoldRows {
-    train: Vec<u32>,
-    test: Vec<u32>,
 }
 
 #[derive(Deserialize)]
@@ -73,20 +67,15 @@ impl Study<'_> {
         let (features, recipe) = (prepared.features(), prepared.recipe());
         let seed = self.seed(&job.scope).child("learner", 0);
         let set = TrainingSet::prepared(&job.steps, &training, &prepared, &features, seed);
-        let folds = set.inner_folds(self.plan.inner_folds).map(|folds| {
-            let splits = (0..folds.count()).map(|fold| folds.get(fold));
-            splits.map(|Split { train, test }| FoldRows { train, test }).collect()
-        });
+        let folds = set.inner_folds(self.plan.inner_folds);
+        let folds = folds.map(|folds| (0..folds.count()).map(|fold| folds.get(fold)).collect());
         let unseen = FrameView::new(&self.data.predictors, Some(&held_out.rows));
         let unseen = ExternalColumn::all(&recipe, &recipe.apply(unseen)?, unseen)?;
         Ok(ExternalInput {
             learners: job.learners.iter().filter_map(external_id).collect(),
             x: ExternalColumn::all(&recipe, &features, prepared.training().predictors())?,
             sources: recipe.sources(),
-            y: match set.target() {
-                Target::Numeric(values) => values.to_vec(),
-                Target::Classes { codes, .. } => codes.iter().map(|&code| code.into()).collect(),
-            },
+            y: set.target().to_numbers(),
             weights: set.weights().map(Vec::from),
             folds: folds.unwrap_or_default(),
             held_out: job.scope.has_held_out_rows().then_some(unseen),
@@ -98,7 +87,7 @@ impl Study<'_> {
     }
 
     pub fn fail_external(job: &Job, error: Error) -> Result<Results> {
-        Self::recorded(job, Err(error))
+        Results::of(job, Err(error))
     }
 
     /// Takes one output per learner of the job.
@@ -137,7 +126,7 @@ impl Study<'_> {
             }
         };
         let ids = job.learners.iter().filter_map(external_id);
-        Self::recorded(job, Ok(outputs.into_iter().zip(ids).map(product).collect()))
+        Results::of(job, Ok(outputs.into_iter().zip(ids).map(product).collect()))
     }
 }
 

@@ -49,11 +49,8 @@ impl ExternalColumn {
                 }
             }
             let label = |&code: &u32| labels.get(code as usize).cloned().ok_or_else(damaged);
-            Ok(Self {
-                name,
-                values,
-                labels: Some(levels.iter().map(label).collect::<Result<_>>()?),
-            })
+            let labels = Some(levels.iter().map(label).collect::<Result<_>>()?);
+            Ok(Self { name, values, labels })
         };
         recipe.names().into_iter().enumerate().map(column).collect()
     }

@@ -26,10 +26,6 @@ impl Job {
     pub fn is_external(&self) -> bool {
         matches!(self.learners.first(), Some(LearnerRef::External(_)))
     }
-
-    pub(super) fn key(&self, learner: usize) -> Key {
-        Key::new(&self.scope, &self.steps, &self.learners[learner])
-    }
 }
 
 /// Equal work has an equal key, so a model that is also a member of a stack is fitted once.
@@ -65,12 +61,15 @@ impl Results {
         self.0.get(&key)
     }
 
-    /// An interrupt is no fault of the candidate's, so it ends the run and is not recorded.
-    pub(super) fn record(&mut self, key: Key, product: Result<Product>) -> Result<()> {
-        if let Err(fatal @ (Error::Interrupted | Error::Internal(_))) = product {
-            return Err(fatal);
-        }
-        self.0.insert(key, product);
-        Ok(())
+    /// An error of the job as a whole, such as a failed step, is the failure of each learner. An
+    /// interrupt is no fault of theirs, so it ends the run and is not recorded.
+    pub(super) fn of(job: &Job, products: Result<Vec<Result<Product>>>) -> Result<Self> {
+        let products = products
+            .unwrap_or_else(|error| job.learners.iter().map(|_| Err(error.clone())).collect());
+        let keyed = |(learner, product)| match product {
+            Err(fatal @ (Error::Interrupted | Error::Internal(_))) => Err(fatal),
+            product => Ok((Key::new(&job.scope, &job.steps, learner), product)),
+        };
+        job.learners.iter().zip(products).map(keyed).collect::<Result<_>>().map(Self)
     }
 }

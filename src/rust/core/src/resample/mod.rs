@@ -26,6 +26,7 @@ mod worker;
 
 use serde::Serialize;
 
+pub use compare::check_grid;
 pub use job::{Job, Results};
 pub use model::FittedModel;
 pub use plan::{Plan, Study};
@@ -43,7 +44,7 @@ pub enum Answer {
 
 pub enum Progress {
     Done(Box<Answer>),
-    /// Jobs that the caller has to carry.
+    /// Jobs that the caller has to run.
     Waiting(Vec<Job>),
 }
 
@@ -69,7 +70,7 @@ impl Study<'_> {
                 return Ok(Progress::Done(Box::new(answer?)));
             }
             let (here, elsewhere): (Vec<Job>, Vec<Job>) =
-                planner.into_jobs().into_iter().partition(|job| work_here && !job.is_external());
+                planner.jobs.into_iter().partition(|job| work_here && !job.is_external());
             if here.is_empty() {
                 return Ok(Progress::Waiting(elsewhere));
             }

@@ -2,6 +2,7 @@
 
 use super::plan::{Candidate, Scope};
 use super::planner::{Pending, Planner, all_ready, attempt};
+use super::scorer::predictions_of;
 use crate::data::frame::all_finite;
 use crate::data::target::Predictions;
 use crate::learn::HeldOut;
@@ -87,15 +88,11 @@ impl<'a> Planner<'a> {
         scope: &Scope,
         blend: &[(f64, &'a Candidate)],
     ) -> Pending<Result<Predictions>> {
-        let members = all_ready(blend.iter().map(|(_, member)| self.assess(scope, member, true)))?;
-        let mut blended = None;
-        for ((weight, _), assessed) in blend.iter().zip(members) {
-            let assessed = attempt!(assessed);
-            let own = attempt!(assessed.predictions());
-            let sum = blended.get_or_insert_with(|| Predictions::zeros(own.n_rows, own.width));
-            sum.add_weighted(*weight, own);
-        }
-        Some(blended.ok_or_else(|| Error::Internal("A fit has no parts.".into())))
+        let members = attempt!(self.predict(blend.iter().map(|&(_, member)| (scope, member)))?);
+        let parts = attempt!(predictions_of(&members));
+        let mut blended = Predictions::zeros(parts[0].n_rows, parts[0].width);
+        blend.iter().zip(parts).for_each(|((weight, _), own)| blended.add_weighted(*weight, own));
+        Some(Ok(blended))
     }
 
     /// What tells about a class is its rarest, and about new groups the number of groups.

@@ -49,6 +49,13 @@ impl Candidate {
             Self::Stack(stack) => stack.members.iter().flatten().any(|it| it.has_step(is_wanted)),
         }
     }
+
+    pub(super) fn native(&self) -> Option<&NativeLearner> {
+        match self {
+            Self::Single(Single { learner: LearnerRef::Native(learner), .. }) => Some(learner),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::job::{Job, Key, Product, Results};
 use super::plan::{Candidate, LearnerRef, Scope, Single, Study};
-use super::scorer::Assessment;
+use super::scorer::{Assessment, Folds};
 use crate::{Context, Error, Result};
 
 /// `None` while waiting for jobs.
@@ -25,8 +25,8 @@ pub(super) struct Planner<'a> {
     /// What a race has left out, and why.
     pub(super) dropped: Vec<(&'a Single, &'static str)>,
     pub(super) most_rows: Option<usize>,
+    pub(super) jobs: Vec<Job>,
     results: &'a Results,
-    jobs: Vec<Job>,
     job_positions: FxHashMap<Key, usize>,
 }
 
@@ -35,10 +35,6 @@ impl<'a> Planner<'a> {
         let (jobs, job_positions, most_rows) =
             (Vec::new(), FxHashMap::default(), study.plan.most_rows);
         Self { study, context, dropped: Vec::new(), most_rows, results, jobs, job_positions }
-    }
-
-    pub fn into_jobs(self) -> Vec<Job> {
-        self.jobs
     }
 
     /// Trains the candidate on the scope's training rows, and scores it on its held-out rows.
@@ -53,6 +49,15 @@ impl<'a> Planner<'a> {
             (Candidate::Single(single), _) => self.assess_single(scope, single, keep_predictions),
             (Candidate::Stack(stack), _) => self.assess_stack(scope, stack),
         }
+    }
+
+    /// The assessment of each, with its predictions. It fails if any does.
+    pub(super) fn predict<'s>(
+        &mut self,
+        each: impl Iterator<Item = (&'s Scope, &'a Candidate)>,
+    ) -> Pending<Result<Folds<'a>>> {
+        let assessed = all_ready(each.map(|(scope, pick)| self.assess(scope, pick, true)))?;
+        Some(assessed.into_iter().collect())
     }
 
     pub(super) fn why_dropped(&self, candidate: &Candidate) -> Option<&'static str> {

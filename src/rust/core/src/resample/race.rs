@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use super::plan::{Candidate, LearnerRef, Scope, Single};
 use super::planner::{Pending, Planner, all_ready, attempt};
+use super::scorer::pooled_sums;
 use crate::Result;
 use crate::learn::registry::NativeLearner;
 use crate::metric::{BlockSums, beats_baseline};
@@ -130,8 +131,7 @@ impl<'a> Planner<'a> {
         let splits =
             all_ready(pilot.iter().map(|scope| self.assess_single(scope, single, is_reused)))?;
         let Ok(splits) = splits.into_iter().collect::<Result<Vec<_>>>() else { return Some(None) };
-        let mut sums = splits[0].sums.clone();
-        splits[1..].iter().for_each(|split| sums.merge(&split.sums));
+        let sums = pooled_sums(&splits);
         let score = sums.scores()[self.study.plan.metric.position()];
         let seconds = splits.iter().map(|split| split.seconds).sum::<f64>() / splits.len() as f64;
         Some(score.is_finite().then_some(Entrant { single, model, sums, score, seconds }))

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::target::{Predictions, Target};
 use crate::learn::WithWarnings;
-use crate::metric::{BlockSums, Blocks};
+use crate::metric::{BlockSums, Blocks, residuals};
 use crate::{Error, Result, Warning};
 
 /// How one candidate did on one set of held-out rows.
@@ -27,6 +27,19 @@ impl Assessment {
     }
 }
 
+/// One assessment for each split.
+pub(super) type Folds<'a> = Vec<Cow<'a, Assessment>>;
+
+pub(super) fn pooled_sums(folds: &Folds) -> BlockSums {
+    let mut pooled = folds[0].sums.clone();
+    folds[1..].iter().for_each(|fold| pooled.merge(&fold.sums));
+    pooled
+}
+
+pub(super) fn predictions_of<'f>(folds: &'f Folds) -> Result<Vec<&'f Predictions>> {
+    folds.iter().map(|fold| fold.predictions()).collect()
+}
+
 pub(super) struct Scorer<'a> {
     /// The same for all folds of a scope, so that their sums can be pooled.
     pub blocks: Cow<'a, Blocks>,
@@ -35,8 +48,9 @@ pub(super) struct Scorer<'a> {
 }
 
 impl Scorer<'_> {
-    /// Scales columns of errors, so that their squares count by the rows' case weights.
-    pub fn weigh(&self, mut errors: Vec<f64>) -> Vec<f64> {
+    /// Residuals whose squares count by the rows' case weights.
+    pub fn weighted_residuals(&self, predictions: &Predictions) -> Vec<f64> {
+        let mut errors = residuals(&self.truth, predictions);
         let weights = self.blocks.scoring.weights_of(&self.rows).unwrap_or_default();
         errors.iter_mut().zip(weights.iter().cycle()).for_each(|(error, w)| *error *= w.sqrt());
         errors

@@ -5,15 +5,15 @@
 //! the predictions of the other splits' held-out rows, so it needs no fits of its own.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
 
+use ndarray::Array2;
 use serde::Serialize;
 
 use super::plan::{Candidate, Scope, Stack};
 use super::planner::{Assessed, Pending, Planner, all_ready, attempt};
-use super::scorer::Scorer;
-use super::tuning::{Choice, Evaluation};
-use crate::data::target::{Predictions, Target};
+use super::scorer::{Folds, Scorer};
+use super::tuning::Choice;
+use crate::data::target::Predictions;
 use crate::learn::WithWarnings;
 use crate::{Error, Result};
 
@@ -54,27 +54,25 @@ impl<'a> Planner<'a> {
         self.blend_on(&scopes, stack, finish)
     }
 
-    pub(super) fn weigh_members(
-        &mut self,
-        scopes: &[Scope],
-        stack: &'a Stack,
-    ) -> Pending<Result<Vec<Member>>> {
-        let blend = self.blend_on(scopes, stack, |_, _| Some(Ok(())))?;
-        Some(blend.map(|blend| blend.into_iter().map(|(member, _)| member).collect()))
-    }
-
     /// A member that fails in `finish` is dropped like any other, and the rest are weighed again.
-    fn blend_on<T>(
+    pub(super) fn blend_on<T>(
         &mut self,
         scopes: &[Scope],
         stack: &'a Stack,
         mut finish: impl FnMut(&mut Self, &'a Candidate) -> Pending<Result<T>>,
     ) -> Pending<Result<Blend<T>>> {
-        let (members, scorers) = (&stack.members, OnceCell::new());
-        let mut tuned = all_ready(members.iter().map(|member| match scopes {
-            [] => Some(Ok((Choice { chosen: 0, performances: Vec::new() }, Vec::new()))),
-            _ => self.tune_member(scopes, &scorers, member),
-        }))?;
+        let members = &stack.members;
+        let tuned = all_ready(members.iter().map(|member| self.tune_member(scopes, member)))?;
+        let scorers = scopes.iter().map(|scope| Ok(self.study.sides(scope)?.1));
+        let scorers: Vec<Scorer> = attempt!(scorers.collect());
+        let with_errors = |(choice, folds): (Choice, Folds)| {
+            let mut errors = Vec::new();
+            for (scorer, fold) in scorers.iter().zip(folds) {
+                errors.extend(scorer.weighted_residuals(fold.predictions()?));
+            }
+            Ok((choice, errors))
+        };
+        let mut tuned: Vec<Tuned> = tuned.into_iter().map(|it| it.and_then(with_errors)).collect();
         loop {
             let weights = attempt!(weigh(&tuned, stack));
             let finished = all_ready((0..members.len()).map(|at| match &tuned[at] {
@@ -83,11 +81,8 @@ impl<'a> Planner<'a> {
                 }
                 _ => Some(Ok(None)),
             }))?;
-            let failed = finished
-                .iter()
-                .enumerate()
-                .find_map(|(at, done)| done.as_ref().err().map(|error| (at, error.clone())));
-            if let Some((at, error)) = failed {
+            let failure = |at: usize| Some((at, finished[at].as_ref().err()?.clone()));
+            if let Some((at, error)) = (0..members.len()).find_map(failure) {
                 tuned[at] = Err(error);
                 continue;
             }
@@ -102,22 +97,15 @@ impl<'a> Planner<'a> {
     fn tune_member(
         &mut self,
         scopes: &[Scope],
-        scorers: &OnceCell<Result<Vec<Scorer<'a>>>>,
         candidates: &'a [Candidate],
-    ) -> Pending<Tuned> {
-        let Evaluation { performances, .. } =
-            attempt!(self.evaluate(scopes.to_vec(), candidates, true)?);
-        let winner = attempt!(self.winner(&performances));
-        let folds = scopes.iter().map(|scope| self.assess(scope, &candidates[winner], true));
-        let (folds, study, mut errors) = (all_ready(folds)?, self.study, Vec::new());
-        let scorers =
-            scorers.get_or_init(|| scopes.iter().map(|scope| Ok(study.sides(scope)?.1)).collect());
-        for (scorer, assessed) in attempt!(scorers.as_ref().map_err(Error::clone)).iter().zip(folds)
-        {
-            let assessed = attempt!(assessed);
-            errors.extend(scorer.weigh(residuals(&scorer.truth, attempt!(assessed.predictions()))));
+    ) -> Pending<Result<(Choice, Folds<'a>)>> {
+        if scopes.is_empty() {
+            return Some(Ok(Default::default()));
         }
-        Some(Ok((Choice { chosen: winner as u32, performances }, errors)))
+        let choice = attempt!(self.choose_on(scopes, candidates, true)?);
+        let winner = &candidates[choice.chosen as usize];
+        let folds = attempt!(self.predict(scopes.iter().map(|scope| (scope, winner)))?);
+        Some(Ok((choice, folds)))
     }
 
     pub(super) fn assess_stack(
@@ -136,17 +124,6 @@ impl<'a> Planner<'a> {
         }
         Some(scorer.assess(blended, true).map(Cow::Owned))
     }
-}
-
-/// For classes, against 0/1 columns, so that the blend minimises the Brier score.
-fn residuals(truth: &Target, predictions: &Predictions) -> Vec<f64> {
-    let actual = |at: usize| match truth {
-        Target::Numeric(values) => values[at],
-        Target::Classes { codes, .. } => {
-            f64::from(codes[at % codes.len()] as usize == at / codes.len())
-        }
-    };
-    predictions.values.iter().enumerate().map(|(at, value)| value - actual(at)).collect()
 }
 
 fn weigh(tuned: &[Tuned], stack: &Stack) -> Result<Vec<f64>> {
@@ -173,16 +150,15 @@ fn convex_weights(errors: &[&[f64]]) -> Vec<f64> {
     let dot = |a: &[f64], b: &[f64]| -> f64 {
         a.iter().zip(b).map(|(a, b)| (a / largest) * (b / largest)).sum()
     };
-    let gram: Vec<Vec<f64>> =
-        errors.iter().map(|a| errors.iter().map(|b| dot(a, b)).collect()).collect();
     let n = errors.len();
+    let gram = Array2::from_shape_fn((n, n), |(i, j)| dot(errors[i], errors[j]));
     let mut weights = vec![1.0 / n as f64; n];
     for _ in 0..MOST_SWEEPS {
         let mut moved = 0.0;
         for (i, j) in (0..n).flat_map(|i| (0..i).map(move |j| (i, j))) {
-            let curvature = gram[i][i] + gram[j][j] - 2.0 * gram[i][j];
-            if curvature > 1e-12 * (gram[i][i] + gram[j][j]) {
-                let slope: f64 = (0..n).map(|k| (gram[i][k] - gram[j][k]) * weights[k]).sum();
+            let curvature = gram[[i, i]] + gram[[j, j]] - 2.0 * gram[[i, j]];
+            if curvature > 1e-12 * (gram[[i, i]] + gram[[j, j]]) {
+                let slope: f64 = (0..n).map(|k| (gram[[i, k]] - gram[[j, k]]) * weights[k]).sum();
                 let shift = (-slope / curvature).clamp(-weights[i], weights[j]);
                 weights[i] += shift;
                 weights[j] -= shift;

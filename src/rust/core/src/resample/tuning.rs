@@ -2,41 +2,43 @@
 
 use serde::Serialize;
 
-use super::plan::{Candidate, LearnerRef, Scope, Single};
+use super::plan::{Candidate, Scope};
 use super::planner::{Assessed, Pending, Planner, all_ready, attempt};
-use super::scorer::Scorer;
+use super::scorer::{Folds, Scorer, pooled_sums, predictions_of};
 use crate::data::target::Predictions;
 use crate::learn::registry::NativeLearner;
 use crate::metric::{BlockSums, Metric, mean_and_error, some_lack_a_class};
-use crate::{Error, Result};
+use crate::{Error, Result, fail};
 
 /// Predictions up to this many are kept whatever the size of the data.
 const SMALL_PREDICTIONS: usize = 1 << 21;
 
 /// One candidate's record. The vectors follow [`Metric::all`].
-#[derive(Clone, Serialize)]
+#[derive(Serialize)]
 pub struct Performance {
     /// Of all held-out rows together, which decides. `NaN` for a candidate that failed anywhere.
-    pub pooled: Vec<f64>,
+    pooled: Vec<f64>,
     /// Over the splits where the metric is defined.
-    pub mean: Vec<f64>,
-    pub std_error: Vec<f64>,
-    pub failure: Option<Failure>,
+    mean: Vec<f64>,
+    std_error: Vec<f64>,
+    /// Split after split.
+    scores: Vec<f64>,
+    failure: Option<Failure>,
+    #[serde(skip)]
+    pub(super) sums: Result<BlockSums>,
 }
 
-#[derive(Clone, Serialize)]
-pub struct Failure {
-    pub split: u32,
-    pub error: Error,
+#[derive(Serialize)]
+struct Failure {
+    split: u32,
+    error: Error,
 }
 
 pub(super) struct Evaluation<'a> {
-    pub scopes: Vec<Scope>,
-    /// By candidate, then by split.
-    pub assessed: Vec<Vec<Assessed<'a>>>,
     pub performances: Vec<Performance>,
     /// The held-out rows of all splits, if they are ranked together.
     pub joined: Option<Scorer<'a>>,
+    n_metrics: usize,
 }
 
 impl Evaluation<'_> {
@@ -46,37 +48,39 @@ impl Evaluation<'_> {
     /// differ in level: a fold with few positives trains on more of them, which biases an AUC across
     /// folds downwards (Parker, Günter and Bedo, 2007). The baseline is nothing but that level, so
     /// its rows all tie; it would otherwise score 0 under leave-one-out, and any guess would beat it.
-    pub fn pool(&self, folds: &[&Assessed], is_baseline: bool) -> Result<BlockSums> {
-        let folds = folds.iter().map(|fold| fold.as_deref().map_err(Error::clone));
-        let folds: Vec<_> = folds.collect::<Result<_>>()?;
-        let mut pooled = folds[0].sums.clone();
-        folds[1..].iter().for_each(|fold| pooled.merge(&fold.sums));
+    pub fn pool(&self, folds: &Folds, candidate: &Candidate) -> Result<BlockSums> {
+        let mut pooled = pooled_sums(folds);
         if let Some(Scorer { blocks, rows, truth }) = &self.joined {
-            let mut scores = Predictions::zeros(rows.len(), truth.width());
-            if !is_baseline {
-                let parts: Vec<_> = folds.iter().map(|f| f.predictions()).collect::<Result<_>>()?;
-                let column = |class| parts.iter().flat_map(move |part| part.column(class));
-                scores.values = (0..scores.width).flat_map(column).copied().collect();
-            }
+            let scores = match candidate.native() {
+                Some(NativeLearner::Baseline(_)) => Predictions::zeros(rows.len(), truth.width()),
+                _ => Predictions::stacked(&predictions_of(folds)?),
+            };
             pooled.rank(blocks, rows, truth, &scores);
         }
         Ok(pooled)
     }
 
-    pub fn pool_candidate(&self, at: usize, candidates: &[Candidate]) -> Result<BlockSums> {
-        let is_baseline = matches!(
-            &candidates[at],
-            Candidate::Single(Single {
-                learner: LearnerRef::Native(NativeLearner::Baseline(_)),
-                ..
-            })
-        );
-        self.pool(&Vec::from_iter(&self.assessed[at]), is_baseline)
+    pub fn performance(&self, splits: Vec<Assessed>, candidate: &Candidate) -> Performance {
+        let unscored = vec![f64::NAN; self.n_metrics];
+        let scores = splits.iter().flat_map(|it| it.as_ref().map_or(&unscored, |it| &it.scores));
+        let scores = Vec::from_iter(scores.copied());
+        let failure = (0..).zip(&splits).find_map(|(split, assessed)| {
+            Some(Failure { split, error: assessed.as_ref().err()?.clone() })
+        });
+        let summarise = |metric: usize| {
+            let own = scores[metric..].iter().step_by(self.n_metrics).copied();
+            mean_and_error(&Vec::from_iter(own.filter(|it| failure.is_none() && !it.is_nan())))
+        };
+        let (mean, std_error) = (0..self.n_metrics).map(summarise).unzip();
+        let folds: Result<Folds> = splits.into_iter().collect();
+        let sums = folds.and_then(|folds| self.pool(&folds, candidate));
+        let pooled = sums.as_ref().map_or(unscored, BlockSums::scores);
+        Performance { pooled, mean, std_error, scores, failure, sums }
     }
 }
 
 /// The outcome of tuning within a scope.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Choice {
     pub chosen: u32,
     /// Empty when there was only one candidate.
@@ -88,7 +92,7 @@ impl<'a> Planner<'a> {
     /// candidates while that takes less room than the data; past that, the winner runs again.
     pub(super) fn evaluate(
         &mut self,
-        scopes: Vec<Scope>,
+        scopes: &[Scope],
         candidates: &'a [Candidate],
         winner_predicts: bool,
     ) -> Pending<Result<Evaluation<'a>>> {
@@ -97,7 +101,7 @@ impl<'a> Planner<'a> {
         let kept = data.target.n_rows() * data.target.width() * candidates.len() * rounds;
         let room = SMALL_PREDICTIONS.max(data.target.n_rows() * data.predictors.columns.len() / 2);
         let keep = winner_predicts && (kept <= room || candidates.len() == 1);
-        let mut assessed = self.assess_all(&scopes, candidates, keep)?;
+        let mut assessed = self.assess_all(scopes, candidates, keep)?;
         let lacks_a_class = |folds: &Vec<Assessed>| {
             some_lack_a_class(folds.iter().flatten().map(|fold| fold.sums.class_counts()))
         };
@@ -105,15 +109,13 @@ impl<'a> Planner<'a> {
         let ranks_across = (keep || self.study.plan.metric.needs_predictions)
             && assessed.iter().any(lacks_a_class);
         if ranks_across && !keep {
-            assessed = self.assess_all(&scopes, candidates, true)?;
+            assessed = self.assess_all(scopes, candidates, true)?;
         }
-        let joined = attempt!(ranks_across.then(|| self.join(&scopes)).transpose());
-        let mut evaluation = Evaluation { scopes, assessed, performances: Vec::new(), joined };
+        let joined = attempt!(ranks_across.then(|| self.join(scopes)).transpose());
         let n_metrics = Metric::all(&data.target).len();
-        for at in 0..candidates.len() {
-            let pooled = evaluation.pool_candidate(at, candidates);
-            let pooled = pooled.map_or_else(|_| vec![f64::NAN; n_metrics], |sums| sums.scores());
-            evaluation.performances.push(Performance::new(&evaluation.assessed[at], pooled));
+        let mut evaluation = Evaluation { performances: Vec::new(), joined, n_metrics };
+        for (splits, candidate) in assessed.into_iter().zip(candidates) {
+            evaluation.performances.push(evaluation.performance(splits, candidate));
         }
         Some(Ok(evaluation))
     }
@@ -143,11 +145,9 @@ impl<'a> Planner<'a> {
 
     /// A candidate is not tuned on inner folds if it would refuse the rows that they divide.
     fn check_refit(&self, fold: &Scope, candidate: &Candidate) -> Result<()> {
-        match (candidate, fold.parent()) {
-            (
-                Candidate::Single(Single { learner: LearnerRef::Native(learner), .. }),
-                Some(whole),
-            ) if learner.check_rows(self.study.data.target.n_rows()).is_err() => {
+        let n_rows = self.study.data.target.n_rows();
+        match (candidate.native(), fold.parent()) {
+            (Some(learner), Some(whole)) if learner.check_rows(n_rows).is_err() => {
                 learner.check_rows(self.study.sides(&whole)?.0.rows().len())
             }
             _ => Ok(()),
@@ -161,18 +161,17 @@ impl<'a> Planner<'a> {
             |performance: &Performance| metric.gain(0.0, performance.pooled[metric.position()]);
         let losses = performances.iter().map(loss).enumerate();
         let best = losses.filter(|(_, loss)| !loss.is_nan()).min_by(|a, b| a.1.total_cmp(&b.1));
-        best.map(|(winner, _)| winner).ok_or_else(|| {
-            let failures: Option<Vec<_>> =
-                performances.iter().map(|s| s.failure.as_ref()).collect();
-            match failures.as_deref() {
-                Some([first, ..]) => first.error.clone(),
-                _ => Error::BadInput(
-                    "`metric` is undefined, since the held-out rows do not differ in the target. \
-                     Choose another metric, or other splits."
-                        .into(),
-                ),
+        match (best, &performances[0].failure) {
+            (Some((winner, _)), _) => Ok(winner),
+            (_, Some(first)) if performances.iter().all(|it| it.failure.is_some()) => {
+                Err(first.error.clone())
             }
-        })
+            _ => fail!(
+                BadInput,
+                "`metric` is undefined, since the held-out rows do not differ in the target. \
+                 Choose another metric, or other splits."
+            ),
+        }
     }
 
     pub(super) fn inner_scopes(&self, scope: &Scope) -> Result<Vec<Scope>> {
@@ -189,31 +188,24 @@ impl<'a> Planner<'a> {
         candidates: &'a [Candidate],
     ) -> Pending<Result<Choice>> {
         if candidates.len() == 1 {
-            return Some(Ok(Choice { chosen: 0, performances: Vec::new() }));
+            return Some(Ok(Choice::default()));
         }
         let scopes = attempt!(self.inner_scopes(scope));
         let is_final = !scope.has_held_out_rows();
         let keep =
             is_final && self.study.plan.postprocess.uses_predictions(self.study.data.target.task());
-        let Evaluation { performances, .. } = attempt!(self.evaluate(scopes, candidates, keep)?);
-        Some(
-            self.winner(&performances).map(|winner| Choice { chosen: winner as u32, performances }),
-        )
+        self.choose_on(&scopes, candidates, keep)
     }
-}
 
-impl Performance {
-    pub(super) fn new(splits: &[Assessed], pooled: Vec<f64>) -> Self {
-        let failure = splits.iter().enumerate().find_map(|(split, assessed)| {
-            let error = assessed.as_ref().err()?.clone();
-            Some(Failure { split: split as u32, error })
-        });
-        let summarise = |metric: usize| {
-            let scores = splits.iter().flatten().map(|assessed| assessed.scores[metric]);
-            let scores = scores.filter(|score| failure.is_none() && !score.is_nan());
-            mean_and_error(&scores.collect::<Vec<_>>())
-        };
-        let (mean, std_error) = (0..pooled.len()).map(summarise).unzip();
-        Self { pooled, mean, std_error, failure }
+    pub(super) fn choose_on(
+        &mut self,
+        scopes: &[Scope],
+        candidates: &'a [Candidate],
+        winner_predicts: bool,
+    ) -> Pending<Result<Choice>> {
+        let performances =
+            attempt!(self.evaluate(scopes, candidates, winner_predicts)?).performances;
+        let chosen = attempt!(self.winner(&performances)) as u32;
+        Some(Ok(Choice { chosen, performances }))
     }
 }

@@ -36,8 +36,7 @@ impl Study<'_> {
             let mut results = Results::default();
             while let Some(job) = jobs.get(next.fetch_add(1, Relaxed)) {
                 context.check()?;
-                let products = self.run_job(job, context);
-                results.absorb(Self::recorded(job, products)?);
+                results.absorb(Results::of(job, self.run_job(job, context))?);
                 context.finish_work(1);
             }
             Ok(results)
@@ -47,17 +46,6 @@ impl Study<'_> {
         let shares: Result<Vec<Results>> = threads.into_par_iter().map(work).collect();
         let mut results = Results::default();
         shares?.into_iter().for_each(|share| results.absorb(share));
-        Ok(results)
-    }
-
-    /// An error of the job as a whole, such as a failed step, is the failure of each learner.
-    pub(super) fn recorded(job: &Job, products: Result<Vec<Result<Product>>>) -> Result<Results> {
-        let products = products
-            .unwrap_or_else(|error| job.learners.iter().map(|_| Err(error.clone())).collect());
-        let mut results = Results::default();
-        for (learner, product) in products.into_iter().enumerate() {
-            results.record(job.key(learner), product)?;
-        }
         Ok(results)
     }
 

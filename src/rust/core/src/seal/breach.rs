@@ -78,7 +78,7 @@ impl SealedTable<'_> {
         let mut numbers = 1..;
         let number = |&side| (side == Side::Development).then(|| numbers.next())?;
         let development = self.sides.iter().map(number).map(Option::unwrap_or_default).collect();
-        [development, self.rows.names.clone(), (1..=self.sides.len() as u32).collect()]
+        [development, self.rows.names.clone(), self.row_numbers()]
     }
 
     /// Rounding or clipping a target leaves it in its units.

@@ -1,7 +1,7 @@
 //! Counts the looks at a table, and keeps small, nameless entries for the record that outlasts R.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::opening::Opening;
@@ -17,28 +17,75 @@ const KEPT_PREDICTORS: usize = 16;
 /// else links this many entries that share a column's name with the table.
 const LINKED_ROWS: usize = 200_000;
 const FEWEST_LINKED: usize = 4;
+/// The record keeps this many looks, for this many days.
+const MOST_LOOKS: usize = 250;
+const MOST_DAYS: f64 = 365.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LookCount {
-    /// This look's place among the different looks at its table, from one.
-    pub number: u32,
-    /// With the later looks that were given no reason. One that had a reason was taken in the
-    /// knowledge that this one stands.
-    pub count: u32,
+/// An entry of a ledger or of the record.
+pub struct Look {
+    pub opening: Opening,
+    /// A hash of its outcomes and predictions.
+    pub key: String,
+    pub has_reason: bool,
 }
 
-impl LookCount {
-    /// `explained` has a flag for each earlier look at the table, and this look may `repeat` one.
-    pub fn new(explained: &[bool], repeat: Option<usize>) -> Self {
-        let before = repeat.unwrap_or(explained.len());
-        let later = explained.iter().skip(before + 1).filter(|&&explained| !explained).count();
-        Self { number: before as u32 + 1, count: (before + 1 + later) as u32 }
-    }
+/// How a look stands to the earlier ones.
+#[derive(Serialize)]
+pub struct History {
+    same_table: Vec<bool>,
+    /// The first that may have opened some of these rows, and the one that this look repeats.
+    overlapped: Option<u32>,
+    repeated: Option<u32>,
+    /// This look's place among the different looks at its table, from one.
+    number: u32,
+    /// With the later looks that were given no reason. One that had a reason was taken in the
+    /// knowledge that this one stands.
+    count: u32,
+}
+
+/// The positions of the looks that the record keeps, from their ages in days, oldest first.
+pub fn kept_looks(ages: &[f64]) -> Vec<u32> {
+    let recent =
+        Vec::from_iter((0..ages.len() as u32).filter(|&at| ages[at as usize] <= MOST_DAYS));
+    recent[recent.len().saturating_sub(MOST_LOOKS)..].to_vec()
 }
 
 impl SealedTable<'_> {
+    /// This test's own opening, and the history of a look that has one of `keys`. The record's
+    /// openings are `sampled`, and a ledger's whole.
+    pub fn history(
+        &self,
+        earlier: &[Look],
+        keys: &[String],
+        sampled: bool,
+        context: &Context,
+    ) -> Result<(Opening, History)> {
+        let table = if sampled { &self.nameless() } else { self };
+        let own = if sampled { table.sampled_opening() } else { table.opening() };
+        let openings = Vec::from_iter(earlier.iter().map(|look| &look.opening));
+        let overlap = |it: &&Opening| context.check().map(|()| table.overlaps(&own, it));
+        let overlaps: Vec<bool> = match sampled {
+            true => table.at_this_table(&own, &openings, context)?,
+            false => openings.iter().map(overlap).collect::<Result<_>>()?,
+        };
+        let is_same = |at: &usize| overlaps[*at] || openings[*at].table == own.table;
+        let all = || 0..earlier.len();
+        let repeated = all().find(|&at| overlaps[at] && keys.contains(&earlier[at].key));
+        let place = repeated.unwrap_or(earlier.len());
+        let number = (0..place).filter(is_same).count() as u32 + 1;
+        let later = all().skip(place + 1).filter(is_same).filter(|&at| !earlier[at].has_reason);
+        let history = History {
+            same_table: all().map(|at| is_same(&at)).collect(),
+            overlapped: all().find(|&at| overlaps[at]).map(|at| at as u32),
+            repeated: repeated.map(|at| at as u32),
+            number,
+            count: number + later.count() as u32,
+        };
+        Ok((own, history))
+    }
+
     /// The same table under hashes of its columns' names.
-    pub fn nameless(&self) -> SealedTable<'_> {
+    fn nameless(&self) -> SealedTable<'_> {
         let Table { frame, has_target } = &self.rows.table;
         let columns = frame.columns.iter().map(|column| Column {
             name: format!("{:012x}", xxh3_64(column.name.as_bytes()) >> 16),
@@ -51,7 +98,7 @@ impl SealedTable<'_> {
     }
 
     /// An opening of bounded size: evenly spaced test rows, and the predictors first by name.
-    pub fn sampled_opening(&self) -> Opening {
+    fn sampled_opening(&self) -> Opening {
         let Table { frame, has_target } = &self.rows.table;
         let columns = self.rows.table.in_name_order().into_iter().take(1 + KEPT_PREDICTORS);
         let frame =
@@ -60,18 +107,15 @@ impl SealedTable<'_> {
         let n_kept = test.len().min(KEPT_ROWS);
         let kept = Vec::from_iter((0..n_kept).map(|at| test[at * test.len() / n_kept]));
         let table = Table { frame, has_target: *has_target };
-        Opening {
-            rows: RowIds::new(&table, &kept, &self.row_numbers()),
-            table: Some(self.digest()),
-        }
+        self.opening_of(&table, &kept)
     }
 
     /// Which of the `earlier` openings, oldest first, were at this table: at the very same, or at a
     /// version of it whose opened rows are among these test rows.
-    pub fn at_this_table(
+    fn at_this_table(
         &self,
         own: &Opening,
-        earlier: &[Opening],
+        earlier: &[&Opening],
         context: &Context,
     ) -> Result<Vec<bool>> {
         let frame = &self.rows.table.frame;

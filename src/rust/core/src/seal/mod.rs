@@ -7,7 +7,7 @@ mod record;
 mod table;
 
 pub use breach::Breach;
-pub use looks::LookCount;
+pub use looks::{Look, kept_looks};
 pub use opening::Opening;
 pub use record::TrainingRecord;
 pub use table::{DeclaredTable, SealedTable, Side};

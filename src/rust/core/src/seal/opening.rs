@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::table::{SealedTable, Side};
 use crate::data::identity::hash::digest;
-use crate::data::identity::{Link, Linkage, RowIds, Step, is_monotone};
+use crate::data::identity::{Link, Linkage, RowIds, Step, Table, is_monotone};
 
 /// What a ledger keeps of an opened test.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -17,12 +17,13 @@ pub struct Opening {
 
 impl SealedTable<'_> {
     pub fn opening(&self) -> Opening {
-        let (table, test) = (&self.rows.table, Vec::from_iter(self.on(Side::Test)));
-        Opening { rows: RowIds::new(table, &test, &self.row_numbers()), table: Some(self.digest()) }
+        self.opening_of(&self.rows.table, &Vec::from_iter(self.on(Side::Test)))
     }
 
-    pub(super) fn digest(&self) -> u64 {
-        digest(self.rows.table.frame.n_rows, &self.rows.table.in_name_order())
+    /// `kept` has the columns to remember the `rows` by.
+    pub(super) fn opening_of(&self, kept: &Table, rows: &[u32]) -> Opening {
+        let whole = digest(self.sides.len(), &self.rows.table.in_name_order());
+        Opening { rows: RowIds::new(kept, rows, &self.row_numbers()), table: Some(whole) }
     }
 
     pub(super) fn row_numbers(&self) -> Vec<u32> {

@@ -12,7 +12,7 @@ pub(super) const VALIDATION: u32 = 1;
 pub(super) const TEST: u32 = 2;
 
 /// Ascending, zero-based rows.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Split {
     pub train: Vec<u32>,
     pub test: Vec<u32>,

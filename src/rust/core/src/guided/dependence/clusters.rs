@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::table::{Candidate, Kind, Likeness, SCORED_ROWS, Table};
+use super::table::{Candidate, Kind, SCORED_ROWS, Similarity, Table};
 use crate::data::frame::{Frame, gather};
 use crate::numeric::median::median_by;
 use crate::split::copies::linkage::{self, Edge, Isolation};
@@ -74,21 +74,21 @@ fn tighter<'a>(axes: &[Axis<'a>], points: &Points, tree: &[Edge]) -> Vec<Axis<'a
 }
 
 /// The clusters in `axes`, and then in ever fewer of them.
-fn search(table: &Table, mut axes: Vec<Axis>, rows: &[u32]) -> Vec<(Likeness, Candidate)> {
+fn search(table: &Table, mut axes: Vec<Axis>, rows: &[u32]) -> Vec<(Similarity, Candidate)> {
     let mut found = Vec::new();
     while axes.len() >= 2 {
         let points = Points::new(&axes, rows);
         let tree = linkage::spanning_tree(&points);
         if let Some(Clustering { labels, reach }) = clustering(&points, &tree) {
-            let likeness =
-                table.likeness(labels.iter().map(|&it| it.into()).zip(rows.iter().copied()));
+            let similarity =
+                table.similarity(labels.iter().map(|&it| it.into()).zip(rows.iter().copied()));
             let kind = if axes.len() == 2 { Kind::Places } else { Kind::Clusters };
             let names = axes.iter().map(|axis| axis.name.into()).collect();
             let mut candidate = Candidate::new(kind, names, rows.to_vec(), labels);
-            candidate.n_units = likeness.n_units;
-            candidate.could_be_category = likeness.n_units < FEWEST_CERTAIN;
+            candidate.n_units = similarity.n_units;
+            candidate.could_be_category = similarity.n_units < FEWEST_CERTAIN;
             candidate.reach = Some(2.0 * reach * axes[0].scale.max(axes[1].scale));
-            found.push((likeness, candidate));
+            found.push((similarity, candidate));
         }
         axes = tighter(&axes, &points, &tree);
     }
@@ -119,8 +119,8 @@ pub fn tightest(table: &Table, context: &Context) -> Result<Option<Candidate>> {
         Ok(found)
     };
     let found: Vec<Vec<_>> = spaces.into_par_iter().map(run).collect::<Result<_>>()?;
-    let evident = found.into_iter().flatten().filter(|(likeness, _)| {
-        likeness.is_evident() && likeness.n_units as f64 >= FEWEST_CLUSTERS
+    let evident = found.into_iter().flatten().filter(|(similarity, _)| {
+        similarity.is_evident() && similarity.n_units as f64 >= FEWEST_CLUSTERS
     });
     Ok(evident.max_by(|a, b| a.0.z.total_cmp(&b.0.z)).map(|best| best.1))
 }
@@ -141,9 +141,9 @@ pub fn named_places(table: &Table) -> Option<Candidate> {
         rows.filter(|&row| (x.1[row as usize] + y.1[row as usize]).is_finite()).collect();
     let (across, up) = (gather(x.1, &rows), gather(y.1, &rows));
     let units = spatial_blocks(&across, &up, default_block_size(&across, &up));
-    let likeness = table.likeness(units.iter().map(|&it| it.into()).zip(rows.iter().copied()));
+    let similarity = table.similarity(units.iter().map(|&it| it.into()).zip(rows.iter().copied()));
     let names = vec![x.0.clone(), y.0.clone()];
-    likeness.is_evident().then(|| Candidate::new(Kind::Places, names, rows, units))
+    similarity.is_evident().then(|| Candidate::new(Kind::Places, names, rows, units))
 }
 
 /// A code from zero for each row, equal within a tight cluster.

@@ -6,7 +6,7 @@
 
 use rayon::prelude::*;
 
-use super::table::{Candidate, Kind, LEAST_Z, Likeness, SCORED_ROWS, Table, by_key};
+use super::table::{Candidate, Kind, LEAST_Z, SCORED_ROWS, Similarity, Table, by_key};
 use crate::data::frame::{Column, ColumnType, Values};
 use crate::data::identity::hash::combine;
 use crate::numeric::bits::{mix, sort_key};
@@ -32,7 +32,7 @@ const FEWEST_UNITS: usize = 8;
 const FEWEST_CERTAIN: usize = 15;
 /// Units are even if they are worth this share of as many equal ones.
 const EVEN: f64 = 0.8;
-/// The share of a number's likeness that its neighbouring values must not explain.
+/// The share of a number's similarity that its neighbouring values must not explain.
 const LEAST_ROUGHNESS: f64 = 0.4;
 /// An entity may have this many of the scored rows, or more if there are few entities.
 const ROWS_PER_ENTITY: usize = 25;
@@ -41,7 +41,7 @@ const MOST_CANDIDATES: usize = 6;
 #[derive(Clone)]
 struct Set<'a> {
     columns: Vec<&'a Column<'a>>,
-    likeness: Likeness,
+    similarity: Similarity,
     /// The further columns that are constant within its entities.
     n_constant: usize,
     is_named: bool,
@@ -110,9 +110,9 @@ fn grow<'a>(
             unused.filter_map(kappa).partition(|(kappa, _)| *kappa >= CONSTANT);
         constant.retain(|(_, column)| columns.len() > 1 || !is_recoding(&keyed, column));
         if last_kappa >= RECURRING || !constant.is_empty() {
-            let likeness = table.likeness(keyed.into_iter());
+            let similarity = table.similarity(keyed.into_iter());
             let n_constant = constant.len();
-            sets.push(Set { columns: columns.clone(), likeness, n_constant, is_named: false });
+            sets.push(Set { columns: columns.clone(), similarity, n_constant, is_named: false });
         }
         match varying.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((kappa, column)) if kappa >= LEAST_KAPPA_KEPT * last_kappa => {
@@ -127,8 +127,8 @@ fn grow<'a>(
 
 impl<'a> Set<'a> {
     fn is_worth_scoring(&self) -> bool {
-        let Likeness { n_units, effective_units, .. } = self.likeness;
-        self.likeness.is_evident()
+        let Similarity { n_units, effective_units, .. } = self.similarity;
+        self.similarity.is_evident()
             && n_units >= FEWEST_UNITS
             && 2.0 * effective_units >= FEWEST_UNITS as f64
     }
@@ -137,28 +137,28 @@ impl<'a> Set<'a> {
     fn rank(&self) -> f64 {
         let is_label =
             matches!(self.columns[..], [Column { values: Values::Categories { .. }, .. }]);
-        self.likeness.strength() * if is_label { 1.2 } else { 1.0 } + f64::from(self.is_named)
+        self.similarity.strength() * if is_label { 1.2 } else { 1.0 } + f64::from(self.is_named)
     }
 
     /// Close values of a measurement have close targets; close codes do not.
-    fn of_column(column: &'a Column<'a>, likeness: Likeness, is_named: bool) -> Option<Self> {
-        let roughness = 1.0 - likeness.of_neighbours / likeness.correlation;
+    fn of_column(column: &'a Column<'a>, similarity: Similarity, is_named: bool) -> Option<Self> {
+        let roughness = 1.0 - similarity.of_neighbours / similarity.correlation;
         let is_code = match column.column_type {
             ColumnType::Factor | ColumnType::Text => true,
             _ => {
-                likeness.n_units >= FEWEST_CERTAIN
+                similarity.n_units >= FEWEST_CERTAIN
                     && roughness >= LEAST_ROUGHNESS
-                    && roughness * likeness.z >= LEAST_Z
+                    && roughness * similarity.z >= LEAST_Z
             }
         };
-        let set = Self { columns: vec![column], likeness, n_constant: 0, is_named };
-        (is_named && likeness.n_units >= 3 || is_code && set.is_worth_scoring()).then_some(set)
+        let set = Self { columns: vec![column], similarity, n_constant: 0, is_named };
+        (is_named && similarity.n_units >= 3 || is_code && set.is_worth_scoring()).then_some(set)
     }
 
     /// Entities are at least as many as the rows of each, or else about equal in size. The levels
     /// of a category are few and uneven.
     fn is_certain(&self, n_units: usize, n_rows: usize) -> bool {
-        let Likeness { effective_units, n_units: n_repeated, .. } = self.likeness;
+        let Similarity { effective_units, n_units: n_repeated, .. } = self.similarity;
         let is_even = effective_units >= EVEN * n_repeated as f64;
         let fewest = FEWEST_CERTAIN.max(n_rows.isqrt() / if is_even { 4 } else { 1 });
         let has_attributes = self.columns.len() == 1 && self.n_constant >= 2;
@@ -200,11 +200,11 @@ pub fn candidates(table: &Table, named: &[&str], context: &Context) -> Result<Ve
         Ok(repeats.then(|| {
             let cells =
                 by_key(table.spread(SEARCHED_ROWS).map(|row| (cell(column, row as usize), row)));
-            (column, repetition(&cells).1, table.likeness(keyed.into_iter()))
+            (column, repetition(&cells).1, table.similarity(keyed.into_iter()))
         }))
     };
     let read: Vec<_> = table.columns.par_iter().map(read).collect::<Result<_>>()?;
-    let mut repeating: Vec<(&Column, f64, Likeness)> = read.into_iter().flatten().collect();
+    let mut repeating: Vec<(&Column, f64, Similarity)> = read.into_iter().flatten().collect();
     repeating.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.name.cmp(&b.0.name)));
     // The rows of one date are a matter of time.
     repeating.retain(|it| !matches!(it.0.column_type, ColumnType::Date | ColumnType::DateTime));
@@ -213,13 +213,14 @@ pub fn candidates(table: &Table, named: &[&str], context: &Context) -> Result<Ve
     let seeds: Vec<_> = repeating.iter().filter(|it| it.2.coverage >= 0.1).take(SEEDS).collect();
     let grown = seeds.par_iter().map(|seed| context.check().map(|()| grow(table, seed.0, &pool)));
     let mut sets: Vec<Set> = grown.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
-    sets.extend(repeating.iter().filter_map(|&(column, _, likeness)| {
-        Set::of_column(column, likeness, named.contains(&&*column.name))
+    sets.extend(repeating.iter().filter_map(|&(column, _, similarity)| {
+        Set::of_column(column, similarity, named.contains(&&*column.name))
     }));
     sets.sort_by(|a, b| b.rank().total_cmp(&a.rank()));
     // Several seeds grow into one set.
     sets.dedup_by(|a, b| {
-        a.likeness.n_units == b.likeness.n_units && (a.likeness.z - b.likeness.z).abs() < 1e-6
+        a.similarity.n_units == b.similarity.n_units
+            && (a.similarity.z - b.similarity.z).abs() < 1e-6
     });
     Ok(sets.par_iter().take(MOST_CANDIDATES).map(|set| set.candidate(table)).collect())
 }

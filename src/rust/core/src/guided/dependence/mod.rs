@@ -160,7 +160,7 @@ fn oversampled(
     settings: &Settings,
     context: &Context,
 ) -> Result<Option<Dependence>> {
-    let Some(found) = oversampling::find(table, context)? else { return Ok(None) };
+    let Some(originals) = oversampling::originals(table, context)? else { return Ok(None) };
     let score = |rows: &[u32]| {
         let rows: Vec<u32> = scattered(rows.len(), SCORED_ROWS).map(|at| rows[at]).collect();
         scores::plain(table.data, &rows, settings.metric, settings.seed, context)
@@ -169,9 +169,9 @@ fn oversampled(
     Ok(Some(Dependence {
         structure: Kind::Oversampling,
         columns: Vec::new(),
-        count: found.n_made,
+        count: table.rows.len() - originals.len(),
         declared: score(&table.rows)?,
-        kept_whole: score(&found.originals)?,
+        kept_whole: score(&originals)?,
         status: if is_answered { Status::Answered } else { Status::Flatters },
         holds_groups: false,
         reach: None,

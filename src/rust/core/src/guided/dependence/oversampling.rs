@@ -14,12 +14,8 @@ const LEAST_SHARE: f64 = 0.3;
 /// and that is this many times the share in another class.
 const LEAST_RATIO: f64 = 3.0;
 
-pub struct Oversampling {
-    pub originals: Vec<u32>,
-    pub n_made: usize,
-}
-
-pub fn find(table: &Table, context: &Context) -> Result<Option<Oversampling>> {
+/// The rows that were not made from others, if the table was oversampled.
+pub fn originals(table: &Table, context: &Context) -> Result<Option<Vec<u32>>> {
     let (predictors, target) = (&table.data.predictors, &table.data.target);
     let mut is_made = vec![false; predictors.n_rows];
     let interpolated = synthetic::find(predictors, target, context)?;
@@ -35,7 +31,6 @@ pub fn find(table: &Table, context: &Context) -> Result<Option<Oversampling>> {
         let (least, most) = (shares().fold(1.0, f64::min), shares().fold(0.0, f64::max));
         is_uneven |= most >= LEAST_SHARE && most >= LEAST_RATIO * least;
     }
-    let originals: Vec<u32> =
-        table.rows.iter().copied().filter(|&row| !is_made[row as usize]).collect();
-    Ok(is_uneven.then_some(Oversampling { n_made: table.rows.len() - originals.len(), originals }))
+    let originals = table.rows.iter().copied().filter(|&row| !is_made[row as usize]);
+    Ok(is_uneven.then(|| originals.collect()))
 }

@@ -8,11 +8,11 @@ use rayon::prelude::*;
 
 use super::table::Candidate;
 use crate::data::frame::gather;
-use crate::guided::quick_model::{Assessment, QuickModel};
+use crate::guided::quick_model::{Assessment, QuickModel, folds};
 use crate::metric::Metric;
 use crate::runtime::seed::Seed;
-use crate::split::{Balance, Dataset, Split, Splits, Splitter, Structure};
-use crate::{Context, Error, Result};
+use crate::split::{Dataset, Split, Splits, Structure};
+use crate::{Context, Result};
 
 const FOLDS: usize = 4;
 const PARTS: usize = 3;
@@ -29,18 +29,6 @@ pub struct Scores {
     pub differ: bool,
 }
 
-/// `None` if the rows cannot be split so.
-fn folds(data: &Dataset, structure: &Structure, k: usize, seed: Seed) -> Result<Option<Splits>> {
-    match Splitter::new(&data.target, structure, Balance::Target).at_most_folds(k, seed) {
-        Err(Error::BadInput(_)) => Ok(None),
-        made => made.map(Some),
-    }
-}
-
-fn assess(model: &QuickModel, data: &Dataset, context: &Context) -> Result<Assessment> {
-    model.assess(&Vec::from_iter(0..data.predictors.columns.len()), context)
-}
-
 /// The score of `rows` on the declared folds.
 pub fn plain(
     data: &Dataset,
@@ -50,15 +38,16 @@ pub fn plain(
     context: &Context,
 ) -> Result<f64> {
     let data = data.take(rows);
-    let Some(splits) = folds(&data, &data.structure, FOLDS, seed)? else { return Ok(f64::NAN) };
+    let Some(splits) = folds(&data.target, &data.structure, FOLDS, seed)? else {
+        return Ok(f64::NAN);
+    };
     let model = QuickModel::new(&data, &splits, seed);
-    Ok(model.score(&assess(&model, &data, context)?, metric))
+    Ok(model.score(&model.assess(context)?, metric))
 }
 
 /// Each row's result is that of the assessment that `choose` names.
-fn pieced(assessments: &[Assessment], choose: impl Fn(usize) -> usize) -> Assessment {
-    let (mut losses, mut predictions) =
-        (assessments[0].losses.clone(), assessments[0].predictions.clone());
+fn row_by_row(assessments: &[Assessment], choose: impl Fn(usize) -> usize) -> Assessment {
+    let Assessment { mut losses, mut predictions, importance } = assessments[0].clone();
     for row in 0..predictions.n_rows {
         let own = &assessments[choose(row)];
         let is_tested = assessments.iter().all(|it| !it.losses.by_row[row].is_nan());
@@ -67,7 +56,7 @@ fn pieced(assessments: &[Assessment], choose: impl Fn(usize) -> usize) -> Assess
             predictions.column_mut(class)[row] = own.predictions.column(class)[row];
         }
     }
-    Assessment { losses, predictions, importance: Vec::new() }
+    Assessment { losses, predictions, importance }
 }
 
 pub fn compare(
@@ -82,8 +71,8 @@ pub fn compare(
     let data = data.take(&gather(&candidate.rows, &order));
     let whole =
         Structure { groups: Some(gather(&candidate.units, &order)), ..Structure::default() };
-    let declared = folds(&data, &data.structure, FOLDS, seed)?;
-    let parts = folds(&data, &whole, PARTS, seed.child("parts", 0))?;
+    let declared = folds(&data.target, &data.structure, FOLDS, seed)?;
+    let parts = folds(&data.target, &whole, PARTS, seed.child("parts", 0))?;
     let (Some(declared), Some(parts)) = (declared, parts) else { return Ok(None) };
     let Some(part_of_row) = parts.as_partition() else { return Ok(None) };
 
@@ -95,12 +84,12 @@ pub fn compare(
         };
         let splits =
             Splits::listed(order.len(), &Vec::from_iter((0..declared.count()).map(thinned)))?;
-        assess(&QuickModel::new(&data, &splits, seed), &data, context)
+        QuickModel::new(&data, &splits, seed).assess(context)
     };
     let assessments: Vec<Assessment> =
         (0..parts.count()).into_par_iter().map(without).collect::<Result<_>>()?;
-    let unseen = pieced(&assessments, |row| part_of_row[row] as usize);
-    let seen = pieced(&assessments, |row| (part_of_row[row] as usize + 1) % parts.count());
+    let unseen = row_by_row(&assessments, |row| part_of_row[row] as usize);
+    let seen = row_by_row(&assessments, |row| (part_of_row[row] as usize + 1) % parts.count());
     if seen.losses.tested_rows().is_empty() {
         return Ok(None);
     }

@@ -10,11 +10,11 @@ use crate::split::{Dataset, scattered};
 
 /// The quick model is scored on about this many rows.
 pub const SCORED_ROWS: usize = 1500;
-/// The commonest classes, each of which is searched for likeness.
+/// The commonest classes, each of which is searched for similarity.
 const MOST_SIGNALS: usize = 4;
 /// A numeric target is clipped at this many standard deviations.
 const CLIP: f64 = 3.0;
-/// A structure is scored if its likeness is this many standard errors above zero.
+/// A structure is scored if its similarity is this many standard errors above zero.
 pub const LEAST_Z: f64 = 3.0;
 /// ... and if this share of the rows is tied to another.
 const LEAST_COVERAGE: f64 = 0.1;
@@ -69,7 +69,7 @@ pub fn by_key(keyed: impl Iterator<Item = (u64, u32)>) -> Vec<(u64, u32)> {
 
 /// How alike the targets of tied rows are, over the pairs that the declaration lets a split part.
 #[derive(Clone, Copy, Default)]
-pub struct Likeness {
+pub struct Similarity {
     /// The intraclass correlation.
     pub correlation: f64,
     /// The same between units whose keys are next to each other.
@@ -82,7 +82,7 @@ pub struct Likeness {
     pub effective_units: f64,
 }
 
-impl Likeness {
+impl Similarity {
     pub fn is_evident(&self) -> bool {
         self.z >= LEAST_Z && self.coverage >= LEAST_COVERAGE
     }
@@ -160,7 +160,7 @@ impl<'a> Table<'a> {
 
     /// Of rows that are tied if their keys are equal. Each unit's pairs are weighted by one over its
     /// size, as in a one-way analysis of variance.
-    pub fn likeness(&self, keyed: impl Iterator<Item = (u64, u32)>) -> Likeness {
+    pub fn similarity(&self, keyed: impl Iterator<Item = (u64, u32)>) -> Similarity {
         let mut keyed: Vec<_> = keyed.map(|(key, row)| (key, self.group(row), row)).collect();
         keyed.sort_unstable();
         let of_signal = |signal: &Vec<f64>| {
@@ -186,7 +186,7 @@ impl<'a> Table<'a> {
                 (1..means.len()).map(|at| (sizes[at] + sizes[at - 1], means[at] * means[at - 1]));
             let (total, across) = adjacent.fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.0 * b.1));
             let tied: f64 = sizes.iter().sum();
-            Likeness {
+            Similarity {
                 correlation: products / weight,
                 of_neighbours: across / total,
                 z: products / variance.sqrt(),

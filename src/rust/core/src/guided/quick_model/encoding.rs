@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use ndarray::{Array2, ArrayView1, Axis};
+
 use crate::data::features::FeatureKind;
 use crate::data::frame::{Column, ColumnType, Values, gather, tally};
 use crate::data::target::Target;
@@ -77,23 +79,23 @@ impl Encoded {
             }
             _ => (quantile_bins(values), 2 * BINS),
         };
-        let (sizes, width) = (tally(&cells, n_cells), target.width());
-        let (mut sums, mut totals) = (vec![0.0; n_cells * width], vec![0.0; width]);
+        let (sizes, mut sums) = (tally(&cells, n_cells), Array2::zeros((n_cells, target.width())));
         let mut squares = 0.0;
         for (row, &cell) in cells.iter().enumerate() {
             let (class, value) = match target {
                 Target::Numeric(values) => (0, values[row] - values[0]),
                 Target::Classes { codes, .. } => (codes[row] as usize, 1.0),
             };
-            sums[cell as usize * width + class] += value;
-            totals[class] += value;
+            sums[[cell as usize, class]] += value;
             squares += value * value;
         }
-        let explained = |sums: &[f64], size: f64| sums.iter().map(|s| s * s / size).sum::<f64>();
-        let filled = || sums.chunks(width).zip(&sizes).filter(|(_, size)| **size > 0);
+        let explained =
+            |sums: ArrayView1<f64>, size: f64| sums.iter().map(|s| s * s / size).sum::<f64>();
+        let filled = || sums.outer_iter().zip(&sizes).filter(|(_, size)| **size > 0);
         let between: f64 = filled().map(|(sums, &size)| explained(sums, size.into())).sum();
         let within = (squares - between) / (n_rows - filled().count()) as f64;
-        let overall = (squares - explained(&totals, n_rows as f64)) / (n_rows - 1) as f64;
+        let totals = sums.sum_axis(Axis(0));
+        let overall = (squares - explained(totals.view(), n_rows as f64)) / (n_rows - 1) as f64;
         Some(1.0 - within / overall).filter(|ratio| ratio.is_finite()).unwrap_or(0.0)
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::data::target::{Predictions, Target};
+use crate::metric::residuals;
 use crate::numeric::vector::{extremes, mean};
 
 /// In a unit of the data's own: compare losses of the same data only, or take ratios.
@@ -55,16 +56,8 @@ pub(super) fn unit(target: &Target) -> f64 {
 
 pub(super) fn squared_errors(truth: &Target, predictions: &Predictions, unit: f64) -> Vec<f64> {
     let mut errors = vec![0.0; truth.n_rows()];
-    for class in 0..predictions.width {
-        for (row, (error, predicted)) in
-            errors.iter_mut().zip(predictions.column(class)).enumerate()
-        {
-            let actual = match truth {
-                Target::Numeric(values) => values[row],
-                Target::Classes { codes, .. } => f64::from(codes[row] as usize == class),
-            };
-            *error += ((actual - predicted) / unit).powi(2);
-        }
+    for of_class in residuals(truth, predictions).chunks(truth.n_rows()) {
+        errors.iter_mut().zip(of_class).for_each(|(sum, error)| *sum += (error / unit).powi(2));
     }
     errors
 }
