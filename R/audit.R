@@ -88,10 +88,7 @@ target_adjacent_leakage_predictors <- function(data, target, predictors = NULL,
 }
 
 run_audit <- function(entry_point, input, ruleset, threads, ...) {
-  core(
-    entry_point, input, ..., check_ruleset(ruleset),
-    threads = threads, progress = "Auditing"
-  )
+  core(entry_point, input, ..., check_ruleset(ruleset), threads = threads, progress = "Auditing")
 }
 
 audit_input <- function(data, target, predictors, row_order_meaningful = FALSE,

@@ -1,8 +1,7 @@
 //! Each predictor's contribution to a prediction.
 
 use leakguard_core::Result;
-use leakguard_core::data::bins::number_at;
-use leakguard_core::data::frame::Frame;
+use leakguard_core::data::frame::{Column, Frame};
 use leakguard_core::data::target::Predictions;
 use leakguard_core::diagnose::drift::Profile;
 use leakguard_core::learn::contributions::sampled::{BACKGROUND_ROWS, Walks};
@@ -44,8 +43,9 @@ entry_points!(
     fn rs_walked_rows(_: &Call, frame: Frame, profiles: Vec<Profile>) {
         let walks = walks((0..frame.columns.len()).collect(), &profiles)?;
         let rows = walks.rows(&frame)?;
-        let numbers =
-            |column| Value::Doubles((0..rows.n_rows).map(|row| number_at(column, row)).collect());
+        let numbers = |it: &Column| {
+            Value::Doubles((0..rows.n_rows as u32).map(|row| it.number(row)).collect())
+        };
         let columns = Value::List(rows.columns.iter().map(numbers).collect());
         Ok(list!(batch = to_r(&walks.batch())?, n_rows = to_r(&rows.n_rows)?, columns = columns))
     }

@@ -3,7 +3,6 @@
 use rand::seq::index;
 use serde::{Deserialize, Serialize};
 
-use super::frame::{Column, MISSING, Values};
 use crate::runtime::seed::Seed;
 
 /// A number falls in the bin of the nearest value, and a code in that of its own. One more bin
@@ -59,16 +58,6 @@ impl Bins {
         let (from, to) = (self.values[next - 1] / 2.0, self.values[next] / 2.0);
         let share = ((value / 2.0 - from) / (to - from)).max(0.0);
         heights[next - 1] + share * (heights[next] - heights[next - 1])
-    }
-}
-
-/// A cell's number or code; `NaN` if it is missing.
-#[inline]
-pub fn number_at(column: &Column, row: usize) -> f64 {
-    match &column.values {
-        Values::Numbers(values) => values[row],
-        Values::Categories { codes, .. } if codes[row] == MISSING => f64::NAN,
-        Values::Categories { codes, .. } => codes[row].into(),
     }
 }
 

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use statrs::distribution::{DiscreteCDF, Hypergeometric};
 
 use super::shift::Histogram;
-use crate::data::bins::{number_at, sample_positions};
-use crate::data::frame::{Column, ColumnType, Frame, MISSING, Values};
+use crate::data::bins::sample_positions;
+use crate::data::frame::{Column, ColumnType, Frame, Values, tally};
 use crate::numeric::median::median_by;
 use crate::numeric::vector::extremes;
 use crate::numeric::weighted::design_effect;
@@ -39,12 +39,15 @@ pub enum Sensitivity {
     Fine,
 }
 
-/// What a share must pass to be reported.
-#[derive(Clone, Copy)]
-struct Bar {
-    sensitivity: Sensitivity,
-    alpha: f64,
-    design_effect: f64,
+impl Sensitivity {
+    fn least_share(self, sign: Sign) -> f64 {
+        match (self, sign) {
+            (Self::Fine, Sign::OutOfRange) => FINE_FAR_SHARE,
+            (Self::Fine, Sign::Missing | Sign::UnseenLabels) => FINE_ODD_SHARE,
+            (_, Sign::OutOfRange) => FAR_SHARE,
+            _ => ODD_SHARE,
+        }
+    }
 }
 
 /// So many rows of so many.
@@ -63,22 +66,8 @@ impl Share {
         self.part as f64 / self.whole as f64
     }
 
-    /// Whether this share of a batch shows `sign`, given the `usual` share of training.
-    fn shows(
-        self,
-        sign: Sign,
-        usual: Share,
-        Bar { sensitivity, alpha, design_effect }: Bar,
-    ) -> bool {
-        let least = match (sensitivity, sign) {
-            (Sensitivity::Fine, Sign::OutOfRange) => FINE_FAR_SHARE,
-            (Sensitivity::Fine, Sign::Missing | Sign::UnseenLabels) => FINE_ODD_SHARE,
-            (_, Sign::OutOfRange) => FAR_SHARE,
-            _ => ODD_SHARE,
-        };
-        if self.part < 2 || self.rate() < usual.rate() + least * (1.0 - usual.rate()) {
-            return false;
-        }
+    /// Whether this share of a batch is beyond chance, given the `usual` share of training.
+    fn is_significant(self, sign: Sign, usual: Share, design_effect: f64, alpha: f64) -> bool {
         // The exact test has no power after a handful of training rows, but an empty column must
         // not pass. Its chance is taken at the rate from Laplace's rule of succession.
         let rate = Share { part: usual.part + 1, whole: usual.whole + 2 }.rate();
@@ -198,19 +187,15 @@ impl Profile {
         let (labels, range) = match &column.values {
             Values::Numbers(values) => (None, Range::new(values, &sample)),
             Values::Categories { codes, labels } => {
-                let mut counts = vec![0_u32; labels.len()];
-                for &code in codes.iter().filter(|&&code| code != MISSING) {
-                    counts[code as usize] += 1;
-                }
-                let part = Share::of(&counts, |&count| count == 1).part;
+                let part = Share::of(&tally(codes, labels.len()), |&count| count == 1).part;
                 let lone = Share { part, whole: missing.whole - missing.part };
                 (Some(Labels { count: labels.len() as u32, lone }), None)
             }
         };
         let histogram = Histogram::new(&sample, labels.is_some());
         let design_effect = clusters.map(|clusters| {
-            let bin = |row| histogram.bins.bin(number_at(column, row)) as f64;
-            design_effect(clusters, &Vec::from_iter((0..column.n_rows()).map(bin)), None)
+            let bin = |row| histogram.bins.bin(column.number(row)) as f64;
+            design_effect(clusters, &Vec::from_iter((0..column.n_rows() as u32).map(bin)), None)
         });
         Self { missing, commonest, labels, range, histogram: Some(histogram), design_effect }
     }
@@ -222,9 +207,10 @@ impl Profile {
     fn compare(&self, column: &Column, sensitivity: Sensitivity, alpha: f64) -> Option<Drift> {
         let design_effect =
             if sensitivity == Sensitivity::Fine { self.design_effect() } else { 1.0 };
-        let bar = Bar { sensitivity, alpha, design_effect };
         let test = |sign, found: Share, usual: Share, state: &str| {
-            found.shows(sign, usual, bar).then(|| Drift {
+            let least = usual.rate() + sensitivity.least_share(sign) * (1.0 - usual.rate());
+            let is_large = found.part >= 2 && found.rate() >= least;
+            (is_large && found.is_significant(sign, usual, design_effect, alpha)).then(|| Drift {
                 column: column.name.clone(),
                 sign,
                 share: found.rate(),
@@ -249,8 +235,7 @@ impl Profile {
         };
         let rescaled = || {
             // The zero of a calendar is arbitrary.
-            let dated = matches!(column.column_type, ColumnType::Date | ColumnType::DateTime);
-            let range = self.range.as_ref().filter(|_| !dated)?;
+            let range = self.range.as_ref().filter(|_| !column.column_type.is_dated())?;
             let (found, usual, side) = range.other_scale(&sample)?;
             let state = format!("is over {SCALE_FACTOR} times {side} than is typical of training");
             test(Sign::OtherScale, found, usual, &state)
@@ -300,9 +285,7 @@ fn off_scale(sizes: &[f64], typical: f64) -> (Share, Share) {
 }
 
 fn missing(column: &Column) -> Share {
-    let whole = column.n_rows();
-    let searched = if column.has_missing { whole } else { 0 };
-    Share { part: (0..searched).filter(|&row| column.is_missing(row)).count(), whole }
+    Share { part: column.n_missing(), whole: column.n_rows() }
 }
 
 /// The numbers or codes that are not missing, in a simple random sample of the rows.

@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::Scored;
-use super::scored::renumber;
 use crate::Result;
 use crate::metric::called;
+use crate::split::groups::Grouping;
 
 #[derive(Debug, Serialize)]
 pub struct Misses {
@@ -18,9 +18,9 @@ pub struct Misses {
 /// Rows are ranked by their mean absolute residual over repeats.
 pub fn misses(scored: &Scored, most: usize) -> Misses {
     let residuals = scored.residuals();
-    let (firsts, rows) = renumber(&scored.rows);
-    let mut ranked: Vec<(f64, u32)> = firsts.into_iter().map(|first| (0.0, first)).collect();
-    for ((&row, residual), weight) in rows.iter().zip(&residuals).zip(scored.shares()) {
+    let rows = Grouping::new(&scored.rows);
+    let mut ranked = Vec::from_iter(rows.first_rows().into_iter().map(|first| (0.0, first)));
+    for ((&row, residual), weight) in rows.of_row.iter().zip(&residuals).zip(scored.shares()) {
         ranked[row as usize].0 += weight * residual.abs();
     }
     let worst_first = |a: &(f64, u32), b: &(f64, u32)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));

@@ -156,11 +156,11 @@ impl<'a> Scored<'a> {
         predictions: Predictions,
     ) -> Scored<'b> {
         let (rows, folds) = (gather(&self.rows, entries), gather(&self.folds, entries));
-        let (firsts, numbers) = renumber(&rows);
-        let structure = self.structure.take(&gather(&rows, &firsts));
+        let distinct = Grouping::new(&rows);
+        let structure = self.structure.take(&gather(&rows, &distinct.first_rows()));
         let (weights, custom) = (self.terms.weights_of(entries), self.terms.custom.clone());
         let terms = Terms { weights, custom, ..self.terms };
-        Scored { truth, predictions, rows: numbers, folds, structure, terms }
+        Scored { truth, predictions, rows: distinct.of_row, folds, structure, terms }
     }
 
     fn take(&self, entries: &[u32]) -> Scored<'static> {
@@ -173,7 +173,8 @@ impl<'a> Scored<'a> {
 
     /// Pooled as a comparison pools them. A row's repeats stay together.
     fn block_sums(&self, predictions: &Predictions, rule: ThresholdRule) -> BlockSums {
-        let (firsts, rows) = renumber(&self.rows);
+        let distinct = Grouping::new(&self.rows);
+        let (firsts, rows) = (distinct.first_rows(), distinct.of_row);
         let structure = self.structure.take(&gather(&self.rows, &firsts));
         let scoring = Scoring::new(self.terms.weights_of(&firsts), rule, self.terms.custom.clone());
         let blocks = Blocks::new(&self.truth.take(&firsts), &structure, &scoring, BLOCK_SEED);
@@ -241,12 +242,6 @@ impl<'a> Scored<'a> {
             }
         }
     }
-}
-
-/// Where each distinct row first appears, and each entry's row numbered in that order.
-pub(super) fn renumber(rows: &[u32]) -> (Vec<u32>, Vec<u32>) {
-    let grouping = Grouping::new(rows);
-    (grouping.first_rows(), grouping.of_row)
 }
 
 /// The entries of each distinct key, by ascending key.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use super::out_of_sample::OutOfSample;
-use crate::data::bins::{Bins, number_at};
+use crate::data::bins::Bins;
 use crate::data::frame::{Frame, Values};
 
 const MOST_CURVES: usize = 8;
@@ -64,7 +64,7 @@ impl<'a> SpreadProblem<'a> {
         let binned = |column: Option<u32>| match column.map(|at| &predictors.columns[at as usize]) {
             None => Binned::new(None, sample.predictions.values.clone(), false, most),
             Some(own) => {
-                let values = sample.rows.iter().map(|&row| number_at(own, row as usize)).collect();
+                let values = sample.rows.iter().map(|&row| own.number(row)).collect();
                 Binned::new(column, values, matches!(own.values, Values::Categories { .. }), most)
             }
         };
@@ -167,7 +167,7 @@ impl Spread {
     /// The relative size of a row's error. The frame has every one of [`Self::columns`].
     pub fn at(&self, predictors: &Frame, row: usize, predicted: f64) -> f64 {
         let log = |Curve { column, bins, logs }: &Curve| {
-            let cell = |at: u32| number_at(&predictors.columns[at as usize], row);
+            let cell = |at: u32| predictors.columns[at as usize].number(row as u32);
             bins.interpolate(logs, column.map_or(predicted, cell))
         };
         size(self.0.iter().map(log).sum())

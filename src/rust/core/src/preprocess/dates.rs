@@ -89,7 +89,7 @@ impl Dates {
             Vec::from_iter(sample.iter().map(slot))
         };
         let test = |cycle: Cycle| evidence.of_slots(&slots(cycle), cycle.n_slots());
-        let cycles = if is_calendar(raw.column_type) {
+        let cycles = if raw.column_type.is_dated() {
             let mut cycles = self.covered_cycles(last - first + step, step, zone.is_some());
             cycles.retain(|&cycle| !self.tested || test(cycle).p_value <= LEVEL);
             cycles
@@ -158,10 +158,6 @@ fn best_season(first: f64, last: f64, step: f64, test: impl Fn(Cycle) -> Test) -
     shown.max_by(|a, b| a.1.merit.total_cmp(&b.1.merit)).map(|(season, _)| season)
 }
 
-fn is_calendar(column_type: ColumnType) -> bool {
-    matches!(column_type, ColumnType::Date | ColumnType::DateTime)
-}
-
 /// A date, a date-time, or the numbers that are the declared time.
 fn is_time(column: &PreparedColumn, training: &Training) -> bool {
     let raw = training.predictors().column(column.recipe.source);
@@ -169,5 +165,5 @@ fn is_time(column: &PreparedColumn, training: &Training) -> bool {
         return false;
     };
     let is_declared = |times: &Vec<f64>| values.iter().eq(times.iter().copied());
-    is_calendar(raw.column_type) || training.structure().times.as_ref().is_some_and(is_declared)
+    raw.column_type.is_dated() || training.structure().times.as_ref().is_some_and(is_declared)
 }

@@ -28,46 +28,37 @@ const NAMED_FUTURE_SHARE: f64 = 0.3;
 /// A step is named if its weight is this share of the heaviest.
 const NOTABLE_WEIGHT: f64 = 0.2;
 
-/// The target around each of `rows`.
-struct Windows {
-    rows: Vec<u32>,
-    /// A column of ones, then one per step, ascending, with as many before the row as after.
-    design: Mat<f64>,
-}
-
 /// No two rows of a unit of `series` share a time.
 pub fn findings(table: &Table, series: &Series, context: &Context) -> Result<Vec<Finding>> {
-    let Some(windows) = Windows::new(table, series) else { return Ok(Vec::new()) };
-    let basis = windows.design.qr().compute_thin_Q();
+    let Some((rows, design)) = windows(table, series) else { return Ok(Vec::new()) };
+    let basis = design.qr().compute_thin_Q();
     table.judge_each(context, |it| {
-        let values = unit_vector(it.column, &windows.rows);
+        let values = unit_vector(it.column, &rows);
         let parts = (0..basis.ncols()).map(|term| dot(basis.col_as_slice(term), &values).powi(2));
-        (parts.sum::<f64>() > LEAST_EXPLAINED).then(|| judge(table, &windows, it))?
+        (parts.sum::<f64>() > LEAST_EXPLAINED).then(|| judge(table, &rows, &design, it))?
     })
 }
 
-impl Windows {
-    /// The widest windows for which there are enough rows.
-    fn new(table: &Table, series: &Series) -> Option<Self> {
-        let target = &table.input.target;
-        let is_gap = |&row: &u32| target.is_missing(row as usize);
-        let runs: Vec<&[u32]> = series.units().flat_map(|rows| rows.split(is_gap)).collect();
-        let available = |reach: usize| -> usize {
-            runs.iter().map(|run| run.len().saturating_sub(2 * reach)).sum()
-        };
-        let enough = |&reach: &usize| available(reach) >= ROWS_PER_TERM * (2 * reach + 2);
-        let reach = (1..=table.thresholds.look_ahead_steps).rev().find(enough)?;
-        let all = runs.iter().flat_map(|run| run.windows(2 * reach + 1));
-        let wanted = ROWS_READ.max(2 * ROWS_PER_TERM * (2 * reach + 2));
-        let chosen: Vec<&[u32]> = all.step_by(available(reach).div_ceil(wanted)).collect();
-        let origin = target.number(chosen[0][0]);
-        let design = Mat::from_fn(chosen.len(), 2 * reach + 2, |row, term| match term {
-            0 => 1.0,
-            _ => target.number(chosen[row][term - 1]) - origin,
-        });
-        let rows = chosen.iter().map(|window| window[reach]).collect();
-        Some(Self { rows, design })
-    }
+/// Some rows, and the target in the widest windows around them for which there are enough rows: a
+/// column of ones, then one per step, ascending, with as many before the row as after.
+fn windows(table: &Table, series: &Series) -> Option<(Vec<u32>, Mat<f64>)> {
+    let target = &table.input.target;
+    let is_gap = |&row: &u32| target.is_missing(row as usize);
+    let runs: Vec<&[u32]> = series.units().flat_map(|rows| rows.split(is_gap)).collect();
+    let available = |reach: usize| -> usize {
+        runs.iter().map(|run| run.len().saturating_sub(2 * reach)).sum()
+    };
+    let enough = |&reach: &usize| available(reach) >= ROWS_PER_TERM * (2 * reach + 2);
+    let reach = (1..=table.thresholds.look_ahead_steps).rev().find(enough)?;
+    let all = runs.iter().flat_map(|run| run.windows(2 * reach + 1));
+    let wanted = ROWS_READ.max(2 * ROWS_PER_TERM * (2 * reach + 2));
+    let chosen: Vec<&[u32]> = all.step_by(available(reach).div_ceil(wanted)).collect();
+    let origin = target.number(chosen[0][0]);
+    let design = Mat::from_fn(chosen.len(), 2 * reach + 2, |row, term| match term {
+        0 => 1.0,
+        _ => target.number(chosen[row][term - 1]) - origin,
+    });
+    Some((chosen.iter().map(|window| window[reach]).collect(), design))
 }
 
 /// The column at `rows`, with mean 0 and length 1, and 0 where it is missing.
@@ -75,15 +66,15 @@ fn unit_vector(column: &Column, rows: &[u32]) -> Vec<f64> {
     unit(&centred(rows.iter().map(|&row| column.number(row))))
 }
 
-fn judge(table: &Table, windows: &Windows, it: &Profile) -> Option<Finding> {
-    let present = |&at: &usize| !it.column.is_missing(windows.rows[at] as usize);
-    let kept: Vec<usize> = (0..windows.rows.len()).filter(present).collect();
-    let (n_terms, reach) = (windows.design.ncols(), windows.design.ncols() / 2 - 1);
+fn judge(table: &Table, rows: &[u32], design: &Mat<f64>, it: &Profile) -> Option<Finding> {
+    let present = |&at: &usize| !it.column.is_missing(rows[at] as usize);
+    let kept: Vec<usize> = (0..rows.len()).filter(present).collect();
+    let (n_terms, reach) = (design.ncols(), design.ncols() / 2 - 1);
     if kept.len() < 2 * n_terms {
         return None;
     }
-    let rows: Vec<u32> = kept.iter().map(|&at| windows.rows[at]).collect();
-    let qr = Mat::from_fn(kept.len(), n_terms, |row, term| windows.design[(kept[row], term)]).qr();
+    let rows: Vec<u32> = kept.iter().map(|&at| rows[at]).collect();
+    let qr = Mat::from_fn(kept.len(), n_terms, |row, term| design[(kept[row], term)]).qr();
     let values = unit_vector(it.column, &rows);
     let values = Mat::from_fn(rows.len(), 1, |row, _| values[row]);
     let parts = qr.compute_thin_Q().transpose() * &values;
