@@ -34,12 +34,13 @@ predictor is reported once, on its first sign, and those that the model relies o
 \details{
 \itemize{
 \item \code{unknown_at_prediction}: a predictor that was filled in training is absent, empty or at a
-default such as 0. It is a likely leak.
+default such as 0. It is a likely leak. A declared time that the model reads is needed too.
 \item \code{more_missing}, \code{unseen_labels}: many more missing values, or labels that are new.
 \item \code{out_of_range}, \code{other_scale}: values far outside the training range, or in other units.
 \item \code{stuck}: one value throughout, in a column that used to vary.
 \item \code{shifted}, \code{predictions_shifted}: a population stability index of at least 0.1.
 \item \code{score_below_promise}: a score whose interval is wholly worse than the promised one.
+\item \code{unscorable}: something keeps the rows from being scored, such as a negative weight.
 }
 
 Every sign must be both large enough to matter and unlikely by chance, so fewer than 5\% of
