@@ -10,8 +10,11 @@ use crate::data::text::{DateOrder, parse_date};
 use crate::numeric::bits;
 use crate::numeric::simd::vectorised;
 
-const BLOCK: usize = 2048;
+/// Long runs of a column read fastest, but their hashes should stay in the cache.
+const BLOCK: usize = 16_384;
 const MISSING_KEY: u64 = u64::MAX;
+/// No quick key has a low bit set.
+const UNSURE: u64 = 1;
 /// The low bits of a number that are rounded away, which leaves about 11 digits.
 const DROPPED_BITS: u32 = 16;
 /// Writing 15 digits moves a number by less than this share of it.
@@ -29,41 +32,39 @@ fn rounded(value: f64) -> u64 {
     ((value + 0.0).to_bits() + (1 << (DROPPED_BITS - 1))) >> DROPPED_BITS << DROPPED_BITS
 }
 
-/// The key of a number, and whether it is far enough from a rounding boundary to be sure.
+/// The key of a number, or [`UNSURE`] near a rounding boundary.
 #[inline(always)]
-fn quick_key(value: f64) -> (u64, bool) {
+fn quick_key(value: f64) -> u64 {
     const HALF: u64 = 1 << (DROPPED_BITS - 1);
     let raised = (value + 0.0).to_bits().wrapping_add(HALF);
     let past_margin = (raised.wrapping_add(TEXT_ERROR_ULPS) % (2 * HALF)) as i64;
     let is_sure = (past_margin > 2 * TEXT_ERROR_ULPS as i64) & (value.abs() < LONG_NUMBERS.start);
-    (raised >> DROPPED_BITS << DROPPED_BITS, is_sure)
+    if is_sure { raised >> DROPPED_BITS << DROPPED_BITS } else { UNSURE }
+}
+
+#[inline(always)]
+fn settled(quick_key: u64, value: f64) -> u64 {
+    if quick_key == UNSURE { careful_key(value) } else { quick_key }
 }
 
 /// Equal for a number and for what is read back after writing it with 15 digits or more.
 #[inline]
 pub fn number_key(value: f64) -> u64 {
-    let (key, is_sure) = quick_key(value);
-    if is_sure { key } else { careful_key(value) }
+    settled(quick_key(value), value)
 }
 
-/// Folds each value's key into its hash. The keys of a few at a time are found without a branch.
+/// Folds each value's key into its hash. Only the quick keys can use vector instructions.
 fn add_numbers(hashes: &mut [u64], values: &[f64]) {
-    const LANES: usize = 16;
+    const LANES: usize = 128;
+    let mut keys = [0; LANES];
     vectorised(
         #[inline(always)]
         || {
             for (hashes, values) in hashes.chunks_mut(LANES).zip(values.chunks(LANES)) {
-                let (mut keys, mut all_sure) = ([0; LANES], values.len() == LANES);
-                for (key, &value) in
-                    keys.iter_mut().zip(values.first_chunk().unwrap_or(&[0.0; LANES]))
-                {
-                    let found = quick_key(value);
-                    (*key, all_sure) = (found.0, all_sure & found.1);
+                keys.iter_mut().zip(values).for_each(|(key, &value)| *key = quick_key(value));
+                for ((hash, &key), &value) in hashes.iter_mut().zip(&keys).zip(values) {
+                    *hash = combine(*hash, settled(key, value));
                 }
-                if !all_sure {
-                    keys.iter_mut().zip(values).for_each(|(key, &value)| *key = number_key(value));
-                }
-                hashes.iter_mut().zip(keys).for_each(|(hash, key)| *hash = combine(*hash, key));
             }
         },
     );

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::agreement::{Step, is_irregular, match_chance, sample_rows};
 use super::hash::row_hashes;
-use crate::data::frame::{Column, Frame};
+use crate::data::frame::{Column, Frame, gather};
 
 /// Predictors have a field each while all fields together hold no more hashes than this.
 const HASH_BUDGET: usize = 1 << 14;
@@ -50,24 +50,29 @@ pub struct Field {
 
 impl Field {
     pub fn new(columns: Vec<String>, cells: impl Iterator<Item = (u64, Step)>) -> Self {
-        let cell = |(hash, step)| (Self::shorten(hash) | step as u32).to_le_bytes();
-        Self {
-            columns,
-            is_irregular: true,
-            cells: Vec::from_iter(cells.map(cell)).into_flattened(),
-        }
+        let cells = Vec::from_iter(cells.map(|(hash, step)| Self::cell(hash, step)));
+        Self { columns, is_irregular: true, cells: cells.into_flattened() }
     }
 
     fn of(columns: &[&Column], rows: &[u32]) -> Self {
         let hashes = row_hashes(columns[0].n_rows(), columns);
-        let step = |at: usize| match columns {
-            [column] if at > 0 => Step::between(column, rows[at - 1], rows[at]),
-            _ => Step::Unknown,
+        let cell = |(at, &row): (usize, &u32)| {
+            let step = match columns {
+                [column] if at > 0 => Step::between(column, rows[at - 1], row),
+                _ => Step::Unknown,
+            };
+            Self::cell(hashes[row as usize], step)
         };
-        let cells = (0..rows.len()).map(|at| (hashes[rows[at] as usize], step(at)));
-        let names = columns.iter().map(|column| column.name.clone()).collect();
-        let is_irregular = columns.iter().any(|column| is_irregular(column));
-        Self { is_irregular, ..Self::new(names, cells) }
+        let cells: Vec<_> = rows.par_iter().with_min_len(1 << 14).enumerate().map(cell).collect();
+        Self {
+            columns: columns.iter().map(|column| column.name.clone()).collect(),
+            is_irregular: columns.iter().any(|column| is_irregular(column)),
+            cells: cells.into_flattened(),
+        }
+    }
+
+    fn cell(hash: u64, step: Step) -> [u8; 4] {
+        (Self::shorten(hash) | step as u32).to_le_bytes()
     }
 
     pub(super) fn shorten(hash: u64) -> u32 {
@@ -131,13 +136,11 @@ impl RowIds {
         let groups = Vec::from_iter(groups.filter(|it| !it.is_empty()));
         let fields = groups.into_par_iter().map(|it| Field::of(it, rows)).collect();
 
-        let mut names = crate::data::frame::gather(names, rows);
         // Names tell equal rows apart, so a long table of measurements can do without.
         let is_distinct = alone.first().is_some_and(|it| chance(it) * n_rows as f64 <= 1.5);
-        if (is_distinct && rows.len() > HASH_BUDGET) || names.iter().zip(1..).all(|(a, b)| *a == b)
-        {
-            names.clear();
-        }
+        let is_needless = (is_distinct && rows.len() > HASH_BUDGET)
+            || rows.iter().zip(1..).all(|(&row, number)| names[row as usize] == number);
+        let names = if is_needless { Vec::new() } else { gather(names, rows) };
         Self {
             target: table.target().map(|column| column.name.clone()),
             predictors: table.predictors().iter().map(|column| column.name.clone()).collect(),

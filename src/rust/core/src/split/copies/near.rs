@@ -3,6 +3,8 @@
 //! They are clusters that are far more isolated than chance allows, and whose rows also share their
 //! target and their categories. Tight clusters that do not are a question for the user.
 
+use rayon::prelude::*;
+
 use super::linkage::{self, Cluster, Isolation};
 use super::matching::{cell, sampled_distinct_share, shares_target};
 use super::points::{Axis, Points, axes, window};
@@ -39,6 +41,8 @@ fn shows_sets(axes: &[Axis]) -> bool {
         None => false,
         Some(n_rows) if n_rows <= 4 * WINDOW_ROWS => shows((0..n_rows as u32).collect()),
         Some(n_rows) => scattered(n_rows, WINDOWS)
+            .collect::<Vec<_>>()
+            .into_par_iter()
             .any(|anchor| shows(window(axes, anchor as u32, WINDOW_ROWS, |_| true))),
     }
 }

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use super::decision::Solution;
 use crate::learn::kernel::points::Points;
-use crate::numeric::cholesky::Cholesky;
-use crate::numeric::matrix::{matrix, matrix_mut};
+use crate::numeric::cholesky::{Cholesky, factorise_block};
+use crate::numeric::matrix::matrix_mut;
 use crate::numeric::vector::dot;
 use crate::{Context, Result};
 
@@ -37,24 +37,30 @@ pub fn shifts(
         return Ok(None);
     }
     let (panels, side) = (points.take(&free).panels(), free.len());
-    let kernel_with = |row: u32| {
+    let write_kernel = |row: u32, column: &mut [f64]| {
         let mut values = vec![0.0; panels.padded()];
         panels.radial(points.get(row as usize), 0, &mut values);
-        values.into_iter().take(side).map(|value| f64::from(value) + INTERCEPT)
+        column.iter_mut().zip(values).for_each(|(to, value)| *to = f64::from(value) + INTERCEPT);
     };
-    let among_free: Vec<f64> = free.iter().flat_map(|&row| kernel_with(row)).collect();
-    let Some(factor) = Cholesky::new(matrix(&among_free, side), DAMPING, context)? else {
+    context.afford(side * side * size_of::<f64>(), "The support vector machine")?;
+    let mut among_free = vec![0.0; side * side];
+    among_free.par_chunks_mut(side).enumerate().for_each(|(at, column)| {
+        write_kernel(free[at], column);
+        column[..at].fill(0.0);
+        column[at] *= 1.0 + DAMPING;
+    });
+    let Some(factor) = Cholesky::in_place(among_free, factorise_block, |_| context.check())? else {
         return Ok(None);
     };
     let supports: Vec<u32> =
         positions.iter().copied().filter(|&row| multipliers[row as usize] != 0.0).collect();
     let spans = supports.par_chunks(ROWS_PER_TASK).map(|rows| {
         context.check()?;
-        let mut columns = Vec::with_capacity(rows.len() * side);
-        for row in rows {
+        let mut columns = vec![0.0; rows.len() * side];
+        for (row, column) in rows.iter().zip(columns.chunks_mut(side)) {
             match free.binary_search(row) {
-                Ok(own) => columns.extend((0..side).map(|at| f64::from(at == own))),
-                Err(_) => columns.extend(kernel_with(*row)),
+                Ok(own) => column[own] = 1.0,
+                Err(_) => write_kernel(*row, column),
             }
         }
         factor.lower().solve_lower_triangular_in_place(matrix_mut(&mut columns, side));
