@@ -90,7 +90,7 @@ app_audit_view <- function(project, audit, most = 50L) {
   is_block <- seq_along(cards) <= length(audit$blocks)
   predictors <- app_predictors(project)
   setting <- app_setting(project)
-  shiny::tagList(
+  tagList(
     app_hint(
       "Checks ", counted(length(predictors), "predictor"), " of ", setting$declaration$target,
       " on ", counted(setting$n_development, "development row"), ": ",
@@ -120,7 +120,7 @@ app_handbook_table <- function(project) {
     table <- target_adjacent_leakage_predictors(MASS::Cars93, "Price", leaks)
     table$Association <- sprintf("%.3f", table$Association)
     table$Action <- NULL
-    app_table(table, "The audit sees only the development rows. On all 93 cars, the rule gives:")
+    html_table(table, "The audit sees only the development rows. On all 93 cars, the rule gives:")
   }
 }
 
@@ -132,10 +132,10 @@ app_blocked_note <- function() {
 }
 
 app_finding <- function(found, remedies = NULL, ...) {
-  shiny::div(
+  div(
     class = paste("finding", found$severity),
-    shiny::h3(shiny::span(class = "tag", severity_label(found)), found$title),
-    shiny::p(app_prose(found$message)), if (length(remedies)) app_toolbar(remedies), ...
+    h3(span(class = "tag", severity_label(found)), found$title),
+    p(app_prose(found$message)), if (length(remedies)) app_toolbar(remedies), ...
   )
 }
 
@@ -144,7 +144,7 @@ app_waiver_field <- function(found) {
   id <- paste0("reason-", key)
   if (found$severity == "block") {
     app_toolbar(
-      shiny::tags$input(
+      tags$input(
         id = id, class = "form-control form-control-sm reason",
         placeholder = "Or give a reason to overrule this", `aria-label` = "Reason for the waiver",
         `data-submit` = paste0("waive-", key)

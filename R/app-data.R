@@ -66,8 +66,8 @@ app_preview <- function(project, most_notes = 5L) {
   reading <- project$reading
   sheets <- reading$sheets
   notes <- reading[["notes"]]
-  shiny::tagList(
-    shiny::h2(project$name),
+  tagList(
+    h2(project$name),
     if (length(sheets) > 1L) {
       app_fields(app_menu_field(
         "sheet", "now", "Sheet", rlang::set_names(seq_along(sheets), sheets),
@@ -76,7 +76,7 @@ app_preview <- function(project, most_notes = 5L) {
     },
     lapply(utils::head(notes, most_notes), app_notice, kind = "warning"),
     if (length(notes) > most_notes) app_hint(shown_note(most_notes, length(notes), "note")),
-    app_table(reading$preview, paste(
+    html_table(reading$preview, paste(
       "The start of", counted(reading$n_rows, "row"), "and",
       counted(nrow(reading$columns), "column")
     )),
@@ -103,13 +103,13 @@ app_columns <- function(project, most = 300L, most_open = 12L) {
     )
   }
   n_gaps <- sum(columns$missing > 0L)
-  shiny::tags$details(
+  tags$details(
     id = "columns", open = if (nrow(columns) <= most_open) NA,
-    shiny::tags$summary(paste0(
+    tags$summary(paste0(
       "Column types",
       if (n_gaps > 0L) paste0(", and the missing values in ", counted(n_gaps, "column"))
     )),
-    shiny::div(class = "fields narrow", lapply(seq_len(min(nrow(columns), most)), field)),
+    div(class = "fields narrow", lapply(seq_len(min(nrow(columns), most)), field)),
     if (nrow(columns) > most) app_hint(shown_note(most, nrow(columns), "column"))
   )
 }
@@ -121,10 +121,10 @@ app_reading_options <- function(reading) {
       placeholder = if (name == "header_row") toString(reading$resolved$header_row)
     )
   }
-  shiny::tags$details(
-    id = "reading", shiny::tags$summary("Leave out rows, or read the file in another way"),
+  tags$details(
+    id = "reading", tags$summary("Leave out rows, or read the file in another way"),
     app_hint("Rows are numbered as a spreadsheet shows the file. Put commas between several."),
-    app_fields(unname(Map(field, app_row_options, names(app_row_options)))),
+    app_fields(Map(field, app_row_options, names(app_row_options))),
     app_toolbar(
       app_button("afresh", "now", "Forget my answers and read it again", "outline-secondary btn-sm")
     )

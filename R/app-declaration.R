@@ -110,8 +110,8 @@ app_declaration_form <- function(project) {
     }
   }
   first <- is.null(project$current)
-  shiny::tagList(
-    shiny::h2("Say what to model"),
+  tagList(
+    h2("Say what to model"),
     app_fields(
       column("target", "Target", "Choose a column", "The outcome to predict or explain."),
       app_menu_field(
@@ -135,7 +135,7 @@ app_declaration_form <- function(project) {
       "Settle these first. Rows that you have seen cannot join the test, so a later change may ",
       "shrink it."
     ),
-    shiny::div(class = "onward", app_button(
+    div(class = "onward", app_button(
       "declare", "now", if (first) "Confirm and rank the predictors" else "Apply changes",
       if (first) "primary" else "outline-primary"
     ))
@@ -156,7 +156,7 @@ app_setting_view <- function(project) {
       }
     ))
   }
-  shiny::tagList(
+  tagList(
     app_rows_note(project), app_undo_note(project, "data"),
     lapply(setting$notes, app_notice, kind = "warning"), app_target_view(project)
   )

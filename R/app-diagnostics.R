@@ -1,10 +1,5 @@
 # Step 4: revisions, and where the promoted one goes wrong on out-of-fold rows.
 
-app_plot_types <- list(
-  regression = c(predictions = "Observed against predicted", residuals = "Residuals"),
-  classification = c(confusion = "Confusion matrix", roc = "ROC curve", calibration = "Calibration")
-)
-
 app_serve_diagnostics <- function(app) {
   tab <- app$tab
   diagnosed <- function() {
@@ -12,26 +7,22 @@ app_serve_diagnostics <- function(app) {
   }
   app$output$revisions <- app_render(function() {
     app_missing_step(app, "diagnostics", needs_model = TRUE) %||%
-      shiny::tagList(app_outdated_note(app, "diagnostics"), app_revisions_view(tab$project))
+      tagList(app_outdated_note(app, "diagnostics"), app_revisions_view(tab$project))
   })
   app$output$diagnostics <- app_render(function() {
     if (!is.null(tab$study_file)) {
       app_diagnostics_view(shiny::isolate(tab$project), diagnosed(), shiny::isolate(tab$by))
     }
   })
-  plot <- function(name, alt, make) app_render_plot(app, paste0(name, "_plot"), alt, make)
-  types <- unlist(unname(app_plot_types))
-  lapply(names(types), function(type) {
-    plot(type, types[[type]], function() ggplot2::autoplot(diagnosed()$diagnostics, type))
-  })
-  plot("importance", "Importance of each predictor", \() ggplot2::autoplot(diagnosed()$importance))
-  plot("weights", "Weights of the Huber fit", \() ggplot2::autoplot(shiny::req(diagnosed()$huber)))
-  plot("subgroups", "Scores by subgroup", function() {
-    found <- diagnosed()
-    diagnostics <- if (isTRUE(tab$by %in% setdiff(found$columns, found$by))) {
-      app_result(app, "Scoring the subgroups", app_diagnose_by, tab$folder, tab$study_file, tab$by)
+  types <- c("predictions", "residuals", "confusion", "roc", "calibration")
+  lapply(types, app_render_plot, app = app, function() diagnosed()$diagnostics)
+  app_render_plot(app, "importance", function() diagnosed()$importance)
+  app_render_plot(app, "weights", function() shiny::req(diagnosed()$huber))
+  app_render_plot(app, "subgroups", function() {
+    if (!isTRUE(tab$by %in% setdiff(diagnosed()$columns, diagnosed()$by))) {
+      return(diagnosed()$diagnostics)
     }
-    ggplot2::autoplot(diagnostics %||% found$diagnostics, "subgroups")
+    app_result(app, "Scoring the subgroups", app_diagnose_by, tab$folder, tab$study_file, tab$by)
   })
   app_on(app, "by", function(key, value) tab$by <- app_column_at(tab$project, value))
   app_on(app, "promote", function(key, value) {
@@ -60,7 +51,7 @@ app_optimism_note <- paste(
 
 app_revisions_view <- function(project) {
   revisions <- app_revisions(project)
-  shiny::tagList(
+  tagList(
     if (length(revisions) > 1L) {
       app_hint("All revisions are scored on the same resamples. ", app_optimism_note)
     },
@@ -79,13 +70,13 @@ app_revision_row <- function(revision, project) {
   is_promoted <- is_chosen && !is_outdated
   is_tested <- revision$number %in% project$opening$revision$number
   tone <- if (is_outdated) "" else app_verdict_tone(revision$verdict)
-  shiny::div(
+  div(
     class = paste("revision", if (is_promoted) "promoted"),
-    shiny::div(
-      shiny::strong(paste0("Revision ", revision$number, ": ", app_score_text(revision$scores))),
-      if (is_outdated) shiny::span(class = "tag caution", "Outdated"),
+    div(
+      strong(paste0("Revision ", revision$number, ": ", score_text(revision$scores))),
+      if (is_outdated) span(class = "tag caution", "Outdated"),
       app_verdict_tag(revision$verdict, tone),
-      if (is_tested) shiny::span(class = "tag", "Tested"),
+      if (is_tested) span(class = "tag", "Tested"),
       app_hint(
         capitalised(model_title(revision$scores$model)), " with ",
         listed(revision$request$model$predictors, most = 30L)
@@ -102,15 +93,14 @@ app_revision_row <- function(revision, project) {
 app_diagnostics_view <- function(project, found, by) {
   diagnostics <- found$diagnostics
   columns <- intersect(found$columns, project$reading$columns$column)
-  plots <- c(
-    names(app_plot_types[[diagnostics$task]]), if (!is.null(found$huber)) "weights", "importance"
-  )
-  shiny::tagList(
-    shiny::h2(paste("Out-of-fold errors of revision", app_promoted(project)$number)),
+  plots <- setdiff(names(diagnostics_menu(diagnostics)), "subgroups")
+  plots <- c(plots, if (!is.null(found$huber)) "weights", "importance")
+  tagList(
+    h2(paste("Out-of-fold errors of revision", app_promoted(project)$number)),
     app_hint("Each row is predicted by a model that was fitted without it."),
-    shiny::div(
+    div(
       class = "pair", lapply(paste0(plots, "_plot"), shiny::plotOutput, height = "380px"),
-      shiny::div(
+      div(
         app_menu_field(
           "by", "now", "Break the errors down by",
           rlang::set_names(app_position_of(project, columns), columns),
@@ -118,7 +108,7 @@ app_diagnostics_view <- function(project, found, by) {
         ),
         shiny::plotOutput("subgroups_plot", height = "315px")
       ),
-      shiny::div(shiny::HTML(html_misses(diagnostics)), app_threshold_table(diagnostics))
+      div(html_misses(diagnostics), app_threshold_table(diagnostics))
     ),
     app_next("final", "Next: final test")
   )
@@ -127,7 +117,7 @@ app_diagnostics_view <- function(project, found, by) {
 app_threshold_table <- function(diagnostics) {
   threshold <- diagnostics$threshold
   if (isTRUE(threshold$in_use[1L])) {
-    app_table(
+    html_table(
       readable_names(threshold[c("sensitivity", "specificity", "precision")]),
       paste(
         "Calling a row", diagnostics$positive, "from a probability of",

@@ -90,8 +90,8 @@ app_export_form <- function(project) {
     placeholder <- paste("E.g.", example)
     app_text_field("describe", key, label, project$description[[key]], placeholder = placeholder)
   }
-  shiny::tagList(
-    shiny::h2("Export"),
+  tagList(
+    h2("Export"),
     app_hint(
       "These are of ", app_outcome_name(project, app_outcome(project)), ". The report opens with ",
       "the score, and then the task in your words, if you give them."
@@ -101,8 +101,8 @@ app_export_form <- function(project) {
       text("prediction_time", "When the prediction is made", "before the price is set"),
       text("use", "What it is for", "a first valuation")
     ),
-    shiny::div(
-      class = "toolbar onward", unname(Map(app_button, "download", names(app_exports), app_exports))
+    div(
+      class = "toolbar onward", Map(app_button, "download", names(app_exports), app_exports)
     ),
     app_next("predict", "Next: predict new rows")
   )

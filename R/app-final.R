@@ -138,7 +138,7 @@ app_sealed_view <- function(project, results) {
   revision <- outcome$revision
   split <- outcome$setting$split
   opened <- project$opening$revision
-  shiny::tagList(
+  tagList(
     app_score(
       revision$scores, revision$verdict,
       "This is the resampled estimate of ", app_outcome_name(project, outcome), "."
@@ -160,7 +160,7 @@ app_sealed_view <- function(project, results) {
             "model is a second look, which is refused or marked as such."
           )
         },
-        shiny::div(class = "onward", app_button("ask", "now", "Open the test", "primary"))
+        div(class = "onward", app_button("ask", "now", "Open the test", "primary"))
       )
     },
     if (!is.null(opened)) {
@@ -179,7 +179,7 @@ app_test_view <- function(project, test) {
   has_moved_on <- !identical(promoted$number, number) ||
     !identical(app_request(project)$model, outcome$revision$request$model)
   may_promise <- app_verdict_tone(test$verdict) == "good"
-  shiny::tagList(
+  tagList(
     app_score(
       test$scores, test$verdict,
       capitalised(app_outcome_name(project, outcome)), ", was tested on ",
@@ -194,7 +194,7 @@ app_test_view <- function(project, test) {
       )
     },
     app_questions(project, test$verdict, test$dependence, "final"),
-    app_table(scores_table(test$metrics), "Test scores with 95% intervals"),
+    html_scores(test$metrics, "Test scores"),
     app_hint(metric_meaning(test$scores$metric)),
     lapply(c(setdiff(test$metrics$note, NA), test$sentences), app_hint),
     lapply(project$opening$notes, app_notice, kind = "warning")
@@ -205,7 +205,7 @@ app_confirmation <- function(project, outcome) {
   revision <- outcome$revision
   shiny::modalDialog(
     title = "Open the test?", easyClose = TRUE, fade = FALSE,
-    shiny::p(app_prose(
+    p(app_prose(
       "This scores ", app_outcome_name(project, outcome), ", on the sealed rows. ",
       "It cannot be undone, and no other revision can be tested afterwards."
     )),

@@ -39,11 +39,11 @@ app_guide <- function(project, most = 300L) {
   row <- function(name, strength) {
     key <- app_position_of(project, name)
     is_suspect <- name %in% setting$suspects$predictor
-    shiny::div(
+    div(
       class = "guide-row",
-      shiny::tags$label(
+      tags$label(
         app_checkbox("use", key, name %in% predictors),
-        shiny::span(name, if (is_suspect) shiny::span(class = "tag caution", "Suspect"))
+        span(name, if (is_suspect) span(class = "tag caution", "Suspect"))
       ),
       app_strength(abs(strength)),
       app_menu(
@@ -53,8 +53,8 @@ app_guide <- function(project, most = 300L) {
     )
   }
   unusable <- setting$unusable
-  shiny::tagList(
-    shiny::h2("Choose predictors"),
+  tagList(
+    h2("Choose predictors"),
     app_hint(
       "The bar is each column's strength of association with the target on the development rows, ",
       "from 0 to 1. Say when a value becomes known, and the audit will hold the model to it.",
@@ -71,7 +71,7 @@ app_guide <- function(project, most = 300L) {
       app_button("use_all", "all", "Tick all", "outline-secondary btn-sm"),
       app_button("use_all", "none", "Tick none", "outline-secondary btn-sm")
     ),
-    shiny::div(class = "guide", unname(Map(row, shown$predictor, shown$association))),
+    div(class = "guide", Map(row, shown$predictor, shown$association)),
     app_next("audit", "Next: audit")
   )
 }
@@ -79,23 +79,23 @@ app_guide <- function(project, most = 300L) {
 app_hidden_suspects <- function(suspects, columns) {
   reason <- function(name, message) {
     label <- paste("Try", shorten(name), "anyway")
-    shiny::tags$li(
-      shiny::strong(name), shiny::p(app_prose(message)),
+    tags$li(
+      strong(name), p(app_prose(message)),
       app_button("try", match(name, columns), label, "outline-secondary btn-sm")
     )
   }
   names <- listed(shorten(suspects$predictor))
-  shiny::tags$details(
+  tags$details(
     id = "suspects", class = "suspects",
-    shiny::tags$summary(paste0("Hidden as suspect: ", names, ". See why")),
-    shiny::tags$ul(unname(Map(reason, suspects$predictor, suspects$message)))
+    tags$summary(paste0("Hidden as suspect: ", names, ". See why")),
+    tags$ul(Map(reason, suspects$predictor, suspects$message))
   )
 }
 
 app_strength <- function(strength) {
-  shiny::div(
+  div(
     class = "strength",
-    shiny::tags$meter(value = if (is.na(strength)) 0 else strength, `aria-hidden` = "true"),
-    shiny::span(if (is.na(strength)) "none" else sprintf("%.2f", strength))
+    tags$meter(value = if (is.na(strength)) 0 else strength, `aria-hidden` = "true"),
+    span(if (is.na(strength)) "none" else sprintf("%.2f", strength))
   )
 }

@@ -15,7 +15,8 @@ app_tick_model <- function(app, model, ticked, is_shown = FALSE) {
 }
 
 app_results <- function(app) {
-  app_result(app, "Loading the revision", app_study_results, app$tab$folder, app$tab$study_file)
+  file <- shiny::req(app$tab$study_file)
+  app_result(app, "Loading the revision", app_study_results, app$tab$folder, file)
 }
 
 app_serve_models <- function(app) {
@@ -28,10 +29,7 @@ app_serve_models <- function(app) {
   app$output$results <- app_render(function() {
     if (!is.null(tab$study_file)) app_results_view(tab$steady, app_results(app))
   })
-  app_render_plot(app, "comparison_plot", "Each model's scores on the same resamples", function() {
-    shiny::req(tab$study_file)
-    ggplot2::autoplot(app_results(app)$comparison)
-  })
+  app_render_plot(app, "comparison", function() app_results(app)$comparison)
   app_on(app, "model", function(key, value) app_tick_model(app, key, isTRUE(value), TRUE))
   app_on(app, "fit", function(key, value) app_fit(app$owner, tab$project))
 }
@@ -45,26 +43,26 @@ app_models_form <- function(project, review) {
   ticked <- app_ticked_models(project, candidates)
   outliers <- "target_outliers" %in% as.data.frame(review$audit)$code
   choice <- function(model, reason) {
-    shiny::tags$label(
+    tags$label(
       class = "choice", app_checkbox("model", model, model %in% ticked),
-      shiny::span(
+      span(
         capitalised(model_title(model)),
         if (model == "huber" && outliers) {
-          shiny::span(class = "tag", "Suggested: the target has outliers")
+          span(class = "tag", "Suggested: the target has outliers")
         },
-        if (!is.na(reason)) shiny::span(class = "hint", paste0("(", reason, ")"))
+        if (!is.na(reason)) span(class = "hint", paste0("(", reason, ")"))
       )
     )
   }
-  choices <- unname(Map(choice, candidates$model, candidates$reason))
-  shiny::tagList(
+  choices <- Map(choice, candidates$model, candidates$reason)
+  tagList(
     app_hint(
       "Each model meets the same resamples as a baseline that ignores the predictors. ",
       "Fitting again with other predictors or models makes a new revision."
     ),
-    shiny::div(class = "choices", role = "group", `aria-label` = "Models to compare", choices),
+    div(class = "choices", role = "group", `aria-label` = "Models to compare", choices),
     app_decision_form(project),
-    shiny::div(
+    div(
       class = "onward",
       app_button("fit", "now", "Fit and compare", "primary", `data-show` = "results")
     ),
@@ -107,9 +105,8 @@ app_results_view <- function(project, results) {
     direction_note(comparison$metric)
   )
   left_out <- results$left_out
-  skipped <- results$skipped
-  shiny::tagList(
-    shiny::h2(paste("Revision", revision$number)),
+  tagList(
+    h2(paste("Revision", revision$number)),
     app_hint(
       "Models of ", comparison$target, " from ", listed(comparison$predictors, most = 8L), ", on ",
       counted(comparison$n_rows, "row"), ". ", metric_meaning(comparison$metric)
@@ -120,47 +117,32 @@ app_results_view <- function(project, results) {
     app_questions(project, revision$verdict, results$dependence, "models"),
     lapply(revision$notes, app_notice, kind = "warning"),
     if (NROW(left_out) > 0L) app_notice("warning", "Left out: ", listed(unique(left_out$reason))),
-    lapply(failure_lines(comparison$failures), function(x) app_notice("warning", "Failed: ", x)),
-    app_coefficients(project, results$coefficients),
-    shiny::div(
-      class = "pair", app_table(table, caption),
+    lapply(failure_sentences(comparison$failures), app_notice, kind = "warning"),
+    if (!is.null(results$coefficients)) app_coefficients(project, results$coefficients),
+    div(
+      class = "pair", html_table(table, caption),
       shiny::plotOutput("comparison_plot", height = "320px")
     ),
-    lapply(unique(skipped$reason), function(reason) {
-      models <- model_title(skipped$model[skipped$reason == reason])
-      app_hint("Skipped ", listed(models), ": ", reason, ".")
-    }),
+    lapply(skipped_sentences(results$skipped), app_hint),
     app_next("diagnostics", "Next: diagnostics")
   )
 }
 
 app_coefficients <- function(project, coefficients) {
-  if (is.null(coefficients)) {
-    return(NULL)
-  }
   columns <- project$reading$columns
   used <- c(coefficients$target, app_promoted(project)$request$model$predictors)
   gaps <- columns[columns$column %in% used & columns$missing > 0L, ]
   gaps <- gaps[order(-gaps$missing), ]
-  rows <- counted(coefficients$n_rows, "row")
-  classes <- coefficients$classes
-  shiny::tagList(
+  list(
     if (coefficients$n_incomplete > 0L) {
       app_notice(
-        "warning", "The coefficients come from only ", rows, " of ",
+        "warning", "The coefficients come from only ", counted(coefficients$n_rows, "row"), " of ",
         format_count(coefficients$n_rows + coefficients$n_incomplete),
         ", since a row with any missing value is left out. Missing: ",
         listed(paste(format_count(gaps$missing), "in", quoted(gaps$column))),
         ". Untick such predictors in step 1 to use more rows."
       )
     },
-    app_table(
-      coefficient_columns(coefficients$table),
-      paste0("Coefficients from ", rows, ", with 95% intervals")
-    ),
-    if (length(classes)) {
-      app_hint("They are log odds of ", listed(classes[-1L]), " against ", classes[1L], ".")
-    },
-    lapply(coefficient_notes(coefficients, Inf), app_hint)
+    html_coefficients(coefficients)
   )
 }

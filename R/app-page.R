@@ -12,13 +12,13 @@ app_page <- function(table_names) {
       app_chooser(table_names),
       outputs("projects", "question", "preview", "declaration", "sealed", "guide")
     ),
-    list(shiny::h2("Audit"), outputs("audit")),
-    list(shiny::h2("Models"), outputs("models", "outdated", "results")),
-    list(shiny::h2("Revisions"), outputs("revisions", "diagnostics")),
-    list(shiny::h2("Final test"), outputs("final", "export")),
+    list(h2("Audit"), outputs("audit")),
+    list(h2("Models"), outputs("models", "outdated", "results")),
+    list(h2("Revisions"), outputs("revisions", "diagnostics")),
+    list(h2("Final test"), outputs("final", "export")),
     list(
-      shiny::h2("Predict new rows"), outputs("predicting"),
-      shiny::div(
+      h2("Predict new rows"), outputs("predicting"),
+      div(
         id = "batch-upload", app_upload("batch", "New rows, with the same columns"),
         app_hint("The target may be absent. Where it is filled in, the predictions are scored.")
       ),
@@ -30,55 +30,53 @@ app_page <- function(table_names) {
   asset <- function(name) system.file("app", name, package = "leakguard", mustWork = TRUE)
   shiny::fluidPage(
     title = "Guided Model Building", lang = "en", theme = bslib::bs_theme(version = 5),
-    shiny::tags$head(shiny::includeCSS(asset("app.css"))),
-    shiny::tags$main(
+    tags$head(shiny::includeCSS(asset("app.css"))),
+    tags$main(
       `data-upload-megabytes` = app_upload_megabytes,
-      shiny::h1("Guided Model Building"), shiny::uiOutput("heading"),
+      tags$h1("Guided Model Building"), shiny::uiOutput("heading"),
       do.call(shiny::tabsetPanel, c(tabs, list(id = "step", type = "pills"))),
       shiny::uiOutput("jobs"),
-      shiny::tags$input(id = "visitor", type = "text", hidden = NA, autocomplete = "off")
+      tags$input(id = "visitor", type = "text", hidden = NA, autocomplete = "off")
     ),
-    shiny::div(
+    div(
       id = "disconnected", role = "alert", hidden = NA,
-      shiny::span("The connection to the app was lost. Your work is saved."),
-      shiny::tags$button(id = "reconnect", class = "btn btn-light btn-sm", "Connect again")
+      span("The connection to the app was lost. Your work is saved."),
+      tags$button(id = "reconnect", class = "btn btn-light btn-sm", "Connect again")
     ),
     shiny::includeScript(asset("app.js"))
   )
 }
 
-app_prose <- function(...) shiny::HTML(unclass(prose(app_reword(paste0(...)))))
+app_prose <- function(...) prose(app_reword(paste0(...)))
 
-app_hint <- function(...) shiny::p(class = "hint", app_prose(...))
+app_hint <- function(...) p(class = "hint", app_prose(...))
 
 app_notice <- function(kind, ...) app_notice_with(kind, paste0(...))
 
 # A notice with the buttons that answer it.
 app_notice_with <- function(kind, text, ...) {
   buttons <- Filter(Negate(is.null), list(...))
-  shiny::div(
+  div(
     class = paste0("alert alert-", kind),
-    shiny::div(class = "text", role = if (kind == "danger") "alert" else "status", app_prose(text)),
+    div(class = "text", role = if (kind == "danger") "alert" else "status", app_prose(text)),
     if (length(buttons)) app_toolbar(buttons)
   )
 }
 
-app_toolbar <- function(...) shiny::div(class = "toolbar", ...)
-
-app_table <- function(table, caption) shiny::HTML(unclass(html_table(table, caption)))
+app_toolbar <- function(...) div(class = "toolbar", ...)
 
 app_upload <- function(id, label) {
-  shiny::div(
+  div(
     class = "upload",
     shiny::fileInput(
       id, paste0(label, ", of up to ", app_upload_megabytes, " MB"),
       accept = c(".csv", ".tsv", ".txt", ".xlsx", ".xls"), width = "100%"
     ),
-    shiny::div(class = "refusal alert alert-danger", role = "alert", hidden = NA)
+    div(class = "refusal alert alert-danger", role = "alert", hidden = NA)
   )
 }
 
-app_fields <- function(...) shiny::div(class = "fields", ...)
+app_fields <- function(...) div(class = "fields", ...)
 
 # app.js sends `action`, `key` and the control's value. The id lets it keep the keyboard's focus.
 # `from` keeps the ids apart when several steps have the same control.
@@ -89,12 +87,12 @@ app_control <- function(tag, action, key, ..., from = NULL) {
 
 app_button <- function(action, key, label, style = "outline-primary", ...) {
   class <- paste0("btn btn-", style)
-  app_control(shiny::tags$button, action, key, type = "button", class = class, ..., label)
+  app_control(tags$button, action, key, type = "button", class = class, ..., label)
 }
 
 app_checkbox <- function(action, key, checked) {
   app_control(
-    shiny::tags$input, action, key,
+    tags$input, action, key,
     type = "checkbox", class = "form-check-input", checked = if (checked) NA
   )
 }
@@ -102,15 +100,15 @@ app_checkbox <- function(action, key, checked) {
 # `choices` are values named by their labels.
 app_menu <- function(action, key, choices, selected, ...) {
   option <- function(value, label) {
-    shiny::tags$option(value = value, selected = if (value %in% selected) NA, label)
+    tags$option(value = value, selected = if (value %in% selected) NA, label)
   }
-  options <- unname(Map(option, choices, names(choices)))
-  app_control(shiny::tags$select, action, key, class = "form-select", ..., options)
+  options <- Map(option, choices, names(choices))
+  app_control(tags$select, action, key, class = "form-select", ..., options)
 }
 
 app_field <- function(control, label, hint) {
-  shiny::div(
-    shiny::tags$label(`for` = control$attribs$id, class = "control-label", label),
+  div(
+    tags$label(`for` = control$attribs$id, class = "control-label", label),
     control, if (!is.null(hint)) app_hint(hint)
   )
 }
@@ -120,17 +118,17 @@ app_menu_field <- function(action, key, label, choices, selected, hint = NULL, .
 }
 
 app_text_field <- function(action, key, label, value, hint = NULL, ...) {
-  input <- app_control(shiny::tags$input, action, key, class = "form-control", value = value, ...)
+  input <- app_control(tags$input, action, key, class = "form-control", value = value, ...)
   app_field(input, label, hint)
 }
 
 app_next <- function(step, label, from = NULL) {
-  shiny::div(class = "onward", app_button("go", step, label, "primary", from = from))
+  div(class = "onward", app_button("go", step, label, "primary", from = from))
 }
 
 app_detour <- function(notice, step, here) {
   label <- paste("Go to step", names(app_steps)[app_steps == step])
-  shiny::tagList(notice, app_next(step, label, here))
+  tagList(notice, app_next(step, label, here))
 }
 
 # What a step shows until the steps before it are done, or `NULL`.
@@ -151,7 +149,7 @@ app_missing_step <- function(app, here, needs_model = FALSE, project = app$tab$p
   }
 }
 
-app_waiting <- function(text) shiny::p(class = "hint waiting", text)
+app_waiting <- function(text) p(class = "hint waiting", text)
 
 # An output says what it is waiting for, or what went wrong.
 app_render <- function(content) {
@@ -168,16 +166,14 @@ app_render <- function(content) {
   ))
 }
 
-# Titles are wrapped to the plot's width in pixels, since ggplot2 would cut them off.
-app_render_plot <- function(app, id, alt, make) {
+# A plot of the result of `find()`. `type` is as in `autoplot()`, and names the output too.
+app_render_plot <- function(app, type, find) {
+  force(find)
+  id <- paste0(type, "_plot")
   explain <- function(cause) shiny::validate(app_reword(conditionMessage(cause)))
-  app$output[[id]] <- shiny::renderPlot(res = 84, alt = alt, {
-    plot <- tryCatch(make(), leakguard_error = explain)
-    width <- app$session$clientData[[paste0("output_", id, "_width")]] %||% 500
-    wrap <- function(text, per_letter) {
-      if (length(text)) paste(strwrap(text, width / per_letter), collapse = "\n")
-    }
-    labels <- plot$labels
-    plot + ggplot2::labs(title = wrap(labels$title, 10), subtitle = wrap(labels$subtitle, 7.5))
+  app$output[[id]] <- shiny::renderPlot(res = 84, alt = report_figures[[type]], {
+    plot <- tryCatch(ggplot2::autoplot(find(), type), leakguard_error = explain)
+    pixels <- app$session$clientData[[paste0("output_", id, "_width")]] %||% 500
+    with_titles(plot, pixels / c(10, 7.5))
   })
 }

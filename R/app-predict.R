@@ -156,8 +156,8 @@ app_predictions_view <- function(batch, checked) {
   audit <- checked$audit
   findings <- all_findings(audit)
   predictions <- checked$predictions
-  shiny::tagList(
-    shiny::h2(paste0(batch$name, ": ", counted(batch$n_rows, "row"))),
+  tagList(
+    h2(paste0(batch$name, ": ", counted(batch$n_rows, "row"))),
     lapply(batch$notes, app_notice, kind = "warning"),
     lapply(findings, app_finding),
     if (length(c(audit$blocks, audit$warnings)) == 0L) {
@@ -184,8 +184,8 @@ app_prediction_table <- function(predictions, notes, n_rows) {
   is_probability <- startsWith(names(shown), "probability_")
   shown[is_probability] <- lapply(shown[is_probability], sprintf, fmt = "%.3f")
   names(shown) <- sub("_95$", " 95%", names(shown))
-  shiny::tagList(
-    app_table(
+  tagList(
+    html_table(
       readable_names(shown), paste0("Predictions.", shown_note(nrow(shown), n_rows, "row"))
     ),
     app_hint(
@@ -203,7 +203,7 @@ app_prediction_table <- function(predictions, notes, n_rows) {
       }
     ),
     lapply(notes, app_notice, kind = "warning"),
-    shiny::div(
+    div(
       class = "toolbar onward",
       if (has_reasons) app_button("predictions", "reasons", "Download with reasons", "primary"),
       app_button("predictions", "plain", paste0("Download", if (has_reasons) " without reasons"))

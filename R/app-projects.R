@@ -1,15 +1,15 @@
 # Step 1, first: choosing a table, and the list of saved projects.
 
 app_chooser <- function(table_names) {
-  link <- function(example, label) shiny::a(href = paste0("?example=", example), label)
+  link <- function(example, label) tags$a(href = paste0("?example=", example), label)
   ready <- rlang::set_names(c("", table_names), c("Choose a table", table_names))
-  shiny::tagList(
-    shiny::h2("Choose a table"),
-    shiny::div(
+  tagList(
+    h2("Choose a table"),
+    div(
       class = "fields wide", app_upload("file", "Upload a CSV or Excel file"),
       app_menu_field("table", "now", "Or take a ready table", ready, "")
     ),
-    shiny::p(
+    p(
       class = "hint", "Or open a prepared example:",
       link("cars93_guardrails", "leakage guardrails"), "or",
       link("cars93_robust_regression", "robust regression")
@@ -100,8 +100,8 @@ app_heading <- function(project, resumed) {
   if (is.null(project)) {
     return(NULL)
   }
-  shiny::tagList(
-    shiny::p(class = "subject", app_prose(app_subject(project))),
+  tagList(
+    p(class = "subject", app_prose(app_subject(project))),
     if (!is.null(resumed)) {
       app_notice_with(
         "info", "You have worked on this example before, and it is as you left it.",
@@ -124,9 +124,9 @@ app_project_list <- function(owner, open) {
   if (length(projects) == 0L) {
     return(app_hint(app_keeping(owner)))
   }
-  shiny::tags$details(
+  tags$details(
     id = if (is.null(open)) "all-projects" else "other-projects", open = if (is.null(open)) NA,
-    shiny::tags$summary(counted(length(projects), "saved project")), app_hint(app_keeping(owner)),
+    tags$summary(counted(length(projects), "saved project")), app_hint(app_keeping(owner)),
     lapply(projects, app_project_row, open)
   )
 }
@@ -157,10 +157,10 @@ app_project_row <- function(project, open) {
   button <- function(action, label, style) {
     app_button(action, id, label, style, `aria-label` = paste(label, project$name))
   }
-  shiny::div(
+  div(
     class = "project",
-    shiny::div(shiny::strong(app_prose(app_subject(project))), app_hint(facts)),
-    if (is_open) shiny::span(class = "tag", "In use"),
+    div(strong(app_prose(app_subject(project))), app_hint(facts)),
+    if (is_open) span(class = "tag", "In use"),
     if (!is_open && is.null(project$problem)) button("project", "Open", "outline-primary btn-sm"),
     button("ask_delete", "Delete", "outline-secondary btn-sm")
   )

@@ -136,9 +136,9 @@ app_file_question <- function(question, step) {
     return(app_notice("danger", question$name, " could not be read. ", question$text))
   }
   button <- function(at, label) app_button("choose", at, label, "outline-primary btn-sm")
-  shiny::div(
-    class = "finding warn", shiny::h3(paste("A question about", question$name)),
-    shiny::p(role = "alert", app_prose(question$text)),
-    app_toolbar(unname(Map(button, seq_along(question$choices), names(question$choices))))
+  div(
+    class = "finding warn", h3(paste("A question about", question$name)),
+    p(role = "alert", app_prose(question$text)),
+    app_toolbar(Map(button, seq_along(question$choices), names(question$choices)))
   )
 }

@@ -91,7 +91,7 @@ app_last_result <- function(app, label) {
 # Runs an action. An error becomes a message, and the project stays as it was.
 app_try <- function(app, action) {
   tryCatch(action, leakguard_pending = function(cause) NULL, error = function(cause) {
-    text <- shiny::div(role = "alert", app_prose(trimws(conditionMessage(cause))))
+    text <- div(role = "alert", app_prose(trimws(conditionMessage(cause))))
     shiny::showNotification(text, type = "error", duration = NULL, session = app$session)
     NULL
   })
@@ -129,7 +129,7 @@ app_is_working <- function(app, label) {
 app_serve_jobs <- function(app) {
   news <- app$owner$news
   app$output$jobs <- shiny::renderUI({
-    shiny::tagList(unname(lapply(news$jobs, app_job_row)), app_failure_row(news$failure))
+    tagList(unname(lapply(news$jobs, app_job_row)), app_failure_row(news$failure))
   })
   shiny::observe(app$session$sendCustomMessage("progress", as.list(news$progress)))
   app_on(app, "stop", function(key, value) {
@@ -145,18 +145,18 @@ app_serve_jobs <- function(app) {
 }
 
 app_job_row <- function(job) {
-  shiny::div(
+  div(
     class = "job", id = job$id,
-    shiny::div(shiny::strong(role = "status", job$label), shiny::span(class = "hint")),
-    shiny::tags$progress(max = 100, `aria-label` = job$label),
+    div(strong(role = "status", job$label), span(class = "hint")),
+    tags$progress(max = 100, `aria-label` = job$label),
     app_button("stop", job$id, "Stop", "outline-danger btn-sm")
   )
 }
 
 app_failure_row <- function(failure) {
   if (!is.null(failure)) {
-    shiny::div(
-      class = "failure", shiny::div(role = "alert", app_prose(failure)),
+    div(
+      class = "failure", div(role = "alert", app_prose(failure)),
       app_button("dismiss", "now", "Close", "outline-secondary btn-sm")
     )
   }

@@ -13,11 +13,7 @@ app_verdict_tone <- function(verdict) {
 
 app_verdict_tag <- function(verdict, tone = app_verdict_tone(verdict)) {
   waived <- if (any(verdict$reasons$effect == "waived")) ", with a waiver"
-  shiny::span(class = paste("tag", tone), paste0(capitalised(verdict$status), waived))
-}
-
-app_score_text <- function(scores) {
-  paste(capitalised(metric_name(scores$metric)), format_number(scores$value))
+  span(class = paste("tag", tone), paste0(capitalised(verdict$status), waived))
 }
 
 app_is_asked <- function(reasons) {
@@ -36,13 +32,13 @@ app_score <- function(scores, verdict, ...) {
     verdict_text(rest)$reasons,
     if (n_asked > 0L) paste0("Still to answer: ", counted(n_asked, "question"), ".")
   )
-  shiny::div(
+  div(
     class = paste("score", tone), role = "status",
-    shiny::p(
-      class = "figure", shiny::strong(app_score_text(scores)), app_verdict_tag(verdict, tone)
+    p(
+      class = "figure", strong(score_text(scores)), app_verdict_tag(verdict, tone)
     ),
-    shiny::p(app_prose(...)), shiny::p(verdict_text(verdict)$headline),
-    if (length(reasons)) shiny::tags$ul(lapply(reasons, \(x) shiny::tags$li(app_prose(x))))
+    p(app_prose(...)), p(verdict_text(verdict)$headline),
+    if (length(reasons)) tags$ul(lapply(reasons, \(x) tags$li(app_prose(x))))
   )
 }
 
@@ -63,10 +59,10 @@ app_questions <- function(project, verdict, dependence, here) {
     lapply(ties, app_tie_question, here, refits),
     lapply(which(is_open), function(at) app_column_question(project, columns[at, ], here))
   )
-  shiny::tagList(
+  tagList(
     if (length(cards)) {
       list(
-        shiny::h3(class = "section", "Questions that only you can answer"),
+        h3(class = "section", "Questions that only you can answer"),
         app_hint(
           "The two scores come from a quick model, so read their difference, not their level.",
           if (refits) " Each answer fits the revision again."
@@ -85,11 +81,11 @@ app_questions <- function(project, verdict, dependence, here) {
 
 app_question <- function(title, text, metric, scores, ...) {
   figure <- function(label, value) {
-    shiny::span(label, shiny::strong(metric_name(metric), format_number(value)))
+    span(label, strong(metric_name(metric), format_number(value)))
   }
-  shiny::div(
-    class = "finding question", shiny::h3(app_prose(title)), shiny::p(app_prose(text)),
-    if (!anyNA(scores)) shiny::p(class = "both", unname(Map(figure, names(scores), scores))),
+  div(
+    class = "finding question", h3(app_prose(title)), p(app_prose(text)),
+    if (!anyNA(scores)) p(class = "both", Map(figure, names(scores), scores)),
     app_toolbar(...)
   )
 }

@@ -33,10 +33,8 @@ plot_reasons <- function(x, row) {
   }
   new_plot(
     bars, ggplot2::aes(.data$from, .data$name), paste("Reasons for row", format_count(row)),
-    paste0(
-      "From the base, ", format_number(base), " (dashed), to the prediction, ",
-      format_number(base + sum(values)), "."
-    ),
+    "From the base, ", format_number(base), " (dashed), to the prediction, ",
+    format_number(base + sum(values)), ".",
     x = capitalised(shorten(sub("^the ", "", scale), 60L))
   ) +
     guide_line(ggplot2::geom_vline, xintercept = base) +
@@ -45,9 +43,7 @@ plot_reasons <- function(x, row) {
       ggplot2::aes(xmin = .data$from, xmax = .data$to, colour = .data$effect),
       linewidth = 5
     ) +
-    ggplot2::scale_colour_manual(
-      values = c(`Lowers it` = ink[["main"]], `Raises it` = ink[["alarm"]])
-    )
+    ink_scale(`Lowers it` = "main", `Raises it` = "alarm")
 }
 
 reason_labels <- function(x, row, names) {
@@ -70,10 +66,8 @@ plot_reason_sizes <- function(x) {
   new_plot(
     new_table(name = from_top(names(shown)), size = unname(shown)),
     ggplot2::aes(.data$size, .data$name), "What moves the predictions",
-    paste0(
-      "Over ", counted(nrow(x), "row"), ", each summing to ", shorten(attr(x, "scale"), 60L), ".",
-      shown_note(length(shown), length(sizes), "predictor")
-    ),
+    "Over ", counted(nrow(x), "row"), ", each summing to ", shorten(attr(x, "scale"), 60L), ".",
+    shown_note(length(shown), length(sizes), "predictor"),
     x = "Mean size of the contribution"
   ) +
     ggplot2::geom_col(fill = ink[["main"]], width = 0.7)

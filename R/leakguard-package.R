@@ -15,6 +15,7 @@
 #' @keywords internal
 #' @useDynLib leakguard, .registration = TRUE
 #' @importFrom stats coef confint formula model.frame model.matrix nobs predict sigma vcov weights
+#' @importFrom htmltools div h2 h3 HTML p span strong tagList tags
 #' @importFrom rlang %||% .data
 "_PACKAGE"
 

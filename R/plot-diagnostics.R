@@ -26,10 +26,8 @@ plot_predictions <- function(diagnostics) {
   new_plot(
     shown, ggplot2::aes(.data$predicted, .data$observed),
     paste("Observed against predicted", shorten(diagnostics$target)),
-    paste0(
-      rows_note(diagnostics), " Perfect predictions lie on the line.",
-      shown_note(nrow(shown), nrow(rows), "prediction")
-    ),
+    rows_note(diagnostics), " Perfect predictions lie on the line.",
+    shown_note(nrow(shown), nrow(rows), "prediction"),
     x = "Predicted", y = "Observed"
   ) +
     guide_line(ggplot2::geom_abline) +
@@ -41,10 +39,8 @@ plot_residuals <- function(rows, target, noun) {
   shown <- thin_rows(rows, abs(rows$residual))
   new_plot(
     shown, ggplot2::aes(.data$predicted, .data$residual), paste("Residuals of", shorten(target)),
-    paste0(
-      capitalised(noun), "s. Above the line, the prediction was too low.",
-      shown_note(nrow(shown), nrow(rows), "prediction")
-    ),
+    capitalised(noun), "s. Above the line, the prediction was too low.",
+    shown_note(nrow(shown), nrow(rows), "prediction"),
     x = "Predicted", y = "Observed less predicted"
   ) +
     guide_line(ggplot2::geom_hline, yintercept = 0) +
@@ -65,15 +61,13 @@ plot_subgroups <- function(diagnostics) {
   shown$upper[which(shown$upper > reach)] <- Inf
   new_plot(
     shown, ggplot2::aes(.data$value, .data$name), "Scores by subgroup",
-    paste0(
-      rows_note(diagnostics), " Row counts in brackets; lines are 95% intervals",
-      if (cut_off) ", the widest cut off", ".", shown_note(nrow(shown), nrow(rows), "subgroup")
-    ),
+    rows_note(diagnostics), " Row counts in brackets; lines are 95% intervals",
+    if (cut_off) ", the widest cut off", ".", shown_note(nrow(shown), nrow(rows), "subgroup"),
     x = capitalised(metric_name(diagnostics$metric))
   ) +
     interval_layers(colour = ink[["main"]]) +
     ggplot2::scale_y_discrete(labels = function(at) labels[as.integer(at)]) +
-    ggplot2::facet_wrap(column_vars("by"), ncol = 1L, scales = "free_y") +
+    ggplot2::facet_wrap("by", ncol = 1L, scales = "free_y") +
     ggplot2::theme(
       strip.text = ggplot2::element_text(hjust = 1, face = "bold", size = 10), strip.clip = "off"
     )
@@ -92,10 +86,8 @@ plot_confusion <- function(diagnostics) {
   crowded <- length(kept) > 4L || max(nchar(levels(classes))) > 14L
   new_plot(
     cells, ggplot2::aes(.data$predicted, .data$observed), "Confusion matrix",
-    paste0(
-      rows_note(diagnostics), " Darker is a larger share of the observed class.",
-      shown_note(length(kept), nrow(counts), "label")
-    ),
+    rows_note(diagnostics), " Darker is a larger share of the observed class.",
+    shown_note(length(kept), nrow(counts), "label"),
     x = "Predicted", y = "Observed"
   ) +
     ggplot2::geom_tile(ggplot2::aes(fill = .data$share), colour = "white", show.legend = FALSE) +
@@ -104,14 +96,8 @@ plot_confusion <- function(diagnostics) {
       colour = ifelse(shares > 0.6, "white", "black"), size = if (length(kept) > 10L) 2.2 else 4
     ) +
     ggplot2::scale_fill_gradient(low = "#F3F6F9", high = ink[["main"]], limits = 0:1) +
-    ggplot2::theme(
-      panel.grid.major = ggplot2::element_blank(),
-      axis.text.x = if (crowded) {
-        ggplot2::element_text(angle = 40, hjust = 1)
-      } else {
-        ggplot2::element_text()
-      }
-    )
+    ggplot2::theme(panel.grid.major = ggplot2::element_blank()) +
+    if (crowded) ggplot2::theme(axis.text.x = ggplot2::element_text(angle = 40, hjust = 1))
 }
 
 # The diagonal, and a colour for each class.
@@ -130,7 +116,7 @@ plot_roc <- function(diagnostics) {
   class_curves(
     diagnostics$roc,
     ggplot2::aes(.data$false_positive_rate, .data$true_positive_rate, colour = .data$class),
-    "ROC curve", paste(rows_note(diagnostics), "Guessing follows the dashed line."),
+    "ROC curve", rows_note(diagnostics), " Guessing follows the dashed line.",
     x = "False positive rate", y = "True positive rate"
   ) +
     ggplot2::expand_limits(x = 0:1, y = 0:1)
@@ -141,7 +127,7 @@ plot_calibration <- function(diagnostics) {
   limits <- range(diagnostics$calibration[c("predicted", "observed")], na.rm = TRUE)
   class_curves(
     diagnostics$calibration, ggplot2::aes(.data$predicted, .data$observed, colour = .data$class),
-    "Calibration", paste(rows_note(diagnostics), "Honest probabilities lie on the dashed line."),
+    "Calibration", rows_note(diagnostics), " Honest probabilities lie on the dashed line.",
     x = "Predicted probability", y = "Observed share"
   ) +
     ggplot2::geom_linerange(
@@ -164,9 +150,9 @@ plot_timeline <- function(diagnostics, times, time_name) {
   new_plot(
     shown, ggplot2::aes(.data$time, .data$value, colour = .data$series),
     paste(shorten(diagnostics$target), "over time"),
-    paste(rows_note(diagnostics), if (anyDuplicated(at)) "Rows of the same time are averaged."),
+    rows_note(diagnostics), if (anyDuplicated(at)) " Rows of the same time are averaged.",
     x = shorten(time_name)
   ) +
     ggplot2::geom_line() +
-    ggplot2::scale_colour_manual(values = unname(ink[c("quiet", "main")]))
+    ink_scale("quiet", "main")
 }

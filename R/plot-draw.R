@@ -69,7 +69,7 @@ make_plot <- function(object, type = NULL, ...) {
     bad_input("This model has no weights, tuning or coefficients to plot. Plot its `diagnose()`.")
   }
   plot <- menu[[check_choice(type %||% names(menu)[1L], names(menu), "type")]]()
-  with_positive_class(plot, positive_class_of(object))
+  plot + positive_caption(positive_class_of(object))
 }
 
 positive_class_of <- function(x) {

@@ -1,11 +1,10 @@
 # Plots of models: how they compare, how they were tuned, and what they are made of.
 
 comparison_menu <- function(comparison, diagnosed) {
-  summary <- comparison$summary
   c(
     list(comparison = function() plot_comparison(comparison)),
     if (anyDuplicated(comparison$candidates$model)) {
-      list(tuning = function() plot_tuning(summary, comparison$metric))
+      list(tuning = function() plot_tuning(comparison$summary, comparison$metric))
     },
     diagnostics_menu(comparison, diagnosed)
   )
@@ -40,17 +39,15 @@ plot_comparison <- function(comparison) {
   new_plot(
     shown, ggplot2::aes(.data$score, .data$name),
     paste("Models of", shorten(comparison$target), "on the same splits"),
-    paste0(
-      "Small points are splits, large ones the ", score_kind(ranking), " score. ",
-      direction_note(comparison$metric), shown_note(nrow(shown), nrow(ranking), "model")
-    ),
+    "Small points are splits, large ones the ", score_kind(ranking), " score. ",
+    direction_note(comparison$metric), shown_note(nrow(shown), nrow(ranking), "model"),
     x = capitalised(metric_name(comparison$metric))
   ) +
     ggplot2::geom_point(
       ggplot2::aes(x = .data$value), scores, colour = ink[["quiet"]], alpha = 0.5, na.rm = TRUE
     ) +
     ggplot2::geom_point(ggplot2::aes(colour = .data$winner), size = 4, show.legend = FALSE) +
-    ggplot2::scale_colour_manual(values = c(`TRUE` = ink[["alarm"]], `FALSE` = ink[["main"]]))
+    ink_scale(`TRUE` = "alarm", `FALSE` = "main")
 }
 
 plot_tuning <- function(summary, metric) {
@@ -66,26 +63,16 @@ plot_tuning <- function(summary, metric) {
   labels <- shorten(without_exponents(shown$candidate), 44L)
   new_plot(
     shown, ggplot2::aes(.data$score, .data$name, colour = .data$best), "Tuning",
-    paste0(
-      capitalised(score_kind(rows)), " scores over the splits. ",
-      direction_note(metric), shown_note(nrow(shown), nrow(rows), "candidate")
-    ),
+    capitalised(score_kind(rows)), " scores over the splits. ",
+    direction_note(metric), shown_note(nrow(shown), nrow(rows), "candidate"),
     x = capitalised(metric_name(metric))
   ) +
     ggplot2::geom_point(size = 2.2, show.legend = FALSE) +
     ggplot2::scale_y_discrete(labels = function(at) labels[as.integer(at)]) +
-    ggplot2::scale_colour_manual(values = c(`TRUE` = ink[["alarm"]], `FALSE` = ink[["main"]])) +
-    panels_by("model")
-}
-
-panels_by <- function(column) {
-  list(
-    ggplot2::facet_grid(rows = column_vars(column), scales = "free_y", space = "free_y"),
+    ink_scale(`TRUE` = "alarm", `FALSE` = "main") +
+    ggplot2::facet_grid(model ~ ., scales = "free_y", space = "free_y") +
     ggplot2::theme(strip.text.y = ggplot2::element_text(angle = 0, hjust = 0, face = "bold"))
-  )
 }
-
-column_vars <- function(column) ggplot2::vars(.data[[column]])
 
 plot_stack_weights <- function(members) {
   members <- members[order(-members$weight), ]
@@ -107,14 +94,12 @@ plot_huber_weights <- function(rows) {
   new_plot(
     shown, ggplot2::aes(.data$residual, .data$weight, colour = .data$weight < 1),
     "Weights of the Huber fit",
-    paste0(
-      describe_downweighting(sum(rows$weight < 1), nrow(rows)),
-      shown_note(nrow(shown), nrow(rows), "row")
-    ),
+    describe_downweighting(sum(rows$weight < 1), nrow(rows)),
+    shown_note(nrow(shown), nrow(rows), "row"),
     x = "Residual", y = "Weight"
   ) +
     scatter(nrow(shown), show.legend = FALSE) +
-    ggplot2::scale_colour_manual(values = c(`TRUE` = ink[["alarm"]], `FALSE` = ink[["main"]])) +
+    ink_scale(`TRUE` = "alarm", `FALSE` = "main") +
     ggplot2::expand_limits(y = 0)
 }
 
@@ -133,14 +118,9 @@ plot_coefficients <- function(table, target) {
   new_plot(
     shown, ggplot2::aes(.data$estimate, .data$name, colour = .data$series),
     paste("Coefficients for", shorten(target)),
-    paste0(
-      if (has_intervals) {
-        "In the columns' own units, with 95% intervals."
-      } else {
-        "On the prepared columns."
-      },
-      shown_note(nlevels(shown$name), length(terms), "term")
-    ),
+    if (has_intervals) "In the columns' own units, with 95% intervals.",
+    if (!has_intervals) "On the prepared columns.",
+    shown_note(nlevels(shown$name), length(terms), "term"),
     x = "Coefficient"
   ) +
     guide_line(ggplot2::geom_vline, xintercept = 0) +

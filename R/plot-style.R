@@ -7,18 +7,21 @@ ink <- c(
 most_plotted_rows <- 5000L
 most_plotted_names <- 20L
 
-new_plot <- function(data, mapping, title, subtitle = NULL, x = NULL, y = NULL) {
+# `...` is pasted into the subtitle.
+new_plot <- function(data, mapping, title, ..., x = NULL, y = NULL) {
   is_numeric <- function(axis) is.numeric(rlang::eval_tidy(mapping[[axis]], data))
-  ggplot2::ggplot(data, mapping) +
-    ggplot2::labs(title = wrapped(title, 60L), subtitle = wrapped(subtitle, 85L), x = x, y = y) +
-    list(
-      if (is_numeric("x")) ggplot2::scale_x_continuous(labels = axis_labels, breaks = axis_breaks),
-      if (is_numeric("y")) ggplot2::scale_y_continuous(labels = axis_labels)
-    ) +
-    plot_theme()
+  plot <- ggplot2::ggplot(data, mapping) + ggplot2::labs(x = x, y = y) + list(
+    if (is_numeric("x")) ggplot2::scale_x_continuous(labels = axis_labels, breaks = axis_breaks),
+    if (is_numeric("y")) ggplot2::scale_y_continuous(labels = axis_labels)
+  )
+  with_titles(plot + plot_theme(), c(60L, 85L), title, paste0(...))
 }
 
-wrapped <- function(text, width) if (length(text)) paste(strwrap(text, width), collapse = "\n")
+# ggplot2 would cut long titles off, so they are wrapped to `widths` in letters.
+with_titles <- function(plot, widths, title = plot$labels$title, subtitle = plot$labels$subtitle) {
+  wrap <- function(text, width) if (length(text)) paste(strwrap(text, width), collapse = "\n")
+  plot + ggplot2::labs(title = wrap(title, widths[1L]), subtitle = wrap(subtitle, widths[2L]))
+}
 
 # Long numbers get fewer marks, so that their labels do not run together.
 axis_breaks <- function(limits, most_characters = 24L) {
@@ -35,11 +38,10 @@ axis_labels <- function(breaks) {
   format(zapsmall(breaks, 12L), big.mark = ",", scientific = FALSE, trim = TRUE, digits = 12L)
 }
 
-with_positive_class <- function(plot, positive) {
-  if (is.null(positive)) {
-    return(plot)
+positive_caption <- function(positive) {
+  if (length(positive)) {
+    ggplot2::labs(caption = paste("Positive class:", class_literal(shorten(positive))))
   }
-  plot + ggplot2::labs(caption = paste("Positive class:", class_literal(shorten(positive))))
 }
 
 # Making a theme takes a sixth of a plot's time, so it is made once.
@@ -71,18 +73,22 @@ thin_rows <- function(table, size) {
 }
 
 scatter <- function(n_rows, ...) {
-  ggplot2::geom_point(
-    alpha = if (n_rows > 500L) 0.3 else 0.75, size = if (n_rows > 500L) 1 else 1.8, ...
-  )
+  is_dense <- n_rows > 500L
+  ggplot2::geom_point(alpha = if (is_dense) 0.3 else 0.75, size = if (is_dense) 1 else 1.8, ...)
+}
+
+# Each argument names the ink of one value.
+ink_scale <- function(...) {
+  inks <- c(...)
+  ggplot2::scale_colour_manual(values = stats::setNames(ink[inks], names(inks)))
 }
 
 guide_line <- function(geom, ...) geom(..., colour = ink[["quiet"]], linetype = "dashed")
 
 interval_layers <- function(...) {
+  ends <- ggplot2::aes(xmin = .data$lower, xmax = .data$upper)
   list(
-    ggplot2::geom_linerange(
-      ggplot2::aes(xmin = .data$lower, xmax = .data$upper), na.rm = TRUE, ...
-    ),
+    ggplot2::geom_linerange(ends, na.rm = TRUE, ...),
     ggplot2::geom_point(size = 2.2, na.rm = TRUE, ...)
   )
 }

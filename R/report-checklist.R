@@ -2,9 +2,8 @@
 # only if it was checked.
 
 report_checklist <- function(run) {
-  found <- as.data.frame(run$audit)
   points <- list(
-    "Every predictor exists at prediction time" = check_point_timing(run, found),
+    "Every predictor exists at prediction time" = check_point_timing(run),
     "The split divides the right unit" = check_point_unit(run),
     "Duplicates do not straddle the split" = check_point_duplicates(run),
     "The split came before any learning" = check_point_earlier_work(
@@ -22,10 +21,7 @@ report_checklist <- function(run) {
     "The test set is used once" = check_point_test(run),
     "The result is plausible beside a baseline" = check_point_plausible(run)
   )
-  new_table(
-    point = names(points), status = vapply(points, `[[`, "", "status", USE.NAMES = FALSE),
-    evidence = vapply(points, `[[`, "", "evidence", USE.NAMES = FALSE)
-  )
+  new_table(point = names(points), !!!records_table(unname(points), status = "", evidence = ""))
 }
 
 point <- function(status, ...) list(status = status, evidence = paste0(...))
@@ -46,8 +42,9 @@ point_of_reasons <- function(run, subject = NULL, codes = NULL, except = NULL) {
 
 point_if_unchecked <- function(run) point_of_reasons(run, "checks")
 
-check_point_timing <- function(run, found) {
+check_point_timing <- function(run) {
   used <- run$model$predictors
+  found <- as.data.frame(run$audit)
   found <- found[found$topic == "leakage" & found$predictor %in% used, ]
   blocked <- unique(found$predictor[found$severity == "block" & !found$waived])
   stated <- run$test$answers$availability %||% run$study$settings$availability
@@ -72,8 +69,7 @@ check_point_timing <- function(run, found) {
 copy_codes <- c("duplicates", "near_duplicates", "dependent_clusters", "dependent_oversampling")
 
 check_point_unit <- function(run) {
-  split <- run$seal$split %||% run$comparison$splits
-  rules <- c(group_rules(run$declaration), time_rule(run$declaration, split$window))
+  rules <- c(group_rules(run$declaration), time_rule(run$declaration, run$split$window))
   point_of_reasons(run, c("split", "dependence"), except = c("duplicates", "near_duplicates")) %||%
     point_if_unchecked(run) %||%
     if (length(rules)) {
@@ -87,15 +83,15 @@ check_point_unit <- function(run) {
 }
 
 check_point_duplicates <- function(run) {
-  split <- run$seal$split %||% run$comparison$splits
   point_of_reasons(run, codes = copy_codes) %||% point_if_unchecked(run) %||%
-    if (isTRUE(split$n_synthetic > 0L)) {
+    if (isTRUE(run$split$n_synthetic > 0L)) {
       point(
-        "confirm", "The split left out ", counted(split$n_synthetic, "row"), " made from others. ",
-        "To be sure that none remains, start from the table before oversampling."
+        "confirm", "The split left out ", counted(run$split$n_synthetic, "row"), " made from ",
+        "others. To be sure that none remains, start from the table before oversampling."
       )
-    } else if (split$n_copies > 0L) {
-      point("passed", counted(split$n_copies, "copied row"), " stayed on the side of the original.")
+    } else if (run$split$n_copies > 0L) {
+      copies <- counted(run$split$n_copies, "copied row")
+      point("passed", copies, " stayed on the side of the original.")
     } else {
       point("passed", "No rows were found to be copies of others.")
     }

@@ -1,13 +1,5 @@
 # The report's section on the scripts that made the data.
 
-as_code_audit <- function(code) {
-  if (is.null(code) || inherits(code, "leakguard_code_audit")) {
-    return(code)
-  }
-  if (!is.character(code)) bad_argument("code", "paths, or the result of `audit_code()`", code)
-  audit_code(code)
-}
-
 # Silenced findings are listed too: the reader did not choose to silence them.
 code_findings_table <- function(audit) {
   if (!is.null(audit)) {
@@ -28,19 +20,15 @@ code_caution <- function(audit) {
 }
 
 page_code <- function(audit, most = 30L) {
-  found <- code_findings_table(audit)
+  found <- .mapply(list, code_findings_table(audit), NULL)
   files <- as_utf8(audit$files$file)
   checked <- audit$files$checked
-  item <- function(file, line, severity, code, message, silenced) {
-    label <- c(block = "Block", warn = "Warning", info = "Note")[[severity]]
-    if (code %in% c("not_checked", "not_read")) label <- "Not checked"
-    element(
-      "li", element("span", class = paste("badge", severity), label),
-      element(
-        "div", element("strong", file, if (!is.na(line)) paste0(", line ", line)),
-        paragraph(message),
-        if (silenced) element("p", class = "done", "Silenced by a comment in the script.")
-      )
+  item <- function(found) {
+    is_unchecked <- found$code %in% c("not_checked", "not_read")
+    html_item(
+      found$severity, if (is_unchecked) "Not checked" else severity_label(found),
+      paste0(found$file, if (!is.na(found$line)) paste(", line", found$line)), found$message,
+      if (found$silenced) "Silenced by a comment in the script."
     )
   }
   list(
@@ -49,8 +37,7 @@ page_code <- function(audit, most = 30L) {
       "Checked" = if (any(checked)) listed(files[checked], most),
       "Not checked" = if (!all(checked)) listed(files[!checked], most)
     )),
-    if (nrow(found) == 0L && all(checked)) paragraph("The audit of the code found nothing."),
-    element("ul", class = "items", .mapply(item, utils::head(found, most), NULL)),
-    if (nrow(found) > most) paragraph("code-findings.csv has all ", nrow(found), ".")
+    if (length(found) == 0L && all(checked)) paragraph("The audit of the code found nothing."),
+    html_items(found, item, most, "code-findings.csv")
   )
 }

@@ -2,35 +2,28 @@
 
 page_decision <- function(run, figure) {
   model <- run$model
-  content <- if (model$task == "regression") {
-    sentences <- c(transform_sentence(run), interval_sentences(run))
-    list(lapply(sentences, paragraph), html_coverage(run))
-  } else {
-    list(
-      lapply(c(threshold_sentences(model), probability_sentences(model)), paragraph),
-      figure("confusion", "calibration")
-    )
-  }
-  list(
-    content,
+  is_numeric <- model$task == "regression"
+  sentences <- c(
+    if (is_numeric) c(transform_sentence(run), interval_sentences(run)),
+    if (!is_numeric) c(threshold_sentences(model), probability_sentences(model)),
     if (!is.null(model[["weights"]])) {
-      paragraph(
+      paste0(
         "Rows count by their weight in ", quoted(model[["weights"]]), ": in fitting, and in the ",
         "scores and the counts of cases on this page."
       )
     }
   )
+  list(lapply(sentences, paragraph), html_coverage(run), figure("confusion", "calibration"))
 }
 
 threshold_sentences <- function(model) {
   if (is.null(model$positive)) {
     return("The model gives each class a probability, and names the likeliest.")
   }
-  threshold <- model[["threshold"]]
   paste(
     paste0("The model gives each row a probability of being ", class_literal(model$positive), "."),
     sub("called positive", "flagged", threshold_sentence(model), fixed = TRUE),
-    if (is.null(threshold)) {
+    if (is.null(model[["threshold"]])) {
       "If a miss costs more than a false alarm, `cost_ratio` sets a threshold that suits."
     } else {
       paste(

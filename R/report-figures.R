@@ -1,6 +1,6 @@
 # The report's plots, as PNG files.
 
-# Each with the text that stands for it.
+# Each with the text that stands for it, there and in the app.
 report_figures <- c(
   audit = "Predictors ranked by strength, with verdicts",
   comparison = "Each model's scores on the same resamples",
@@ -31,7 +31,7 @@ write_figures <- function(run, folder) {
   )
   shown <- setdiff(intersect(names(report_figures), names(menu)), empty)
   draw <- function(name) {
-    plot <- narrow_plot(with_positive_class(menu[[name]](), run$model$positive))
+    plot <- narrow_plot(menu[[name]]() + positive_caption(run$model$positive))
     path <- file.path(folder, paste0(name, ".png"))
     ggplot2::ggsave(
       gsub("%", "%%", path, fixed = TRUE), plot,
@@ -56,9 +56,7 @@ timeline_menu <- function(run) {
 
 narrow_plot <- function(plot) {
   text <- ggplot2::element_text(size = figure_text_size)
-  labels <- plot$labels
-  plot +
-    ggplot2::labs(title = wrapped(labels$title, 40L), subtitle = wrapped(labels$subtitle, 58L)) +
+  with_titles(plot, c(40L, 58L)) +
     ggplot2::theme(
       axis.text = text, legend.text = text, plot.subtitle = text, plot.caption = text,
       legend.justification = "right"

@@ -2,23 +2,22 @@
 
 page_headline <- function(run) {
   verdict <- verdict_text(run$verdict, most = 30L)
-  caution <- function(text) element("p", class = "caution", prose(text))
+  caution <- function(text) p(class = "caution", prose(text))
   cautions <- c(
     if (!run$beats_baseline) "The model does not clearly beat the baseline.",
     if (is.null(run$test)) run$comparison$no_interval, stats::na.omit(main_score(run$test)$note),
     code_caution(run$code)
   )
-  element(
-    "section",
+  tags$section(
     class = "headline",
-    element("p", class = paste("verdict", run$verdict$status), element("strong", verdict$headline)),
-    element("p", class = "lead", prose(outcome_sentences(run))),
+    p(class = paste("verdict", run$verdict$status), strong(verdict$headline)),
+    p(class = "lead", prose(outcome_sentences(run))),
     lapply(cautions, caution),
     paragraph(baseline_sentence(run)),
-    element("div", class = "scores", estimate_card(run), test_card(run)),
+    div(class = "scores", if (!is.null(run$comparison)) estimate_card(run), test_card(run)),
     paragraph(metric_meaning(run$model$metric), " ", agreement_sentence(run)),
     lapply(run$notes, caution),
-    page_reasons(verdict)
+    if (length(verdict$reasons)) page_reasons(verdict)
   )
 }
 
@@ -121,56 +120,45 @@ baseline_sentence <- function(run) {
   )
 }
 
-score_card <- function(title, score, source) {
-  interval <- if (is.na(score$lower)) {
-    "No interval can be given"
-  } else {
-    paste("95% interval", format_interval(score$lower, score$upper))
+# `...` says where the `score` comes from, or why there is none.
+score_card <- function(title, score, ...) {
+  figures <- if (!is.null(score)) {
+    interval <- paste("95% interval", format_interval(score$lower, score$upper))
+    if (is.na(score$lower)) interval <- "No interval can be given"
+    baseline <- format_number(score$baseline)
+    list(strong(score_text(score)), paragraph(interval, ". The baseline scores ", baseline, "."))
   }
-  element(
-    "div", element("h3", title),
-    element("strong", paste(capitalised(metric_name(score$metric)), format_number(score$value))),
-    paragraph(interval, ". The baseline scores ", format_number(score$baseline), "."),
-    element("p", class = "source", source)
-  )
+  div(h3(title), figures, p(class = "source", paste0(...)))
 }
 
 estimate_card <- function(run) {
-  comparison <- run$comparison
-  if (is.null(comparison)) {
-    return(NULL)
-  }
-  rivals <- n_rivals(comparison)
-  score_card("Development estimate", main_score(comparison), paste0(
-    "From resampling ", counted(comparison$n_rows, "row"),
+  rivals <- n_rivals(run$comparison)
+  score_card(
+    "Development estimate", main_score(run$comparison),
+    "From resampling ", counted(run$comparison$n_rows, "row"),
     if (rivals > 1L) paste(", corrected for picking the best of", counted(rivals, "candidate")),
     ".", if (!is.null(run$seal)) " The test rows play no part in it."
-  ))
+  )
 }
 
 test_card <- function(run) {
-  if (!is.null(run$test)) {
-    source <- paste("From", scored_rows(run), "that were sealed while the model was made.")
-    return(score_card("Test", main_score(run$test), source))
-  }
-  state <- if (is.null(run$seal)) {
+  source <- if (!is.null(run$test)) {
+    paste("From", scored_rows(run), "that were sealed while the model was made.")
+  } else if (is.null(run$seal)) {
     "No rows were kept for a test."
   } else if (was_opened(run$seal)) {
     "The test has been opened, and this report does not show its score."
   } else {
     paste0("Not opened yet: ", counted(run$seal$n_test, "row"), " sealed.")
   }
-  element("div", element("h3", "Test"), element("p", class = "source", state))
+  score_card("Test", main_score(run$test), source)
 }
 
 # A small test can be lucky, so the reader is told how to weigh it against the estimate.
 agreement_sentence <- function(run) {
-  if (is.null(run$test) || is.null(run$comparison)) {
-    return(NULL)
-  }
   test <- main_score(run$test)
   estimate <- main_score(run$comparison)
-  if (anyNA(c(test$value, estimate$value)) || test$value == estimate$value) {
+  if (!isTRUE(test$value != estimate$value)) {
     return(NULL)
   }
   is_better <- (test$value < estimate$value) == lower_is_better(test$metric)
@@ -179,24 +167,15 @@ agreement_sentence <- function(run) {
     "The test came out ", if (is_better) "better" else "worse", " than the estimate",
     if (isTRUE(overlap)) ", though their intervals overlap",
     if (isFALSE(overlap)) ", and their intervals do not overlap", ". ",
-    if (is_better) {
-      paste0(
-        "The ", scored_rows(run), " may have been easy ones, so it is safer to plan on ",
-        format_number(estimate$value), "."
-      )
-    } else {
-      paste0("It is safer to plan on ", format_number(test$value), ".")
-    }
+    if (is_better) paste("The", scored_rows(run), "may have been easy ones, so it") else "It",
+    " is safer to plan on ", format_number(if (is_better) estimate$value else test$value), "."
   )
 }
 
 page_reasons <- function(verdict) {
-  if (length(verdict$reasons)) {
-    element(
-      "div",
-      class = "reasons", element("h3", "Behind the verdict"),
-      element("ul", lapply(verdict$reasons, function(reason) element("li", prose(reason)))),
-      if (!is.null(verdict$code)) list(paragraph(verdict$answer), element("pre", verdict$code))
-    )
-  }
+  div(
+    class = "reasons", h3("Behind the verdict"),
+    tags$ul(lapply(verdict$reasons, function(reason) tags$li(prose(reason)))),
+    if (!is.null(verdict$code)) list(paragraph(verdict$answer), tags$pre(verdict$code))
+  )
 }

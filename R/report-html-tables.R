@@ -4,7 +4,7 @@ readable_names <- function(table) rlang::set_names(table, capitalised(gsub("_", 
 
 severity_label <- function(finding) {
   labels <- c(block = "Block", warn = "Warning", info = "Note")
-  if (finding$waived) "Waived" else labels[[finding$severity]]
+  if (isTRUE(finding$waived)) "Waived" else labels[[finding$severity]]
 }
 
 scores_table <- function(scores) {
@@ -14,21 +14,35 @@ scores_table <- function(scores) {
   )
 }
 
+html_scores <- function(scores, caption) {
+  if (!is.null(scores)) html_table(scores_table(scores), paste(caption, "with 95% intervals"))
+}
+
 html_misses <- function(diagnostics) {
   worst <- readable_names(diagnostics$worst[c("row", "observed", "predicted", "residual")])
   if (diagnostics$task == "classification") names(worst)[4L] <- "Probability of another class"
   html_table(worst, "The worst misses")
 }
 
-# One row per term, with each model's estimate and interval beside the others'.
-coefficient_columns <- function(table) {
-  by_model <- split(table, factor(table$model, unique(table$model)))
-  columns <- lapply(by_model, function(part) {
-    shown <- list(sprintf("%.4f", part$estimate), format_interval(part$lower, part$upper))
-    tiny <- which(abs(part$estimate) < 0.01)
-    shown[[1L]][tiny] <- format_number(part$estimate[tiny])
-    shown[[1L]][is.na(part$estimate)] <- "aliased"
-    rlang::set_names(shown, paste0(model_titles[[part$model[1L]]], c("", " interval")))
-  })
-  new_table(Term = by_model[[1L]]$term, !!!do.call(c, unname(columns)))
+# One row per term, with each model's estimate and interval beside the others', and notes on them.
+html_coefficients <- function(coefficients) {
+  table <- coefficients$table
+  estimate <- table$estimate
+  text <- ifelse(abs(estimate) < 0.01, format_number(estimate), sprintf("%.4f", estimate))
+  columns <- list(Term = table$term[table$model == table$model[1L]])
+  for (model in unique(table$model)) {
+    at <- table$model == model
+    columns[paste0(model_titles[[model]], c("", " interval"))] <- list(
+      replace(text, is.na(estimate), "aliased")[at], format_interval(table$lower, table$upper)[at]
+    )
+  }
+  rows <- counted(coefficients$n_rows, "row")
+  classes <- coefficients$classes
+  list(
+    html_table(new_table(!!!columns), paste0("Coefficients from ", rows, ", with 95% intervals")),
+    if (length(classes)) {
+      paragraph("They are log odds of ", listed(classes[-1L]), " against ", classes[1L], ".")
+    },
+    lapply(coefficient_notes(coefficients, Inf), paragraph)
+  )
 }

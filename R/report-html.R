@@ -1,45 +1,14 @@
-# A small HTML writer. Text is escaped unless it is already `html()`.
-
-html <- function(markup) structure(paste(markup, collapse = "\n"), class = "leakguard_html")
-
-escape_html <- function(text) {
-  text <- enc2utf8(as.character(text))
-  entities <- c("&" = "&amp;", "<" = "&lt;", ">" = "&gt;", "\"" = "&quot;", "'" = "&#39;")
-  for (mark in names(entities)) text <- gsub(mark, entities[[mark]], text, fixed = TRUE)
-  text
-}
-
-as_markup <- function(content) {
-  if (inherits(content, "leakguard_html")) {
-    unclass(content)
-  } else if (is.list(content)) {
-    unlist(lapply(content, as_markup))
-  } else {
-    escape_html(content)
-  }
-}
-
-# Named arguments are attributes, and the others are content.
-element <- function(.name, ...) {
-  parts <- rlang::list2(...)
-  named <- nzchar(rlang::names2(parts))
-  attributes <- paste0(
-    " ", names(parts)[named], "=\"", escape_html(unlist(parts[named])), "\"",
-    collapse = "", recycle0 = TRUE
-  )
-  closing <- if (!.name %in% c("img", "meta")) paste0("</", .name, ">")
-  content <- paste(as_markup(unname(parts[!named])), collapse = "")
-  html(paste0("<", .name, attributes, ">", content, closing))
-}
+# Pieces of a page. htmltools escapes all text that is not marked as `HTML()`.
 
 # Messages quote names in backticks, which a page shows as code.
-prose <- function(...) html(gsub("`([^`]+)`", "<code>\\1</code>", escape_html(paste0(...))))
+prose <- function(...) {
+  HTML(gsub("`([^`]+)`", "<code>\\1</code>", htmltools::htmlEscape(paste0(...))))
+}
 
-paragraph <- function(...) element("p", prose(...))
+paragraph <- function(...) p(prose(...))
 
 html_table <- function(table, caption) {
-  is_number <- vapply(table, is.numeric, NA)
-  classes <- ifelse(is_number, "number", "text")
+  classes <- ifelse(vapply(table, is.numeric, NA), "number", "text")
   cells <- lapply(table, function(column) {
     text <- if (!is.numeric(column) || is.object(column)) {
       as.character(column)
@@ -52,25 +21,32 @@ html_table <- function(table, caption) {
   })
   # A narrow page shows each cell beneath its column's name.
   row_of <- function(tag, texts) {
-    element("tr", unname(Map(element, tag, texts, class = classes, `data-label` = names(table))))
+    tags$tr(Map(tag, texts, class = classes, `data-label` = names(table)))
   }
-  rows <- lapply(seq_len(nrow(table)), function(at) row_of("td", vapply(cells, `[`, "", at)))
-  element(
-    "div",
+  rows <- lapply(seq_len(nrow(table)), function(at) row_of(tags$td, vapply(cells, `[`, "", at)))
+  div(
     class = "scroll", tabindex = "0", role = "region", `aria-label` = caption,
-    element(
-      "table", element("caption", caption), element("thead", row_of("th", names(table))),
-      element("tbody", rows)
-    )
+    tags$table(tags$caption(caption), tags$thead(row_of(tags$th, names(table))), tags$tbody(rows))
   )
 }
 
 html_facts <- function(facts) {
   facts <- Filter(length, facts)
-  pair <- function(name, text) list(element("dt", name), element("dd", text))
-  element("dl", unname(Map(pair, names(facts), facts)))
+  tags$dl(Map(function(name, text) list(tags$dt(name), tags$dd(text)), names(facts), facts))
 }
 
-html_figure <- function(path, alt) {
-  element("img", src = base64enc::dataURI(file = path, mime = "image/png"), alt = alt)
+# A finding or a point of the checklist. `kind` colours its `label`; `done` says what came of it.
+html_item <- function(kind, label, title, text, done = NULL) {
+  tags$li(
+    span(class = paste("badge", kind), label),
+    div(strong(title), paragraph(text), if (!is.null(done)) p(class = "done", done))
+  )
+}
+
+# The rest of a long list is left to a CSV `file`.
+html_items <- function(found, item, most, file) {
+  list(
+    tags$ul(class = "items", lapply(utils::head(found, most), item)),
+    if (length(found) > most) paragraph(file, " has all ", length(found), ".")
+  )
 }

@@ -17,6 +17,23 @@ run_model_title <- function(run) {
   paste0(title, if (length(given)) paste0(", named ", class_literal(given)))
 }
 
+skipped_sentences <- function(skipped) {
+  lapply(unique(skipped$reason), function(reason) {
+    models <- model_title(skipped$model[skipped$reason == reason])
+    paste0("Skipped ", listed(models, Inf), ": ", reason, ".")
+  })
+}
+
+# Each model goes by its title, and without its settings.
+failure_sentences <- function(failures) {
+  if (NROW(failures)) {
+    failures[c("model", "candidate")] <- list(model_title(failures$model), "default")
+    paste("Failed:", failure_lines(failures))
+  }
+}
+
+score_text <- function(x) paste(capitalised(metric_name(x$metric)), format_number(x$value))
+
 class_literal <- function(label) paste0("\"", label, "\"")
 
 # Settings are labelled as R prints numbers, such as 1e-04.

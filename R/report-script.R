@@ -5,54 +5,45 @@
 write_script <- function(run, folder, include_data) {
   delayedAssign("data", if (is.null(run$seal)) run$study$development else whole_table(run$seal))
   packaged <- packaged_source(run$study$data_source, data)
-  if (is.null(packaged) && include_data) write_object(data, file.path(folder, "data.rds"))
-  reads_file <- !include_data && isTRUE(run$study$reading$is_unchanged)
-  data_note <- if (!is.null(packaged)) {
-    paste0("It reads the data from ", packaged, ".")
+  source <- packaged %||% "readRDS(file.path(folder, \"data.rds\"))"
+  if (!is.null(packaged)) {
+    note <- paste0("It reads the data from ", packaged, ".")
   } else if (include_data) {
-    "It reads the data from data.rds in that folder, which holds every row."
-  } else if (reads_file) {
-    paste0("The data is not included: put ", deparse1(run$reading$file), " in that folder.")
+    write_object(data, file.path(folder, "data.rds"))
+    note <- "It reads the data from data.rds in that folder, which holds every row."
+  } else if (isTRUE(run$study$reading$is_unchanged)) {
+    file <- deparse1(run$reading$file)
+    source <- paste0("do.call(read_data, c(file.path(folder, ", file, "), reading))")
+    note <- paste("The data is not included: put", file, "in that folder.")
   } else {
-    "The data is not included: save your table in that folder as data.rds, with saveRDS()."
+    note <- "The data is not included: save your table in that folder as data.rds, with saveRDS()."
   }
   new_data <- run$study$settings$new_data
   if (!is.null(new_data)) {
     if (include_data) write_object(new_data, file.path(folder, "new_data.rds"))
-    data_note <- paste(data_note, "It needs the study's `new_data` there, as new_data.rds.")
+    note <- paste(note, "It needs the study's `new_data` there, as new_data.rds.")
   }
   steps <- if (is.null(run$study)) script_by_hand(run) else script_of_study(run)
   if (length(steps$stored)) write_object(steps$stored, file.path(folder, "settings.rds"))
   scores <- if (is.null(run$test)) "study$comparison$estimate" else "final$metrics"
   write_utf8(c(
-    "# Reproduces the report in this script's folder.", paste("#", data_note), "library(leakguard)",
+    "# Reproduces the report in this script's folder.", paste("#", note), "library(leakguard)",
     "",
     if (is.null(packaged) || length(steps$stored) || !is.null(new_data)) script_folder_lines,
-    script_of_data(packaged, run$reading, reads_file),
+    if (!is.null(run$reading)) {
+      c(
+        "# How the file was read. Read later batches with read_data(path, like = reading).",
+        call_lines("reading <- list", lapply(run$reading$arguments, as_literal))
+      )
+    },
+    paste("data <-", source),
     if (length(steps$stored)) "settings <- readRDS(file.path(folder, \"settings.rds\"))", "",
     "# A rerun takes no new look at the test rows, so it keeps a ledger of its own.", steps$lines,
     "",
     paste("reported <-", deparse1(signif(promised_scores(run)$value, 12L))),
     paste0("stopifnot(all.equal(", scores, "$value, reported, tolerance = 1e-6))")
   ), file.path(folder, "reproduce.R"))
-  data_note
-}
-
-script_of_data <- function(packaged, reading, reads_file) {
-  source <- if (reads_file) {
-    paste0("do.call(read_data, c(file.path(folder, ", deparse1(reading$file), "), reading))")
-  }
-  c(
-    if (!is.null(reading)) {
-      c(
-        "# How the file was read. Read later batches with read_data(path, like = reading).",
-        "reading <- list(",
-        argument_lines(paste(names(reading$arguments), "=", lapply(reading$arguments, as_literal))),
-        ")"
-      )
-    },
-    paste("data <-", packaged %||% source %||% "readRDS(file.path(folder, \"data.rds\"))")
-  )
+  note
 }
 
 as_literal <- function(value) {
@@ -61,7 +52,12 @@ as_literal <- function(value) {
   deparse1(value, control = c("keepNA", "showAttributes", "niceNames", if (is_long) "digits17"))
 }
 
-argument_lines <- function(code) paste0("  ", code, c(rep(",", length(code) - 1L), ""))
+# A call with an argument on each line. `arguments` are code.
+call_lines <- function(start, arguments) {
+  names <- sub("(.)$", "\\1 = ", rlang::names2(arguments))
+  commas <- c(rep(",", length(arguments) - 1L), "")
+  c(paste0(start, "("), paste0("  ", names, arguments, commas), ")")
+}
 
 script_folder_lines <- c(
   "# The script's own folder, under source() or Rscript; otherwise the working directory.",
@@ -99,26 +95,35 @@ packaged_source <- function(source, data) {
   }
 }
 
+# Plain values are spelt out, and objects are read from the stored settings.
 script_of_study <- function(run) {
-  settings <- run$study$settings
-  # Rows of data never go among the stored settings.
-  reading <- if (!is.null(settings$new_data)) {
-    "new_data = readRDS(file.path(folder, \"new_data.rds\"))"
-  }
-  settings[c("ledger", "threads", "new_data")] <- NULL
+  settings <- Filter(Negate(is.null), run$study$settings)
+  settings[c("ledger", "threads")] <- NULL
   if (is.list(settings$models)) {
     settings$models <- lapply(settings$models, slim_pipeline, with_globals = TRUE)
   }
   # rsample's resamples hold the table itself.
   if (inherits(settings$splits, "rset")) settings$splits <- run$comparison$splits
   if (identical(settings$ruleset, gmb_ruleset)) settings$ruleset <- NULL
-  call <- script_call("study <- guided_model", "data", settings, c(reading, "ledger = tempfile()"))
-  call$lines <- c(
+  spell <- function(value, name) {
+    if (name == "new_data") {
+      # Rows of data never go among the stored settings.
+      "readRDS(file.path(folder, \"new_data.rds\"))"
+    } else if (inherits(value, "leakguard_ruleset")) {
+      changed <- !mapply(identical, value, gmb_ruleset[names(value)])
+      deparse1(rlang::call2("audit_ruleset", !!!unclass(value)[changed]))
+    } else if (is.atomic(value) && !isS4(value)) {
+      as_literal(value)
+    } else {
+      paste0("settings$", name)
+    }
+  }
+  code <- mapply(spell, settings, names(settings))
+  list(stored = settings[startsWith(code, "settings$")], lines = c(
     if (!is.null(settings$time_budget)) "# Under a time budget, a rerun may choose another model.",
-    call$lines, "print(study)",
+    call_lines("study <- guided_model", c("data", code, ledger = "tempfile()")), "print(study)",
     if (!is.null(run$test)) c("final <- open_test(study)", "print(final)")
-  )
-  call
+  ))
 }
 
 # A test made by hand is reproduced from its stored model, whose training rows the seal can vouch
@@ -131,28 +136,5 @@ script_by_hand <- function(run) {
       "final <- do.call(open_test, c(list(seal, settings$model), settings$answers))",
       "print(final)"
     )
-  )
-}
-
-# Plain values are spelt out, and objects are read from the stored settings.
-script_call <- function(start, first, arguments, last) {
-  arguments <- Filter(Negate(is.null), arguments)
-  is_plain <- function(value) is.atomic(value) && !isS4(value)
-  spell <- function(value, name) {
-    if (inherits(value, "leakguard_ruleset")) {
-      changed <- !mapply(identical, value, gmb_ruleset[names(value)])
-      deparse1(rlang::call2("audit_ruleset", !!!unclass(value)[changed]))
-    } else if (is_plain(value)) {
-      as_literal(value)
-    } else {
-      paste0("settings$", name)
-    }
-  }
-  spelt <- paste(names(arguments), "=", unlist(Map(spell, arguments, names(arguments))))
-  list(
-    stored = Filter(
-      function(value) !is_plain(value) && !inherits(value, "leakguard_ruleset"), arguments
-    ),
-    lines = c(paste0(start, "("), argument_lines(c(first, spelt, last)), ")")
   )
 }

@@ -1,14 +1,10 @@
 # The report's account of the task: the data, the target, and what became of every column.
 
-data_title <- function(run) {
-  named <- setdiff(run$study$data_source, "data")
-  c(run$data_name, run$reading$file, named, "an unnamed table")[1L]
-}
-
 data_sentence <- function(run) {
+  names <- c(run$data_name, run$reading$file, setdiff(run$study$data_source, "data"))
   n_rows <- run$study$n_rows %||% run$seal$split$n_rows
   size <- paste(counted(n_rows, "row"), "and", counted(length(run$columns), "column"))
-  paste0("Data: ", data_title(run), " (", size, ")")
+  paste0("Data: ", c(names, "an unnamed table")[1L], " (", size, ")")
 }
 
 page_task <- function(run) {
@@ -16,13 +12,13 @@ page_task <- function(run) {
   model <- run$model
   list(
     html_facts(list(
-      "Reading the file" = if (length(run$reading$notes)) lapply(run$reading$notes, paragraph),
+      "Reading the file" = lapply(run$reading$notes, paragraph),
       "Unit of observation" = stated("unit"), "Prediction time" = stated("prediction_time"),
       "Use" = stated("use"), "Target" = paste0(model$target, ", ", target_words(model), "."),
       "Predictors" = listed(union(model$predictors, names(model$schema)), most = 40L),
       "Rows" = prose(rows_sentence(run))
     )),
-    element("h3", "Columns left out"), page_left_out(unused_reasons_by_column(run))
+    h3("Columns left out"), page_left_out(run)
   )
 }
 
@@ -46,23 +42,18 @@ rows_sentence <- function(run) {
   )
 }
 
-# Why each column that the model does not read was left out, named by column.
-unused_reasons_by_column <- function(run) {
+# Each column that the model does not read, with the reason.
+page_left_out <- function(run) {
   model <- run$model
   columns <- setdiff(run$columns, c(model$target, model$predictors, names(model$schema)))
-  reasons <- rlang::set_names(rep("Not among the predictors chosen.", length(columns)), columns)
-  declaration <- run$declaration
-  reasons[columns %in% declared_columns(declaration)] <- "Used only to split the rows."
-  reasons[columns %in% declaration$weights] <- "Used only to weight the rows."
-  screened <- run$study$left_out
-  at <- match(columns, screened$predictor)
-  replace(reasons, !is.na(at), screened$reason[at[!is.na(at)]])
-}
-
-page_left_out <- function(reasons) {
-  if (length(reasons) == 0L) {
+  if (length(columns) == 0L) {
     return(paragraph("None: the model reads every column."))
   }
-  columns <- split(names(reasons), factor(reasons, unique(reasons)))
+  reasons <- rep("Not among the predictors chosen.", length(columns))
+  reasons[columns %in% declared_columns(run$declaration)] <- "Used only to split the rows."
+  reasons[columns %in% run$declaration$weights] <- "Used only to weight the rows."
+  at <- match(columns, run$study$left_out$predictor, 0L)
+  reasons[at > 0L] <- run$study$left_out$reason[at]
+  columns <- split(columns, factor(reasons, unique(reasons)))
   html_facts(rlang::set_names(lapply(names(columns), prose), vapply(columns, toString, "")))
 }

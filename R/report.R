@@ -59,15 +59,15 @@ write_report <- function(x, dir, overwrite = FALSE, by = NULL, include_data = FA
   if (!is.null(data_name)) data_name <- check_string(data_name)
   if (!is.null(notes)) notes <- vapply(notes, check_string, "", "notes")
   check_report_folder(dir, "report.html", check_flag(overwrite))
-  code <- as_code_audit(code)
+  if (!is.null(code) && !inherits(code, "leakguard_code_audit")) {
+    if (!is.character(code)) bad_argument("code", "paths, or the result of `audit_code()`", code)
+    code <- audit_code(code)
+  }
 
   run <- read_run(x, by, threads)
   stated <- task_description(unit, prediction_time, use)
   run$description <- c(Filter(Negate(is.null), stated), run$description)
-  run$notes <- notes
-  run$code <- code
-  run$data_name <- data_name
-  run$has_folder <- script
+  run[c("notes", "code", "data_name", "has_folder")] <- list(notes, code, data_name, script)
 
   # All is made elsewhere first, so that a failure leaves an earlier report whole.
   stage <- tempfile("report")
@@ -98,6 +98,7 @@ read_run <- function(x, by, threads) {
   list(
     test = test, study = study, seal = seal, model = model, comparison = study$comparison,
     declaration = declaration, description = study$task_description,
+    split = seal$split %||% study$comparison$splits,
     rows = seal$development_idx %||% seq_len(nrow(development)),
     verdict = x$verdict, columns = names(development), has_folder = TRUE,
     reading = study$reading %||% reading_of(development),

@@ -1,10 +1,10 @@
 # Markup as a reader sees it.
 plain_text <- function(markup) {
-  text <- gsub("<style>.*</style>|</?code>", "", paste(as_markup(markup), collapse = " "))
-  trimws(gsub("\\s+", " ", gsub("&quot;", "\"", gsub("<[^>]*>", " ", text), fixed = TRUE)))
+  text <- gsub("<style.*</style>|</?code>", "", as.character(tagList(markup)))
+  trimws(gsub("\\s+", " ", gsub("<[^>]*>", " ", text)))
 }
 
-report_text <- function(x, part = function(run) html(report_page(run, NULL))) {
+report_text <- function(x, part = function(run) HTML(report_page(run, NULL))) {
   plain_text(part(read_run(x, NULL, NULL)))
 }
 

@@ -7,14 +7,16 @@ test_that("the app calls exported functions, and of the internals only those tha
     "capitalised", "counted", "format_count", "format_detail", "format_number", "html_misses",
     "html_table", "listed", "new_table", "prose", "quoted", "readable_names", "shorten",
     "shown_note",
+    # Figures.
+    "diagnostics_menu", "report_figures", "with_titles",
     # Storing results, knowing rows again, and reading them as a study does.
     "read_target", "same_rows", "upgrade", "was_opened", "with_unlabelled", "write_object",
     "write_table",
     # Labels, sentences and rows of results that exported functions have returned.
-    "all_findings", "availability_statuses", "coefficient_columns", "coefficient_notes",
-    "direction_note", "estimate_sentence", "failure_lines", "suspects_of", "metric_meaning",
-    "metric_name", "model_ranking", "model_title", "score_kind", "scores_table", "severity_label",
-    "unused_rows", "verdict_text", "decision_sentences", "coverage_sentence"
+    "all_findings", "availability_statuses", "html_coefficients", "html_scores", "score_text",
+    "direction_note", "estimate_sentence", "failure_sentences", "suspects_of", "metric_meaning",
+    "metric_name", "model_ranking", "model_title", "score_kind", "skipped_sentences",
+    "severity_label", "unused_rows", "verdict_text", "decision_sentences", "coverage_sentence"
   )
   namespace <- asNamespace("leakguard")
   own <- c("run_app", ls(namespace, pattern = "^app_"))

@@ -19,7 +19,7 @@ test_that("a report shows the audit of a script, and the script's text stays tex
 
 test_that("a script that could not be checked is not called clean", {
   script <- withr::local_tempfile(lines = "x <- 1", fileext = ".R")
-  section <- paste(as_markup(page_code(audit_code(script))), collapse = "")
+  section <- plain_text(page_code(audit_code(script)))
   expect_match(section, "Not checked")
   expect_false(grepl("found nothing", section))
 })

@@ -12,7 +12,7 @@ test_that("a page that is sent alone refers to no other file", {
   dir <- withr::local_tempdir()
   study <- quick_study(house_prices(), "price", "ols")
   page <- write_report(study, dir, script = FALSE, data_name = "Sales of <2024>")
-  text <- plain_text(html(readLines(page)))
+  text <- plain_text(HTML(readLines(page)))
   expect_match(text, "Data: Sales of &lt;2024&gt;")
   expect_false(grepl("\\.(R|csv|rds)\\b", text))
   expect_length(list.files(dir, "\\.(R|rds)$"), 0L)

@@ -14,7 +14,7 @@ test_that("the script reads the file as it was read, unless the table has change
   writeLines(c("Rents", "area;rent", paste0(round(100 * houses$area), ";", rents), "Total;9"), path)
   table <- suppressMessages(read_data(path, decimal = ",", drop_rows = 98))
   study <- quick_study(table, "rent", "ols")
-  expect_match(report_text(study), "Data: rents of &#39;24.csv.*Left out as asked: row 98")
+  expect_match(report_text(study), "Data: rents of '24.csv.*Left out as asked: row 98")
   again <- rerun_script(study, dir)
   expect_identical(again$data$rent, round(houses$price))
   expect_identical(again$study$comparison$estimate, study$comparison$estimate)

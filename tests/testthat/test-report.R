@@ -174,7 +174,7 @@ test_that("a report that fails leaves the earlier one whole", {
 })
 
 test_that("the headline and the checklist warn of whatever may flatter the score", {
-  headline <- function(x) page_headline(read_run(x, NULL, NULL))
+  headline <- function(x) report_text(x, page_headline)
   weak <- small_study(predictors = "age")
   expect_match(headline(weak), "does not clearly beat")
   open_test(weak)
