@@ -48,17 +48,16 @@
 learner_boost <- function(trees = NULL, learning_rate = NULL, max_leaves = NULL,
                           min_leaf_size = NULL, penalty = 1, row_share = NULL, column_share = 0.7,
                           random_cuts = FALSE, loss = NULL, quantile = 0.5) {
-  optional <- function(check, ...) function(x, arg) if (!is.null(x)) check(x, arg = arg, ...)
   grid <- list(
-    trees = as_grid(trees, optional(check_count, max = 1e6)),
-    learning_rate = as_grid(learning_rate, optional(check_boost_share)),
-    max_leaves = as_grid(max_leaves, optional(check_count, min = 2, max = 256)),
-    min_leaf_size = as_grid(min_leaf_size, optional(check_count)),
-    penalty = as_grid(penalty, function(x, arg) check_number(x, arg, 0, 1e9)),
-    row_share = as_grid(row_share, optional(check_boost_share)),
+    trees = as_grid(trees, or_null(check_count), max = 1e6),
+    learning_rate = as_grid(learning_rate, or_null(check_boost_share)),
+    max_leaves = as_grid(max_leaves, or_null(check_count), min = 2, max = 256),
+    min_leaf_size = as_grid(min_leaf_size, or_null(check_count)),
+    penalty = as_grid(penalty, check_number, min = 0, max = 1e9),
+    row_share = as_grid(row_share, or_null(check_boost_share)),
     column_share = as_grid(column_share, check_boost_share),
     random_cuts = as_grid(random_cuts, check_flag),
-    loss = as_grid(loss, optional(check_choice, c("squared", "huber", "quantile"))),
+    loss = as_grid(loss, or_null(check_choice), choices = c("squared", "huber", "quantile")),
     quantile = as_grid(quantile, check_boost_share)
   )
   if (!missing(quantile) && !"quantile" %in% unlist(loss)) {

@@ -34,12 +34,10 @@
 #' @export
 learner_elastic_net <- function(penalty = NULL, mixture = 1, folds = NULL) {
   grid <- list(
-    penalty = as_grid(penalty, function(x, arg) if (!is.null(x)) check_non_negative(x, arg)),
-    mixture = as_grid(mixture, function(x, arg) check_number(x, arg, 0, 1))
+    penalty = as_grid(penalty, or_null(check_non_negative)),
+    mixture = as_grid(mixture, check_number, min = 0, max = 1)
   )
   names(grid$penalty)[lengths(grid$penalty) == 0L] <- "auto"
-  if (!is.null(folds)) {
-    grid$folds <- as_grid(folds, function(x, arg) check_count(x, arg, min = 2, max = 100))
-  }
+  if (!is.null(folds)) grid$folds <- as_grid(folds, check_count, min = 2, max = 100)
   new_learner("elastic_net", "elastic net", grid)
 }

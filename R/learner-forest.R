@@ -46,13 +46,11 @@
 #' @export
 learner_forest <- function(trees = 500, mtry = NULL, min_node_size = NULL, max_depth = NULL) {
   grid <- list(
-    trees = as_grid(trees, function(x, arg) check_count(x, arg, max = 1e5)),
-    mtry = as_grid(mtry, check_mtry),
-    min_node_size = as_grid(min_node_size, function(x, arg) if (!is.null(x)) check_count(x, arg)),
+    trees = as_grid(trees, check_count, max = 1e5),
+    mtry = name_default(as_grid(mtry, check_mtry)),
+    min_node_size = name_default(as_grid(min_node_size, or_null(check_count))),
     max_depth = as_grid(max_depth, check_depth)
   )
-  optional <- c("mtry", "min_node_size")
-  grid[optional] <- lapply(grid[optional], name_default)
   new_learner("forest", "random forest", grid)
 }
 

@@ -53,7 +53,7 @@
 learner_svm <- function(cost = NULL, gamma = NULL, epsilon = 0.1, kernel = c("rbf", "linear"),
                         scale = TRUE) {
   if (missing(kernel)) kernel <- "rbf"
-  kernels <- as_grid(kernel, function(x, arg) check_choice(x, c("rbf", "linear"), arg))
+  kernels <- as_grid(kernel, check_choice, choices = c("rbf", "linear"))
   radial <- "rbf" %in% kernels
   if (!radial && !is.null(gamma)) {
     bad_input("A linear kernel has no `gamma`. Leave it out, or use `kernel = \"rbf\"`.")
@@ -118,8 +118,7 @@ learner_gp <- function(lengthscale = NULL, noise = NULL, scale = TRUE) {
 }
 
 new_kernel_learner <- function(kind, label, scale, grid, ...) {
-  scale <- check_flag(scale)
-  grid$scale <- as_grid(scale, check_flag)
+  grid$scale <- as_grid(check_flag(scale), check_flag, "scale")
   new_learner(kind, label, grid, ...)
 }
 

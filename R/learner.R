@@ -13,17 +13,19 @@ native_learner <- function(learner) {
   list(native = stats::setNames(list(first_values(learner$grid)), learner$kind))
 }
 
-# The values to try for one parameter, each passed through `check(value, arg)`, and named as the
-# user wrote them. `NULL` is a value, alone or within a list.
-as_grid <- function(values, check, arg = deparse1(substitute(values))) {
+# The values to try for one parameter, each passed through `check(value, arg, ...)`, and named as
+# the user wrote them. `NULL` is a value, alone or within a list.
+as_grid <- function(values, check, arg = deparse1(substitute(values)), ...) {
   if (!is.null(values) && (!is.vector(unname(values)) || length(values) == 0L)) {
     bad_argument(arg, "one value, or a vector or list of values to tune", values)
   }
   distinct <- if (is.null(values)) list(NULL) else unique.default(as.list(values))
-  grid <- lapply(distinct, check, arg)
+  grid <- lapply(distinct, check, arg = arg, ...)
   names(grid) <- make.unique(vapply(distinct, format_setting, ""), sep = " #")
   grid
 }
+
+or_null <- function(check) function(x, ...) if (!is.null(x)) check(x, ...)
 
 # For a parameter whose `NULL` leaves the value to the learner, and does not mean "none".
 name_default <- function(values) {

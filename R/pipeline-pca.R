@@ -21,7 +21,7 @@ prep_pca <- function(components = NULL, variance = 0.95, columns = NULL) {
     bad_input("Give `components` or `variance`, not both.")
   }
   new_step("pca", columns, list(
-    components = as_grid(components, function(x, arg) if (!is.null(x)) check_count(x, arg)),
+    components = as_grid(components, or_null(check_count)),
     variance = as_grid(variance, check_positive_share)
   ))
 }

@@ -30,9 +30,8 @@
 #' proportions(table(MASS::Pima.te$type))
 #' @export
 prep_rebalance <- function(method = "down", ratio = 1, neighbours = 5) {
-  known <- function(value, arg) check_choice(value, c("down", "up", "smote"), arg)
   new_step("rebalance", NULL, list(
-    method = as_grid(method, known), ratio = as_grid(ratio, check_positive_share),
-    neighbours = as_grid(neighbours, check_count)
+    method = as_grid(method, check_choice, choices = c("down", "up", "smote")),
+    ratio = as_grid(ratio, check_positive_share), neighbours = as_grid(neighbours, check_count)
   ))
 }

@@ -43,9 +43,9 @@ NULL
 #' @rdname steps
 #' @export
 prep_impute <- function(strategy = "median", columns = NULL, indicators = FALSE) {
-  known <- function(value, arg) check_choice(value, c("median", "mean", "mode"), arg)
   new_step("impute", columns, list(
-    strategy = as_grid(strategy, known), indicators = as_grid(indicators, check_flag)
+    strategy = as_grid(strategy, check_choice, choices = c("median", "mean", "mode")),
+    indicators = as_grid(indicators, check_flag)
   ))
 }
 

@@ -1,7 +1,10 @@
 //! Wald tests and intervals, on Student's t distribution.
 
+use ndarray::Axis;
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+
+use super::matrix::array;
 
 /// From here on the incomplete beta function loses more digits than the normal series below.
 const MANY_DEGREES: f64 = 1e4;
@@ -17,9 +20,8 @@ pub struct Wald {
 
 /// `root` is a matrix `S`, by columns, for which `S S'` is the covariance of the `estimates`.
 pub fn wald(estimates: &[f64], root: &[f64], degrees: f64, level: f64) -> Wald {
-    let n = estimates.len();
-    let norm = |row| root.iter().skip(row).step_by(n).map(|x| x * x).sum::<f64>().sqrt();
-    let std_error: Vec<f64> = (0..n).map(norm).collect();
+    let variances = array(root, estimates.len()).fold_axis(Axis(1), 0.0, |sum, x| sum + x * x);
+    let std_error = variances.sqrt().to_vec();
     let each = |of: &dyn Fn(f64, f64) -> f64| -> Vec<f64> {
         estimates.iter().zip(&std_error).map(|(&estimate, &error)| of(estimate, error)).collect()
     };

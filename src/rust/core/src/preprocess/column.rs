@@ -45,6 +45,12 @@ impl PreparedColumn {
         Some(ColumnRecipe::new(column.name.into(), source, rule?).into())
     }
 
+    /// With its own values for the training rows, whose mean fills any gap.
+    pub fn computed(recipe: ColumnRecipe, values: Vec<f64>, training: &Training) -> Self {
+        let (fill, _) = weighted_standardiser(&values, training.weights());
+        Self { recipe: ColumnRecipe { fill, ..recipe }, training_values: Some(values) }
+    }
+
     /// False for categories and for 0/1 columns that a step made.
     pub fn is_numeric(&self) -> bool {
         let is_indicator = matches!(
@@ -100,14 +106,11 @@ impl PreparedColumn {
         let prepared = |column: EncodedColumn| {
             // The earliest rows of a time series have no past to be encoded from. The mean of the
             // other rows' encodings tells a learner nothing about any one of them.
-            let (fill, _) = weighted_standardiser(&column.cross_fitted, training.weights());
             let recipe = ColumnRecipe::new(column.name, source, Rule::Encoded(column.encoding));
-            let training_values = Some(column.cross_fitted);
-            PreparedColumn { recipe: ColumnRecipe { fill, ..recipe }, training_values }
+            Self::computed(recipe, column.cross_fitted, training)
         };
-        encode(name, &levels, training.target(), training.weights(), folds, smoothing)
-            .into_iter()
-            .map(prepared)
-            .collect()
+        let encoded =
+            encode(name, &levels, training.target(), training.weights(), folds, smoothing);
+        encoded.into_iter().map(prepared).collect()
     }
 }

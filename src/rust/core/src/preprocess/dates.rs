@@ -1,12 +1,13 @@
 //! Calendar parts of dates and date-times, and the trend and season of the declared time.
 
+use std::iter::repeat;
+
 use serde::{Deserialize, Serialize};
 
 use super::column::PreparedColumn;
 use super::cycle::{CalendarPart, Coding, Cycle, local};
 use super::evidence::{Evidence, Test};
 use super::recipe::{ColumnRecipe, Rule};
-use super::scale::weighted_standardiser;
 use super::set::PreparedSet;
 use crate::data::calendar::{Zone, typical_step};
 use crate::data::frame::{ColumnType, gather};
@@ -96,25 +97,14 @@ impl Dates {
         } else {
             best_season(first, last, step, test).into_iter().collect()
         };
-        let column = |part: CalendarPart| {
-            let values = part.values(&times);
-            let (fill, _) = weighted_standardiser(&values, training.weights());
-            let name = format!("{}_{}", recipe.name, part.name());
+        let column = |(cycle, coding)| {
+            let part = CalendarPart { zone: zone.clone(), cycle, coding };
+            let (name, values) = (format!("{}_{}", recipe.name, part.name()), part.values(&times));
             let recipe = ColumnRecipe::new(name, recipe.source, Rule::Calendar(part));
-            PreparedColumn {
-                recipe: ColumnRecipe { fill, ..recipe },
-                training_values: Some(values),
-            }
+            PreparedColumn::computed(recipe, values, training)
         };
-        let parts = cycles.into_iter().flat_map(|cycle| {
-            let (codings, zone) = (self.codings(cycle, slots(cycle), step), &zone);
-            codings.into_iter().map(move |coding| CalendarPart {
-                zone: zone.clone(),
-                cycle,
-                coding,
-            })
-        });
-        parts.map(column).collect()
+        let codings = |cycle| repeat(cycle).zip(self.codings(cycle, slots(cycle), step));
+        cycles.into_iter().flat_map(codings).map(column).collect()
     }
 
     /// The cycles that the training rows pass through, in steps fine enough to show them.

@@ -43,12 +43,6 @@ struct Draw {
     share: f64,
 }
 
-impl Draw {
-    fn of(row: u32) -> Self {
-        Self { row, towards: row, share: 0.0 }
-    }
-}
-
 impl Rebalance {
     pub(super) fn fit<'a>(
         &self,
@@ -74,7 +68,8 @@ impl Rebalance {
         for (class, (mut rows, size)) in classes.into_iter().zip(sizes).enumerate() {
             let (mut random, first) = (seed.child("rebalance", class).generator(), draws.len());
             rows.shuffle(&mut random);
-            draws.extend(rows.iter().cycle().take(size).map(|&row| Draw::of(row)));
+            let copy = |&row| Draw { row, towards: row, share: 0.0 };
+            draws.extend(rows.iter().cycle().take(size).map(copy));
             if self.method == Method::Smote && size > rows.len() {
                 let nearest = self.nearest(&set, &rows, context)?;
                 interpolate(&mut draws[first + rows.len()..], &nearest, &mut random);
@@ -84,11 +79,11 @@ impl Rebalance {
             rates.push(if size == 0 { 1.0 } else { after / before });
         }
         draws.sort_by_key(|draw| draw.row);
-        let mut set = if self.method == Method::Smote {
-            blend(set, &draws)
-        } else {
-            set.resample(&Vec::from_iter(draws.iter().map(|draw| draw.row)))
-        };
+        let blended = (self.method == Method::Smote).then(|| blend(&set, &draws));
+        let mut set = set.resample(&Vec::from_iter(draws.iter().map(|draw| draw.row)));
+        for (column, values) in set.columns.iter_mut().zip(blended.into_iter().flatten()) {
+            column.training_values = values.or(column.training_values.take());
+        }
         if let Restoration::Priors { rates: earlier } = &set.restoration {
             rates.iter_mut().zip(earlier).for_each(|(rate, earlier)| *rate *= earlier);
         }
@@ -151,7 +146,7 @@ fn interpolate(copies: &mut [Draw], nearest: &[Vec<u32>], random: &mut Generator
 }
 
 /// Numbers move towards the neighbour. Categories, indicators and gaps stay those of the row.
-fn blend<'a>(set: PreparedSet<'a>, draws: &[Draw]) -> PreparedSet<'a> {
+fn blend(set: &PreparedSet, draws: &[Draw]) -> Vec<Option<Vec<f64>>> {
     let between = |values: &[f64]| {
         let value = |draw: &Draw| {
             let (own, other) = (values[draw.row as usize], values[draw.towards as usize]);
@@ -160,11 +155,5 @@ fn blend<'a>(set: PreparedSet<'a>, draws: &[Draw]) -> PreparedSet<'a> {
         Vec::from_iter(draws.iter().map(value))
     };
     let columns = set.columns.par_iter();
-    let blended: Vec<_> =
-        columns.map(|c| c.is_numeric().then(|| between(&c.unscaled(set.training())))).collect();
-    let mut set = set.resample(&Vec::from_iter(draws.iter().map(|draw| draw.row)));
-    for (column, values) in set.columns.iter_mut().zip(blended).filter(|(_, new)| new.is_some()) {
-        column.training_values = values;
-    }
-    set
+    columns.map(|c| c.is_numeric().then(|| between(&c.unscaled(set.training())))).collect()
 }

@@ -21,6 +21,7 @@ use crate::data::target::{Predictions, Task};
 use crate::learn::blocks::predict_blocks;
 use crate::learn::{Detail, Fitted, HeldOut, Learner, Model, Output, Sink, TrainingSet};
 use crate::numeric::cholesky::{Cholesky, factorise_block};
+use crate::numeric::matrix::array_mut;
 use crate::numeric::vector::dot;
 use crate::numeric::weighted::weight_at;
 use crate::runtime::seed::Seed;
@@ -110,7 +111,8 @@ fn factorise(
     progress: &Progress,
 ) -> Result<Cholesky> {
     let n = kernel.len().isqrt();
-    (0..n).for_each(|row| kernel[row * (n + 1)] += noise / weight_at(weights, row));
+    let diagonal = array_mut(&mut kernel, n).into_diag().into_iter().enumerate();
+    diagonal.for_each(|(row, x)| *x += noise / weight_at(weights, row));
     let has_large_pivots = |mut block: MatMut<f64>| {
         factorise_block(block.rb_mut())
             && block.diagonal().column_vector().iter().all(|&pivot| pivot >= SMALLEST_PIVOT)

@@ -5,6 +5,7 @@
 //! loss. As in glmnet, the ridge part is divided by the standard deviation of a numeric target.
 
 mod descent;
+mod dots;
 mod path;
 mod problem;
 mod solver;

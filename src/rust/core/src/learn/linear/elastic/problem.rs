@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use faer::Mat;
 use rayon::prelude::*;
 
-use super::descent::mixed_dot;
+use super::dots::mixed_dot;
 use crate::data::bins::sample_positions;
 use crate::data::frame::{MISSING, gather, tally};
 use crate::data::target::Target;

@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use faer::Mat;
 
-use super::descent::{Descent, OnGram, OnRows, Penalty, rough_dot};
+use super::descent::{Descent, OnGram, OnRows, Penalty};
+use super::dots::rough_dot;
 use super::problem::{Outcome, Problem};
 use crate::numeric::simd::vectorised;
 use crate::numeric::vector::{add_multiple, dot};
@@ -291,11 +292,10 @@ impl<'a> Solver<'a> {
         for j in 1..self.problem.width() {
             across.clear();
             across.extend(self.outputs.iter().map(|output| output.coefficients[j]));
-            let shift = if across.iter().any(|&b| b != 0.0) {
-                penalty.best_shift(&mut across)
-            } else {
-                0.0
-            };
+            if across.iter().all(|&b| b == 0.0) {
+                continue;
+            }
+            let shift = penalty.best_shift(&mut across);
             for output in self.outputs.iter_mut().filter(|_| shift != 0.0) {
                 output.coefficients[j] -= shift;
                 if let Err(place) = output.working.binary_search(&j) {

@@ -89,7 +89,7 @@ impl<'a> TreeGrower<'a> {
         let columns = &self.table.columns;
         let suits = |&at: &usize| columns[at].class.is_none_or(|only| only == class);
         let mut usable: Vec<usize> = (0..columns.len()).filter(suits).collect();
-        let count = (self.options.column_share * usable.len() as f64).ceil() as usize;
+        let count = (self.options.given.column_share * usable.len() as f64).ceil() as usize;
         let (drawn, _) = usable.partial_shuffle(generator, count);
         self.sums.resize_with(drawn.len(), ColumnSums::default);
         self.sums.iter_mut().zip(drawn).for_each(|(sums, column)| sums.column = *column);
@@ -122,7 +122,7 @@ impl<'a> TreeGrower<'a> {
                         sums.take(histogram, padded_width(column), leaf, sibling);
                         for (slot, at) in searched() {
                             let key = random ^ mix((2 * sums.column + slot) as u64);
-                            let random = options.random_cuts.then_some(key);
+                            let random = options.given.random_cuts.then_some(key);
                             let least = options.min_leaf_size as f32 - 0.5;
                             let share = least / leaves[at].n_rows as f32;
                             sums.cuts[slot] = sums.best_cut(column, at, share, penalty, random);

@@ -4,7 +4,7 @@
 
 use std::f32::consts::LOG2_E;
 
-use super::settings::{Loss, Options};
+use super::settings::{Boost, Loss};
 use crate::data::target::Target;
 use crate::learn::Link;
 use crate::numeric::float::Float;
@@ -34,13 +34,13 @@ pub enum Objective {
 }
 
 impl Objective {
-    pub fn new(options: &Options, target: &Target) -> Self {
-        match (target.n_classes(), options.loss) {
+    pub fn new(settings: &Boost, target: &Target) -> Self {
+        match (target.n_classes(), settings.loss.unwrap_or(Loss::Squared)) {
             (Some(2), _) => Self::Binary,
             (Some(n_classes), _) => Self::Softmax { n_classes },
             (None, Loss::Squared) => Self::Squared,
             (None, Loss::Huber) => Self::Huber { threshold: f32::INFINITY },
-            (None, Loss::Quantile) => Self::Quantile { level: options.quantile as f32 },
+            (None, Loss::Quantile) => Self::Quantile { level: settings.quantile as f32 },
         }
     }
 

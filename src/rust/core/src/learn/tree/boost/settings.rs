@@ -24,7 +24,7 @@ pub enum Loss {
     Quantile,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Boost {
     /// The number of rounds; by default, early stopping finds it.
     pub trees: Option<usize>,
@@ -40,18 +40,14 @@ pub struct Boost {
     pub quantile: f64,
 }
 
-/// Settings made definite for one training set.
+/// The settings as given, and those that have defaults made definite for one training set.
 #[derive(Clone, Copy)]
 pub struct Options {
+    pub given: Boost,
     pub learning_rate: f64,
     pub max_leaves: usize,
     pub min_leaf_size: usize,
-    pub penalty: f64,
     pub row_share: f64,
-    pub column_share: f64,
-    pub random_cuts: bool,
-    pub loss: Loss,
-    pub quantile: f64,
 }
 
 impl Boost {
@@ -67,18 +63,13 @@ impl Boost {
             }
             _ => (n_rows / 2000).clamp(3, 20),
         };
+        let usual_share = USUAL_ROW_SHARE.min(USUAL_MOST_ROWS / n_rows as f64);
         Options {
+            given: *self,
             learning_rate: self.learning_rate.unwrap_or(usual_rate),
             max_leaves: self.max_leaves.unwrap_or((n_rows.isqrt() / 4).clamp(4, 63)),
             min_leaf_size: self.min_leaf_size.unwrap_or(usual_size),
-            penalty: self.penalty,
-            row_share: self
-                .row_share
-                .unwrap_or(USUAL_ROW_SHARE.min(USUAL_MOST_ROWS / n_rows as f64)),
-            column_share: self.column_share,
-            random_cuts: self.random_cuts,
-            loss: self.loss.unwrap_or(Loss::Squared),
-            quantile: self.quantile,
+            row_share: self.row_share.unwrap_or(usual_share),
         }
     }
 

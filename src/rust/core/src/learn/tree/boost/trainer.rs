@@ -60,7 +60,7 @@ impl<'a> Trainer<'a> {
         held_out: &[u32],
         context: &Context,
     ) -> Result<Self> {
-        let (target, objective) = (set.target(), Objective::new(&options, set.target()));
+        let (target, objective) = (set.target(), Objective::new(&options.given, set.target()));
         let sums: usize = table.columns.iter().map(|column| 8 * (column.n_bins + 1)).sum();
         let of_rows = target.n_rows() * (48 + 8 * objective.n_scores());
         context.afford(of_rows + sums * options.max_leaves, "Boosting")?;
@@ -138,7 +138,7 @@ impl<'a> Trainer<'a> {
             let generator = seed.child("rows", segment.rows.start).generator();
             segment.start_tree(scales, in_256ths, generator);
         });
-        let penalty = (self.options.penalty as f32 * scales[1]).clamp(1.0, 1e15);
+        let penalty = (self.options.given.penalty as f32 * scales[1]).clamp(1.0, 1e15);
         let splits = self.grower.grow(&mut drawn, class, penalty, &mut generator);
 
         // The leaves' values come from all rows.
@@ -155,7 +155,8 @@ impl<'a> Trainer<'a> {
             sums.iter().map(|segment| f64::from(segment[leaf][kind])).sum()
         };
         let leaves = 0..=splits.len();
-        let newton = |leaf| -total(leaf, 0) / (total(leaf, 1) + self.options.penalty).max(1e-30);
+        let newton =
+            |leaf| -total(leaf, 0) / (total(leaf, 1) + self.options.given.penalty).max(1e-30);
         let steps: Vec<f64> = match objective {
             Objective::Quantile { level } => self.leaf_quantiles(splits.len() + 1, level),
             Objective::Squared | Objective::Huber { .. } => leaves.clone().map(newton).collect(),

@@ -1,10 +1,8 @@
 //! A forest's trees, as TreeSHAP reads them. With many classes, each is read once for each class.
 
-use ndarray::Array2;
-
 use super::model::ForestModel;
 use super::prediction::PredictionStrategy;
-use super::ranks::{LevelOrder, RankTable};
+use super::ranks::RankTable;
 use crate::data::features::Features;
 use crate::learn::contributions::tree_shap::{Ensemble, Node, Split, add_trees};
 use crate::learn::contributions::{Explanation, Trees};
@@ -14,11 +12,9 @@ use crate::{Context, Result};
 struct Ranked<'a> {
     model: &'a ForestModel,
     sources: &'a [u32],
-    /// Column by column.
-    ranks: Array2<u16>,
-    codes: Vec<Vec<u32>>,
-    /// For each column that is an order of a factor.
-    orders: Vec<Option<LevelOrder>>,
+    table: RankTable,
+    /// The ranks of the table, column by column.
+    columns: Vec<Vec<u16>>,
 }
 
 impl Trees for ForestModel {
@@ -30,12 +26,10 @@ impl Trees for ForestModel {
         context: &Context,
     ) -> Result<Explanation> {
         let table = RankTable::new(&self.bins, features, context)?;
-        let mut orders = vec![None; table.ranks.ncols()];
-        table.orders.iter().for_each(|&order| orders[order.column] = Some(order));
-        let (ranks, codes) = (table.ranks.t().as_standard_layout().into_owned(), table.codes);
+        let columns = table.ranks.columns().into_iter().map(|column| column.to_vec()).collect();
         let base = vec![0.0; self.prediction.n_sums()];
         let explanation = Explanation::zeros(features.n_rows(), n_columns, base);
-        add_trees(&Ranked { model: self, sources, ranks, codes, orders }, explanation, context)
+        add_trees(&Ranked { model: self, sources, table, columns }, explanation, context)
     }
 }
 
@@ -53,8 +47,7 @@ impl Ensemble for Ranked<'_> {
         let convert = |position| {
             let node = tree.node(position);
             if node.is_split() {
-                let feature =
-                    self.orders[node.column()].map_or(node.column(), |order| order.feature);
+                let feature = self.table.feature_of(node.column());
                 let (column, source) = (node.column() as u32, self.sources[feature]);
                 let (low, high, inside) = (0, node.cut(), node.left());
                 return Ok(Node::Split(Split { column, source, low, high, inside }));
@@ -69,13 +62,10 @@ impl Ensemble for Ranked<'_> {
 
     #[inline(always)]
     fn read(&self, index: usize, column: usize, start: usize, bins: &mut [u16]) {
-        let Some(order) = self.orders[column] else {
-            let all = self.ranks.as_slice().expect("standard layout");
-            return bins.copy_from_slice(&all[column * self.ranks.ncols() + start..][..bins.len()]);
-        };
-        let tree = &self.model.trees[index % self.model.trees.len()];
-        for (bin, &code) in bins.iter_mut().zip(&self.codes[order.feature][start..]) {
-            *bin = u16::from_le_bytes(tree.level_ranks.0[order.offset + code as usize]);
+        if self.table.order_of[column].is_none() {
+            return bins.copy_from_slice(&self.columns[column][start..][..bins.len()]);
         }
+        let tree = &self.model.trees[index % self.model.trees.len()];
+        (start..).zip(bins).for_each(|(row, bin)| *bin = self.table.rank(tree, row, column));
     }
 }

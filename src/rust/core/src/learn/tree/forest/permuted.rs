@@ -3,7 +3,7 @@
 use ndarray::Array2;
 
 use super::prediction::PredictionStrategy;
-use super::ranks::{LevelOrder, RankTable};
+use super::ranks::RankTable;
 use super::tree::{Node, Tree};
 use crate::learn::permuted::{ExactSums, PermutedPredictor};
 use crate::{Context, Result};
@@ -17,8 +17,8 @@ const MOST_PATHS: usize = 10_000_000;
 /// Sends one row at a time down a tree.
 struct Router {
     table: RankTable,
-    /// For each column of ranks, its raw column and any order of levels.
-    sources: Vec<(usize, Option<LevelOrder>)>,
+    /// For each column of ranks, its raw column.
+    sources: Vec<usize>,
 }
 
 impl Router {
@@ -26,12 +26,7 @@ impl Router {
     fn leaf(&self, tree: &Tree, mut row_for: impl FnMut(usize) -> usize) -> Node {
         let mut node = tree.node(0);
         while node.is_split() {
-            let (source, order) = &self.sources[node.column()];
-            let row = row_for(*source);
-            let rank = order.as_ref().map_or(self.table.ranks[[row, node.column()]], |order| {
-                let level = self.table.codes[order.feature][row] as usize;
-                u16::from_le_bytes(tree.level_ranks.0[order.offset + level])
-            });
+            let rank = self.table.rank(tree, row_for(self.sources[node.column()]), node.column());
             node = tree.node(node.left() + usize::from(rank > node.cut()));
         }
         node
@@ -51,13 +46,11 @@ pub fn permuted<'a>(
     }
     context
         .afford(BYTES_PER_PATH * trees.len() * n_rows, "Following the rows through the trees")?;
-    let mut sources = vec![(0, None); n_columns];
+    let mut of_feature = vec![0; n_columns];
     for (column, features) in by_column.iter().enumerate() {
-        features.iter().for_each(|&feature| sources[feature].0 = column);
+        features.iter().for_each(|&feature| of_feature[feature] = column);
     }
-    for order in &table.orders {
-        sources[order.column] = (sources[order.feature].0, Some(*order));
-    }
+    let sources = (0..n_columns).map(|column| of_feature[table.feature_of(column)]).collect();
     let router = Router { table, sources };
     let vote = move |sums: &mut ExactSums, tree, row: usize, leaf, sign: f64| {
         prediction.vote(tree, leaf, |at, x| sums.add(row * n_sums + at, [sign * x].into_iter()));

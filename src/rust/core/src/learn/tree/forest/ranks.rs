@@ -3,6 +3,7 @@
 use ndarray::{Array2, ArrayViewMut2, Axis, azip};
 use rayon::prelude::*;
 
+use super::tree::Tree;
 use crate::data::features::Features;
 use crate::learn::tree::binning::Bins;
 use crate::{Context, Result};
@@ -28,15 +29,10 @@ impl LevelOrder {
         let (mut orders, mut n_columns, mut offset) = (Vec::new(), bins.len(), 0);
         for (feature, bins) in bins.iter().enumerate() {
             let &Bins::Levels { levels, is_ordered } = bins else { continue };
+            let n_levels = bins.count();
             let mut push = |column, keeps_given_order| {
-                orders.push(Self {
-                    feature,
-                    n_levels: bins.count(),
-                    column,
-                    keeps_given_order,
-                    offset,
-                });
-                offset += bins.count() + 1;
+                orders.push(Self { feature, n_levels, column, keeps_given_order, offset });
+                offset += n_levels + 1;
             };
             push(feature, is_ordered || levels <= 2);
             if !is_ordered && (3..=MAX_GIVEN_ORDER).contains(&levels) {
@@ -52,6 +48,8 @@ pub struct RankTable {
     /// Row by row, so that a node reads all its features from one place. Zero for factors.
     pub ranks: Array2<u16>,
     pub orders: Vec<LevelOrder>,
+    /// For each column, the order that it holds, if any.
+    pub order_of: Vec<Option<LevelOrder>>,
     /// For each feature that is a factor, the rows' levels; `n_levels` for an unseen one.
     pub codes: Vec<Vec<u32>>,
 }
@@ -76,7 +74,21 @@ impl RankTable {
             Bins::Levels { .. } => bins.assign(&features.column(feature)),
             Bins::Cuts(_) => Vec::new(),
         });
-        Ok(Self { ranks, orders, codes: codes.collect() })
+        let mut order_of = vec![None; n_columns];
+        orders.iter().for_each(|&order| order_of[order.column] = Some(order));
+        Ok(Self { ranks, orders, order_of, codes: codes.collect() })
+    }
+
+    pub fn feature_of(&self, column: usize) -> usize {
+        self.order_of[column].map_or(column, |order| order.feature)
+    }
+
+    /// As that tree sees it.
+    #[inline(always)]
+    pub fn rank(&self, tree: &Tree, row: usize, column: usize) -> u16 {
+        let Some(order) = &self.order_of[column] else { return self.ranks[[row, column]] };
+        let level = self.codes[order.feature][row] as usize;
+        u16::from_le_bytes(tree.level_ranks.0[order.offset + level])
     }
 
     /// The ranks, row after row.
