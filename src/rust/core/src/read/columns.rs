@@ -15,8 +15,6 @@ const MISSING_VALUES: [&str; 6] = ["na", "n/a", "nan", "null", "none", "\\n"];
 /// The words for false and for true, and those that count only in a column declared logical.
 const LOGICAL: [&str; 2] = ["false falsch faux falso onwaar", "true wahr vrai verdadero vero waar"];
 const DECLARED_LOGICAL: [&str; 2] = ["f no n 0", "t yes y 1"];
-/// How many cells show a column's type.
-const SAMPLE: usize = 500;
 /// Days from a spreadsheet's day 0 to 1970.
 const SPREADSHEET_EPOCH: f64 = 25_569.0;
 
@@ -109,23 +107,17 @@ fn guess_type(all: &[Cell], present: &[Cell]) -> Type {
         let is_blank = all.iter().all(|it| it.text.is_empty() || MISSING_TEXT.contains(&it.text));
         return if is_blank { Type::Number } else { Type::Text };
     }
-    let size = SAMPLE.min(present.len());
-    let sample = Vec::from_iter((0..size).map(|at| present[at * present.len() / size]));
     let texts = || present.iter().map(|cell| cell.text);
     // A leading zero, or more digits than a number holds, would be lost.
     let is_code =
         |it: &str| is_digits(it) && (it.len() > 15 || it.len() > 1 && it.starts_with('0'));
     let has_decimals =
         |text: &str| text.split(['.', ',']).skip(1).any(|it| it.starts_with(char::is_numeric));
-    if mostly(&sample, Cell::is_number) {
-        if texts().any(is_code) && !texts().any(has_decimals) {
-            Type::Category
-        } else {
-            Type::Number
-        }
-    } else if mostly(&sample, Cell::is_date)
-        && sample.iter().any(|it| it.is_date() && !is_season(it.text))
-    {
+    let is_day = |cell: &Cell| cell.is_date() && !is_season(cell.text);
+    if mostly(present, Cell::is_number) {
+        let are_codes = texts().any(is_code) && !texts().any(has_decimals);
+        if are_codes { Type::Category } else { Type::Number }
+    } else if mostly(present, Cell::is_date) && present.iter().any(is_day) {
         Type::Datetime
     } else if texts().all(|text| logical(text, false).is_some()) {
         Type::Logical

@@ -9,6 +9,8 @@ use crate::split::groups::first_look_alikes;
 
 /// The share of a column's cells that must be of a kind for the others to be strays.
 const TYPED_SHARE: f64 = 0.6;
+/// How many cells, evenly spaced, show that share.
+const SAMPLE: usize = 500;
 
 /// The first three are questions. `at` counts the column's cells from one.
 #[derive(Serialize)]
@@ -26,7 +28,9 @@ pub enum Remark<'a> {
 }
 
 pub fn mostly<T>(items: &[T], test: impl Fn(&T) -> bool) -> bool {
-    items.iter().filter(|item| test(item)).count() as f64 / items.len() as f64 >= TYPED_SHARE
+    let size = SAMPLE.min(items.len());
+    let passing = (0..size).filter(|at| test(&items[at * items.len() / size]));
+    passing.count() as f64 / size as f64 >= TYPED_SHARE
 }
 
 pub fn mixed_units<'a>(present: &[&'a str]) -> Option<Remark<'a>> {

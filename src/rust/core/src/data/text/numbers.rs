@@ -5,8 +5,7 @@ use crate::data::frame::ColumnType;
 /// The value with a decimal point and with a decimal comma, or `NaN` where it has none.
 pub fn parse_number(text: &str) -> [f64; 2] {
     let read = |bare: &str| [('.', ','), (',', '.')].map(|marks| with_marks(bare, marks));
-    let is_bare = text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b',' | b'-'));
-    let values = if is_bare && !text.ends_with('-') { read(text) } else { read(&bare(text)) };
+    let values = if is_bare(text) { read(text) } else { read(&bare(text)) };
     let scale = if text.contains('%') { 100.0 } else { 1.0 };
     values.map(|value| value.map_or(f64::NAN, |value| value / scale))
 }
@@ -15,8 +14,17 @@ pub fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+/// Nearly every cell of a column of numbers is, and so needs no search for signs.
+fn is_bare(text: &str) -> bool {
+    let size = text.strip_prefix('-').unwrap_or(text);
+    size.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b','))
+}
+
 /// The percent sign or the currency.
 pub fn unit(text: &str) -> Option<&str> {
+    if is_bare(text) {
+        return None;
+    }
     let is_sign = |sign| matches!(sign, '%' | '$' | '¢'..='¥' | '฿' | '₠'..='₿' | '￥');
     let mut words = text.split(|letter: char| !letter.is_alphanumeric());
     let code = || words.find(|word| ["EUR", "USD", "GBP", "CHF"].contains(word));
@@ -40,6 +48,9 @@ fn bare(text: &str) -> String {
 }
 
 fn with_marks(text: &str, (decimal, thousands): (char, char)) -> Option<f64> {
+    if !text.bytes().any(|byte| byte == thousands as u8 || b",'".contains(&byte)) {
+        return text.parse().ok();
+    }
     let marks = [thousands, '\''];
     let (whole, rest) = text.split_at(text.find([decimal, 'e', 'E']).unwrap_or(text.len()));
     if rest.contains(marks) || whole.contains(marks) && !is_grouped(whole, marks) {
