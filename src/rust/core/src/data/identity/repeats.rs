@@ -74,7 +74,8 @@ mod tests {
     #[test]
     fn finds_every_repeat_in_one_part_or_many() {
         for n_rows in [1000, CACHED_ROWS as u32 + 7] {
-            let hashes = |period| Vec::from_iter((0..n_rows).map(|row| mix((row % period).into())));
+            let hashes =
+                |period: u32| Vec::from_iter((0..n_rows).map(|row| mix((row % period).into())));
             assert_eq!(first_equal(&hashes(n_rows)), None);
             for period in [1 + n_rows / 1000, n_rows - 1] {
                 let firsts = Vec::from_iter((0..n_rows).map(|row| row % period));
