@@ -80,22 +80,31 @@ fit.leakguard_comparison <- function(object, data, threads = NULL, ..., cost_rat
                                      intervals = TRUE) {
   check_no_dots(...)
   check_data(data)
+  decision <- check_decision(cost_ratio, recall, threshold, calibrate)
+  fit_winner(object, data, threads, decision, intervals)
+}
+
+# `training` is the record of the rows of `data`, if it is at hand.
+fit_winner <- function(object, data, threads, decision = NULL, intervals = TRUE, training = NULL) {
   declaration <- split_declaration(object$splits)
   check_columns(declared_columns(declaration), data, "object")
   declaration$weights <- object[["weights"]]
   predictors <- with_inputs(object$predictors, object$inputs)
   problem <- new_problem(data, declaration, predictors, object$positive, object$metric, threads)
-  decision <- check_decision(cost_ratio, recall, threshold, calibrate)
   problem <- with_inherited_decision(problem, object, decision, intervals)
   problem$most_rows <- object$most_rows
+  problem$training <- training
   model <- fit_problem(
     object$best$pipeline, problem, data, object$inner_folds, object$seed, threads
   )
   model$label <- object$best$model
   model$chosen <- object$best$candidate
+  if (n_rivals(object) == 1L) {
+    return(model)
+  }
   # Rows that helped to pick the winner count as seen, even if it is refitted without them.
   if (!identical(object$chosen_on, model$training)) model$chosen_on <- object$chosen_on
-  if (n_rivals(object) > 1L) without_out_of_bag(model) else model
+  without_out_of_bag(model)
 }
 
 #' @rdname fit.leakguard_pipeline
@@ -122,7 +131,7 @@ fit_problem <- function(pipeline, problem, data, inner_folds, seed, threads) {
   pipeline <- portable_pipeline(pipeline, names(data))
   pipelines <- stats::setNames(list(pipeline), pipeline$learner$label)
   problem <- with_target_units(problem, data)
-  training <- training_record(data, problem, threads)
+  training <- problem[["training"]] %||% training_record(data, problem, threads)
   if (identical(problem$ready$rows, weighted_rows_key(training, problem$dataset$weights))) {
     problem$postprocess$ready <- problem$ready$payload
   }

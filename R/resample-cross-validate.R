@@ -90,7 +90,7 @@ cross_validate <- function(models, data, splits, predictors = NULL, metric = NUL
   comparison <- new_comparison(run$answer, run$candidates, problem, splits)
   comparison[c("nested", "inner_folds", "seed")] <- list(nested, inner_folds, seed)
   seen <- training_record(if (is.null(shown)) data else take_rows(data, shown), problem, threads)
-  if (n_rivals(comparison) > 1L) comparison$chosen_on <- seen
+  comparison$chosen_on <- seen
   weights <- problem$dataset$weights[shown %||% TRUE]
   comparison$ready <- list(rows = weighted_rows_key(seen, weights), payload = run$answer$ready)
   warn_of_run(run$answer$warnings, comparison$failures)

@@ -58,10 +58,11 @@ table_rows <- function(table) if (!is.null(table)) .mapply(list, table, NULL)
 with_evidence <- function(checks, development, declaration, predictors, settings, run) {
   evidence <- gather_evidence(checks, declaration, predictors, settings)
   evidence$availability <- check_availability(settings$availability, development)
-  standing <- lapply(evidence$findings, utils::modifyList, list(severity = "warn", waived = FALSE))
-  plan <- if (length(standing)) plan_prices(standing, development, declaration, predictors)
+  findings <- evidence$findings
+  plan <- if (length(findings)) plan_prices(findings, development, declaration, predictors)
   if (length(plan$leaks)) {
     run$model <- main_member(run$model) %||% pipeline(learner_forest(trees = plan$default_trees))
+    run$k <- run$k %||% plan$default_folds
     run <- c(run, settings[c("metric", "positive", "seed", "threads")])
     # A finding counts, whether or not it can be priced.
     evidence$prices <- tryCatch(
@@ -98,7 +99,7 @@ check_by_hand <- function(seal, model, answers, threads) {
   key <- rlang::hash(list(development, declaration, predictors, settings))
   settings["threads"] <- list(threads)
   # A learner written in R is the user's to run.
-  run <- list(model = if (is.null(model$external)) model$pipeline, k = 5L)
+  run <- list(model = if (is.null(model$external)) model$pipeline)
   check <- function() {
     checks <- remembered(key, {
       audit <- audit_development(development, declaration, predictors, settings)

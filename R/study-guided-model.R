@@ -91,6 +91,8 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
   ))
   checks <- check_study(development, problem, screened$audit, settings, comparison, k)
   comparison$verdict <- new_verdict(checks$evidence)
+  training <- if (is.null(rows_for_choosing(comparison$splits))) comparison$chosen_on
+  model <- fit_winner(comparison, development, threads, training = training)
   # As it was given, a function would bring all that surrounds it.
   if (is.function(metric)) settings$metric <- attr(comparison$metric, "measure")
   settings["models"] <- list(if (is.character(models) || is.null(models)) models else lineup$models)
@@ -98,7 +100,7 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
     target = target, goal = goal, declaration = declaration, audit = screened$audit,
     predictors = screened$predictors, left_out = screened$left_out,
     skipped = rbind(lineup$skipped, dropped_models(comparison), make.row.names = FALSE),
-    comparison = comparison, model = fit(comparison, development, threads = threads),
+    comparison = comparison, model = model,
     verdict = comparison$verdict, evidence = checks$evidence,
     questions = checks$questions, dependence = checks$dependence,
     coefficients = if (goal != "prediction") {

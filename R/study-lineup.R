@@ -30,11 +30,8 @@
 guided_candidates <- function(data, target, predictors = NULL, goal = "prediction") {
   declaration <- declare(data, target, predictors = predictors, group_copies = FALSE)
   problem <- new_problem(data, declaration, predictors, NULL, NULL, NULL)
-  families <- model_families(problem)
-  if (check_goal(goal) != "prediction") {
-    families$reason[!families$explains] <- "has no intervals to explain with"
-  }
-  new_table(model = families$model, default = is.na(families$reason), reason = families$reason)
+  families <- model_families(problem, check_goal(goal))
+  new_table(model = families$name, default = is.na(families$skipped), reason = families$skipped)
 }
 
 # Returns the named `models`, and a table of the default families that were `skipped`.
@@ -43,34 +40,29 @@ guided_lineup <- function(models, problem, goal) {
   if (!is.null(models) && !is.character(models)) {
     return(list(models = as_pipelines(models, "models"), skipped = no_skips))
   }
-  families <- model_families(problem)
-  pipelines <- rlang::set_names(families$pipeline, families$model)
+  families <- model_families(problem, goal)
   if (!is.null(models)) {
     if (length(models) == 0L) bad_argument("models", "at least one model", models)
-    chosen <- unique(vapply(models, check_choice, "", families$model, "models"))
-    return(list(models = pipelines[chosen], skipped = no_skips))
+    chosen <- unique(vapply(models, check_choice, "", families$name, "models"))
+    return(list(models = families$pipelines[chosen], skipped = no_skips))
   }
-  wanted <- goal == "prediction" | families$explains
-  skipped <- wanted & !is.na(families$reason)
+  shown <- families$is_wanted & !is.na(families$skipped)
   list(
-    models = pipelines[wanted & !skipped], race = families$race,
-    skipped = new_table(model = families$model[skipped], reason = families$reason[skipped])
+    models = families$pipelines[is.na(families$skipped)], race = families$race,
+    skipped = new_table(model = families$name[shown], reason = families$skipped[shown])
   )
 }
 
-# The core's line-up: each `model` with its `pipeline`, and any `reason` to skip it.
-model_families <- function(problem) {
-  n_levels <- as.list(unname(lengths(pluck_all(problem$schema, "labels"))))
-  shape <- list(n_classes = length(problem$classes), n_levels = n_levels)
-  lineup <- core(rs_lineup, c(problem[c("task", "n_rows")], shape))
-  families <- rlang::set_names(lineup$families, vapply(lineup$families, `[[`, "", "name"))
-  is_member <- function(family) family$in_stack && is.null(family$skipped)
-  members <- lapply(Filter(is_member, families), family_pipeline)
-  list(
-    model = names(families), pipeline = lapply(families, family_pipeline, members),
-    explains = unlist(pluck_all(families, "explains"), use.names = FALSE), race = lineup$race,
-    reason = unname(vapply(families, function(family) family$skipped %||% NA_character_, ""))
-  )
+# The core's line-up: the `name` of each family, why it is `skipped`, and their `pipelines`.
+model_families <- function(problem, goal) {
+  lineup <- core(rs_lineup, c(problem[c("task", "n_rows")], list(
+    n_classes = length(problem$classes), n_levels = lengths(pluck_all(problem$schema, "labels")),
+    seeks_explanation = goal != "prediction"
+  )))
+  table <- records_table(lineup$families, name = "", is_wanted = NA, skipped = NA_character_)
+  families <- rlang::set_names(lineup$families, table$name)
+  members <- lapply(Filter(function(family) family$in_stack, families), family_pipeline)
+  c(table, list(pipelines = lapply(families, family_pipeline, members), race = lineup$race))
 }
 
 family_pipeline <- function(family, members) {

@@ -181,3 +181,13 @@ test_that("a group or a time that is declared unavailable only shapes the splits
     expect_false(name %in% names(limited$model$schema))
   }
 })
+
+test_that("a study's model is the refit of its winner, down to the record of its rows", {
+  study <- function(...) guided_model(mtcars, "mpg", models = "ols", seed = 1, ...)
+  by_folds <- study()
+  holdout <- split_holdout(by_folds$development, "mpg", 0.5, validation_fraction = 0.25, seed = 1)
+  parts <- c("payload", "training", "chosen_on", "intervals")
+  for (x in list(by_folds, study(splits = holdout))) {
+    expect_identical(x$model[parts], fit(x, x$development)[parts])
+  }
+})

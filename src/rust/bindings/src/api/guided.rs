@@ -17,7 +17,7 @@ entry_points!(
     mod guided;
 
     fn rs_lineup(_: &Call, shape: lineup::Shape) {
-        to_r(&lineup::lineup(&shape))
+        to_r(&lineup::lineup(shape))
     }
 
     fn rs_time_left(_: &Call, budget: f64, spent: f64) {

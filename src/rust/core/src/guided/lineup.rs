@@ -28,6 +28,7 @@ pub struct Shape {
     n_classes: usize,
     /// Of each predictor; zero for numbers.
     n_levels: Vec<usize>,
+    seeks_explanation: bool,
 }
 
 #[derive(Serialize)]
@@ -45,9 +46,9 @@ pub struct Family {
     /// If given, factors with this many levels are target encoded, and all columns are scaled.
     encode_from: Option<usize>,
     in_stack: bool,
-    /// Whether a study that seeks an explanation compares it.
-    explains: bool,
-    /// Why it does not suit the data.
+    /// Whether it serves the study's goal. Only some linear models serve an explanation.
+    is_wanted: bool,
+    /// Why it does not suit the data or the goal.
     skipped: Option<String>,
 }
 
@@ -68,7 +69,7 @@ pub fn time_left(budget: f64, spent: f64) -> f64 {
     (budget - 2.0 * spent).max(0.0)
 }
 
-pub fn lineup(&Shape { task, n_rows, n_classes, ref n_levels }: &Shape) -> Lineup {
+pub fn lineup(Shape { task, n_rows, n_classes, n_levels, seeks_explanation }: Shape) -> Lineup {
     let width = |&levels: &usize| if levels > MOST_ONE_HOT_LEVELS { 1 } else { levels.max(2) - 1 };
     let n_columns: usize = n_levels.iter().map(width).sum();
     let too_wide = (2 * n_columns > n_rows || n_columns > MOST_UNPENALISED_COLUMNS)
@@ -79,17 +80,17 @@ pub fn lineup(&Shape { task, n_rows, n_classes, ref n_levels }: &Shape) -> Lineu
 
     let raw = |name| Family { name, learner: name, in_stack: true, ..Family::default() };
     let scaled = |name| Family { encode_from: Some(MOST_ONE_HOT_LEVELS + 1), ..raw(name) };
-    let unpenalised = |name| Family { explains: true, skipped: too_wide.clone(), ..scaled(name) };
+    let unpenalised = |name| Family { is_wanted: true, skipped: too_wide.clone(), ..scaled(name) };
     let mut families = match task {
         Task::Regression => {
             // Shrunken coefficients explain less, so ridge only stands in for least squares.
-            let ridge = Family { explains: too_wide.is_some(), ..scaled("ridge") };
+            let ridge = Family { is_wanted: too_wide.is_some(), ..scaled("ridge") };
             vec![Family { in_stack: false, ..unpenalised("ols") }, ridge, unpenalised("huber")]
         }
         Task::Classification => {
             let arguments =
                 Arguments { penalty: vec![0.1, 1.0, 10.0, 100.0], ..Default::default() };
-            vec![Family { arguments, explains: true, ..scaled("logistic") }]
+            vec![Family { arguments, is_wanted: true, ..scaled("logistic") }]
         }
     };
     let n_predictors = n_levels.len() as f64;
@@ -112,6 +113,13 @@ pub fn lineup(&Shape { task, n_rows, n_classes, ref n_levels }: &Shape) -> Lineu
         families.push(Family { skipped: too_long(MOST_GP_ROWS), ..scaled("gp") });
     }
     families.push(Family { in_stack: false, skipped: too_short, ..raw("stack") });
+    for family in &mut families {
+        family.in_stack &= family.skipped.is_none();
+        family.is_wanted |= !seeks_explanation;
+        if !family.is_wanted {
+            family.skipped = Some("has no intervals to explain with".into());
+        }
+    }
     Lineup { families, race: n_rows >= FEWEST_RACE_ROWS }
 }
 

@@ -7,6 +7,7 @@ use crate::audit::{Finding, Severity, Topic};
 
 /// The default forest has fewer trees in a table longer than this.
 const LONG_TABLE: usize = 20_000;
+const FOLDS: u32 = 5;
 
 /// The predictors of one run, and the part of the declaration that its folds obey.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,12 +34,14 @@ pub struct Plan {
     pub honest: Setup,
     pub leaks: Vec<Leak>,
     pub default_trees: u32,
+    pub default_folds: u32,
 }
 
-/// With `declared`, also prices what the declared group and time have saved the user from.
+/// With `declared`, prices the findings that stand, and what the declared group and time have saved
+/// the user from. Otherwise the findings are a verdict's, which prices waived ones too.
 pub fn plan(findings: &[Finding], mut honest: Setup, declared: bool, n_rows: usize) -> Plan {
-    let standing = || findings.iter().filter(|finding| finding.severity != Severity::Info);
-    for finding in standing().filter(|finding| is_suspect(finding)) {
+    let standing = || findings.iter().filter(|it| !declared || it.severity != Severity::Info);
+    for finding in standing().filter(|it| it.topic == Topic::Leakage || is_suspect(it)) {
         honest.predictors.retain(|name| !finding.predictors.contains(name));
     }
     let group = honest.group_variable.clone().filter(|_| declared && !honest.known_groups);
@@ -48,7 +51,8 @@ pub fn plan(findings: &[Finding], mut honest: Setup, declared: bool, n_rows: usi
         .chain(group.map(|group| leak(&honest, "ignored_group", Topic::Split, group)))
         .chain(time.map(|time| leak(&honest, "shuffled_time", Topic::Split, vec![time])));
     let leaks = leaks.flatten().collect();
-    Plan { honest, leaks, default_trees: if n_rows > LONG_TABLE { 50 } else { 200 } }
+    let default_trees = if n_rows > LONG_TABLE { 50 } else { 200 };
+    Plan { honest, leaks, default_trees, default_folds: FOLDS }
 }
 
 fn leak(honest: &Setup, code: &str, topic: Topic, mut predictors: Vec<String>) -> Option<Leak> {
