@@ -30,54 +30,44 @@ app_review_choices <- function(folder, setting, predictors, answers) {
 }
 
 app_serve_audit <- function(app) {
-  tab <- app$tab
   app$output$audit <- app_render(function() {
-    app_missing_step(app, "audit") %||% app_audit_view(tab$project, app_review(app)$audit)
+    app_missing_step(app, "audit") %||% app_audit_view(app$tab$project, app_review(app)$audit)
   })
-  # A key names the finding's content, so a second click cannot land on the one that took its place.
-  # The audit is the one last shown, since the next may still be running.
-  on_finding <- function(action, handle) {
-    app_on(app, action, function(key, value) {
-      found <- Find(function(each) identical(app_finding_key(each), key), app_findings_shown(app))
-      if (!is.null(found)) handle(found, value)
-    })
-  }
-  waive <- function(found, reason) app_change(app, \(project) app_waive(project, found, reason))
-  on_finding("tie", function(found, value) {
+  app_on(app, "tie", find = app_finding_at, function(project, found, ...) {
     role <- app_finding_roles[[found$code]]
-    declaration <- replace(app_declaration(tab$project), role, found$predictors[1L])
-    app_declare(app$owner, tab$project, declaration)
+    app_declare(app$owner, project, replace(app_declaration(project), role, found$predictors[1L]))
   })
-  on_finding("remove", function(found, value) {
-    app_change(app, function(project) app_tick(project, found$predictors, FALSE))
-  })
-  on_finding("known", function(found, value) {
-    app_change(app, function(project) app_mark(project, found$predictors, "available"))
-  })
-  on_finding("huber", function(found, value) {
-    app_tick_model(app, "huber", TRUE)
+  app_on(app, "huber", find = app_finding_at, function(...) {
+    app_change(app, function(project) app_tick_model(app, project, "huber", TRUE))
     app_go(app, "models")
   })
-  on_finding("waive", function(found, value) {
-    if (!rlang::is_string(value) || !nzchar(trimws(value))) {
+  edit <- function(action, change) app_edit(app, action, change, find = app_finding_at)
+  edit("remove", \(project, found, ...) app_tick(project, found$predictors, FALSE))
+  edit("known", \(project, found, ...) app_mark(project, found$predictors, "available"))
+  edit("waive", function(project, found, reason) {
+    if (!rlang::is_string(reason) || !nzchar(trimws(reason))) {
       bad_input("Type the reason for the waiver first.")
     }
-    waive(found, trimws(value))
+    app_waive(project, found, trimws(reason))
   })
-  on_finding("accept", function(found, value) {
-    if (found$severity == "warn") {
-      is_tie <- found$code %in% names(app_finding_roles)
-      waive(found, if (is_tie) "It does not apply" else "Read and accepted")
-    }
+  edit("accept", function(project, found, ...) {
+    is_tie <- found$code %in% names(app_finding_roles)
+    reason <- if (is_tie) "It does not apply" else "Read and accepted"
+    if (found$severity == "warn") app_waive(project, found, reason) else project
   })
-  on_finding("unwaive", function(found, value) waive(found, NULL))
-  app_on(app, "mode", function(key, value) {
-    app_change(app, function(project) replace(project, "mode", check_choice(value, app_modes)))
+  edit("unwaive", \(project, found, ...) app_waive(project, found, NULL))
+  app_edit(app, "mode", function(project, key, mode) {
+    replace(project, "mode", check_choice(mode, app_modes))
   })
 }
 
-app_findings_shown <- function(app) all_findings(app_last_result(app, "Auditing")$audit)
+app_findings_shown <- function(app) all_findings(app$latest$Auditing$audit)
 
+app_finding_at <- function(app, key) {
+  Find(function(found) identical(app_finding_key(found), key), app_findings_shown(app))
+}
+
+# A key names the finding's content, so a second click cannot land on the one that took its place.
 app_finding_key <- function(found) {
   substr(rlang::hash(paste(c(found$code, found$predictors), collapse = "\n")), 1L, 10L)
 }
@@ -85,19 +75,18 @@ app_finding_key <- function(found) {
 app_audit_view <- function(project, audit, most = 50L) {
   findings <- all_findings(audit)
   cards <- lapply(utils::head(findings, most), function(found) {
-    app_finding(found, app_remedies(found, project), app_waiver_field(found))
+    app_finding(found, app_toolbar(app_remedies(found, project)), app_waiver_field(found))
   })
   is_block <- seq_along(cards) <= length(audit$blocks)
   predictors <- app_predictors(project)
   setting <- app_setting(project)
+  n_sealed <- length(setting$split$test_idx)
   tagList(
     app_hint(
       "Checks ", counted(length(predictors), "predictor"), " of ", setting$declaration$target,
       " on ", counted(setting$n_development, "development row"), ": ",
       listed(predictors, most = 8L), ".",
-      if (app_is_sealed(project)) {
-        paste0(" Sealed: ", counted(length(setting$split$test_idx), "row"), ".")
-      },
+      if (app_is_sealed(project)) paste0(" Sealed: ", counted(n_sealed, "row"), "."),
       paste(c("", app_unused_rows(setting)), collapse = " ")
     ),
     app_undo_note(project, "audit"),
@@ -107,16 +96,15 @@ app_audit_view <- function(project, audit, most = 50L) {
     },
     cards[is_block], app_handbook_table(project), cards[!is_block],
     if (length(findings) > most) app_hint(shown_note(most, length(findings), "finding")),
-    if (length(audit$blocks)) app_blocked_note() else app_next("models", "Next: models")
+    if (length(audit$blocks)) app_notice("danger", app_blocked_text),
+    if (length(audit$blocks) == 0L) app_onward("go", "models", "Next: models")
   )
 }
 
 app_handbook_table <- function(project) {
-  if (!identical(project$example, "cars93_guardrails")) {
-    return(NULL)
-  }
   leaks <- intersect(c("Min.Price", "Max.Price"), app_predictors(project))
-  if (app_declaration(project)$target == "Price" && length(leaks)) {
+  is_example <- identical(project$example, "cars93_guardrails")
+  if (is_example && app_declaration(project)$target == "Price" && length(leaks)) {
     table <- target_adjacent_leakage_predictors(MASS::Cars93, "Price", leaks)
     table$Association <- sprintf("%.3f", table$Association)
     table$Action <- NULL
@@ -124,19 +112,12 @@ app_handbook_table <- function(project) {
   }
 }
 
-app_blocked_note <- function() {
-  app_notice(
-    "danger",
-    "No model can be fitted until each block of the audit is removed, or waived with a reason."
-  )
-}
+app_blocked_text <-
+  "No model can be fitted until each block of the audit is removed, or waived with a reason."
 
-app_finding <- function(found, remedies = NULL, ...) {
-  div(
-    class = paste("finding", found$severity),
-    h3(span(class = "tag", severity_label(found)), found$title),
-    p(app_prose(found$message)), if (length(remedies)) app_toolbar(remedies), ...
-  )
+app_finding <- function(found, ...) {
+  title <- list(span(class = "tag", severity_label(found)), found$title)
+  app_card(found$severity, title, found$message, ...)
 }
 
 app_waiver_field <- function(found) {
@@ -161,7 +142,7 @@ app_remedies <- function(found, project, most_buttons = 20L) {
   answered <- all(used %in% names(which(app_choices(project)$availability == "available")))
   answerable <- found$topic == "leakage" && found$severity == "warn" && !answered
   if (found$waived) {
-    list(button("unwaive", "Withdraw the waiver"))
+    button("unwaive", "Withdraw the waiver")
   } else if (found$code %in% names(app_finding_roles) && length(found$predictors)) {
     role <- sub("undeclared_", "", found$code, fixed = TRUE)
     list(
@@ -170,7 +151,7 @@ app_remedies <- function(found, project, most_buttons = 20L) {
       if (app_is_sealed(project)) app_hint("Declaring it may shrink the test, and can be undone.")
     )
   } else if (found$code %in% c("target_outliers", "target_skew")) {
-    list(button("huber", "Compare Huber regression"))
+    button("huber", "Compare Huber regression")
   } else if (found$code == "redundant") {
     # One of each set has to stay, and which is for the user to say.
     lapply(utils::head(used, most_buttons), function(name) {
@@ -182,6 +163,6 @@ app_remedies <- function(found, project, most_buttons = 20L) {
       if (answerable) button("known", "It is known at prediction time")
     )
   } else if (found$severity == "warn") {
-    list(button("accept", "Accept, and say so in the report"))
+    button("accept", "Accept, and say so in the report")
   }
 }

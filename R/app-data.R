@@ -3,48 +3,37 @@
 app_serve_data <- function(app) {
   tab <- app$tab
   app$output$question <- app_render(function() app_file_question(tab$question, "data"))
-  app$output$preview <- app_render(function() {
+  app$output$preview <- app_draw(app, function(project) {
     # A menu whose change was refused goes back to what is in force.
     tab$question
-    if (!is.null(tab$steady)) app_preview(tab$steady)
+    app_preview(project)
   })
-  app_on(app, "choose", function(key, value) {
-    choices <- tab$question$choices
-    at <- match(key, seq_along(choices))
-    if (!is.na(at)) tab$question$again(choices[[at]])
-  })
+  choice_at <- \(app, key) tab$question$choices[[match(key, seq_along(tab$question$choices))]]
+  app_on(app, "choose", function(project, choice, ...) tab$question$again(choice), choice_at)
   # A second change may come before the first has been read, and must not lose it.
   wanted <- NULL
-  reread <- function(change) {
-    project <- tab$project
+  given <- function(project) {
     is_current <- identical(wanted$after, project$reading) && is.null(tab$question)
-    arguments <- change(if (is_current) wanted$arguments else project$reading$given)
-    wanted <<- list(after = project$reading, arguments = arguments)
-    app_reread(app, arguments)
+    if (is_current) wanted$arguments else project$reading$given
   }
-  app_on(app, "type", function(key, value) {
-    column <- app_column_at(tab$project, key)
-    reread(function(arguments) {
-      arguments$types <- app_restate(arguments$types, column, check_choice(value, app_types))
-      arguments
-    })
+  reread <- function(project, arguments) {
+    wanted <<- list(after = project$reading, arguments = arguments)
+    app_reread(app, project, arguments)
+  }
+  change <- \(project, name, value) reread(project, replace(given(project), name, list(value)))
+  retype <- function(project, column, type) {
+    types <- app_restate(given(project)$types, column, check_choice(type, app_types))
+    change(project, "types", types)
+  }
+  app_on(app, "type", retype, app_column_at)
+  app_on(app, "classes", function(project, ...) {
+    retype(project, app_declaration(project)$target, "category")
   })
-  app_on(app, "classes", function(key, value) {
-    target <- app_declaration(tab$project)$target
-    reread(function(arguments) {
-      arguments$types <- app_restate(arguments$types, target, "category")
-      arguments
-    })
+  app_on(app, "rows", function(project, key, text) {
+    change(project, check_choice(key, app_row_options), app_row_numbers(text))
   })
-  app_on(app, "rows", function(key, value) {
-    rows <- app_row_numbers(value)
-    reread(function(arguments) replace(arguments, check_choice(key, app_row_options), list(rows)))
-  })
-  app_on(app, "afresh", function(key, value) {
-    reread(function(arguments) arguments[names(arguments) == "sheet"])
-  })
-  app_on(app, "sheet", function(key, value) {
-    project <- tab$project
+  app_on(app, "afresh", \(project, ...) reread(project, list(sheet = given(project)$sheet)))
+  app_on(app, "sheet", function(project, key, value) {
     sheet <- project$reading$sheets[check_count(as.numeric(value), "sheet")]
     app_open_file(app, file.path(project$folder, project$source$file), project$source$name, sheet)
   })
@@ -87,13 +76,10 @@ app_preview <- function(project, most_notes = 5L) {
 
 app_columns <- function(project, most = 300L, most_open = 12L) {
   columns <- project$reading$columns
+  is_file <- !is.null(project$source$md5)
   first_types <- project$readings[[1L]]$columns$type
   field <- function(at) {
-    types <- if (is.null(project$source$md5)) {
-      app_types[app_types %in% c(first_types[at], "category")]
-    } else {
-      app_types
-    }
+    types <- app_types[is_file | app_types %in% c(first_types[at], "category")]
     if (columns$type[at] == "other") types <- c(Other = "other")
     missing <- columns$missing[at]
     app_menu_field(
@@ -116,10 +102,8 @@ app_columns <- function(project, most = 300L, most_open = 12L) {
 
 app_reading_options <- function(reading) {
   field <- function(name, label) {
-    app_text_field(
-      "rows", name, label, toString(reading$given[[name]]),
-      placeholder = if (name == "header_row") toString(reading$resolved$header_row)
-    )
+    found <- if (name == "header_row") toString(reading$resolved$header_row)
+    app_text_field("rows", name, label, toString(reading$given[[name]]), placeholder = found)
   }
   tags$details(
     id = "reading", tags$summary("Leave out rows, or read the file in another way"),

@@ -5,8 +5,7 @@ app_decision_rules <- function(positive) {
   class <- quoted(shorten(positive))
   list(
     cost_ratio = list(
-      title = "By the costs of errors", start = 5, most = Inf,
-      label = "Cost of a miss",
+      title = "By the costs of errors", start = 5, most = Inf, label = "Cost of a miss",
       hint = paste0("Missing one ", class, " is as bad as this many false alarms.")
     ),
     recall = list(
@@ -25,28 +24,22 @@ app_decision <- function(project) {
   if (!is.null(app_positive(project))) app_choices(project)$decision
 }
 
+# Without a `number`, the rule takes its start.
+app_decide <- function(project, name, number = NULL) {
+  rules <- app_decision_rules(app_positive(project))
+  rule <- rules[[check_choice(name, names(rules))]]
+  number <- check_number(number %||% rule$start, rule$label, 0, rule$most, open = TRUE)
+  app_choose(project, "decision", rlang::set_names(list(number), name))
+}
+
 app_serve_decision <- function(app) {
-  decide <- function(name, value, is_shown) {
-    app_change(app, is_shown = is_shown, function(project) {
-      rules <- app_decision_rules(app_positive(project))
-      decision <- if (nzchar(name)) {
-        rule <- rules[[check_choice(name, names(rules))]]
-        number <- if (is.null(value)) rule$start else suppressWarnings(as.numeric(value))
-        if (!isTRUE(number > 0 && number < rule$most)) {
-          bad_input(
-            "\"", rule$label, "\" must be a number above 0",
-            if (is.finite(rule$most)) paste(" and below", rule$most), "."
-          )
-        }
-        rlang::set_names(list(number), name)
-      }
-      app_choose(project, "decision", decision)
-    })
-  }
-  app_on(app, "rule", function(key, value) decide(value, NULL, FALSE))
-  app_on(app, "amount", function(key, value) {
+  app_edit(app, "rule", function(project, key, name) {
+    if (nzchar(name)) app_decide(project, name) else app_choose(project, "decision", NULL)
+  })
+  app_on(app, "amount", function(project, name, text) {
+    decide <- function(project) app_decide(project, name, suppressWarnings(as.numeric(text)))
     # A number that is refused must not stay in its field, as if it were in force.
-    tryCatch(decide(key, value, TRUE), leakguard_bad_input = function(cause) {
+    tryCatch(app_change(app, decide, is_shown = TRUE), leakguard_bad_input = function(cause) {
       app_change(app, identity)
       stop(cause)
     })
@@ -54,11 +47,7 @@ app_serve_decision <- function(app) {
 }
 
 app_decision_form <- function(project) {
-  positive <- app_positive(project)
-  if (is.null(positive)) {
-    return(NULL)
-  }
-  rules <- app_decision_rules(positive)
+  rules <- app_decision_rules(app_positive(project))
   titles <- c("When it is the likelier", vapply(rules, `[[`, "", "title"))
   decision <- app_decision(project)
   name <- names(decision)

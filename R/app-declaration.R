@@ -14,37 +14,34 @@ app_declaring_label <- "Splitting the rows and ranking the predictors"
 
 app_serve_declaration <- function(app) {
   tab <- app$tab
-  app$output$declaration <- app_render(function() {
-    if (!is.null(tab$steady)) app_declaration_form(tab$steady)
+  app$output$declaration <- app_draw(app, app_declaration_form)
+  app$output$sealed <- app_render(function() {
+    if (!is.null(tab$project$current)) app_setting_view(tab$project)
   })
-  app$output$sealed <- app_render(function() app_setting_view(tab$project))
-  app_on(app, "draft", function(key, value) {
+  app_on(app, "draft", function(project, key, value) {
     role <- check_choice(key, app_roles)
     app_change(app, is_shown = role %in% c("target", "goal"), function(project) {
       project$draft[[role]] <- switch(role,
         goal = check_choice(value, app_goals),
         known_groups = if (identical(value, "known")) TRUE,
         coordinates = , row_order = NULL,
-        if (nzchar(value)) app_column_at(project, value)
+        if (nzchar(value)) app_column_at(app, value)
       )
       project
     })
   })
-  app_on(app, "declare", \(key, value) app_declare(app$owner, tab$project, tab$project$draft))
-  app_on(app, "undo", function(key, value) {
-    if (!is.null(tab$project$previous)) app_declare(app$owner, tab$project, tab$project$previous)
+  declare <- function(project, draft, ...) app_declare(app$owner, project, draft)
+  app_on(app, "declare", \(project, ...) declare(project, project$draft))
+  app_on(app, "undo", declare, find = function(app, key) tab$project$previous)
+  app_on(app, "release", function(project, ...) {
+    app_declare(app$owner, project, app_declaration(project), release = TRUE)
   })
-  app_on(app, "release", function(key, value) {
-    app_declare(app$owner, tab$project, app_declaration(tab$project), release = TRUE)
+  app_on(app, "known_groups", function(project, ...) {
+    declare(project, replace(app_declaration(project), "known_groups", TRUE))
   })
-  app_on(app, "known_groups", function(key, value) {
-    app_declare(app$owner, tab$project, replace(app_declaration(tab$project), "known_groups", TRUE))
-  })
-  app_on(app, "positive", function(key, value) {
-    app_change(app, function(project) {
-      at <- check_count(as.numeric(value), "class", max = 2)
-      app_choose(project, "positive", names(app_setting(project)$classes)[at])
-    })
+  app_edit(app, "positive", function(project, key, value) {
+    at <- check_count(as.numeric(value), "class", max = 2)
+    app_choose(project, "positive", names(app_setting(project)$classes)[at])
   })
 }
 
@@ -89,8 +86,8 @@ app_declare <- function(owner, project, draft, then = identity, release = FALSE)
 
 # The declaration that is on its way, if any.
 app_declaring <- function(owner, folder) {
-  is_it <- function(job) job$label == app_declaring_label && identical(job$folder, folder)
-  Find(is_it, app_jobs_of(owner))$arguments[[2L]]
+  jobs <- app_jobs_of(owner, label = app_declaring_label, folder = folder)
+  if (length(jobs)) jobs[[1L]]$arguments[[2L]]
 }
 
 app_declaration_form <- function(project) {
@@ -109,7 +106,6 @@ app_declaration_form <- function(project) {
       app_menu_field("draft", role, label, rlang::set_names(c("on", ""), c(text, "None")), "on")
     }
   }
-  first <- is.null(project$current)
   tagList(
     h2("Say what to model"),
     app_fields(
@@ -135,18 +131,13 @@ app_declaration_form <- function(project) {
       "Settle these first. Rows that you have seen cannot join the test, so a later change may ",
       "shrink it."
     ),
-    div(class = "onward", app_button(
-      "declare", "now", if (first) "Confirm and rank the predictors" else "Apply changes",
-      if (first) "primary" else "outline-primary"
-    ))
+    if (is.null(project$current)) app_onward("declare", "now", "Confirm and rank the predictors"),
+    if (!is.null(project$current)) app_onward("declare", "now", "Apply changes", "outline-primary")
   )
 }
 
 app_setting_view <- function(project) {
   setting <- app_setting(project)
-  if (is.null(setting)) {
-    return(NULL)
-  }
   draft <- app_complete(project, project$draft)
   if (!identical(draft, setting$declaration)) {
     return(app_notice(
@@ -180,16 +171,15 @@ app_rows_note <- function(project) {
   }
   unused <- app_unused_rows(setting)
   is_plain <- length(unused) == 0L && (is.null(split) || isTRUE(project$current$testable))
-  button <- function(action, label) app_button(action, "now", label, "outline-primary btn-sm")
-  app_notice_with(
-    if (is_plain) "info" else "warning", paste(c(start, unused), collapse = "\n"),
+  text <- paste(c(start, unused), collapse = "\n")
+  app_notice(if (is_plain) "info" else "warning", text, buttons = list(
     if (any(split$n_cost > 0L) && app_is_panel(setting$declaration)) {
-      button("known_groups", "I forecast for groups already seen")
+      app_button("known_groups", "now", "I forecast for groups already seen")
     },
     if (isTRUE(split$n_reserved > 0L)) {
-      button("release", "Use the kept rows for development, for good")
+      app_button("release", "now", "Use the kept rows for development, for good")
     }
-  )
+  ))
 }
 
 app_unused_rows <- function(setting) {
@@ -209,9 +199,6 @@ app_untestable <- function(project) {
 }
 
 app_undo_note <- function(project, here) {
-  if (is.null(project$previous)) {
-    return(NULL)
-  }
   declaration <- app_declaration(project)
   of <- function(role, text) {
     if (!is.null(declaration[[role]])) paste(listed(quoted(unlist(declaration[[role]]))), text)
@@ -220,14 +207,13 @@ app_undo_note <- function(project, here) {
     of("group_variable", "as the group"), of("time_index_variable", "as the time"),
     of("coordinates", "as the place"), if (!is.null(declaration$row_order)) "the order as the time"
   )
-  app_notice_with(
-    "secondary",
-    paste0(
-      "You now declare ", if (length(declared)) listed(declared) else "no group or time",
-      ". Undoing that brings back the earlier split and its revisions."
-    ),
-    app_button("undo", here, "Undo", "outline-primary btn-sm")
-  )
+  if (!is.null(project$previous)) {
+    app_notice(
+      "secondary", "You now declare ", listed(declared %||% "no group or time"),
+      ". Undoing that brings back the earlier split and its revisions.",
+      buttons = app_button("undo", here, "Undo")
+    )
+  }
 }
 
 app_target_view <- function(project) {
@@ -236,13 +222,10 @@ app_target_view <- function(project) {
     app_fields(app_positive_field(project))
   } else if (length(setting$few_values)) {
     # Classes that are coded 1, 2, 3 look like any other numbers.
-    app_notice_with(
-      "warning",
-      paste0(
-        quoted(setting$declaration$target), " is modelled as a quantity, though it holds only ",
-        listed(format_detail(setting$few_values), app_most_listed), "."
-      ),
-      app_button("classes", "now", "These are classes", "outline-primary btn-sm")
+    app_notice(
+      "warning", quoted(setting$declaration$target), " is modelled as a quantity, though it holds ",
+      "only ", listed(format_detail(setting$few_values), app_most_listed), ".",
+      buttons = app_button("classes", "now", "These are classes")
     )
   }
 }

@@ -24,10 +24,9 @@ app_serve_diagnostics <- function(app) {
     }
     app_result(app, "Scoring the subgroups", app_diagnose_by, tab$folder, tab$study_file, tab$by)
   })
-  app_on(app, "by", function(key, value) tab$by <- app_column_at(tab$project, value))
-  app_on(app, "promote", function(key, value) {
-    app_change(app, \(project) app_promote(project, check_count(as.numeric(key), "revision")))
-  })
+  app_on(app, "by", function(project, key, value) tab$by <- app_column_at(app, value))
+  number_of <- function(app, key) check_count(as.numeric(key), "revision")
+  app_edit(app, "promote", function(project, number, ...) app_promote(project, number), number_of)
 }
 
 # Runs in a worker. The errors are first broken down by the predictor with the fewest values.
@@ -95,34 +94,26 @@ app_diagnostics_view <- function(project, found, by) {
   columns <- intersect(found$columns, project$reading$columns$column)
   plots <- setdiff(names(diagnostics_menu(diagnostics)), "subgroups")
   plots <- c(plots, if (!is.null(found$huber)) "weights", "importance")
+  positions <- rlang::set_names(app_position_of(project, columns), columns)
+  by <- c(intersect(by, columns), found$by)[1L]
+  menu <- app_menu_field("by", "now", "Break the errors down by", positions, positions[by])
   tagList(
     h2(paste("Out-of-fold errors of revision", app_promoted(project)$number)),
     app_hint("Each row is predicted by a model that was fitted without it."),
     div(
-      class = "pair", lapply(paste0(plots, "_plot"), shiny::plotOutput, height = "380px"),
-      div(
-        app_menu_field(
-          "by", "now", "Break the errors down by",
-          rlang::set_names(app_position_of(project, columns), columns),
-          app_position_of(project, c(intersect(by, columns), found$by)[1L])
-        ),
-        shiny::plotOutput("subgroups_plot", height = "315px")
-      ),
+      class = "pair", lapply(plots, app_plot, 380),
+      div(menu, app_plot("subgroups", 315)),
       div(html_misses(diagnostics), app_threshold_table(diagnostics))
     ),
-    app_next("final", "Next: final test")
+    app_onward("go", "final", "Next: final test")
   )
 }
 
 app_threshold_table <- function(diagnostics) {
   threshold <- diagnostics$threshold
   if (isTRUE(threshold$in_use[1L])) {
-    html_table(
-      readable_names(threshold[c("sensitivity", "specificity", "precision")]),
-      paste(
-        "Calling a row", diagnostics$positive, "from a probability of",
-        format_number(threshold$threshold[1L])
-      )
-    )
+    from <- format_number(threshold$threshold[1L])
+    rates <- readable_names(threshold[c("sensitivity", "specificity", "precision")])
+    html_table(rates, paste("Calling a row", diagnostics$positive, "from a probability of", from))
   }
 }

@@ -11,19 +11,27 @@ app_opening <- function(project) {
 # What is exported and predicts: the tested revision, under today's answers, or the promoted one.
 app_outcome <- function(project) {
   opening <- app_opening(project)
-  revision <- opening$revision %||% app_promoted(project)
+  revision <- opening$revision %||% app_promoted(project) %||% bad_input("First fit some models.")
+  if (is.null(opening) && app_is_outdated(project, revision)) {
+    bad_input("Revision ", revision$number, " is outdated. Fit it again first.")
+  }
+  setting <- project$settings[[revision$setting]]
   answers <- app_answers(project, revision$request$model$predictors)
   list(
     folder = project$folder, file = opening$file %||% revision$file, revision = revision,
-    setting = project$settings[[revision$setting]],
-    answers = if (!identical(answers, revision$request$answers)) answers
+    setting = setting, is_tested = !is.null(opening),
+    answers = if (!is.null(opening) && !identical(answers, revision$request$answers)) answers,
+    name = paste0(
+      "revision ", revision$number, " (", model_title(revision$scores$model), "), for ",
+      quoted(setting$declaration$target), " in ", project$name
+    )
   )
 }
 
 # Runs in a worker. Opening again with other answers is the same look.
 app_load_outcome <- function(outcome) {
   result <- app_load_result(outcome$folder, outcome$file)
-  if (is.null(outcome$answers) || !inherits(result, "leakguard_test")) {
+  if (is.null(outcome$answers)) {
     return(result)
   }
   study <- result$study
@@ -35,29 +43,11 @@ app_load_outcome <- function(outcome) {
   suppressWarnings(rlang::inject(open_test(study, !!!given)))
 }
 
-app_outcome_name <- function(project, outcome) {
-  revision <- outcome$revision
-  paste0(
-    "revision ", revision$number, " (", model_title(revision$scores$model), "), for ",
-    quoted(outcome$setting$declaration$target), " in ", project$name
-  )
-}
-
 # What a step shows in place of the outcome, or `NULL`.
 app_outcome_obstacle <- function(app, here) {
   if (is.null(app_opening(app$tab$project))) {
     app_missing_step(app, here, needs_model = TRUE) %||% app_outdated_note(app, here)
   }
-}
-
-app_check_outcome <- function(project) {
-  if (is.null(app_opening(project))) {
-    revision <- app_promoted(project) %||% bad_input("First fit some models.")
-    if (app_is_outdated(project, revision)) {
-      bad_input("Revision ", revision$number, " is outdated. Fit it again first.")
-    }
-  }
-  app_outcome(project)
 }
 
 app_has_outcome <- function(project) {
@@ -66,28 +56,31 @@ app_has_outcome <- function(project) {
 }
 
 app_serve_final <- function(app) {
-  tab <- app$tab
   app$output$final <- app_render(function() {
-    project <- tab$project
+    project <- app$tab$project
     if (is.null(app_opening(project))) {
       return(app_outcome_obstacle(app, "final") %||% app_sealed_view(project, app_results(app)))
     }
     app_test_view(project, app_tested(app))
   })
-  app_on(app, "ask", function(key, value) {
-    shiny::showModal(app_confirmation(tab$project, app_check_outcome(tab$project)), app$session)
+  app_on(app, "ask", function(project, ...) {
+    outcome <- app_outcome(project)
+    revision <- outcome$revision
+    app_dialog(
+      app, "Open the test?", "Not yet", app_button("open", revision$number, "Open it", "primary"),
+      p(app_prose(
+        "This scores ", outcome$name, ", on the sealed rows. ",
+        "It cannot be undone, and no other revision can be tested afterwards."
+      )),
+      app_score(revision$scores, revision$verdict, "This is its estimate so far.")
+    )
   })
-  app_on(app, "open", function(key, value) {
+  app_on(app, "open", function(project, number, ...) {
     shiny::removeModal(app$session)
-    project <- tab$project
+    folder <- project$folder
+    open <- \(unseen) app_update(app$owner, folder, \(now) app_open_test(now, number, unseen))
     if (app_is_sealed(project)) {
-      app_start_job(
-        app$owner, "Opening the test", app_unseen, list(project),
-        folder = project$folder,
-        done = function(unseen) {
-          app_update(app$owner, project$folder, \(project) app_open_test(project, key, unseen))
-        }
-      )
+      app_start_job(app$owner, "Opening the test", app_unseen, list(project), open, folder)
     }
   })
   app_serve_export(app)
@@ -99,7 +92,7 @@ app_open_test <- function(project, number, unseen) {
   if (!app_is_sealed(project)) {
     return(project)
   }
-  outcome <- app_check_outcome(project)
+  outcome <- app_outcome(project)
   if (!identical(as.character(outcome$revision$number), number)) {
     bad_input("Another revision has been promoted meanwhile, so the test stays sealed.")
   }
@@ -120,17 +113,19 @@ app_open_test <- function(project, number, unseen) {
 }
 
 app_tested <- function(app) {
-  app_result(app, "Loading the test", app_test_results, app_outcome(app$tab$project))
+  app_result(app, "Loading the test", app_shown_parts, app_outcome(app$tab$project))
 }
 
-# Runs in a worker.
-app_test_results <- function(outcome) {
-  test <- app_load_outcome(outcome)
-  list(
-    scores = glance(test), metrics = test$metrics, verdict = test$verdict,
-    dependence = test$dependence, n_rows = nrow(test$predictions),
-    sentences = c(decision_sentences(test), coverage_sentence(test, 0.95))
+# Runs in a worker, and returns the parts of a study or a test that are shown.
+app_shown_parts <- function(outcome) {
+  result <- app_load_outcome(outcome)
+  parts <- c(
+    "verdict", "dependence", "metrics", "comparison", "coefficients", "left_out", "skipped"
   )
+  c(result[intersect(parts, names(result))], list(
+    scores = glance(result), n_rows = nrow(result[["predictions"]]),
+    sentences = c(decision_sentences(result), coverage_sentence(result, 0.95))
+  ))
 }
 
 app_sealed_view <- function(project, results) {
@@ -138,11 +133,9 @@ app_sealed_view <- function(project, results) {
   revision <- outcome$revision
   split <- outcome$setting$split
   opened <- project$opening$revision
+  about <- paste0("This is the resampled estimate of ", outcome$name, ".")
   tagList(
-    app_score(
-      revision$scores, revision$verdict,
-      "This is the resampled estimate of ", app_outcome_name(project, outcome), "."
-    ),
+    app_score(revision$scores, revision$verdict, about),
     app_questions(project, revision$verdict, results$dependence, "final"),
     if (is.null(split)) {
       app_notice("info", "An explanation uses every row, so there is no sealed test.")
@@ -160,7 +153,7 @@ app_sealed_view <- function(project, results) {
             "model is a second look, which is refused or marked as such."
           )
         },
-        div(class = "onward", app_button("ask", "now", "Open the test", "primary"))
+        app_onward("ask", "now", "Open the test")
       )
     },
     if (!is.null(opened)) {
@@ -175,15 +168,13 @@ app_sealed_view <- function(project, results) {
 app_test_view <- function(project, test) {
   outcome <- app_outcome(project)
   number <- outcome$revision$number
-  promoted <- app_promoted(project)
-  has_moved_on <- !identical(promoted$number, number) ||
+  has_moved_on <- !identical(app_promoted(project)$number, number) ||
     !identical(app_request(project)$model, outcome$revision$request$model)
   may_promise <- app_verdict_tone(test$verdict) == "good"
   tagList(
     app_score(
       test$scores, test$verdict,
-      capitalised(app_outcome_name(project, outcome)), ", was tested on ",
-      counted(test$n_rows, "sealed row"), ".",
+      capitalised(outcome$name), ", was tested on ", counted(test$n_rows, "sealed row"), ".",
       if (may_promise) " These are the scores that you may promise.",
       if (!test$scores$beats_baseline) " On these rows it does not clearly beat the baseline."
     ),
@@ -198,20 +189,5 @@ app_test_view <- function(project, test) {
     app_hint(metric_meaning(test$scores$metric)),
     lapply(c(setdiff(test$metrics$note, NA), test$sentences), app_hint),
     lapply(project$opening$notes, app_notice, kind = "warning")
-  )
-}
-
-app_confirmation <- function(project, outcome) {
-  revision <- outcome$revision
-  shiny::modalDialog(
-    title = "Open the test?", easyClose = TRUE, fade = FALSE,
-    p(app_prose(
-      "This scores ", app_outcome_name(project, outcome), ", on the sealed rows. ",
-      "It cannot be undone, and no other revision can be tested afterwards."
-    )),
-    app_score(revision$scores, revision$verdict, "This is its estimate so far."),
-    footer = list(
-      shiny::modalButton("Not yet"), app_button("open", revision$number, "Open it", "primary")
-    )
   )
 }

@@ -8,30 +8,29 @@ app_most_workers <- c(in_all = 8L, per_owner = 2L, idle = 2L)
 # A job that ends within this many seconds is simply waited for, so that the page does not flicker.
 app_quick_seconds <- 0.3
 
-app_jobs_of <- function(owner) Filter(function(job) identical(job$owner, owner), app_pool$jobs)
+# `...` are further fields that the jobs must have.
+app_jobs_of <- function(owner, ...) {
+  fields <- list(owner = owner, ...)
+  Filter(function(job) identical(mget(names(fields), job), fields), app_pool$jobs)
+}
 
-# Runs `task` on `arguments`, then `done()` on its value, or `failed()` on the error of either. A
-# job takes the place of one with the same label, `folder` and `slot`.
+# Runs `task` on `arguments`, then `done()` on its value, `failed()` on the error of either, or
+# `stopped()` on Stop. A job takes the place of one with the same label, `folder` and `slot`.
 app_start_job <- function(owner, label, task, arguments, done, folder = NULL, slot = NULL,
-                          failed = function(cause) app_report_failure(owner, label, cause)) {
-  key <- list(label, folder, slot)
-  for (other in app_jobs_of(owner)) if (identical(other$key, key)) app_cancel_job(other)
+                          failed = report, stopped = identity) {
+  report <- \(cause) app_announce(owner, failure = paste(label, "failed.", conditionMessage(cause)))
+  lapply(app_jobs_of(owner, label = label, folder = folder, slot = slot), app_cancel_job)
   progress <- tempfile("job")
   job <- rlang::new_environment(list(
-    id = basename(progress), owner = owner, label = label, key = key, folder = folder, task = task,
-    arguments = arguments, done = done, failed = failed, progress = progress, began = Sys.time()
+    id = basename(progress), owner = owner, label = label, folder = folder, slot = slot,
+    task = task, arguments = arguments, done = done, failed = failed, stopped = stopped,
+    progress = progress, began = Sys.time()
   ))
   app_pool$jobs[[job$id]] <- job
   app_advance_job(job, app_quick_seconds)
   app_show_jobs(owner)
   app_watch_jobs()
   invisible(job)
-}
-
-app_report_failure <- function(owner, label, cause) {
-  if (!inherits(cause, "leakguard_stopped")) {
-    app_announce(owner, failure = paste0(label, " failed. ", conditionMessage(cause)))
-  }
 }
 
 app_watch_jobs <- function(seconds = 0.1) {
@@ -86,14 +85,6 @@ app_job_outcome <- function(job, patience) {
   }
 }
 
-app_new_worker <- function() {
-  # A worker that is killed cannot remove its temporary folder, so that goes within this one's.
-  options <- callr::r_session_options(
-    user_profile = FALSE, env = c(TERM = "dumb", TMPDIR = tempdir(check = TRUE))
-  )
-  callr::r_session$new(options, wait = FALSE)
-}
-
 # `NULL` while too many are at work.
 app_take_worker <- function(owner) {
   n_running <- function(jobs) sum(vapply(jobs, function(job) !is.null(job$worker), NA))
@@ -109,7 +100,12 @@ app_take_worker <- function(owner) {
 
 app_warm_worker <- function() {
   app_pool$idle <- Filter(function(worker) worker$is_alive(), app_pool$idle)
-  if (length(app_pool$idle) == 0L) app_pool$idle <- list(app_new_worker())
+  if (length(app_pool$idle) == 0L) {
+    # A worker that is killed cannot remove its temporary folder, so that goes within this one's.
+    variables <- c(TERM = "dumb", TMPDIR = tempdir(check = TRUE))
+    options <- callr::r_session_options(user_profile = FALSE, env = variables)
+    app_pool$idle <- list(callr::r_session$new(options, wait = FALSE))
+  }
 }
 
 # Ends a job, and tells nobody.
@@ -128,7 +124,7 @@ app_cancel_job <- function(job) {
 
 app_stop_job <- function(job) {
   app_cancel_job(job)
-  tryCatch(raise("stopped", job$label, " was stopped."), error = job$failed)
+  tryCatch(raise("stopped", job$label, " was stopped."), error = job$stopped)
 }
 
 app_close_workers <- function() {

@@ -5,18 +5,16 @@ app_ticked_models <- function(project, candidates) {
 }
 
 # Ticks that come to the default models are no choice at all.
-app_tick_model <- function(app, model, ticked, is_shown = FALSE) {
-  candidates <- app_last_result(app, "Auditing")$candidates
-  app_change(app, is_shown = is_shown, function(project) {
-    change <- if (ticked) union else setdiff
-    models <- intersect(candidates$model, change(app_ticked_models(project, candidates), model))
-    app_choose_models(project, if (!setequal(models, candidates$model[candidates$default])) models)
-  })
+app_tick_model <- function(app, project, model, ticked) {
+  candidates <- app$latest$Auditing$candidates
+  change <- if (isTRUE(ticked)) union else setdiff
+  models <- intersect(candidates$model, change(app_ticked_models(project, candidates), model))
+  app_choose_models(project, if (!setequal(models, candidates$model[candidates$default])) models)
 }
 
 app_results <- function(app) {
-  file <- shiny::req(app$tab$study_file)
-  app_result(app, "Loading the revision", app_study_results, app$tab$folder, file)
+  revision <- list(folder = app$tab$folder, file = shiny::req(app$tab$study_file))
+  app_result(app, "Loading the revision", app_shown_parts, revision)
 }
 
 app_serve_models <- function(app) {
@@ -30,29 +28,25 @@ app_serve_models <- function(app) {
     if (!is.null(tab$study_file)) app_results_view(tab$steady, app_results(app))
   })
   app_render_plot(app, "comparison", function() app_results(app)$comparison)
-  app_on(app, "model", function(key, value) app_tick_model(app, key, isTRUE(value), TRUE))
-  app_on(app, "fit", function(key, value) app_fit(app$owner, tab$project))
+  app_edit(app, "model", function(...) app_tick_model(app, ...), is_shown = TRUE)
+  app_on(app, "fit", function(project, ...) app_fit(app$owner, project))
 }
 
 app_models_form <- function(project, review) {
   if (length(review$audit$blocks)) {
-    return(app_detour(app_blocked_note(), "audit", "models"))
+    return(app_detour(app_notice("danger", app_blocked_text), "audit", "models"))
   }
   candidates <- review$candidates
   if (inherits(candidates, "error")) stop(candidates)
   ticked <- app_ticked_models(project, candidates)
   outliers <- "target_outliers" %in% as.data.frame(review$audit)$code
   choice <- function(model, reason) {
-    tags$label(
-      class = "choice", app_checkbox("model", model, model %in% ticked),
-      span(
-        capitalised(model_title(model)),
-        if (model == "huber" && outliers) {
-          span(class = "tag", "Suggested: the target has outliers")
-        },
-        if (!is.na(reason)) span(class = "hint", paste0("(", reason, ")"))
-      )
+    label <- span(
+      capitalised(model_title(model)),
+      if (model == "huber" && outliers) span(class = "tag", "Suggested: the target has outliers"),
+      if (!is.na(reason)) span(class = "hint", paste0("(", reason, ")"))
     )
+    tags$label(class = "choice", app_checkbox("model", model, model %in% ticked), label)
   }
   choices <- Map(choice, candidates$model, candidates$reason)
   tagList(
@@ -61,11 +55,8 @@ app_models_form <- function(project, review) {
       "Fitting again with other predictors or models makes a new revision."
     ),
     div(class = "choices", role = "group", `aria-label` = "Models to compare", choices),
-    app_decision_form(project),
-    div(
-      class = "onward",
-      app_button("fit", "now", "Fit and compare", "primary", `data-show` = "results")
-    ),
+    if (!is.null(app_positive(project))) app_decision_form(project),
+    app_onward("fit", "now", "Fit and compare", `data-show` = "results"),
     app_undo_note(project, "models")
   )
 }
@@ -77,21 +68,18 @@ app_outdated_note <- function(app, here) {
   if (is.null(revision) || !app_is_outdated(project, revision)) {
     return(NULL)
   }
-  start <- paste("Revision", revision$number, "is outdated: your choices or answers have changed.")
+  number <- revision$number
+  start <- paste("Revision", number, "is outdated: your choices or answers have changed.")
   if (app_is_working(app, "Fitting models")) {
     return(app_notice("warning outdated", start, " A new fit is under way."))
   }
-  restored <- app_promote(project, revision$number)
-  app_notice_with(
-    "warning outdated", paste(start, "It cannot be tested, exported or used as it is."),
+  can_return <- !app_is_outdated(app_promote(project, number), revision)
+  buttons <- list(
     app_button("fit", here, "Fit again", "primary btn-sm"),
-    if (!app_is_outdated(restored, revision)) {
-      app_button(
-        "promote", revision$number, "Go back to its choices", "outline-primary btn-sm",
-        from = here
-      )
-    }
+    if (can_return) app_button("promote", number, "Go back to its choices", from = here)
   )
+  limits <- " It cannot be tested, exported or used as it is."
+  app_notice("warning outdated", start, limits, buttons = buttons)
 }
 
 app_results_view <- function(project, results) {
@@ -119,12 +107,9 @@ app_results_view <- function(project, results) {
     if (NROW(left_out) > 0L) app_notice("warning", "Left out: ", listed(unique(left_out$reason))),
     lapply(failure_sentences(comparison$failures), app_notice, kind = "warning"),
     if (!is.null(results$coefficients)) app_coefficients(project, results$coefficients),
-    div(
-      class = "pair", html_table(table, caption),
-      shiny::plotOutput("comparison_plot", height = "320px")
-    ),
+    div(class = "pair", html_table(table, caption), app_plot("comparison", 320)),
     lapply(skipped_sentences(results$skipped), app_hint),
-    app_next("diagnostics", "Next: diagnostics")
+    app_onward("go", "diagnostics", "Next: diagnostics")
   )
 }
 

@@ -51,19 +51,26 @@ app_prose <- function(...) prose(app_reword(paste0(...)))
 
 app_hint <- function(...) p(class = "hint", app_prose(...))
 
-app_notice <- function(kind, ...) app_notice_with(kind, paste0(...))
-
-# A notice with the buttons that answer it.
-app_notice_with <- function(kind, text, ...) {
-  buttons <- Filter(Negate(is.null), list(...))
+app_notice <- function(kind, ..., buttons = NULL) {
   div(
     class = paste0("alert alert-", kind),
-    div(class = "text", role = if (kind == "danger") "alert" else "status", app_prose(text)),
-    if (length(buttons)) app_toolbar(buttons)
+    div(class = "text", role = if (kind == "danger") "alert" else "status", app_prose(...)),
+    app_toolbar(buttons)
   )
 }
 
-app_toolbar <- function(...) div(class = "toolbar", ...)
+# A finding or a question.
+app_card <- function(kind, title, text, ...) {
+  div(class = paste("finding", kind), h3(title), p(app_prose(text)), ...)
+}
+
+app_dialog <- function(app, title, cancel, confirm, ...) {
+  footer <- list(shiny::modalButton(cancel), confirm)
+  dialog <- shiny::modalDialog(..., title = title, footer = footer, easyClose = TRUE, fade = FALSE)
+  shiny::showModal(dialog, app$session)
+}
+
+app_toolbar <- function(...) if (length(unlist(list(...)))) div(class = "toolbar", ...)
 
 app_upload <- function(id, label) {
   div(
@@ -85,7 +92,7 @@ app_control <- function(tag, action, key, ..., from = NULL) {
   tag(id = id, `data-action` = action, `data-key` = key, ...)
 }
 
-app_button <- function(action, key, label, style = "outline-primary", ...) {
+app_button <- function(action, key, label, style = "outline-primary btn-sm", ...) {
   class <- paste0("btn btn-", style)
   app_control(tags$button, action, key, type = "button", class = class, ..., label)
 }
@@ -107,10 +114,8 @@ app_menu <- function(action, key, choices, selected, ...) {
 }
 
 app_field <- function(control, label, hint) {
-  div(
-    tags$label(`for` = control$attribs$id, class = "control-label", label),
-    control, if (!is.null(hint)) app_hint(hint)
-  )
+  label <- tags$label(`for` = control$attribs$id, class = "control-label", label)
+  div(label, control, if (!is.null(hint)) app_hint(hint))
 }
 
 app_menu_field <- function(action, key, label, choices, selected, hint = NULL, ...) {
@@ -122,23 +127,21 @@ app_text_field <- function(action, key, label, value, hint = NULL, ...) {
   app_field(input, label, hint)
 }
 
-app_next <- function(step, label, from = NULL) {
-  div(class = "onward", app_button("go", step, label, "primary", from = from))
+# The button that ends a step.
+app_onward <- function(action, key, label, style = "primary", ...) {
+  div(class = "onward", app_button(action, key, label, style, ...))
 }
 
 app_detour <- function(notice, step, here) {
   label <- paste("Go to step", names(app_steps)[app_steps == step])
-  tagList(notice, app_next(step, label, here))
+  tagList(notice, app_onward("go", step, label, from = here))
 }
 
 # What a step shows until the steps before it are done, or `NULL`.
 app_missing_step <- function(app, here, needs_model = FALSE, project = app$tab$project) {
   first <- function(text, step, job = NULL) {
-    if (!is.null(job) && app_is_working(app, job)) {
-      app_waiting(paste0(job, "..."))
-    } else {
-      app_detour(app_hint(text), step, here)
-    }
+    detour <- app_detour(app_hint(text), step, here)
+    if (app_is_working(app, job)) app_waiting(paste0(job, "...")) else detour
   }
   if (is.null(project$current)) {
     first("First choose a table and confirm what to model.", "data", app_declaring_label)
@@ -154,9 +157,8 @@ app_waiting <- function(text) p(class = "hint waiting", text)
 # An output says what it is waiting for, or what went wrong.
 app_render <- function(content) {
   retry <- function(kind, cause) {
-    output <- shiny::getCurrentOutputInfo()$name
-    button <- app_button("retry", output, "Try again", "outline-primary btn-sm")
-    app_notice_with(kind, conditionMessage(cause), button)
+    button <- app_button("retry", shiny::getCurrentOutputInfo()$name, "Try again")
+    app_notice(kind, conditionMessage(cause), buttons = button)
   }
   shiny::renderUI(tryCatch(
     content(),
@@ -165,6 +167,11 @@ app_render <- function(content) {
     leakguard_error = function(cause) retry("danger", cause)
   ))
 }
+
+# An output that is `view()` of the tab's steady project, and empty without one.
+app_draw <- function(app, view) app_render(\() if (!is.null(app$tab$steady)) view(app$tab$steady))
+
+app_plot <- function(type, height) shiny::plotOutput(paste0(type, "_plot"), height = height)
 
 # A plot of the result of `find()`. `type` is as in `autoplot()`, and names the output too.
 app_render_plot <- function(app, type, find) {

@@ -14,86 +14,56 @@ app_serve_predict <- function(app) {
     }
   })
   shiny::observeEvent(app$input$batch, app_try(app, {
-    project <- tab$project
-    app_check_outcome(project)
+    folder <- app_outcome(tab$project)$folder
     file <- app$input$batch
-    app_keep_batch(app$owner, project$folder, NULL)
-    app_read(
-      app, "predict", file$datapath, file$name, list(),
-      like = project$reading$resolved,
-      then = function(reading, table_path) {
-        app_copy_into(project$folder, table_path, reading$file)
-        batch <- c(reading[c("file", "n_rows", "notes")], name = file$name)
-        app_keep_batch(app$owner, project$folder, batch)
-      }
-    )
+    keep <- \(batch) app_update(app$owner, folder, \(now) replace(now, "batch", list(batch)))
+    keep(NULL)
+    adopt <- function(reading, table_path) {
+      app_copy_into(folder, table_path, reading$file)
+      keep(c(reading[c("file", "n_rows", "notes")], name = file$name))
+    }
+    app_read(app, "predict", file$datapath, file$name, list(), adopt, tab$project$reading$resolved)
   }))
-  app_on(app, "predictions", function(key, value) {
-    project <- tab$project
-    case <- app_batch_case(project)
-    name <- app_file_name(project, case$outcome, "csv", "predictions")
-    app_tab_job(
-      app, paste("Writing", name), app_write_predictions, list(case, key == "reasons", app$scratch),
-      done = function(path) app_send_file(app, path, name)
-    )
+  app_on(app, "predictions", function(project, key, ...) {
+    name <- app_file_name(project, "csv", "predictions")
+    app_download(app, name, app_write_predictions, app_batch_case(project), key == "reasons")
   })
-}
-
-# A project keeps only its latest batch.
-app_keep_batch <- function(owner, folder, batch) {
-  earlier <- NULL
-  app_update(owner, folder, function(project) {
-    earlier <<- project$batch$file
-    project$batch <- batch
-    project
-  })
-  unlink(file.path(folder, earlier), expand = FALSE)
 }
 
 app_batch_case <- function(project) {
   list(
-    outcome = app_check_outcome(project), is_sealed = app_is_sealed(project),
+    outcome = app_outcome(project), is_sealed = app_is_sealed(project),
     file = project$batch$file %||% bad_input("First upload the new rows.")
   )
 }
 
-# Predicting sealed rows would be a look at the test.
-app_load_batch <- function(case) {
+# Runs in a worker. Returns the `audit` and, unless that blocks them, the first `rows` with their
+# predictions.
+app_check_batch <- function(case, with_reasons = TRUE, most = 10L) {
   outcome <- case$outcome
   rows <- app_load(outcome$folder, case$file)
-  if (case$is_sealed) {
-    table <- app_load(outcome$folder, outcome$setting$table)
-    was <- same_rows(rows, table)
-    n_sealed <- sum(was %in% outcome$setting$split$test_idx)
-    if (n_sealed > 0L) {
-      bad_input(
-        "This file holds ", counted(n_sealed, "row"), " of the sealed test. Open the test first, ",
-        "or upload other rows."
-      )
-    }
+  # Predicting sealed rows would be a look at the test.
+  was <- if (case$is_sealed) same_rows(rows, app_load(outcome$folder, outcome$setting$table))
+  n_sealed <- sum(was %in% outcome$setting$split$test_idx)
+  if (n_sealed > 0L) {
+    bad_input(
+      "This file holds ", counted(n_sealed, "row"), " of the sealed test. Open the test first, ",
+      "or upload other rows."
+    )
   }
-  rows
-}
-
-# Runs in a worker. Rows that the audit blocks get no predictions.
-app_check_batch <- function(case, most = 10L) {
-  rows <- app_load_batch(case)
-  result <- app_load_result(case$outcome$folder, case$outcome$file)
+  result <- app_load_result(outcome$folder, outcome$file)
   audit <- audit_new_data(result, rows)
-  shown <- if (length(audit$blocks) == 0L) app_predict(result, utils::head(rows, most), TRUE)
-  c(list(audit = audit), shown)
+  rows <- utils::head(rows, most)
+  predicted <- if (length(audit$blocks) == 0L) app_predict(result, rows, with_reasons)
+  c(list(audit = audit, rows = rows), predicted)
 }
 
-# Runs in a worker, and returns the path of the file.
-app_write_predictions <- function(case, with_reasons, scratch) {
-  rows <- app_load_batch(case)
-  result <- app_load_result(case$outcome$folder, case$outcome$file)
-  if (length(audit_new_data(result, rows)$blocks)) bad_input("The check blocks these rows.")
-  added <- app_predict(result, rows, with_reasons)$predictions
-  table <- new_table(!!!as.list(rows), !!!added)
-  path <- tempfile("predictions", scratch)
+# Runs in a worker.
+app_write_predictions <- function(path, case, with_reasons) {
+  checked <- app_check_batch(case, with_reasons, most = Inf)
+  added <- checked$predictions %||% bad_input("The check blocks these rows.")
+  table <- new_table(!!!as.list(checked$rows), !!!added)
   write_table(rlang::set_names(table, make.unique(names(table))), path)
-  path
 }
 
 # The `predictions`, and `notes` on what this model cannot give. The audit has told of any drift.
@@ -141,25 +111,21 @@ app_reasons <- function(contributions, rows, most = 3L) {
 }
 
 app_predict_intro <- function(app) {
-  project <- app$tab$project
-  outcome <- app_outcome(project)
-  is_tested <- !is.null(app_opening(project))
-  judged <- if (is_tested) app_tested(app) else outcome$revision
+  outcome <- app_outcome(app$tab$project)
+  judged <- if (outcome$is_tested) app_tested(app) else outcome$revision
   app_score(
-    judged$scores, judged$verdict,
-    "Predictions come from ", app_outcome_name(project, outcome), ". This is its ",
-    if (is_tested) "test score." else "resampled estimate; it has not been tested."
+    judged$scores, judged$verdict, "Predictions come from ", outcome$name, ". This is its ",
+    if (outcome$is_tested) "test score." else "resampled estimate; it has not been tested."
   )
 }
 
 app_predictions_view <- function(batch, checked) {
   audit <- checked$audit
-  findings <- all_findings(audit)
   predictions <- checked$predictions
   tagList(
     h2(paste0(batch$name, ": ", counted(batch$n_rows, "row"))),
     lapply(batch$notes, app_notice, kind = "warning"),
-    lapply(findings, app_finding),
+    lapply(all_findings(audit), app_finding),
     if (length(c(audit$blocks, audit$warnings)) == 0L) {
       app_notice(
         "info", "The check found no predictor missing, in other units or far from its training ",
@@ -184,20 +150,17 @@ app_prediction_table <- function(predictions, notes, n_rows) {
   is_probability <- startsWith(names(shown), "probability_")
   shown[is_probability] <- lapply(shown[is_probability], sprintf, fmt = "%.3f")
   names(shown) <- sub("_95$", " 95%", names(shown))
+  moved <- "the prediction"
+  if (any(is_probability)) moved <- "the probability shown, or of several the highest,"
+  plain <- paste0("Download", if (has_reasons) " without reasons")
+  caption <- paste0("Predictions.", shown_note(nrow(shown), n_rows, "row"))
   tagList(
-    html_table(
-      readable_names(shown), paste0("Predictions.", shown_note(nrow(shown), n_rows, "row"))
-    ),
+    html_table(readable_names(shown), caption),
     app_hint(
       if (has_intervals) "About 95% of outcomes should lie between the lower and the upper bound. ",
       if (has_reasons) {
         paste(
-          "A reason is how far one value moves",
-          if (is.numeric(predictions$prediction)) {
-            "the prediction"
-          } else {
-            "the probability shown, or of several the highest,"
-          },
+          "A reason is how far one value moves", moved,
           "from that of an average row. It describes the model, not a cause."
         )
       }
@@ -206,7 +169,7 @@ app_prediction_table <- function(predictions, notes, n_rows) {
     div(
       class = "toolbar onward",
       if (has_reasons) app_button("predictions", "reasons", "Download with reasons", "primary"),
-      app_button("predictions", "plain", paste0("Download", if (has_reasons) " without reasons"))
+      app_button("predictions", "plain", plain, "outline-primary")
     )
   )
 }

@@ -14,7 +14,7 @@
 #                `decision`
 # mode           The audit's mode
 # revisions      Each fit: its setting, its request, its scores and the `file` of its study
-# promoted       The numbers of the revisions that go on, one at most for each split
+# promoted       The numbers of the revisions, the last promoted first
 # opening        The revision that was tested, and the `file` of its test
 # batch          The latest file of new rows
 # description    The task in the user's words

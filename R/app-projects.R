@@ -20,7 +20,7 @@ app_chooser <- function(table_names) {
 app_serve_projects <- function(app, tables) {
   owner <- app$owner
   tab <- app$tab
-  app$output$heading <- app_render(function() app_heading(tab$steady, tab$resumed))
+  app$output$heading <- app_draw(app, function(project) app_heading(project, tab$resumed))
   app$output$projects <- app_render(function() {
     list(owner$news$listed, tab$steady)
     app_project_list(owner, tab$folder)
@@ -31,22 +31,27 @@ app_serve_projects <- function(app, tables) {
   shiny::observeEvent(app$input$file, {
     app_try(app, app_open_file(app, app$input$file$datapath, app$input$file$name))
   })
-  app_on(app, "table", function(key, value) {
-    if (nzchar(value)) app_open_table(app, tables[[check_choice(value, names(tables))]], value)
+  app_on(app, "table", function(project, key, name) {
+    if (nzchar(name)) app_open_table(app, tables[[check_choice(name, names(tables))]], name)
   })
-  app_on(app, "project", function(key, value) app_open(app, app_project_folder(owner$home, key)))
-  app_on(app, "restart", function(key, value) {
+  app_on(app, "project", \(project, key, ...) app_open(app, app_project_folder(owner$home, key)))
+  app_on(app, "restart", function(project, key, ...) {
     tab$resumed <- NULL
     app_start_example(app, check_choice(key, names(app_examples)))
   })
-  app_on(app, "ask_delete", function(key, value) {
-    project <- Find(function(each) basename(each$folder) == key, app_projects(owner$home))
-    if (!is.null(project)) shiny::showModal(app_delete_dialog(project), app$session)
+  saved <- \(app, key) Find(function(each) basename(each$folder) == key, app_projects(owner$home))
+  app_on(app, "ask_delete", find = saved, function(project, other, ...) {
+    confirm <- app_button("delete", basename(other$folder), "Delete", "danger")
+    app_dialog(app, "Delete this project?", "Keep it", confirm, paste0(
+      "This deletes the app's copy of ", other$name, ", with your choices and every revision. ",
+      "It cannot be undone.",
+      if (!is.null(other$opening)) " The test's result goes too, but its rows stay opened."
+    ))
   })
-  app_on(app, "delete", function(key, value) {
+  app_on(app, "delete", function(project, key, ...) {
     shiny::removeModal(app$session)
     folder <- app_project_folder(owner$home, key)
-    for (job in app_jobs_of(owner)) if (identical(job$folder, folder)) app_cancel_job(job)
+    for (job in app_jobs_of(owner, folder = folder)) app_cancel_job(job)
     app_delete_project(folder)
     app_announce(owner, saved = Sys.time(), listed = Sys.time())
   })
@@ -63,7 +68,7 @@ app_open_table <- function(app, table, name) {
     folder <- app_new_folder(app$owner$home)
     file <- app_store(folder, "table", table)
     project <- app_new_project(folder, name, list(file = file))
-    app_add_project(app, project, c(app_describe_table(table, list()), file = file))
+    app_add_project(app, project, app_describe_table(table, list(), file))
   } else {
     app_open(app, project$folder)
   }
@@ -97,15 +102,12 @@ app_add_project <- function(app, project, reading) {
 }
 
 app_heading <- function(project, resumed) {
-  if (is.null(project)) {
-    return(NULL)
-  }
   tagList(
     p(class = "subject", app_prose(app_subject(project))),
     if (!is.null(resumed)) {
-      app_notice_with(
+      app_notice(
         "info", "You have worked on this example before, and it is as you left it.",
-        app_button("restart", resumed, "Set its choices again", "outline-primary btn-sm")
+        buttons = app_button("restart", resumed, "Set its choices again")
       )
     }
   )
@@ -154,29 +156,14 @@ app_project_row <- function(project, open) {
     if (!is.null(project$opening)) ", test opened", ". Changed ",
     format(project$changed, "%Y-%m-%d %H:%M"), "."
   )
-  button <- function(action, label, style) {
-    app_button(action, id, label, style, `aria-label` = paste(label, project$name))
+  button <- function(action, label, ...) {
+    app_button(action, id, label, ..., `aria-label` = paste(label, project$name))
   }
   div(
     class = "project",
     div(strong(app_prose(app_subject(project))), app_hint(facts)),
     if (is_open) span(class = "tag", "In use"),
-    if (!is_open && is.null(project$problem)) button("project", "Open", "outline-primary btn-sm"),
+    if (!is_open && is.null(project$problem)) button("project", "Open"),
     button("ask_delete", "Delete", "outline-secondary btn-sm")
-  )
-}
-
-app_delete_dialog <- function(project) {
-  shiny::modalDialog(
-    title = "Delete this project?", easyClose = TRUE, fade = FALSE,
-    paste0(
-      "This deletes the app's copy of ", project$name, ", with your choices and every revision. ",
-      "It cannot be undone.",
-      if (!is.null(project$opening)) " The test's result goes too, but its rows stay opened."
-    ),
-    footer = list(
-      shiny::modalButton("Keep it"),
-      app_button("delete", basename(project$folder), "Delete", "danger")
-    )
   )
 }

@@ -19,11 +19,10 @@ app_revisions <- function(project, setting = app_setting(project)) {
   Filter(is_alike, project$revisions)
 }
 
-# The promoted revision, or else the latest.
+# Of the revisions on the current split, the one that was promoted last.
 app_promoted <- function(project) {
-  revisions <- app_revisions(project)
-  chosen <- Filter(function(revision) revision$number %in% project$promoted, revisions)
-  if (length(revisions)) utils::tail(c(revisions, chosen), 1L)[[1L]]
+  numbers <- intersect(project$promoted, unlist(pluck_all(app_revisions(project), "number")))
+  if (length(numbers)) project$revisions[[numbers[1L]]]
 }
 
 app_is_outdated <- function(project, revision) !identical(revision$request, app_request(project))
@@ -35,19 +34,16 @@ app_promote <- function(project, number) {
   model <- revision$request$model
   project <- app_choose_models(app_tick_only(project, model$predictors), model$models)
   for (name in c("positive", "decision")) project <- app_choose(project, name, model[[name]])
-  project$promoted <- c(setdiff(project$promoted, app_numbers(app_revisions(project))), number)
+  project$promoted <- union(number, project$promoted)
   project
 }
-
-app_numbers <- function(revisions) vapply(revisions, `[[`, 0L, "number")
 
 app_fit <- function(owner, project) {
   request <- app_request(project)
   if (length(request$model$predictors) == 0L) bad_input("Choose at least one predictor in step 1.")
   if (identical(request$model$models, character())) bad_input("Tick at least one model.")
   folder <- project$folder
-  earlier <- app_revisions(project)
-  same <- Find(function(each) identical(each$request, request), earlier)
+  same <- Find(function(each) identical(each$request, request), app_revisions(project))
   if (!is.null(same)) {
     return(app_update(owner, folder, function(project) app_promote(project, same$number)))
   }
@@ -57,30 +53,24 @@ app_fit <- function(owner, project) {
     list(folder, app_setting(project), request, owner$ledger),
     folder = folder, slot = list(setting, request$model),
     done = function(fitted) {
-      app_add_revision(owner, folder, c(list(setting = setting, request = request), fitted))
+      revision <- c(list(setting = setting, request = request), fitted)
+      app_update(owner, folder, function(project) app_add_revision(project, revision))
     }
   )
 }
 
 # The same model under new answers is the same revision.
-app_add_revision <- function(owner, folder, revision) {
-  replaced <- NULL
-  app_update(owner, folder, function(project) {
-    alike <- app_revisions(project, project$settings[[revision$setting]])
-    replaced <<- Find(function(each) identical(each$request$model, revision$request$model), alike)
-    revision$number <- replaced$number %||% (length(project$revisions) + 1L)
-    promoted <- app_promoted(project)
-    # A slow fit does not displace the one that was asked for after it.
-    is_current <- !is.null(promoted) && promoted$number %in% app_numbers(alike) &&
-      !app_is_outdated(project, promoted)
-    project$revisions[[revision$number]] <- revision
-    project$promoted <- c(
-      setdiff(project$promoted, app_numbers(alike)),
-      if (is_current) promoted$number else revision$number
-    )
-    project
-  })
-  unlink(file.path(folder, replaced$file), expand = FALSE)
+app_add_revision <- function(project, revision) {
+  alike <- app_revisions(project, project$settings[[revision$setting]])
+  replaced <- Find(function(each) identical(each$request$model, revision$request$model), alike)
+  revision$number <- replaced$number %||% (length(project$revisions) + 1L)
+  # A slow fit does not displace the one that was asked for after it.
+  promoted <- app_promoted(project)
+  is_current <- any(promoted$number %in% pluck_all(alike, "number")) &&
+    !app_is_outdated(project, promoted)
+  project$promoted <- unique(c(if (is_current) promoted$number, revision$number, project$promoted))
+  project$revisions[[revision$number]] <- revision
+  project
 }
 
 # Runs in a worker.
@@ -100,11 +90,4 @@ app_fit_study <- function(folder, setting, request, ledger) {
     file = app_store(folder, "study", study), notes = fitted$notes, scores = glance(study),
     verdict = study$verdict, opened_before = !is.null(study$seal) && was_opened(study$seal)
   )
-}
-
-# Runs in a worker, and returns the parts of a study that are shown.
-app_study_results <- function(folder, file) {
-  study <- app_load_result(folder, file)
-  parts <- c("comparison", "coefficients", "dependence", "left_out", "skipped")
-  c(study[parts], list(sentences = decision_sentences(study)))
 }

@@ -57,12 +57,17 @@ app_write_project <- function(project) {
 }
 
 # A change starts from what is on disk, under a lock, so no tab or process undoes another's work.
+# A study or a batch that it replaces is deleted.
 app_change_project <- function(folder, change, patience = 10) {
   if (!dir.exists(folder)) bad_input("The project has been deleted.")
   lock <- filelock::lock(file.path(folder, ".lock"), timeout = 1000 * patience) %||%
     raise("write_failed", "Another R process is changing this project. Try again.")
   on.exit(filelock::unlock(lock))
-  app_write_project(change(app_read_project(folder)))
+  before <- app_read_project(folder)
+  after <- app_write_project(change(before))
+  files <- function(project) c(unlist(pluck_all(project$revisions, "file")), project$batch$file)
+  unlink(file.path(folder, setdiff(files(before), files(after))), expand = FALSE)
+  after
 }
 
 # The latest first. One that cannot be opened has a `problem`, and can still be deleted.

@@ -4,13 +4,14 @@
 # own controls already show, so that a long form is not redrawn under the user's hands.
 app_new_tab <- function(input, output, session, owner) {
   app <- list(
-    input = input, output = output, session = session, owner = owner,
-    tab = shiny::reactiveValues(), results = new.env(parent = emptyenv()), scratch = tempfile("tab")
+    input = input, output = output, session = session, owner = owner, scratch = tempfile("tab"),
+    tab = shiny::reactiveValues(), results = rlang::new_environment(),
+    latest = rlang::new_environment()
   )
   dir.create(app$scratch, mode = "0700")
   app_count_tab(owner, 1L)
   session$onSessionEnded(function() {
-    for (job in app_jobs_of(owner)) if (identical(job$key[[3L]], app$scratch)) app_cancel_job(job)
+    for (job in app_jobs_of(owner, slot = app$scratch)) app_cancel_job(job)
     unlink(app$scratch, recursive = TRUE)
     app_count_tab(owner, -1L)
   })
@@ -62,30 +63,23 @@ app_tab_job <- function(app, label, task, arguments, done, ...) {
 }
 
 # The value of `task(...)`, worked out in the background. Until then an error of class
-# `leakguard_pending`, and whatever asked is run again when the value is there.
+# `leakguard_pending`, and whatever asked is run again when the value is there. `app$latest` keeps
+# the last value of each label, which is the one on the page.
 app_result <- function(app, label, task, ...) {
   app$tab$retries
   arguments <- list(...)
   entry <- app$results[[label]]
   if (!identical(entry$arguments, arguments)) {
-    entry <- app$results[[label]] <- list(
-      arguments = arguments, outcome = shiny::reactiveVal(),
-      before = shiny::isolate(app_last_result(app, label))
-    )
-    shiny::isolate(app_tab_job(
-      app, label, task, arguments,
-      done = function(value) entry$outcome(list(value = value)),
-      failed = function(cause) entry$outcome(list(error = cause))
-    ))
+    entry <- app$results[[label]] <- list(arguments = arguments, outcome = shiny::reactiveVal())
+    done <- function(value) {
+      app$latest[[label]] <- value
+      entry$outcome(list(value = value))
+    }
+    fail <- function(cause) entry$outcome(list(error = cause))
+    shiny::isolate(app_tab_job(app, label, task, arguments, done, failed = fail, stopped = fail))
   }
   outcome <- entry$outcome() %||% raise("pending", label, "...")
   if (is.null(outcome$error)) outcome$value else stop(outcome$error)
-}
-
-# The latest value that there has been, or `NULL`.
-app_last_result <- function(app, label) {
-  entry <- app$results[[label]]
-  if (!is.null(entry)) entry$outcome()$value %||% entry$before
 }
 
 # Runs an action. An error becomes a message, and the project stays as it was.
@@ -97,15 +91,22 @@ app_try <- function(app, action) {
   })
 }
 
-# Handles the controls made by `app_control()`. `key` and `value` come from the browser.
-app_on <- function(app, action, handle) {
-  shiny::observeEvent(app$input[[paste0("do_", action)]], {
+# Calls `handle(project, subject, value)` for the controls made by `app_control()`. A control's key
+# and value come from the browser. `find(app, key)` gives the subject that the key names, if any.
+app_on <- function(app, action, handle, find = function(app, key) key) {
+  shiny::observeEvent(app$input[[paste0("do_", action)]], app_try(app, {
     event <- app$input[[paste0("do_", action)]]
     app_announce(app$owner, failure = NULL)
-    app_try(app, {
-      app_refresh(app)
-      handle(event$key, event$value)
-    })
+    app_refresh(app)
+    subject <- find(app, event$key)
+    if (!is.null(subject)) handle(app$tab$project, subject, event$value)
+  }))
+}
+
+# As `app_on()`, for a control that only changes the project: `change()` returns the new one.
+app_edit <- function(app, action, change, ..., is_shown = FALSE) {
+  app_on(app, action, ..., handle = function(project, subject, value) {
+    app_change(app, function(project) change(project, subject, value), is_shown)
   })
 }
 
@@ -114,8 +115,8 @@ app_go <- function(app, step) {
 }
 
 # The browser names a column by its position, so no name has to survive a round trip.
-app_column_at <- function(project, position) {
-  columns <- project$reading$columns$column
+app_column_at <- function(app, position) {
+  columns <- app$tab$project$reading$columns$column %||% bad_input("First choose a table.")
   columns[check_count(as.numeric(position), "column", max = length(columns))]
 }
 
@@ -129,15 +130,13 @@ app_is_working <- function(app, label) {
 app_serve_jobs <- function(app) {
   news <- app$owner$news
   app$output$jobs <- shiny::renderUI({
-    tagList(unname(lapply(news$jobs, app_job_row)), app_failure_row(news$failure))
+    tagList(lapply(news$jobs, app_job_row), lapply(news$failure, app_failure_row))
   })
   shiny::observe(app$session$sendCustomMessage("progress", as.list(news$progress)))
-  app_on(app, "stop", function(key, value) {
-    for (job in app_jobs_of(app$owner)) if (identical(job$id, key)) app_stop_job(job)
-  })
+  app_on(app, "stop", \(project, key, ...) lapply(app_jobs_of(app$owner, id = key), app_stop_job))
   # Any action clears a failure.
-  app_on(app, "dismiss", function(key, value) NULL)
-  app_on(app, "retry", function(key, value) {
+  app_on(app, "dismiss", function(...) NULL)
+  app_on(app, "retry", function(...) {
     failed <- Filter(function(entry) !is.null(entry$outcome()$error), as.list(app$results))
     rm(list = names(failed), envir = app$results)
     app$tab$retries <- Sys.time()
@@ -154,10 +153,6 @@ app_job_row <- function(job) {
 }
 
 app_failure_row <- function(failure) {
-  if (!is.null(failure)) {
-    div(
-      class = "failure", div(role = "alert", app_prose(failure)),
-      app_button("dismiss", "now", "Close", "outline-secondary btn-sm")
-    )
-  }
+  button <- app_button("dismiss", "now", "Close", "outline-secondary btn-sm")
+  div(class = "failure", div(role = "alert", app_prose(failure)), button)
 }

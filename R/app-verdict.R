@@ -25,19 +25,14 @@ app_is_asked <- function(reasons) {
 app_score <- function(scores, verdict, ...) {
   tone <- app_verdict_tone(verdict)
   if (tone == "good" && !scores$beats_baseline) tone <- "open"
-  n_asked <- sum(app_is_asked(verdict$reasons))
-  rest <- verdict
-  rest$reasons <- verdict$reasons[!app_is_asked(verdict$reasons), ]
-  reasons <- c(
-    verdict_text(rest)$reasons,
-    if (n_asked > 0L) paste0("Still to answer: ", counted(n_asked, "question"), ".")
-  )
+  is_asked <- app_is_asked(verdict$reasons)
+  text <- verdict_text(replace(verdict, "reasons", list(verdict$reasons[!is_asked, ])))
+  asked <- if (any(is_asked)) paste0("Still to answer: ", counted(sum(is_asked), "question"), ".")
+  reasons <- c(text$reasons, asked)
   div(
     class = paste("score", tone), role = "status",
-    p(
-      class = "figure", strong(score_text(scores)), app_verdict_tag(verdict, tone)
-    ),
-    p(app_prose(...)), p(verdict_text(verdict)$headline),
+    p(class = "figure", strong(score_text(scores)), app_verdict_tag(verdict, tone)),
+    p(app_prose(...)), p(text$headline),
     if (length(reasons)) tags$ul(lapply(reasons, \(x) tags$li(app_prose(x))))
   )
 }
@@ -71,35 +66,28 @@ app_questions <- function(project, verdict, dependence, here) {
       )
     },
     if (length(choices$same)) {
-      app_notice_with(
-        "secondary", paste0("You predict for the same ", listed(quoted(choices$same)), "."),
-        app_button("not_same", here, "Withdraw this answer", "outline-primary btn-sm")
+      app_notice(
+        "secondary", "You predict for the same ", listed(quoted(choices$same)), ".",
+        buttons = app_button("not_same", here, "Withdraw this answer")
       )
     }
   )
 }
 
 app_question <- function(title, text, metric, scores, ...) {
-  figure <- function(label, value) {
-    span(label, strong(metric_name(metric), format_number(value)))
-  }
-  div(
-    class = "finding question", h3(app_prose(title)), p(app_prose(text)),
-    if (!anyNA(scores)) p(class = "both", Map(figure, names(scores), scores)),
-    app_toolbar(...)
-  )
+  figure <- function(label, value) span(label, strong(metric_name(metric), format_number(value)))
+  both <- if (!anyNA(scores)) p(class = "both", Map(figure, names(scores), scores))
+  app_card("question", app_prose(title), text, both, app_toolbar(...))
 }
 
 app_column_question <- function(project, reason, here) {
-  button <- function(action, label) {
-    key <- app_position_of(project, reason$predictors)
-    app_button(action, key, label, "outline-primary btn-sm", from = here)
-  }
+  key <- app_position_of(project, reason$predictors)
   title <- paste0("Is ", quoted(reason$predictors), " known at prediction time?")
   app_question(
     title, sub(title, "", reason$message, fixed = TRUE), reason$metric,
     c("With it:" = reason$with, "Without it:" = reason$without),
-    button("available", "Yes, it is known by then"), button("late", "No, only later")
+    app_button("available", key, "Yes, it is known by then", from = here),
+    app_button("late", key, "No, only later", from = here)
   )
 }
 
@@ -135,9 +123,7 @@ app_tie_question <- function(tie, here, refits) {
   noun <- switch(tie$structure, entity = "entities", time = , row_order = "period", tie$structure)
   new <- if (noun == "period") "another period" else paste("new", noun)
   same <- paste("the same", noun)
-  button <- function(action, label) {
-    app_button(action, tie$key, paste("For", label), "outline-primary btn-sm", from = here)
-  }
+  button <- function(action, label) app_button(action, tie$key, paste("For", label), from = here)
   app_question(
     paste0("Will you predict for ", new, ", or for ", same, "?"),
     sub(" A quick model's .*", "", tie$message), tie$metric,
@@ -152,32 +138,27 @@ app_tie_question <- function(tie, here, refits) {
 }
 
 app_serve_questions <- function(app) {
-  answer <- function(change) {
-    project <- app_change(app, change)
-    if (app_answer_refits(project, app$input$step)) app_fit(app$owner, project)
+  refits <- function() app_answer_refits(app$tab$project, app$input$step)
+  refit <- function(project) app_fit(app$owner, project)
+  tie_at <- function(app, key) {
+    shown <- app$latest[[if (refits()) "Loading the revision" else "Loading the test"]]
+    Find(function(tie) identical(tie$key, key), app_open_ties(app$tab$project, shown$dependence))
   }
-  on_tie <- function(action, handle) {
-    app_on(app, action, function(key, value) {
-      refits <- app_answer_refits(app$tab$project, app$input$step)
-      label <- if (refits) "Loading the revision" else "Loading the test"
-      ties <- app_open_ties(app$tab$project, app_last_result(app, label)$dependence)
-      for (tie in ties) if (identical(tie$key, key)) handle(tie)
+  answer <- function(action, change, ...) {
+    app_on(app, action, ..., handle = function(project, subject, value) {
+      project <- app_change(app, function(project) change(project, subject))
+      if (refits()) refit(project)
     })
   }
-  app_on(app, "available", function(key, value) {
-    answer(function(project) app_mark(project, app_column_at(project, key), "available"))
+  answer("available", \(project, column) app_mark(project, column, "available"), app_column_at)
+  answer("late", find = app_column_at, function(project, column) {
+    app_tick(app_mark(project, column, "post_outcome"), column, FALSE)
   })
-  app_on(app, "late", function(key, value) {
-    answer(function(project) {
-      column <- app_column_at(project, key)
-      app_tick(app_mark(project, column, "post_outcome"), column, FALSE)
-    })
+  answer("same", find = tie_at, function(project, tie) {
+    app_choose(project, "same", union(app_choices(project)$same, tie$same))
   })
-  on_tie("same", function(tie) {
-    answer(\(project) app_choose(project, "same", union(app_choices(project)$same, tie$same)))
+  answer("not_same", function(project, key) app_choose(project, "same", NULL))
+  app_on(app, "new", find = tie_at, function(project, tie, ...) {
+    app_declare(app$owner, project, tie$declaration, refit)
   })
-  on_tie("new", function(tie) {
-    app_declare(app$owner, app$tab$project, tie$declaration, \(project) app_fit(app$owner, project))
-  })
-  app_on(app, "not_same", function(key, value) answer(\(project) app_choose(project, "same", NULL)))
 }

@@ -34,9 +34,7 @@ run_app <- function(data = NULL, example = NULL, host = "127.0.0.1", port = getO
                     launch.browser = interactive(), # nolint: object_name_linter.
                     launch = TRUE, served = NULL, folder = tools::R_user_dir("leakguard")) {
   for (package in app_packages) need_package(package, "to run the app")
-  if (!is.null(example)) {
-    example <- check_choice(app_example_name(example) %||% example, names(app_examples), "example")
-  }
+  example <- app_example_name(example)
   host <- check_string(host)
   launch <- check_flag(launch)
   served <- check_flag(served %||% app_is_served(launch, host), "served")
@@ -93,12 +91,12 @@ app_examples <- list(
 
 # "Cars93 guardrails", "cars93-guardrails" and "guardrails" all name the same example.
 app_example_name <- function(text) {
-  if (!rlang::is_string(text) || !validUTF8(text)) {
-    return(NULL)
-  }
   letters_of <- function(x) sub("^cars93", "", gsub("[^a-z0-9]", "", tolower(x)))
-  found <- pmatch(letters_of(text), letters_of(names(app_examples)))
-  if (!is.na(found)) names(app_examples)[found]
+  known <- names(app_examples)
+  if (rlang::is_string(text) && validUTF8(text)) {
+    text <- c(known[pmatch(letters_of(text), letters_of(known), 0L)], text)[1L]
+  }
+  if (!is.null(text)) check_choice(text, known, "example")
 }
 
 app_server <- function(input, output, session, owner, tables, example) {
@@ -115,7 +113,7 @@ app_server <- function(input, output, session, owner, tables, example) {
   app_serve_diagnostics(app)
   app_serve_final(app)
   app_serve_predict(app)
-  app_on(app, "go", function(step, value) app_go(app, step))
+  app_on(app, "go", function(project, step, ...) app_go(app, step))
   shiny::isolate(app_try(app, app_follow_link(app, tables, example)))
   app_warm_worker()
   invisible(app)
@@ -124,7 +122,7 @@ app_server <- function(input, output, session, owner, tables, example) {
 # The address names the project and the step, so a reload returns to them.
 app_follow_link <- function(app, tables, example) {
   link <- shiny::parseQueryString(app$session$clientData$url_search %||% "")
-  example <- app_linked_example(link[["example"]]) %||% example
+  example <- app_example_name(link[["example"]]) %||% example
   if (!is.null(link[["project"]])) {
     app_open(app, app_project_folder(app$owner$home, link[["project"]]))
     if (isTRUE(link[["step"]] %in% app_steps)) app_go(app, link[["step"]])
@@ -138,15 +136,6 @@ app_follow_link <- function(app, tables, example) {
     }
   } else if (app_given_table %in% names(tables)) {
     app_open_table(app, tables[[app_given_table]], app_given_table)
-  }
-}
-
-app_linked_example <- function(linked) {
-  if (!is.null(linked)) {
-    app_example_name(linked) %||% bad_input(
-      "The link names an example that does not exist. There are ",
-      listed(quoted(names(app_examples))), "."
-    )
   }
 }
 

@@ -1,12 +1,12 @@
 test_that("the app calls exported functions, and of the internals only those that present", {
   presenting <- c(
     # Checks of arguments, and errors.
-    "%||%", "bad_input", "check_choice", "check_count", "check_data", "check_flag", "check_string",
-    "need_package", "raise",
+    "%||%", "bad_input", "check_choice", "check_count", "check_data", "check_flag", "check_number",
+    "check_string", "need_package", "raise",
     # Text and HTML.
     "capitalised", "counted", "format_count", "format_detail", "format_number", "html_misses",
-    "html_table", "listed", "new_table", "prose", "quoted", "readable_names", "shorten",
-    "shown_note",
+    "html_table", "listed", "new_table", "pluck_all", "prose", "quoted", "readable_names",
+    "shorten", "shown_note",
     # Figures.
     "diagnostics_menu", "report_figures", "with_titles",
     # Storing results, knowing rows again, and reading them as a study does.
@@ -41,9 +41,9 @@ test_that("run_app() checks its arguments and listens on loopback", {
 })
 
 test_that("a link names an example, or is told which there are", {
-  expect_identical(app_linked_example("Cars93 guardrails"), "cars93_guardrails")
-  expect_null(app_linked_example(NULL))
-  expect_error(app_linked_example("iris"), "cars93_robust_regression")
+  expect_identical(app_example_name("Cars93 guardrails"), "cars93_guardrails")
+  expect_null(app_example_name(NULL))
+  expect_error(app_example_name("iris"), "cars93_robust_regression")
 })
 
 test_that("an example that was worked on stays as it was left, until it is set again", {
