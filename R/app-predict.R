@@ -38,7 +38,7 @@ app_batch_case <- function(project) {
 }
 
 # Runs in a worker. Returns the `audit` and, unless that blocks them, the first `rows` with their
-# predictions.
+# `predictions` and the `notes` on them.
 app_check_batch <- function(case, with_reasons = TRUE, most = 10L) {
   outcome <- case$outcome
   rows <- app_load(outcome$folder, case$file)
@@ -54,8 +54,8 @@ app_check_batch <- function(case, with_reasons = TRUE, most = 10L) {
   result <- app_load_result(outcome$folder, outcome$file)
   audit <- audit_new_data(result, rows)
   rows <- utils::head(rows, most)
-  predicted <- if (length(audit$blocks) == 0L) app_predict(result, rows, with_reasons)
-  c(list(audit = audit, rows = rows), predicted)
+  made <- app_with_notes(if (length(audit$blocks) == 0L) app_predict(result, rows, with_reasons))
+  list(audit = audit, rows = rows, predictions = made$value, notes = made$notes)
 }
 
 # Runs in a worker.
@@ -66,14 +66,13 @@ app_write_predictions <- function(path, case, with_reasons) {
   write_table(rlang::set_names(table, make.unique(names(table))), path)
 }
 
-# The `predictions`, and `notes` on what this model cannot give. The audit has told of any drift.
+# The columns of predictions. A message says what this model cannot give. The audit has told of any
+# drift.
 app_predict <- function(result, rows, with_reasons) {
-  notes <- character()
   ask <- function(type) suppressWarnings(stats::predict(result, rows, type), "leakguard_drift")
   optional <- function(type, noun) {
     tryCatch(ask(type), leakguard_error = function(cause) {
-      notes <<- c(notes, paste0("There are no ", noun, ". ", conditionMessage(cause)))
-      NULL
+      raise_message("unavailable", "There are no ", noun, ". ", conditionMessage(cause))
     })
   }
   columns <- list(prediction = ask("response"))
@@ -87,7 +86,7 @@ app_predict <- function(result, rows, with_reasons) {
   }
   contributions <- if (with_reasons) optional("contributions", "reasons")
   if (!is.null(contributions)) columns <- c(columns, app_reasons(contributions, rows))
-  list(predictions = new_table(!!!columns), notes = notes)
+  new_table(!!!columns)
 }
 
 # For each row, its largest contributions in words, as in "area = 131 (+250)".
@@ -157,7 +156,7 @@ app_prediction_table <- function(predictions, notes, n_rows) {
   tagList(
     html_table(readable_names(shown), caption),
     app_hint(
-      if (has_intervals) "About 95% of outcomes should lie between the lower and the upper bound. ",
+      if (has_intervals) "The lower and the upper bound are meant to hold 95% of outcomes. ",
       if (has_reasons) {
         paste(
           "A reason is how far one value moves", moved,

@@ -41,3 +41,11 @@ test_that("reasons are the largest contributions, with their values and signs", 
     reason_1 = c("b = x (-2.00)", "a = missing (-4.00)"), reason_2 = c("a = 7 (+1.00)", NA)
   ))
 })
+
+test_that("intervals that rest on too few errors say so", {
+  tab <- local_tab(trees[1:20, ])
+  tab$declare(target = "Volume")
+  tab$fit("ols")
+  tab$upload(local_csv(trees[21:31, 1:2]), "batch")
+  expect_match(tab$shown("predictions"), "too few to assure a level of 95%.*Fit on more rows")
+})

@@ -2,7 +2,7 @@ test_that("the app calls exported functions, and of the internals only those tha
   presenting <- c(
     # Checks of arguments, and errors.
     "%||%", "bad_input", "check_choice", "check_count", "check_data", "check_flag", "check_number",
-    "check_string", "need_package", "raise",
+    "check_string", "need_package", "raise", "raise_message",
     # Text and HTML.
     "capitalised", "counted", "format_count", "format_detail", "format_number", "html_misses",
     "html_table", "listed", "new_table", "pluck_all", "prose", "quoted", "readable_names",
