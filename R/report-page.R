@@ -4,7 +4,8 @@ report_page <- function(run, figures) {
   figure <- function(...) {
     shown <- intersect(c(...), names(figures))
     sources <- lapply(figures[shown], \(path) base64enc::dataURI(file = path, mime = "image/png"))
-    images <- Map(tags$img, src = sources, alt = report_figures[shown])
+    # Two figures fill a line, so a space between them would break it.
+    images <- Map(tags$img, src = sources, alt = report_figures[shown], .noWS = "outside")
     if (length(shown)) div(class = "figures", images)
   }
   section <- function(title, ...) tags$section(h2(title), ...)

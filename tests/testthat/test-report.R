@@ -37,6 +37,7 @@ test_that("a test's report holds the page, tables, figures and a script that rep
 
   page <- page_text(dir)
   expect_false(grepl("<script|<b>|(src|href)=\"[^\"]", page))
+  expect_match(page, "predicted values\"/><img")
   order <- c(
     "Verdict", "baseline", "95% interval", paste("RMSE", format_number(final$metrics$value[1])),
     "&lt;script&gt;", "Caf\u00e9 planning", "Findings", "Leakage checklist"
