@@ -94,10 +94,10 @@ score_setup <- function(setup, data, declaration, run) {
   if (!is.null(setup$time_index_variable)) declaration$row_order <- NULL
   predictors <- as.character(setup$predictors)
   # Where `k` folds are possible, they are those of `split_folds()`, so a price can be checked.
-  splits <- tryCatch(
-    make_folds(data, declaration, run$k, seed = run$seed, threads = run$threads),
-    leakguard_bad_input = function(e) guided_folds(data, declaration, run$k, run$seed, run$threads)
-  )
+  folds <- function(...) {
+    make_folds(data, declaration, run$k, seed = run$seed, threads = run$threads, ...)
+  }
+  splits <- tryCatch(folds(), leakguard_bad_input = function(e) folds(at_most = TRUE))
   model <- without_columns(run$model, setdiff(names(data), predictors))
   comparison <- without_fold_warnings(cross_validate(
     if (length(predictors)) model else learner_baseline(), data, splits, predictors, run$metric,

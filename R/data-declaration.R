@@ -245,10 +245,8 @@ resolve_block_size <- function(block_size, data, coordinates) {
     return(NULL)
   }
   place <- lapply(coordinates, read_coordinate, data = data)
-  if (!is.null(block_size)) {
-    return(check_number(block_size, min = 0, open = TRUE))
+  if (is.null(block_size)) {
+    return(core(rs_block_size, place[[1L]], place[[2L]]))
   }
-  side <- core(rs_block_size, place[[1L]], place[[2L]])
-  if (side == 0) bad_input("All rows have the same `coordinates`, so there is one block.")
-  signif(side, 2L)
+  check_positive(block_size, "block_size")
 }

@@ -5,6 +5,5 @@ same_rows <- function(new, old) {
   if (identical(new, old)) {
     return(seq_len(nrow(new)))
   }
-  rows <- core(rs_match_rows, readable_frame(new), readable_frame(old), threads = NULL)
-  replace(rows, rows == 0L, NA)
+  core(rs_match_rows, readable_frame(new), readable_frame(old), threads = NULL)
 }

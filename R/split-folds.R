@@ -39,17 +39,13 @@ split_folds <- function(data, target, k = 5, repeats = 1, group_variable = NULL,
                         known_groups = NULL, coordinates = NULL, block_size = NULL,
                         predictors = NULL, group_copies = TRUE, stratify = TRUE, threads = NULL,
                         outcome_time_variable = NULL, buffer = NULL, row_order = FALSE) {
-  declaration <- declare(
-    data, target, group_variable, time_index_variable, predictors, coordinates, block_size,
-    known_groups, gap, group_copies,
-    notify = FALSE, outcome_time_variable = outcome_time_variable, buffer = buffer,
-    row_order = row_order
-  )
+  declaration <- declare_for_split(environment())
   make_folds(data, declaration, k, repeats, seed, window, stratify, threads, notify = TRUE)
 }
 
+# `at_most` makes fewer than `k` folds if the groups or times allow no more.
 make_folds <- function(data, declaration, k = 5, repeats = 1, seed = NULL, window = NULL,
-                       stratify = TRUE, threads = NULL, notify = FALSE) {
+                       stratify = TRUE, threads = NULL, notify = FALSE, at_most = FALSE) {
   k <- check_count(k, min = 2)
   repeats <- check_repeats(repeats)
   time <- declaration$time_index_variable
@@ -61,13 +57,12 @@ make_folds <- function(data, declaration, k = 5, repeats = 1, seed = NULL, windo
     check_positive(window, "window")
   }
   reach <- if (!is.null(window)) split_span(data, time, declaration$gap, window)
-  scheme <- list(folds = list(k = k, repeats = repeats, reach = reach))
+  scheme <- list(list(k = k, repeats = repeats, reach = reach))
+  names(scheme) <- if (at_most) "at_most_folds" else "folds"
   made <- make_splits(data, declaration, scheme, seed, stratify, threads, notify)
   # Crossed entities make a grid, of which the empty cells are left out.
-  if (!is.null(declaration$crossed_variable)) {
-    k <- length(made$n_test)
-    repeats <- 1L
-  }
+  if (!is.null(declaration$crossed_variable)) repeats <- 1L
+  k <- length(made$n_test) %/% repeats
   labels <- numbered("Fold", k)
   if (repeats > 1L) labels <- paste0(rep(numbered("Repeat", repeats), each = k), "/", labels)
   new_splits(c(made, list(scheme = "folds", k = k, repeats = repeats, window = window)), labels)
@@ -81,12 +76,7 @@ split_repeated_holdout <- function(data, target, repeats = 10, train_fraction = 
                                    block_size = NULL, predictors = NULL, group_copies = TRUE,
                                    stratify = TRUE, threads = NULL, outcome_time_variable = NULL,
                                    buffer = NULL, row_order = FALSE) {
-  declaration <- declare(
-    data, target, group_variable, time_index_variable, predictors, coordinates, block_size,
-    known_groups, gap, group_copies,
-    notify = FALSE, outcome_time_variable = outcome_time_variable, buffer = buffer,
-    row_order = row_order
-  )
+  declaration <- declare_for_split(environment())
   settings <- list(
     train_fraction = check_number(train_fraction, min = 0, max = 1, open = TRUE),
     repeats = check_repeats(repeats)
@@ -98,8 +88,7 @@ split_repeated_holdout <- function(data, target, repeats = 10, train_fraction = 
 
 make_splits <- function(data, declaration, scheme, seed, stratify, threads, notify) {
   input <- read_for_split(data, declaration, seed, stratify, threads, notify)
-  settings <- c(input$settings, list(scheme = scheme))
-  made <- core(rs_splits, input$target, input$structure, settings, threads = threads)
+  made <- core(rs_splits, input$target, input$structure, input$settings, scheme, threads = threads)
   if (notify) ask_known_groups(declaration, made$n_cost)
   c(made, input$record)
 }

@@ -73,12 +73,7 @@ split_holdout <- function(data, target, train_fraction = 0.8, validation_fractio
                           predictors = NULL, group_copies = TRUE, stratify = TRUE,
                           test_within = NULL, threads = NULL, outcome_time_variable = NULL,
                           buffer = NULL, row_order = FALSE) {
-  declaration <- declare(
-    data, target, group_variable, time_index_variable, predictors, coordinates, block_size,
-    known_groups, gap, group_copies,
-    notify = FALSE, outcome_time_variable = outcome_time_variable, buffer = buffer,
-    row_order = row_order
-  )
+  declaration <- declare_for_split(environment())
   make_holdout(
     data, declaration, train_fraction, seed, validation_fraction, stratify, threads,
     notify = TRUE, test_within = test_within
@@ -108,8 +103,8 @@ make_holdout <- function(data, declaration, train_fraction = 0.8, seed = NULL,
   if (!is.null(test_within) && !is_rows) {
     bad_argument("test_within", "row numbers of `data`", test_within)
   }
-  settings <- c(input$settings, list(scheme = fractions, order = order, test_within = test_within))
-  parts <- core(rs_holdout, input$target, input$structure, settings, threads = threads)
+  settings <- c(input$settings, list(order = order, test_within = test_within))
+  parts <- core(rs_holdout, input$target, input$structure, settings, fractions, threads = threads)
   if (length(parts$test_idx) == 0L) {
     raise(
       c("no_unseen_rows", "bad_input"),
@@ -141,7 +136,7 @@ split_grouped_classification_indices <- function(data, target, group_variable,
   if (missing(group_variable) || is.null(group_variable)) {
     bad_input("`group_variable` is missing. Name the group column, or use `split_holdout()`.")
   }
-  declaration <- declare(data, target, group_variable, notify = FALSE)
+  declaration <- declare_for_split(environment())
   make_holdout(data, declaration, train_fraction, seed, notify = TRUE, order = seeded_order)
 }
 

@@ -38,20 +38,11 @@ holdout_from_rsample <- function(split, data, declaration) {
   sides <- initial_sides(split)
   declaration <- complete_initial_declaration(declaration, split, sides, data)
   target <- read_target(data, declaration$target)
-  record <- split_record(data, declaration, target)
-  check_rset_data(split$data, record)
+  record <- rsample_record(split$data, data, declaration, target)
   sides <- lapply(sides, function(rows) sort(unique(as.integer(rows[!is.na(target$values[rows])]))))
-  if (length(sides$train_idx) == 0L || length(sides$test_idx) == 0L) {
-    bad_input("The split has a side with no known target. Remove such rows before splitting.")
-  }
   pairs <- list(test = list(train_idx = development_of(sides), test_idx = sides$test_idx))
   if (length(sides$validation_idx)) pairs$validation <- validation_sides(sides)
-  structure <- read_structure(data, declaration)
-  block_overlaps(
-    core(rs_overlaps, unname(pairs), structure), names(pairs), declaration, "split", "split_holdout"
-  )
-  copies <- join_copies(structure, data, declaration, target)
-  warn_of_divided_copies(unname(pairs), copies, "split", "split_holdout")
+  check_rsample_sides(pairs, data, declaration, target, "split", "split_holdout")
   structure(c(sides, n_cost = 0L, record), class = "leakguard_holdout")
 }
 

@@ -43,7 +43,7 @@ new_splits <- function(facts, labels) {
   }
   facts <- attr(x, "facts")
   sides <- core(rs_expand_splits, x$rounds, positions)
-  facts[c("rounds", "n_train", "n_test")] <- core(rs_listed_splits, x$n_rows, sides)[1:3]
+  facts[c("rounds", "n_train", "n_test")] <- core(rs_listed_splits, x$n_rows, sides, NULL)[1:3]
   per_split <- intersect(c("n_cost", "n_crossed", "n_unfinished", "n_buffered"), names(facts))
   facts[per_split] <- lapply(facts[per_split], `[`, positions)
   facts$scheme <- "selection"

@@ -1,5 +1,12 @@
 # What every split object remembers of its data, and the check against other data.
 
+# Passes on those `arguments` of a split function that `declare()` takes too. They go unevaluated,
+# so that it can tell of one that is missing or lacks its quotes.
+declare_for_split <- function(arguments) {
+  shared <- rlang::set_names(intersect(names(formals(declare)), names(arguments)))
+  do.call(declare, c(lapply(shared, as.name), notify = FALSE), envir = arguments)
+}
+
 # Reads the data once for any kind of split: the core's inputs, and the record to keep.
 read_for_split <- function(data, declaration, seed, stratify, threads, notify = FALSE) {
   stratify <- check_flag(stratify)
@@ -85,7 +92,7 @@ core_splits <- function(x) {
   if (inherits(check_split(x, "splits"), "leakguard_splits")) {
     return(x$rounds)
   }
-  core(rs_listed_splits, x$n_rows, list(validation_sides(x)))$rounds
+  core(rs_listed_splits, x$n_rows, list(validation_sides(x)), NULL)$rounds
 }
 
 development_of <- function(holdout) sort(c(holdout$train_idx, holdout$validation_idx))

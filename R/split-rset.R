@@ -36,18 +36,21 @@ splits_from_rset <- function(rset, data, declaration) {
   }
   declaration <- complete_declaration(declaration, rset, data)
   target <- read_target(data, declaration$target)
-  record <- split_record(data, declaration, target)
-  check_rset_data(resamples[[1L]]$data, record)
+  record <- rsample_record(resamples[[1L]]$data, data, declaration, target)
   ids <- unname(.subset(rset, grep("^id\\d*$", names(rset))))
   labels <- if (length(ids)) do.call(paste, c(ids, sep = "/")) else numbered("Split", nrow(rset))
-  labels <- make.unique(labels)
   sides <- lapply(resamples, rsplit_sides, known = !is.na(target$values))
-  check_rset_sides(sides, labels)
-  structure <- read_structure(data, declaration)
-  block_overlaps(core(rs_overlaps, sides, structure), labels, declaration)
-  warn_of_divided_copies(sides, join_copies(structure, data, declaration, target))
-  made <- core(rs_purge_splits, core(rs_listed_splits, nrow(data), sides)$rounds, structure)
-  splits <- new_splits(c(made, record, scheme = "rset"), labels)
+  names(sides) <- make.unique(labels)
+  structure <- check_rsample_sides(sides, data, declaration, target, "rset", "split_folds")
+  if (any(vapply(sides, function(rows) anyDuplicated(rows$train_idx) > 0L, NA))) {
+    raise_message(
+      "repeated_rows",
+      "The rset repeats training rows, as a bootstrap does. Each is used once, since its copies ",
+      "would fall on both sides of the inner folds."
+    )
+  }
+  made <- core(rs_listed_splits, nrow(data), sides, structure)
+  splits <- new_splits(c(made, record, scheme = "rset"), names(sides))
   if (any(made$n_unfinished + made$n_buffered > 0L)) {
     raise_message(
       "rset_purged", "Some training rows of the rset break the declaration, and are dropped. ",
@@ -63,7 +66,8 @@ rsplit_sides <- function(rsplit, known) {
 }
 
 # Row numbers mean nothing for other rows, or for the same rows in another order.
-check_rset_data <- function(made_on, record) {
+rsample_record <- function(made_on, data, declaration, target) {
+  record <- split_record(data, declaration, target)
   columns <- if (is.data.frame(made_on)) intersect(names(record$fingerprint), names(made_on))
   same <- NROW(made_on) == record$n_rows &&
     all(fingerprint_columns(made_on, columns) == record$fingerprint[columns])
@@ -74,6 +78,7 @@ check_rset_data <- function(made_on, record) {
       "Pass the data that it was made on."
     )
   }
+  record
 }
 
 # Inner folds and intervals follow the declaration, so it takes over what only the rset knows.
@@ -130,24 +135,31 @@ runs_forward <- function(rset) {
   (lone || length(resamples) > 1L) && is.na(Position(Negate(forward), resamples))
 }
 
-check_rset_sides <- function(sides, labels) {
+# Holds named `sides` to the declaration, and returns the structure that it makes of `data`.
+check_rsample_sides <- function(sides, data, declaration, target, what, remedy) {
   empty <- vapply(sides, function(rows) any(lengths(rows) == 0L), NA)
   if (any(empty)) {
     bad_input(
-      "The rset has a side with no known target in ", listed(quoted(labels[empty])),
-      ". Remove the rows with a missing target before resampling."
+      "The ", what, " has a side with no known target in ", listed(quoted(names(sides)[empty])),
+      ". Remove the rows with a missing target before splitting."
     )
   }
-  if (any(vapply(sides, function(rows) anyDuplicated(rows$train_idx) > 0L, NA))) {
-    raise_message(
-      "repeated_rows",
-      "The rset repeats training rows, as a bootstrap does. Each is used once, since its copies ",
-      "would fall on both sides of the inner folds."
+  structure <- read_structure(data, declaration)
+  block_overlaps(core(rs_overlaps, sides, structure), names(sides), declaration, what, remedy)
+  # Whether rows are copies is a judgement, so it warns where a broken declaration blocks.
+  joined <- join_copies(structure, data, declaration, target)
+  overlaps <- if (!is.null(joined$n_copies)) core(rs_overlaps, sides, joined)
+  if (any(vapply(overlaps, `[[`, 0L, "seen_groups") > 0L)) {
+    raise_warning(
+      "duplicates",
+      "The ", what, " puts real copies of rows on both sides, so its scores may be optimistic. ",
+      "`", remedy, "()` keeps copies together."
     )
   }
+  structure
 }
 
-block_overlaps <- function(overlaps, labels, declaration, what = "rset", remedy = "split_folds") {
+block_overlaps <- function(overlaps, labels, declaration, what, remedy) {
   describe <- function(kind, problem) {
     counts <- vapply(overlaps, `[[`, 0L, kind)
     if (any(counts > 0L)) {
@@ -171,21 +183,6 @@ block_overlaps <- function(overlaps, labels, declaration, what = "rset", remedy 
       "blocked", "The ", what, " breaks the declaration, so its scores would be optimistic.",
       paste0("\n- ", problems, collapse = ""), "\nSplit with `", remedy, "()` instead.",
       facts = list(problems = names(problems))
-    )
-  }
-}
-
-# Whether rows are copies is a judgement, so it warns where a broken declaration blocks.
-warn_of_divided_copies <- function(sides, structure, what = "rset", remedy = "split_folds") {
-  if (is.null(structure$n_copies)) {
-    return(invisible())
-  }
-  divided <- sum(vapply(core(rs_overlaps, sides, structure), `[[`, 0L, "seen_groups"))
-  if (divided > 0L) {
-    raise_warning(
-      "duplicates",
-      "The ", what, " puts real copies of rows on both sides, so its scores may be optimistic. ",
-      "`", remedy, "()` keeps copies together."
     )
   }
 }

@@ -80,7 +80,8 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
   problem <- new_problem(development, declaration, screened$predictors, positive, metric, threads)
   problem <- with_decision(problem, decision, positive)
   lineup <- guided_lineup(models, problem, goal)
-  splits <- splits %||% guided_folds(development, declaration, k, seed, threads)
+  splits <- splits %||%
+    make_folds(development, declaration, k, seed = seed, threads = threads, at_most = TRUE)
   candidates <- lapply(lineup$models, without_columns, screened$left_out$predictor)
   comparison <- without_fold_warnings(cross_validate(
     candidates, development, splits, with_inputs(screened$predictors, screened$inputs), metric,
@@ -166,14 +167,6 @@ guided_holdout <- function(data, declaration, goal, train_fraction, seed) {
     ask_known_groups(declaration, split$n_cost)
     split
   }
-}
-
-# `k` folds, or as many as the groups and times allow.
-guided_folds <- function(development, declaration, k, seed, threads) {
-  scheme <- list(at_most_folds = list(k = k))
-  made <- make_splits(development, declaration, scheme, seed, TRUE, threads, notify = FALSE)
-  k <- length(made$n_test)
-  new_splits(c(made, list(scheme = "folds", k = k, repeats = 1L)), numbered("Fold", k))
 }
 
 # The study's print-out reports failed candidates, and the refit repeats any warning of the winner.

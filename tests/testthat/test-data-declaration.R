@@ -35,3 +35,10 @@ test_that("a bare column name, and an unknown or missing argument, are named", {
   refused(seal_test(chickwts), "`split`")
   refused(restore_target(chickwts), "`vault`")
 })
+
+test_that("the default side of a block has two digits", {
+  side <- function(width) {
+    declare(data.frame(a = c(0, width), b = 0, y = 1:2), "y", coordinates = c("a", "b"))$block_size
+  }
+  expect_equal(vapply(c(0.0617, 50, 6170, 4999), side, 0), c(0.0012, 1, 120, 100))
+})

@@ -146,6 +146,7 @@ test_that("weights that cannot be used are refused", {
   plain <- learner_custom(function(x, y, ...) 0, function(model, x) rep(0, nrow(x)))
   expect_refusals(
     with_third(0) ~ "zero or negative in row 3", with_third(NA) ~ "missing in row 3",
+    with_third(1e101) ~ "more than 100 powers of ten",
     with_third(Inf) ~ "infinite", with_third("a") ~ "must hold numbers",
     fit(learner_ols(), data, "y", weights = "y") ~ "names the target",
     fit(learner_ols(), data, "y", weights = data$w) ~ "`weights` must be one column name",

@@ -28,6 +28,6 @@ impl Questions {
         let Ok((rows, reply)) = self.0.try_recv() else { return };
         let Ok(rows) = to_r(&rows) else { return };
         let values = rows.pass_to(function);
-        drop(reply.send(raw::doubles(&values).map(Vec::from).unwrap_or_default()));
+        drop(reply.send(raw::doubles((&values).into()).map(Vec::from).unwrap_or_default()));
     }
 }

@@ -1,19 +1,25 @@
 //! Borrows the columns that R's `read_column()` and `read_frame()` prepare.
 
-use std::borrow::Cow;
-
-use leakguard_core::data::frame::{Column, Frame, MISSING, Values};
+use leakguard_core::data::frame::{Column, Frame, MISSING};
 use leakguard_core::data::target::Target;
 use leakguard_core::split::{Buffer, Dataset, Structure};
 use leakguard_core::{Result, fail};
 
+use crate::entry::{UncheckedFrame, optional, part};
 use crate::from_r::from_r;
 use crate::raw::{self, Atomic, View, field, items};
 
-pub fn column<'a>(prepared: impl Into<View<'a>>) -> Result<Column<'a>> {
-    let prepared = prepared.into();
-    let name: &str = from_r(field(prepared, "name"))?;
-    let column_type = from_r(field(prepared, "meaning"))?;
+borrowed_arguments! {
+    Column<'a> => |it| column(it, true),
+    Frame<'a> => |it| frame(it, true),
+    UncheckedFrame<'a> => |it| frame(it, false).map(UncheckedFrame),
+    Target<'a> => |it| Column::read(it).map(Target::from),
+    Structure => structure,
+    Dataset<'a> => |it| dataset_of(part(it, "predictors")?, it),
+}
+
+fn column(prepared: View<'_>, is_checked: bool) -> Result<Column<'_>> {
+    let (name, column_type): (&str, _) = (part(prepared, "name")?, part(prepared, "meaning")?);
     let labels = field(prepared, "labels");
     match raw::atomic(field(prepared, "values")) {
         Some(Atomic::Integers(codes)) if !labels.is_null() => {
@@ -25,7 +31,8 @@ pub fn column<'a>(prepared: impl Into<View<'a>>) -> Result<Column<'a>> {
             let codes: Vec<u32> = codes.iter().map(from_one).collect();
             Column::categorical(name, column_type, codes, from_r::<Vec<String>>(labels)?)
         }
-        Some(Atomic::Doubles(values)) => Column::numeric(name, column_type, Cow::Borrowed(values)),
+        Some(Atomic::Doubles(values)) if is_checked => Column::numeric(name, column_type, values),
+        Some(Atomic::Doubles(values)) => Ok(Column::unchecked(name, column_type, values)),
         Some(Atomic::Integers(values) | Atomic::Logicals(values)) => {
             let values: Vec<f64> = values.iter().copied().map(raw::widen).collect();
             Column::numeric(name, column_type, values)
@@ -34,78 +41,39 @@ pub fn column<'a>(prepared: impl Into<View<'a>>) -> Result<Column<'a>> {
     }
 }
 
-pub fn frame<'a>(prepared: impl Into<View<'a>>) -> Result<Frame<'a>> {
-    read_frame(prepared.into(), column)
+fn frame(prepared: View<'_>, is_checked: bool) -> Result<Frame<'_>> {
+    let columns = items(field(prepared, "columns")).map(|it| column(it, is_checked));
+    Frame::new(part(prepared, "n_rows")?, columns.collect::<Result<_>>()?)
 }
 
-/// For rows that are only compared, where an infinite value is as good as any other. It saves a
-/// pass over the numbers.
-pub fn unchecked_frame<'a>(prepared: impl Into<View<'a>>) -> Result<Frame<'a>> {
-    read_frame(prepared.into(), |prepared| match raw::atomic(field(prepared, "values")) {
-        Some(Atomic::Doubles(values)) => Ok(Column {
-            name: from_r(field(prepared, "name"))?,
-            column_type: from_r(field(prepared, "meaning"))?,
-            values: Values::Numbers(values.into()),
-            has_missing: true,
-        }),
-        _ => column(prepared),
-    })
+/// A list's vector of that name, if it is there. It is copied whole, which serde cannot do.
+pub fn numbers(list: View, name: &str) -> Result<Option<Vec<f64>>> {
+    Ok(optional::<_, &[f64]>(list, name)?.map(Vec::from))
 }
 
-fn read_frame<'a>(
-    prepared: View<'a>,
-    read: impl Fn(View<'a>) -> Result<Column<'a>>,
-) -> Result<Frame<'a>> {
-    let n_rows: usize = from_r(field(prepared, "n_rows"))?;
-    let columns = items(field(prepared, "columns"));
-    Frame::new(n_rows, columns.map(read).collect::<Result<_>>()?)
-}
-
-pub fn target<'a>(prepared: impl Into<View<'a>>) -> Result<Target<'a>> {
-    column(prepared).map(Target::from)
-}
-
-/// From R's `read_structure()`. The long vectors are copied whole, which serde cannot do.
-pub fn structure<'a>(prepared: impl Into<View<'a>>) -> Result<Structure> {
-    let prepared = prepared.into();
+/// From R's `read_structure()`.
+fn structure(prepared: View) -> Result<Structure> {
     let codes = |name| match raw::atomic(field(prepared, name)) {
         Some(Atomic::Integers(codes)) => Ok(Some(codes.iter().map(|&code| code as u32).collect())),
-        _ => from_r(field(prepared, name)),
+        _ => part(prepared, name),
     };
-    let numbers = |values: View| raw::doubles(values).map(Vec::from);
-    let times = |name| field(prepared, name).unless_null().map(numbers).transpose();
     let buffer = |buffer: View| -> Result<Buffer> {
-        let (x, y) = (numbers(field(buffer, "x"))?, numbers(field(buffer, "y"))?);
-        Ok(Buffer { x, y, radius: from_r(field(buffer, "radius"))? })
+        let (x, y): (&[f64], &[f64]) = (part(buffer, "x")?, part(buffer, "y")?);
+        Ok(Buffer { x: x.into(), y: y.into(), radius: part(buffer, "radius")? })
     };
     Ok(Structure {
         groups: codes("groups")?,
         crossed: codes("crossed")?,
-        times: times("times")?,
-        outcome_times: times("outcome_times")?,
+        times: numbers(prepared, "times")?,
+        outcome_times: numbers(prepared, "outcome_times")?,
         buffer: field(prepared, "buffer").unless_null().map(buffer).transpose()?,
-        gap: from_r::<Option<_>>(field(prepared, "gap"))?.unwrap_or_default(),
-        known_groups: from_r(field(prepared, "known_groups")).unwrap_or(false),
+        gap: optional(prepared, "gap")?.unwrap_or_default(),
+        known_groups: part(prepared, "known_groups").unwrap_or(false),
     })
 }
 
-/// The list's case `weights`, if it has any.
-pub fn weights<'a>(prepared: impl Into<View<'a>>) -> Result<Option<Vec<f64>>> {
-    field(prepared, "weights").unless_null().map(|it| raw::doubles(it).map(Vec::from)).transpose()
-}
-
-/// From `list(predictors = <frame>, target = <column>, structure = <list>)`.
-pub fn dataset<'a>(prepared: impl Into<View<'a>>) -> Result<Dataset<'a>> {
-    let prepared = prepared.into();
-    dataset_of(frame(field(prepared, "predictors"))?, prepared)
-}
-
-/// The same, once its predictors have been read.
+/// From `list(predictors, target, weights, structure)`, once its predictors have been read.
 pub fn dataset_of<'a>(predictors: Frame<'a>, prepared: View<'a>) -> Result<Dataset<'a>> {
-    Ok(Dataset {
-        predictors,
-        target: target(field(prepared, "target"))?,
-        weights: weights(prepared)?,
-        structure: structure(field(prepared, "structure"))?,
-    })
+    let (target, structure) = (part(prepared, "target")?, part(prepared, "structure")?);
+    Ok(Dataset { predictors, target, weights: numbers(prepared, "weights")?, structure })
 }

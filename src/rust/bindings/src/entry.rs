@@ -1,12 +1,9 @@
 //! Declares entry points. Each argument is read according to its type, under the guard.
 
 use leakguard_core::Result;
-use leakguard_core::data::frame::{Column, Frame};
-use leakguard_core::data::target::Target;
-use leakguard_core::split::{Dataset, Structure};
+use leakguard_core::data::frame::Frame;
 use serde::Deserialize;
 
-use crate::columns;
 use crate::from_r::from_r;
 use crate::raw::{self, View};
 
@@ -64,16 +61,11 @@ borrowed_arguments! {
     View<'a> => Ok,
     &'a [f64] => raw::doubles,
     Stored<'a> => |bytes| raw::bytes(bytes).map(Stored),
-    Column<'a> => columns::column,
-    Frame<'a> => columns::frame,
-    UncheckedFrame<'a> => |frame| columns::unchecked_frame(frame).map(UncheckedFrame),
-    Target<'a> => columns::target,
-    Structure => columns::structure,
-    Dataset<'a> => columns::dataset,
     Rows => |rows| from_r(rows).map(Rows::counted_from_one),
 }
 
-/// See [`columns::unchecked_frame`].
+/// For rows that are only compared, where an infinite value is as good as any other. It saves a
+/// pass over the numbers.
 pub struct UncheckedFrame<'a>(pub Frame<'a>);
 
 /// The bytes of a payload.

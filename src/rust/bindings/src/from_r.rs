@@ -11,8 +11,8 @@ use crate::raw::{self, Atomic, View, items};
 
 type Read<T> = Result<T, Error>;
 
-pub fn from_r<'a, T: Deserialize<'a>>(object: impl Into<View<'a>>) -> leakguard_core::Result<T> {
-    T::deserialize(Node::Object(object.into())).map_err(|cause| {
+pub fn from_r<'a, T: Deserialize<'a>>(object: View<'a>) -> leakguard_core::Result<T> {
+    T::deserialize(Node::Object(object)).map_err(|cause| {
         leakguard_core::Error::BadInput(format!(
             "An argument is not as leakguard made it ({cause}). Create it again."
         ))

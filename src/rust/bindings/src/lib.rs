@@ -14,10 +14,3 @@ mod raw;
 mod to_r;
 mod unwind;
 mod value;
-
-use extendr_api::prelude::*;
-
-extendr_module! {
-    mod leakguard;
-    use api;
-}

@@ -107,8 +107,7 @@ impl<'a> View<'a> {
 }
 
 /// The elements of a list; nothing for any other object.
-pub fn items<'a>(list: impl Into<View<'a>>) -> impl ExactSizeIterator<Item = View<'a>> {
-    let list = list.into();
+pub fn items(list: View<'_>) -> impl ExactSizeIterator<Item = View<'_>> {
     let length = if list.is_list() { list.len() } else { 0 };
     let item = move |index| list.read(|| unsafe { VECTOR_ELT(list.0, index as isize) });
     (0..length).map(move |index| View(item(index), PhantomData))
@@ -130,8 +129,7 @@ pub enum Atomic<'a> {
     Bytes(&'a [u8]),
 }
 
-pub fn atomic<'a>(vector: impl Into<View<'a>>) -> Option<Atomic<'a>> {
-    let vector = vector.into();
+pub fn atomic(vector: View<'_>) -> Option<Atomic<'_>> {
     // SAFETY: each accessor matches the checked type.
     unsafe {
         Some(match vector.kind() {
@@ -145,14 +143,14 @@ pub fn atomic<'a>(vector: impl Into<View<'a>>) -> Option<Atomic<'a>> {
     }
 }
 
-pub fn doubles<'a>(vector: impl Into<View<'a>>) -> Result<&'a [f64]> {
+pub fn doubles(vector: View<'_>) -> Result<&[f64]> {
     match atomic(vector) {
         Some(Atomic::Doubles(values)) => Ok(values),
         _ => fail!(BadInput, "Expected a vector of doubles."),
     }
 }
 
-pub fn strings<'a>(vector: impl Into<View<'a>>) -> Result<&'a [SEXP]> {
+pub fn strings(vector: View<'_>) -> Result<&[SEXP]> {
     match atomic(vector) {
         Some(Atomic::Strings(elements)) => Ok(elements),
         _ => fail!(BadInput, "Expected a character vector."),
@@ -163,7 +161,7 @@ pub fn texts(vector: View<'_>) -> Result<Vec<&str>> {
     strings(vector)?.iter().map(text).collect()
 }
 
-pub fn bytes<'a>(vector: impl Into<View<'a>>) -> Result<&'a [u8]> {
+pub fn bytes(vector: View<'_>) -> Result<&[u8]> {
     match atomic(vector) {
         Some(Atomic::Bytes(values)) => Ok(values),
         _ => Err(leakguard_core::store::payload::damaged()),

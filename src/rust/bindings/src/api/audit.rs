@@ -5,8 +5,7 @@ use leakguard_core::audit::{
 };
 use leakguard_core::{Result, code};
 
-use crate::columns;
-use crate::entry::{optional, part};
+use crate::entry::{Argument, UncheckedFrame, optional, part};
 use crate::from_r::from_r;
 use crate::raw::{View, field, items};
 use crate::to_r::to_r;
@@ -14,7 +13,7 @@ use crate::value::list;
 
 /// From R's `audit_input()`.
 fn input(prepared: View<'_>) -> Result<Input<'_>> {
-    let rows = |name| field(prepared, name).unless_null().map(columns::unchecked_frame).transpose();
+    let rows = |name| optional(prepared, name).map(|it| it.map(|UncheckedFrame(rows)| rows));
     let others = items(field(prepared, "others"));
     Ok(Input {
         predictors: part(prepared, "predictors")?,
@@ -23,7 +22,7 @@ fn input(prepared: View<'_>) -> Result<Input<'_>> {
         time: optional(prepared, "time")?,
         delay: optional(prepared, "delay")?,
         // A column that no model will see need not be readable.
-        others: others.filter_map(|other| columns::column(other).ok()).collect(),
+        others: others.filter_map(|other| Argument::read(other).ok()).collect(),
         row_order_meaningful: part(prepared, "row_order_meaningful")?,
         seasonal_period: part(prepared, "seasonal_period")?,
         goal: part(prepared, "goal")?,

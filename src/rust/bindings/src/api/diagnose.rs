@@ -20,7 +20,7 @@ use crate::value::list;
 /// Reads what R's `scoring_terms()` prepares.
 fn terms(call: &Call, prepared: View) -> Result<Terms> {
     Ok(Terms {
-        weights: columns::weights(prepared)?,
+        weights: columns::numbers(prepared, "weights")?,
         rule: optional(prepared, "rule")?.unwrap_or_default(),
         threshold: part(prepared, "threshold")?,
         custom: call.custom_metric(),

@@ -3,7 +3,7 @@
 use leakguard_core::preprocess::standalone::{Settings, encode_frames};
 use leakguard_core::split::Dataset;
 
-use crate::columns;
+use crate::entry::Argument;
 use crate::raw::View;
 use crate::to_r::to_r;
 use crate::value::{Value, list};
@@ -12,7 +12,7 @@ entry_points!(
     mod encode;
 
     fn rs_target_encode(call: &Call, data: Dataset, new_frame: View, settings: Settings) {
-        let new_data = new_frame.unless_null().map(columns::frame).transpose()?;
+        let new_data = new_frame.unless_null().map(Argument::read).transpose()?;
         let replacements =
             call.compute(|context| encode_frames(&data, new_data.as_ref(), &settings, context))?;
         let listed = replacements.into_iter().map(|each| {

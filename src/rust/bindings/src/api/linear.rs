@@ -2,7 +2,7 @@
 
 use leakguard_core::Result;
 use leakguard_core::data::features::{FeatureKind, Features};
-use leakguard_core::data::frame::{Column, ColumnType, Frame, Values, all_finite};
+use leakguard_core::data::frame::{Column, ColumnType, Frame, all_finite};
 use leakguard_core::data::target::Target;
 use leakguard_core::learn::linear::inference::Regression;
 use leakguard_core::learn::linear::{MAX_FEATURES, WeightSummary};
@@ -28,11 +28,8 @@ fn design_columns(design: View<'_>, n_rows: usize) -> Result<Vec<(String, &[f64]
 }
 
 fn design_frame(design: View<'_>, n_rows: usize) -> Result<Frame<'_>> {
-    let columns = design_columns(design, n_rows)?.into_iter().map(|(name, values)| {
-        let values = Values::Numbers(values.into());
-        Column { name, column_type: ColumnType::Number, values, has_missing: true }
-    });
-    Frame::new(n_rows, columns.collect())
+    let column = |(name, values): (String, _)| Column::unchecked(&name, ColumnType::Number, values);
+    Frame::new(n_rows, design_columns(design, n_rows)?.into_iter().map(column).collect())
 }
 
 /// Reads a design, with any `weights` and `clusters` added to it.
@@ -102,6 +99,10 @@ entry_points!(
 
     fn rs_most_linear_features(_: &Call) {
         to_r(&MAX_FEATURES)
+    }
+
+    fn rs_most_weight_ratio(_: &Call) {
+        to_r(&leakguard_core::numeric::weighted::MOST_WEIGHT_RATIO)
     }
 
     fn rs_five_numbers(call: &Call, values: &[f64]) {

@@ -22,7 +22,7 @@ mod structure;
 use extendr_api::prelude::*;
 
 extendr_module! {
-    mod api;
+    mod leakguard;
     use audit;
     use columns;
     use contributions;

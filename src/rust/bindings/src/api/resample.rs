@@ -10,12 +10,12 @@ use crate::columns;
 use crate::entry::{Stored, UncheckedFrame, part};
 use crate::from_r::from_r;
 use crate::guard::Call;
-use crate::raw::{self, View, field, items};
+use crate::raw::{self, View, items};
 use crate::to_r::to_r;
 use crate::value::{Value, list};
 
 fn open_study<'a>(call: &Call, dataset: View<'a>, setup: View) -> Result<Study<'a>> {
-    let predictors = columns::unchecked_frame(field(dataset, "predictors"))?;
+    let UncheckedFrame(predictors) = part(dataset, "predictors")?;
     let data = columns::dataset_of(call.compute(|_| predictors.checked())?, dataset)?;
     Ok(Study::new(part(setup, "plan")?, data, part(setup, "splits")?, call.custom_metric()))
 }

@@ -8,7 +8,6 @@ use leakguard_core::seal::{DeclaredTable, Look, SealedTable, TrainingRecord, kep
 use leakguard_core::store::format1::seal as format1;
 use leakguard_core::store::payload::{OPENING, TRAINING_RECORD};
 
-use crate::columns;
 use crate::entry::{UncheckedFrame, optional, part};
 use crate::raw::{self, Atomic, View, field, items};
 use crate::to_r::to_r;
@@ -16,7 +15,7 @@ use crate::value::{Value, list, one_based};
 
 /// From R's `declared_table()`.
 fn declared_table(prepared: View<'_>) -> Result<DeclaredTable<'_>> {
-    let frame = columns::unchecked_frame(field(prepared, "frame"))?;
+    let UncheckedFrame(frame) = part(prepared, "frame")?;
     let names = match raw::atomic(field(prepared, "names")) {
         Some(Atomic::Integers(numbers)) => numbers.iter().map(|&number| number as u32).collect(),
         Some(Atomic::Strings(texts)) => {
@@ -98,10 +97,10 @@ entry_points!(
         Ok(one_based(&kept_looks(ages)))
     }
 
-    /// Row numbers count from one, and zero is no row.
     fn rs_match_rows(call: &Call, new: UncheckedFrame, old: UncheckedFrame) {
         let [new, old] = [new.0, old.0].map(|frame| Table { frame, has_target: false });
         let rows = call.compute(|_| Ok(match_rows(&new, &old)))?;
-        Ok(Value::Integers(rows.iter().map(|row| row.map_or(0, |row| row as i32 + 1)).collect()))
+        let number = |row: Option<u32>| row.map_or(raw::NA_INTEGER, |row| row as i32 + 1);
+        Ok(Value::Integers(rows.into_iter().map(number).collect()))
     }
 );

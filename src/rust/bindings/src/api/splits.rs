@@ -4,13 +4,12 @@ use leakguard_core::data::target::Target;
 use leakguard_core::runtime::memory::afford;
 use leakguard_core::runtime::seed::Seed;
 use leakguard_core::split::{
-    Balance, Fractions, Overlap, Span, Split, Splits, Splitter, Structure,
+    Dropped, Fractions, Overlap, Span, Split, Splits, Splitter, Structure,
 };
 use leakguard_core::{Result, fail};
 use serde::Deserialize;
 
 use crate::entry::{Rows, optional, part};
-use crate::from_r::from_r;
 use crate::raw::{View, items};
 use crate::to_r::to_r;
 use crate::value::{Value, list, one_based};
@@ -23,23 +22,17 @@ enum Scheme {
     RepeatedHoldout { train_fraction: f64, repeats: usize },
 }
 
-#[derive(Deserialize)]
-struct Settings<T> {
-    scheme: T,
-    balance: Balance,
-    seed: Seed,
-}
-
 fn describe(splits: Splits) -> Result<Value> {
-    let ((n_train, n_test), purged) = (splits.sizes(), splits.purged());
+    let ((n_train, n_test), dropped) = (splits.sizes(), splits.dropped());
+    let counts = |of: fn(&Dropped) -> u32| to_r(&Vec::from_iter(dropped.iter().map(of)));
     Ok(list!(
         rounds = to_r(&splits)?,
         n_train = to_r(&n_train)?,
         n_test = to_r(&n_test)?,
-        n_cost = to_r(&splits.costs())?,
-        n_crossed = to_r(&Vec::from_iter(purged.iter().map(|it| it.crossed)))?,
-        n_unfinished = to_r(&Vec::from_iter(purged.iter().map(|it| it.unfinished)))?,
-        n_buffered = to_r(&Vec::from_iter(purged.iter().map(|it| it.buffered)))?
+        n_cost = counts(|it| it.cost)?,
+        n_crossed = counts(|it| it.crossed)?,
+        n_unfinished = counts(|it| it.unfinished)?,
+        n_buffered = counts(|it| it.buffered)?
     ))
 }
 
@@ -55,49 +48,47 @@ fn listed(sides: View) -> Result<Vec<Split>> {
 entry_points!(
     mod splits;
 
-    fn rs_splits(call: &Call, target: Target, structure: Structure, settings: Settings<Scheme>) {
-        let Settings { scheme, balance, seed } = settings;
+    fn rs_splits(call: &Call, target: Target, structure: Structure, how: View, scheme: Scheme) {
+        let (balance, seed): (_, Seed) = (part(how, "balance")?, part(how, "seed")?);
         call.compute(|context| {
-            let splitter = Splitter::new(&target, &structure, balance);
+            let splitter = |seed| Splitter::new(&target, &structure, balance, seed, context);
             describe(match scheme {
                 Scheme::Folds { k, repeats, reach } => {
-                    splitter.folds(k, repeats, reach.as_ref(), seed, context)?
+                    splitter(seed).folds(k, repeats, reach.as_ref())?
                 }
-                Scheme::AtMostFolds { k } => splitter.at_most_folds(k, seed.child("repeat", 0))?,
+                Scheme::AtMostFolds { k } => splitter(seed.child("repeat", 0)).at_most_folds(k)?,
                 Scheme::RepeatedHoldout { train_fraction, repeats } => {
-                    splitter.repeated_holdout(train_fraction, repeats, seed, context)?
+                    splitter(seed).repeated_holdout(train_fraction, repeats)?
                 }
             })
         })
     }
 
-    fn rs_holdout(call: &Call, target: Target, structure: Structure, settings: View) {
-        let Settings::<Fractions> { scheme, balance, seed } = from_r(settings)?;
-        let rows = |name| optional(settings, name).map(|rows| rows.map(|Rows(rows)| rows));
+    fn rs_holdout(call: &Call, target: Target, structure: Structure, how: View, shares: Fractions) {
+        let (balance, seed) = (part(how, "balance")?, part(how, "seed")?);
+        let rows = |name| optional(how, name).map(|rows| rows.map(|Rows(rows)| rows));
         let (order, unseen) = (rows("order")?, rows("test_within")?);
-        call.compute(|_| {
-            let splitter = Splitter::new(&target, &structure, balance);
-            let mut holdout = splitter.holdout(scheme, order.as_deref(), seed)?;
+        call.compute(|context| {
+            let splitter = Splitter::new(&target, &structure, balance, seed, context);
+            let mut holdout = splitter.holdout(shares, order.as_deref())?;
             let withdrawn =
                 unseen.map_or(0, |rows| holdout.test_within(&rows, &target, &structure));
             Ok(list!(
                 train_idx = one_based(&holdout.train),
                 validation_idx = one_based(&holdout.validation),
                 test_idx = one_based(&holdout.test),
-                n_cost = to_r(&holdout.cost)?,
-                n_crossed = to_r(&holdout.purged.crossed)?,
-                n_unfinished = to_r(&holdout.purged.unfinished)?,
-                n_buffered = to_r(&holdout.purged.buffered)?,
+                n_cost = to_r(&holdout.dropped.cost)?,
+                n_crossed = to_r(&holdout.dropped.crossed)?,
+                n_unfinished = to_r(&holdout.dropped.unfinished)?,
+                n_buffered = to_r(&holdout.dropped.buffered)?,
                 n_withdrawn = to_r(&(withdrawn as u32))?
             ))
         })
     }
 
-    fn rs_listed_splits(_: &Call, n_rows: usize, sides: View) {
-        describe(Splits::listed(n_rows, &listed(sides)?)?)
-    }
-
-    fn rs_purge_splits(call: &Call, splits: Splits, structure: Structure) {
+    /// Purged as `structure` asks, which may be `NULL`.
+    fn rs_listed_splits(call: &Call, n_rows: usize, sides: View, structure: Structure) {
+        let splits = Splits::listed(n_rows, &listed(sides)?)?;
         call.compute(|context| describe(splits.purge(&structure, context)?))
     }
 

@@ -8,9 +8,8 @@ use leakguard_core::resample::FittedModel;
 use leakguard_core::split::Structure;
 use leakguard_core::split::naive::{Forecaster, Naive};
 
-use crate::entry::Stored;
-use crate::from_r::from_r;
-use crate::raw::{self, View, field};
+use crate::entry::{Stored, optional, part};
+use crate::raw::View;
 use crate::to_r::to_r;
 use crate::value::{Value, list, one_based};
 
@@ -38,16 +37,14 @@ entry_points!(
 
     /// `test` has the `rows` to forecast, the training `mean`, the `metric` and any `weights`.
     fn rs_naive_forecast(call: &Call, target: &[f64], structure: Structure, test: View) {
-        let (rows, mean): (Vec<u32>, f64) =
-            (from_r(field(test, "rows"))?, from_r(field(test, "mean"))?);
-        let metric: String = from_r(field(test, "metric"))?;
-        let weights = field(test, "weights").unless_null().map(raw::doubles).transpose()?;
+        let (rows, mean): (Vec<u32>, f64) = (part(test, "rows")?, part(test, "mean")?);
+        let (metric, weights) = (part(test, "metric")?, optional(test, "weights")?);
         let (method, values) = call.compute(|_| {
             let means = vec![mean; rows.len()];
             let Some(forecaster) = Forecaster::new(target, &structure) else {
                 return Ok((Naive::Mean, means));
             };
-            let method = forecaster.best(&rows, &means, weights, &metric);
+            let method = forecaster.best(&rows, &means, weights, metric);
             Ok((method, forecaster.forecasts(method, &rows, mean)))
         })?;
         Ok(list!(method = to_r(&method)?, values = Value::Doubles(values)))

@@ -4,8 +4,7 @@ use leakguard_core::data::target::Target;
 use leakguard_core::numeric::bits::exact_key;
 use leakguard_core::split::{Structure, copies, fingerprint, groups};
 
-use crate::columns;
-use crate::entry::UncheckedFrame;
+use crate::entry::{Argument, UncheckedFrame};
 use crate::raw::{self, Atomic, View, field};
 use crate::to_r::to_r;
 use crate::value::{Value, list, one_based};
@@ -38,7 +37,7 @@ entry_points!(
     }
 
     fn rs_block_size(_: &Call, x: &[f64], y: &[f64]) {
-        to_r(&groups::default_block_size(x, y))
+        to_r(&groups::rounded_block_size(x, y)?)
     }
 
     fn rs_spatial_groups(_: &Call, x: &[f64], y: &[f64], size: f64, structure: Structure) {
@@ -60,7 +59,7 @@ entry_points!(
             Some(Atomic::Integers(values) | Atomic::Logicals(values)) => {
                 fingerprint::digest(values, |value| exact_key(raw::widen(value)))
             }
-            _ => fingerprint::of_column(&columns::column(column)?),
+            _ => fingerprint::of_column(&Argument::read(column)?),
         })
     }
 );

@@ -85,6 +85,12 @@ impl<'a> Column<'a> {
         Ok(Self { name: name.into(), column_type, values: Values::Numbers(values), has_missing })
     }
 
+    /// Its values may be missing or infinite, until [`Frame::checked`] has looked.
+    pub fn unchecked(name: &str, column_type: ColumnType, values: &'a [f64]) -> Self {
+        let values = Values::Numbers(values.into());
+        Self { name: name.into(), column_type, values, has_missing: true }
+    }
+
     pub fn categorical(
         name: &str,
         column_type: ColumnType,

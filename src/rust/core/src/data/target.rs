@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::data::frame::{Column, MISSING, Values, all_finite, gather, tally};
+use crate::numeric::vector::rows_where;
 use crate::wording::count;
 use crate::{Result, fail};
 
@@ -108,9 +109,7 @@ impl Target<'_> {
 
     /// The rows whose outcome is known, ascending.
     pub fn known_rows(&self) -> Vec<u32> {
-        let mut rows = Vec::with_capacity(self.n_rows());
-        rows.extend((0..self.n_rows() as u32).filter(|&row| !self.is_missing(row as usize)));
-        rows
+        rows_where(self.n_rows(), |row| !self.is_missing(row))
     }
 
     /// The numbers, or the codes of the classes.

@@ -44,7 +44,9 @@ pub fn folds(
     k: usize,
     seed: Seed,
 ) -> Result<Option<Splits>> {
-    match Splitter::new(target, structure, Balance::Target).at_most_folds(k, seed) {
+    match Splitter::new(target, structure, Balance::Target, seed, &Context::default())
+        .at_most_folds(k)
+    {
         Err(Error::BadInput(_)) => Ok(None),
         made => made.map(Some),
     }

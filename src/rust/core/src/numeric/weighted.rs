@@ -1,5 +1,8 @@
 //! Statistics of rows that carry case weights, or that come in clusters.
 
+/// The most that two weights may differ by, so that their squares and products stay in range.
+pub const MOST_WEIGHT_RATIO: f64 = 1e100;
+
 /// The weights rescaled to a mean of one, so that their unit cannot matter.
 pub fn unit_mean(mut weights: Vec<f64>) -> Vec<f64> {
     let largest = weights.iter().copied().fold(f64::MIN_POSITIVE, f64::max);

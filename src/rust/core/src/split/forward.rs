@@ -88,17 +88,14 @@ impl Forward {
             let (train, test) = (periods(&range.train), periods(&range.test));
             let mut stage = Stage { train, test, held: None, sizes: (0, 0), cost: 0 };
             let in_time = |row: usize| stage.sides(period_of_row[row], 0);
-            let sizes = count_sides(times.len(), in_time);
-            if let Some(grouping) = &grouping {
-                let held = held_out_groups(grouping, in_time, 1.0, seed.child("stage", index));
-                stage.held = Some(held);
-            }
-            stage.sizes = grouping.as_ref().map_or(sizes, |grouping| {
-                count_sides(times.len(), |row| {
-                    stage.sides(period_of_row[row], grouping.of_row[row])
-                })
-            });
-            stage.cost = sizes.0 + sizes.1 - stage.sizes.0 - stage.sizes.1;
+            let (early, late) = count_sides(times.len(), in_time);
+            let Some(groups) = &grouping else {
+                return Ok(Stage { sizes: (early, late), ..stage });
+            };
+            stage.held = Some(held_out_groups(groups, in_time, 1.0, seed.child("stage", index)));
+            let sides = |row: usize| stage.sides(period_of_row[row], groups.of_row[row]);
+            stage.sizes = count_sides(times.len(), sides);
+            stage.cost = early + late - stage.sizes.0 - stage.sizes.1;
             Ok(stage)
         });
         let stages = stages.collect::<Result<_>>()?;
@@ -136,8 +133,8 @@ impl Forward {
         self.stages.iter().map(|stage| stage.sizes).collect()
     }
 
-    pub fn costs(&self) -> Vec<u32> {
-        self.stages.iter().map(|stage| stage.cost).collect()
+    pub fn costs(&self) -> impl Iterator<Item = u32> {
+        self.stages.iter().map(|stage| stage.cost)
     }
 
     pub fn get(&self, index: usize) -> Split {

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::data::text::fold_label;
-
 use crate::data::frame::{MISSING, gather, tally};
+use crate::data::text::fold_label;
+use crate::{Result, fail};
 
 /// Groups numbered from zero as they first appear, so that their labels cannot matter.
 #[derive(Clone, Debug, PartialEq)]
@@ -98,6 +98,18 @@ pub fn default_block_size(x: &[f64], y: &[f64]) -> f64 {
     const BLOCKS: f64 = 50.0;
     let [width, height] = [x, y].map(range).map(|(low, high)| high - low);
     (width.sqrt() * height.sqrt() / BLOCKS.sqrt()).max(width.max(height) / BLOCKS)
+}
+
+/// [`default_block_size`] to two digits, since a split shows it and a user may type it.
+pub fn rounded_block_size(x: &[f64], y: &[f64]) -> Result<f64> {
+    let side = default_block_size(x, y);
+    if side == 0.0 {
+        fail!(BadInput, "All rows have the same `coordinates`, so there is one block.");
+    }
+    // Only whole powers of ten are exact, so one of these is 1.
+    let decimals = 1.0 - side.log10().floor();
+    let [up, down] = [decimals, -decimals].map(|power| 10_f64.powf(power.clamp(0.0, 308.0)));
+    Ok((side * up / down).round_ties_even() / up * down)
 }
 
 /// The least and greatest of the finite values.

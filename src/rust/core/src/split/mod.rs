@@ -29,7 +29,7 @@ mod view;
 
 pub use buffer::Buffer;
 pub use overlap::Overlap;
-pub use purge::Purged;
+pub use purge::Dropped;
 pub use sides::{NO_FOLD, Split};
 pub use span::Span;
 pub use splits::{Balance, Splits};

@@ -84,19 +84,13 @@ impl<'a> Forecaster<'a> {
         let (time, value, series) = (self.times[row], self.target[row], self.series_of(row));
         let known = self.structure.outcome_times.as_ref().map_or(time, |known| known[row]);
         self.series.resize_with(self.series.len().max(series + 1), Vec::new);
-        match self.series[series].last_mut().filter(|cell| cell.time == time) {
-            Some(cell) => {
-                let known = cell.known.max(known);
-                let (sum, count) = (cell.sum + value, cell.count + 1.0);
-                *cell = Cell { time, known, first_known: known, sum, count };
-            }
-            None => self.series[series].push(Cell {
-                time,
-                known,
-                first_known: known,
-                sum: value,
-                count: 1.0,
-            }),
+        let cells = &mut self.series[series];
+        if let Some(cell) = cells.last_mut().filter(|cell| cell.time == time) {
+            let known = cell.known.max(known);
+            let (sum, count) = (cell.sum + value, cell.count + 1.0);
+            *cell = Cell { time, known, first_known: known, sum, count };
+        } else {
+            cells.push(Cell { time, known, first_known: known, sum: value, count: 1.0 });
         }
         if let Some(groups) = self.structure.binding_groups() {
             let (sum, count) = self.own.entry((groups[row], time.to_bits())).or_default();

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::groups::code_limit;
-use super::sides::Bits;
+use super::sides::{Bits, shares_code};
 use super::span::Span;
 use super::{Split, Structure};
 
@@ -39,8 +39,8 @@ impl Overlap {
 impl Split {
     /// The test rows whose code a training row has too.
     pub fn seen(&self, codes: &[u32]) -> impl Iterator<Item = u32> {
-        let seen = Bits::of(code_limit(codes), &crate::data::frame::gather(codes, &self.train));
-        self.test.iter().copied().filter(move |&row| seen.contains(codes[row as usize] as usize))
+        let is_seen = shares_code(codes, &self.train);
+        self.test.iter().copied().filter(move |&row| is_seen(row))
     }
 
     /// The test rows that are not later than every training row by more than `gap`.

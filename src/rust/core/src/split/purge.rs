@@ -4,16 +4,17 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::forward::held_out_groups;
-use super::groups::{Grouping, code_limit};
-use super::sides::Bits;
+use super::groups::Grouping;
+use super::sides::{NO_FOLD, shares_code};
 use super::structure::Structure;
 use crate::Error;
-use crate::data::frame::gather;
 use crate::runtime::seed::Seed;
 
-/// The rows dropped, each under its first reason.
+/// The rows that a split gives up, each under its first reason.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Purged {
+pub struct Dropped {
+    /// Test rows have to be both later and from unseen groups.
+    pub cost: u32,
     /// They would put one of two crossed entities on both sides.
     pub crossed: u32,
     /// Their outcome was not known by the first test time.
@@ -22,11 +23,7 @@ pub struct Purged {
     pub buffered: u32,
 }
 
-impl Purged {
-    pub fn total(self) -> u32 {
-        self.crossed + self.unfinished + self.buffered
-    }
-
+impl Dropped {
     /// The refusal of a split that has nothing left on one side.
     pub(super) fn refusal(self) -> Error {
         let advice = if self.unfinished > 0 {
@@ -48,37 +45,39 @@ impl Structure {
         self.binding_pair().is_some() || self.outcome_times.is_some() || self.buffer.is_some()
     }
 
-    /// Drops the rows of `train` that would tell of `test`, and adds them to `purged`.
-    pub(super) fn purge(&self, train: &mut Vec<u32>, test: &[u32], purged: &mut Purged) {
+    /// Drops the rows of `train` that would tell of `test`, and adds them to `dropped`.
+    pub(super) fn purge(&self, train: &mut Vec<u32>, test: &[u32], dropped: &mut Dropped) {
         for codes in self.binding_pair().into_iter().flatten() {
-            let tested = Bits::of(code_limit(codes), &gather(codes, test));
-            purged.crossed += drop_rows(train, |row| tested.contains(codes[row as usize] as usize));
+            dropped.crossed += drop_rows(train, shares_code(codes, test));
         }
         if let (Some(times), Some(known)) = (&self.times, &self.outcome_times) {
             let first = test.iter().map(|&row| times[row as usize]).fold(f64::INFINITY, f64::min);
-            purged.unfinished += drop_rows(train, |row| known[row as usize] > first);
+            dropped.unfinished += drop_rows(train, |row| known[row as usize] > first);
         }
         if let Some(buffer) = &self.buffer {
-            purged.buffered += drop_rows(train, buffer.around(test));
+            dropped.buffered += drop_rows(train, buffer.around(test));
         }
     }
 }
 
-/// Gives each value of `entity` to one side, keeping the ratio of the sides, and counts the rows
-/// that this drops. Purging alone would leave no training rows where entities are fully crossed.
+/// Gives each value of `entity` to part `late` or to the parts before it, as [`held_out_groups`]
+/// says, and counts the rows that this drops. Purging alone would leave no training rows where
+/// entities are fully crossed.
 pub(super) fn separate(
+    parts: &mut [u32],
+    late: u32,
     entity: &Grouping,
-    earlier: &mut [&mut Vec<u32>],
-    later: &mut Vec<u32>,
+    odds_factor: f64,
     seed: Seed,
 ) -> u32 {
-    let mut sides = vec![(false, false); entity.of_row.len()];
-    earlier.iter().flat_map(|rows| rows.iter()).for_each(|&row| sides[row as usize].0 = true);
-    later.iter().for_each(|&row| sides[row as usize].1 = true);
-    let held = held_out_groups(entity, |row| sides[row], 1.0, seed);
-    let is_held = |row: u32| held.contains(entity.of_row[row as usize] as usize);
-    let dropped: u32 = earlier.iter_mut().map(|rows| drop_rows(rows, is_held)).sum();
-    dropped + drop_rows(later, |row| !is_held(row))
+    let sides = |row: usize| (parts[row] < late, parts[row] == late);
+    let (held, mut dropped) = (held_out_groups(entity, sides, odds_factor, seed), 0);
+    for (part, &value) in parts.iter_mut().zip(&entity.of_row) {
+        if *part <= late && (*part == late) != held.contains(value as usize) {
+            (*part, dropped) = (NO_FOLD, dropped + 1);
+        }
+    }
+    dropped
 }
 
 fn drop_rows(rows: &mut Vec<u32>, is_dropped: impl Fn(u32) -> bool + Sync) -> u32 {

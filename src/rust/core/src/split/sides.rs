@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::groups::code_limit;
+use crate::data::frame::gather;
 use crate::numeric::vector::rows_where;
 
 /// The fold of a row that no split tests.
@@ -26,6 +28,16 @@ impl Split {
             test: rows_where(n_rows, |row| sides(row).1),
         }
     }
+
+    pub(super) fn of_parts(parts: &[u32]) -> Self {
+        Self::of(parts.len(), |row| (parts[row] == TRAIN, parts[row] == TEST))
+    }
+}
+
+/// Tells whether a row has the code of one of `rows`.
+pub(super) fn shares_code<'a>(codes: &'a [u32], rows: &[u32]) -> impl Fn(u32) -> bool + use<'a> {
+    let found = Bits::of(code_limit(codes), &gather(codes, rows));
+    move |row| found.contains(codes[row as usize] as usize)
 }
 
 /// A set of small numbers, a bit each.

@@ -5,8 +5,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::forward::Forward;
 use super::groups::Grouping;
-use super::purge::{Purged, separate};
-use super::sides::{Bits, NO_FOLD, Split};
+use super::purge::{Dropped, separate};
+use super::sides::{Bits, NO_FOLD, Split, TEST, TRAIN};
 use super::structure::Structure;
 use crate::runtime::memory::afford;
 use crate::runtime::seed::Seed;
@@ -34,26 +34,20 @@ pub(super) enum Round {
         train: Bits,
         test: Bits,
         #[serde(default)]
-        cost: u32,
-        #[serde(default)]
-        purged: Purged,
+        dropped: Dropped,
     },
 }
 
 impl Round {
-    pub(super) fn single(n_rows: usize, split: &Split) -> Self {
-        Self::reduced(n_rows, split, 0, Purged::default())
-    }
-
-    fn reduced(n_rows: usize, split: &Split, cost: u32, purged: Purged) -> Self {
+    pub(super) fn single(n_rows: usize, split: &Split, dropped: Dropped) -> Self {
         let (train, test) = (Bits::of(n_rows, &split.train), Bits::of(n_rows, &split.test));
-        Self::Single { train, test, cost, purged }
+        Self::Single { train, test, dropped }
     }
 
     /// The reason why a purged split cannot be used, if it has an empty side.
-    fn emptied(&self) -> Option<Purged> {
-        let Self::Single { train, test, purged, .. } = self else { return None };
-        (train.count() == 0 || test.count() == 0).then_some(*purged)
+    fn emptied(&self) -> Option<Dropped> {
+        let Self::Single { train, test, dropped } = self else { return None };
+        (train.count() == 0 || test.count() == 0).then_some(*dropped)
     }
 
     fn count(&self) -> usize {
@@ -92,8 +86,8 @@ impl Splits {
         if rows.any(|&row| row as usize >= n_rows) {
             fail!(BadInput, "A split names a row that is not among the data's {n_rows} rows.");
         }
-        let rounds = splits.iter().map(|split| Round::single(n_rows, split)).collect();
-        Ok(Self { n_rows, rounds })
+        let round = |split| Round::single(n_rows, split, Dropped::default());
+        Ok(Self { n_rows, rounds: splits.iter().map(round).collect() })
     }
 
     pub fn count(&self) -> usize {
@@ -123,30 +117,22 @@ impl Splits {
                 tested[..*k].iter().map(|&test| (used - test, test)).collect()
             }
             Round::Forward(forward) => forward.sizes(),
-            Round::Single { train, test, .. } => {
-                vec![(train.count(), test.count())]
-            }
+            Round::Single { train, test, .. } => vec![(train.count(), test.count())],
         };
         self.rounds.iter().flat_map(sizes).unzip()
     }
 
-    /// The rows that each split gives up so that its test entities are both later and unseen.
-    pub fn costs(&self) -> Vec<u32> {
-        let costs = |round: &Round| match round {
-            Round::Forward(forward) => forward.costs(),
-            Round::Single { cost, .. } => vec![*cost],
-            Round::Folds { k, .. } => vec![0; *k],
+    /// The rows that each split gives up.
+    pub fn dropped(&self) -> Vec<Dropped> {
+        let none = Dropped::default();
+        let dropped = |round: &Round| match round {
+            Round::Folds { k, .. } => vec![none; *k],
+            Round::Forward(forward) => {
+                forward.costs().map(|cost| Dropped { cost, ..none }).collect()
+            }
+            Round::Single { dropped, .. } => vec![*dropped],
         };
-        self.rounds.iter().flat_map(costs).collect()
-    }
-
-    /// The rows that purging took from each split.
-    pub fn purged(&self) -> Vec<Purged> {
-        let purged = |round: &Round| match round {
-            Round::Single { purged, .. } => vec![*purged],
-            other => vec![Purged::default(); other.count()],
-        };
-        self.rounds.iter().flat_map(purged).collect()
+        self.rounds.iter().flat_map(dropped).collect()
     }
 
     /// Purges every split, and refuses one that is left with an empty side.
@@ -166,17 +152,21 @@ impl Splits {
         }
         // A row takes two bits here, and as many again in each stored form.
         afford(self.n_rows * self.count(), "Making these splits")?;
-        let purge = |(index, cost): (usize, u32)| {
+        let purge = |(index, mut dropped): (usize, Dropped)| {
             context.check()?;
-            let (mut split, mut purged) = (self.get(index), Purged::default());
+            let mut split = self.get(index);
             if let Some((entity, seed)) = &unsettled {
-                let seed = seed.child("crossed", index);
-                purged.crossed = separate(entity, &mut [&mut split.train], &mut split.test, seed);
+                let (mut parts, seed) = (vec![NO_FOLD; self.n_rows], seed.child("crossed", index));
+                split.train.iter().for_each(|&row| parts[row as usize] = TRAIN);
+                split.test.iter().for_each(|&row| parts[row as usize] = TEST);
+                dropped.crossed = separate(&mut parts, TEST, entity, 1.0, seed);
+                split = Split::of_parts(&parts);
             }
-            structure.purge(&mut split.train, &split.test, &mut purged);
-            Ok(Round::reduced(self.n_rows, &split, cost, purged))
+            structure.purge(&mut split.train, &split.test, &mut dropped);
+            Ok(Round::single(self.n_rows, &split, dropped))
         };
-        let rounds = self.costs().into_par_iter().enumerate().map(purge).collect::<Result<_>>()?;
+        let rounds =
+            self.dropped().into_par_iter().enumerate().map(purge).collect::<Result<_>>()?;
         Ok(Self { n_rows: self.n_rows, rounds })
     }
 

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::forward::{Forward, TimeRanges};
 use super::groups::Grouping;
 use super::profiles::Profiles;
-use super::purge::{Purged, separate};
+use super::purge::{Dropped, separate};
 use super::sides::{NO_FOLD, Split, TEST, TRAIN, VALIDATION};
 use super::span::Span;
 use super::splits::{Balance, Round, Splits};
@@ -55,18 +55,16 @@ pub struct Holdout {
     pub train: Vec<u32>,
     pub validation: Vec<u32>,
     pub test: Vec<u32>,
-    /// Rows given up so that later parts hold only unseen entities.
-    pub cost: u32,
-    pub purged: Purged,
+    pub dropped: Dropped,
 }
 
 impl Holdout {
     /// Validation rows train the final model, so they are purged against the test rows too.
     pub(super) fn purge(&mut self, structure: &Structure) {
-        structure.purge(&mut self.train, &self.test, &mut self.purged);
+        structure.purge(&mut self.train, &self.test, &mut self.dropped);
         if !self.validation.is_empty() {
-            structure.purge(&mut self.validation, &self.test, &mut self.purged);
-            structure.purge(&mut self.train, &self.validation, &mut self.purged);
+            structure.purge(&mut self.validation, &self.test, &mut self.dropped);
+            structure.purge(&mut self.train, &self.validation, &mut self.dropped);
         }
     }
 }
@@ -83,11 +81,19 @@ pub struct Splitter<'a> {
     /// Of two crossed entities, the position of the one that schemes split by.
     leading: usize,
     balance: Balance,
+    seed: Seed,
+    context: &'a Context,
 }
 
 impl<'a> Splitter<'a> {
-    pub fn new(target: &'a Target<'a>, structure: &'a Structure, balance: Balance) -> Self {
-        let complete = Self::of_complete(target, structure, balance);
+    pub fn new(
+        target: &'a Target<'a>,
+        structure: &'a Structure,
+        balance: Balance,
+        seed: Seed,
+        context: &'a Context,
+    ) -> Self {
+        let complete = Self::of_complete(target, structure, balance, seed, context);
         if !target.has_missing() {
             return complete;
         }
@@ -99,35 +105,30 @@ impl<'a> Splitter<'a> {
 
     pub(super) fn of_complete(
         target: &'a Target<'a>,
-        structure: &'a Structure,
+        whole: &'a Structure,
         balance: Balance,
+        seed: Seed,
+        context: &'a Context,
     ) -> Self {
         // If one entity is nested in the other, splitting by the coarser costs no rows.
-        let counts = structure.binding_pair().map(|pair| pair.map(|it| Grouping::new(it).count));
+        let counts = whole.binding_pair().map(|pair| pair.map(|it| Grouping::new(it).count));
         let leading = usize::from(counts.is_some_and(|[first, second]| second < first));
-        let (n_rows, whole) = (target.n_rows(), structure);
-        let (target, structure) = (Cow::Borrowed(target), Cow::Borrowed(structure));
-        Self { n_rows, known: None, target, structure, whole, leading, balance }
+        let (n_rows, known) = (target.n_rows(), None);
+        let (target, structure) = (Cow::Borrowed(target), Cow::Borrowed(whole));
+        Self { n_rows, known, target, structure, whole, leading, balance, seed, context }
     }
 
     /// Exactly `k` folds, `repeats` times. Under time, `reach` limits how far back training goes.
     /// Crossed entities without time get the cells of [`Self::crossed_folds`] instead.
-    pub fn folds(
-        &self,
-        k: usize,
-        repeats: usize,
-        reach: Option<&Span>,
-        seed: Seed,
-        context: &Context,
-    ) -> Result<Splits> {
+    pub fn folds(&self, k: usize, repeats: usize, reach: Option<&Span>) -> Result<Splits> {
         if k <= self.n_rows && k * repeats > MOST_SPLITS {
             fail!(TooLarge, "`k` times `repeats` may be at most 1,000,000. Lower one of them.");
         }
         if let Some(timeline) = self.timeline() {
-            return self.forward(&timeline, &timeline.folds(k, reach)?, seed, context);
+            return self.forward(&timeline, &timeline.folds(k, reach)?);
         }
         if let Some(pair) = self.structure.binding_pair() {
-            return self.crossed_folds(pair, k, repeats, seed, context);
+            return self.crossed_folds(pair, k, repeats);
         }
         let grouping = self.grouping();
         let (units, noun) = self.units(&grouping);
@@ -138,36 +139,29 @@ impl<'a> Splitter<'a> {
             );
         }
         let sampler = self.sampler(grouping, k);
-        self.repeated(repeats, seed, context, |seed| Round::Folds {
-            k,
-            fold_of_row: self.for_all_rows(sampler.folds(k, seed)),
-        })?
-        .purge(self.whole, context)
+        let splits = self.repeated(repeats, |seed| self.round(k, sampler.folds(k, seed)))?;
+        self.purge(splits)?.require_all()
     }
 
     /// Each entity is dealt into `ceil(sqrt(k))` folds, and each cell of that grid is tested on the
     /// rows that share neither entity with it. So every row is tested once.
-    fn crossed_folds(
-        &self,
-        pair: [&[u32]; 2],
-        k: usize,
-        repeats: usize,
-        seed: Seed,
-        context: &Context,
-    ) -> Result<Splits> {
+    fn crossed_folds(&self, pair: [&[u32]; 2], k: usize, repeats: usize) -> Result<Splits> {
         let entities = pair.map(Grouping::new);
         let sizes = entities.each_ref().map(|it| ((k.max(2) - 1).isqrt() + 1).min(it.count));
         if sizes[0].min(sizes[1]) < 2 {
-            return Err(Purged::default().refusal());
+            return Err(Dropped::default().refusal());
         }
         let samplers = [0, 1].map(|at| self.sampler(Some(entities[at].clone()), sizes[at]));
-        let cells = self.repeated(repeats, seed, context, |seed| {
+        let cells = self.repeated(repeats, |seed| {
             let folds = |at: usize| samplers[at].folds(sizes[at], seed.child("entity", at));
             let cell = |(first, second): (u32, u32)| first * sizes[1] as u32 + second;
-            let cells = folds(0).into_iter().zip(folds(1)).map(cell).collect();
-            Round::Folds { k: sizes[0] * sizes[1], fold_of_row: self.for_all_rows(cells) }
+            self.round(sizes[0] * sizes[1], folds(0).into_iter().zip(folds(1)).map(cell).collect())
         })?;
-        cells.separate_and_purge(self.whole, None, context)?.require_two()
+        cells.separate_and_purge(self.whole, None, self.context)?.require_two()
+    }
+
+    fn round(&self, k: usize, folds: Vec<u32>) -> Round {
+        Round::Folds { k, fold_of_row: self.for_all_rows(folds) }
     }
 
     /// The crossed entity that schemes do not split by.
@@ -175,21 +169,19 @@ impl<'a> Splitter<'a> {
         self.whole.binding_pair().map(|pair| Grouping::new(pair[1 - self.leading]))
     }
 
-    fn purge(&self, splits: Splits, seed: Seed, context: &Context) -> Result<Splits> {
-        let unsettled = self.unsettled().map(|entity| (entity, seed));
-        splits.separate_and_purge(self.whole, unsettled, context)
+    fn purge(&self, splits: Splits) -> Result<Splits> {
+        let unsettled = self.unsettled().map(|entity| (entity, self.seed));
+        splits.separate_and_purge(self.whole, unsettled, self.context)
     }
 
     /// `k` folds, or as many as the groups or times allow, but at least two.
-    pub fn at_most_folds(&self, k: usize, seed: Seed) -> Result<Splits> {
-        let (grouping, context) = (self.grouping(), &Context::default());
+    pub fn at_most_folds(&self, k: usize) -> Result<Splits> {
         if let Some(timeline) = self.timeline() {
             let ranges = timeline.folds(k.min(timeline.most_folds()).max(2), None);
-            let build =
-                |ranges: Vec<_>| Forward::new(timeline.times, grouping, &ranges, seed, context);
-            return match ranges.and_then(build).map(Forward::without_empty) {
+            let stages = ranges.and_then(|ranges| self.stages(&timeline, &ranges));
+            return match stages.map(Forward::without_empty) {
                 Ok(forward) if forward.count() >= 2 => {
-                    self.purge(self.forward_splits(forward), seed, context)?.require_two()
+                    self.once(Round::Forward(forward))?.require_two()
                 }
                 _ => fail!(
                     BadInput,
@@ -199,27 +191,21 @@ impl<'a> Splitter<'a> {
             };
         }
         if let Some(pair) = self.structure.binding_pair() {
-            return self.crossed_folds(pair, k, 1, seed, context);
+            return self.crossed_folds(pair, k, 1);
         }
+        let grouping = self.grouping();
         let (units, noun) = self.units(&grouping);
         let k = k.min(units);
         if k < 2 {
             fail!(BadInput, "Inner folds need 2 {noun} or more to train on; there are {units}.");
         }
-        let fold_of_row = self.for_all_rows(self.sampler(grouping, k).folds(k, seed));
-        let splits = Splits { n_rows: self.n_rows, rounds: vec![Round::Folds { k, fold_of_row }] };
-        self.purge(splits, seed, context)?.require_two()
+        self.once(self.round(k, self.sampler(grouping, k).folds(k, self.seed)))?.require_two()
     }
 
     /// `order`, if given, is the order in which groups fill the training side. It numbers them from
     /// zero as they first appear among the rows with a target.
-    pub fn holdout(
-        &self,
-        fractions: Fractions,
-        order: Option<&[u32]>,
-        seed: Seed,
-    ) -> Result<Holdout> {
-        let counts = fractions.counts(self.target.n_rows())?;
+    pub fn holdout(&self, fractions: Fractions, order: Option<&[u32]>) -> Result<Holdout> {
+        let (counts, seed) = (fractions.counts(self.target.n_rows())?, self.seed);
         let (parts, cost) = match self.timeline() {
             Some(timeline) => timeline.holdout(counts, self.grouping().as_ref(), seed)?,
             None => {
@@ -227,55 +213,41 @@ impl<'a> Splitter<'a> {
                 (self.holdout_sampler(counts, order.is_some())?.parts(counts, order, seed), 0)
             }
         };
-        let parts = self.for_all_rows(parts);
-        let rows = |part: u32| rows_where(self.n_rows, |row| parts[row] == part);
-        let (mut train, mut validation, mut test) = (rows(TRAIN), rows(VALIDATION), rows(TEST));
-        let mut purged = Purged::default();
-        if let Some(entity) = self.unsettled() {
+        let mut parts = self.for_all_rows(parts);
+        let crossed = self.unsettled().map_or(0, |entity| {
             let seed = seed.child("crossed", 0);
-            purged.crossed = separate(&entity, &mut [&mut train, &mut validation], &mut test, seed);
-            purged.crossed += separate(&entity, &mut [&mut train], &mut validation, seed);
-        }
-        let mut holdout = Holdout { train, validation, test, cost, purged };
+            let mut apart = |late| separate(&mut parts, late, &entity, 1.0, seed);
+            apart(TEST) + apart(VALIDATION)
+        });
+        let dropped = Dropped { cost, crossed, ..Dropped::default() };
+        let rows = |part: u32| rows_where(self.n_rows, |row| parts[row] == part);
+        let [train, validation, test] = [TRAIN, VALIDATION, TEST].map(rows);
+        let mut holdout = Holdout { train, validation, test, dropped };
         if self.whole.needs_purging() {
             holdout.purge(self.whole);
             let sides = [&holdout.train, &holdout.validation, &holdout.test];
             if sides.iter().zip(counts).any(|(rows, wanted)| rows.is_empty() && wanted > 0) {
-                return Err(holdout.purged.refusal());
+                return Err(holdout.dropped.refusal());
             }
         }
         Ok(holdout)
     }
 
-    pub fn repeated_holdout(
-        &self,
-        train_fraction: f64,
-        repeats: usize,
-        seed: Seed,
-        context: &Context,
-    ) -> Result<Splits> {
+    pub fn repeated_holdout(&self, train_fraction: f64, repeats: usize) -> Result<Splits> {
         let fractions = Fractions { train: train_fraction, validation: 0.0 };
         let counts = fractions.counts(self.target.n_rows())?;
         if let Some(timeline) = self.timeline() {
-            let ranges = timeline.origins(train_fraction, repeats)?;
-            return self.forward(&timeline, &ranges, seed, context);
+            return self.forward(&timeline, &timeline.origins(train_fraction, repeats)?);
         }
         let sampler = self.holdout_sampler(counts, false)?;
-        let splits = self.repeated(repeats, seed, context, |seed| {
+        let splits = self.repeated(repeats, |seed| {
             let parts = self.for_all_rows(sampler.parts(counts, None, seed));
-            let split = Split::of(self.n_rows, |row| (parts[row] == TRAIN, parts[row] == TEST));
-            Round::single(self.n_rows, &split)
+            Round::single(self.n_rows, &Split::of_parts(&parts), Dropped::default())
         })?;
-        self.purge(splits, seed, context)?.require_all()
+        self.purge(splits)?.require_all()
     }
 
-    fn repeated(
-        &self,
-        repeats: usize,
-        seed: Seed,
-        context: &Context,
-        draw: impl Fn(Seed) -> Round + Sync,
-    ) -> Result<Splits> {
+    fn repeated(&self, repeats: usize, draw: impl Fn(Seed) -> Round + Sync) -> Result<Splits> {
         if self.n_rows * repeats > MOST_LABELS {
             fail!(
                 TooLarge,
@@ -284,7 +256,7 @@ impl<'a> Splitter<'a> {
         }
         // A label takes four bytes here, and a few more in its stored forms.
         afford(8 * self.n_rows * repeats, "Making these splits")?;
-        let draw = |repeat| context.check().map(|()| draw(seed.child("repeat", repeat)));
+        let draw = |repeat| self.context.check().map(|()| draw(self.seed.child("repeat", repeat)));
         let rounds = (0..repeats).into_par_iter().map(draw).collect::<Result<_>>()?;
         Ok(Splits { n_rows: self.n_rows, rounds })
     }
@@ -344,20 +316,19 @@ impl<'a> Splitter<'a> {
         all
     }
 
-    fn forward(
-        &self,
-        timeline: &Timeline,
-        ranges: &[TimeRanges],
-        seed: Seed,
-        context: &Context,
-    ) -> Result<Splits> {
-        let forward = Forward::new(timeline.times, self.grouping(), ranges, seed, context)?;
-        self.purge(self.forward_splits(forward.require_all()?), seed, context)?.require_all()
+    fn stages(&self, timeline: &Timeline, ranges: &[TimeRanges]) -> Result<Forward> {
+        let forward =
+            Forward::new(timeline.times, self.grouping(), ranges, self.seed, self.context)?;
+        Ok(forward.map_rows(|labels| self.for_all_rows(labels)))
     }
 
-    fn forward_splits(&self, forward: Forward) -> Splits {
-        let rounds = vec![Round::Forward(forward.map_rows(|labels| self.for_all_rows(labels)))];
-        Splits { n_rows: self.n_rows, rounds }
+    fn forward(&self, timeline: &Timeline, ranges: &[TimeRanges]) -> Result<Splits> {
+        self.once(Round::Forward(self.stages(timeline, ranges)?.require_all()?))?.require_all()
+    }
+
+    /// The purged splits of a scheme that is not repeated.
+    fn once(&self, round: Round) -> Result<Splits> {
+        self.purge(Splits { n_rows: self.n_rows, rounds: vec![round] })
     }
 }
 

@@ -3,10 +3,10 @@
 use rand::Rng;
 
 use super::*;
-use crate::Context;
 use crate::data::frame::{Frame, MISSING};
 use crate::data::target::Target;
 use crate::runtime::seed::Seed;
+use crate::{Context, Result};
 
 const FRACTIONS: Fractions = Fractions { train: 0.6, validation: 0.2 };
 
@@ -41,6 +41,10 @@ fn simulate(case: u64) -> Dataset<'static> {
     Dataset { predictors: Frame { n_rows, columns: vec![] }, target, weights: None, structure }
 }
 
+fn five_folds(target: &Target, structure: &Structure, how: Balance, seed: u64) -> Result<Splits> {
+    Splitter::new(target, structure, how, Seed(seed), &Context::default()).at_most_folds(5)
+}
+
 fn all(splits: &Splits) -> Vec<Split> {
     (0..splits.count()).map(|index| splits.get(index)).collect()
 }
@@ -58,9 +62,9 @@ fn every_scheme_obeys_the_declaration() {
     let context = &Context::default();
     for case in 0..96 {
         let Dataset { target, structure, .. } = &simulate(case);
-        let design = Splitter::new(target, structure, Balance::Target);
-        let folds = design.folds(4, 1, None, Seed(case), context).unwrap();
-        let repeated = design.repeated_holdout(0.7, 3, Seed(case), context).unwrap();
+        let design = Splitter::new(target, structure, Balance::Target, Seed(case), context);
+        let folds = design.folds(4, 1, None).unwrap();
+        let repeated = design.repeated_holdout(0.7, 3).unwrap();
         assert_eq!((folds.count(), repeated.count()), (4, 3));
         for splits in [&folds, &repeated] {
             all(splits).iter().for_each(|split| assert_obeys(split, target, structure));
@@ -74,8 +78,7 @@ fn every_scheme_obeys_the_declaration() {
             tested.sort_unstable();
             assert_eq!(tested, target.known_rows());
         }
-        let Holdout { train, validation, test, .. } =
-            design.holdout(FRACTIONS, None, Seed(case)).unwrap();
+        let Holdout { train, validation, test, .. } = design.holdout(FRACTIONS, None).unwrap();
         for (train, test) in [(&train, &validation), (&train, &test), (&validation, &test)] {
             assert_obeys(&Split { train: train.clone(), test: test.clone() }, target, structure);
         }
@@ -121,8 +124,7 @@ fn blind_folds_ignore_the_target_and_the_labels_of_groups() {
 fn long_blind_folds_are_level_and_have_no_period() {
     let target = Target::Numeric(vec![0.0; 100_003].into());
     let structure = Structure::default();
-    let folds =
-        Splitter::new(&target, &structure, Balance::Blind).at_most_folds(5, Seed(1)).unwrap();
+    let folds = five_folds(&target, &structure, Balance::Blind, 1).unwrap();
     assert!(folds.sizes().1.iter().all(|size| (20_000..=20_001).contains(size)));
     let labels = folds.as_partition().unwrap();
     for lag in [1, 5, 16_384, 16_385] {
@@ -135,8 +137,7 @@ fn long_blind_folds_are_level_and_have_no_period() {
 fn inner_folds_lower_their_count_down_to_two() {
     let target = Target::Numeric(vec![0.0; 6].into());
     let count = |structure: Structure| {
-        let design = Splitter::new(&target, &structure, Balance::Target);
-        design.at_most_folds(5, Seed(1)).ok().map(|folds| folds.count())
+        five_folds(&target, &structure, Balance::Target, 1).ok().map(|folds| folds.count())
     };
     let grouped = |codes: [u32; 6]| Structure { groups: Some(codes.into()), ..Default::default() };
     let timed = |times: [f64; 6]| Structure { times: Some(times.into()), ..Default::default() };
@@ -180,8 +181,7 @@ fn many_small_groups_are_level_to_a_few_rows() {
     let target =
         Target::Classes { codes: (&codes).into(), labels: ["a", "b"].map(String::from).into() };
     let structure = Structure { groups: Some(groups), ..Default::default() };
-    let folds =
-        Splitter::new(&target, &structure, Balance::Target).at_most_folds(5, Seed(2)).unwrap();
+    let folds = five_folds(&target, &structure, Balance::Target, 2).unwrap();
     for Split { test, .. } in all(&folds) {
         let positives: u32 = test.iter().map(|&row| codes[row as usize]).sum();
         assert!(positives.abs_diff(codes.iter().sum::<u32>() / 5) <= 2);

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::forward::{TimeRanges, held_out_groups};
+use super::forward::{TimeRanges, no_unseen_groups};
 use super::groups::Grouping;
+use super::purge::separate;
 use super::sides::{NO_FOLD, TEST, TRAIN, VALIDATION};
 use super::span::Span;
 use crate::runtime::seed::Seed;
@@ -152,12 +153,13 @@ impl<'a> Timeline<'a> {
         let parts: Vec<u32> = self.times.iter().map(part).collect();
         let Some(grouping) = grouping else { return Ok((parts, 0)) };
         let attempt = |odds_factor: f64| {
-            let mut kept = parts.clone();
-            let mut cost = drop_shared_groups(&mut kept, TEST, grouping, odds_factor, seed)?;
+            let (mut kept, seed) = (parts.clone(), |part: u32| seed.child("part", part as usize));
+            let mut cost = separate(&mut kept, TEST, grouping, odds_factor, seed(TEST));
             if three_way {
-                cost += drop_shared_groups(&mut kept, VALIDATION, grouping, 1.0, seed)?;
+                cost += separate(&mut kept, VALIDATION, grouping, 1.0, seed(VALIDATION));
             }
-            Ok((kept, cost))
+            let is_lost = |part: u32| counts[part as usize] > 0 && !kept.contains(&part);
+            if (TRAIN..=TEST).any(is_lost) { Err(no_unseen_groups()) } else { Ok((kept, cost)) }
         };
         let first = attempt(1.0)?;
         // Setting validation apart shrinks the earlier parts again, so the test side takes less.
@@ -169,34 +171,4 @@ impl<'a> Timeline<'a> {
 fn test_odds(parts: &[u32]) -> f64 {
     let count = |rows: Range<u32>| parts.iter().filter(|part| rows.contains(part)).count() as f64;
     count(TEST..TEST + 1) / count(TRAIN..TEST)
-}
-
-/// Drops rows until no group is both in part `late` and in an earlier one, and counts them.
-fn drop_shared_groups(
-    parts: &mut [u32],
-    late: u32,
-    grouping: &Grouping,
-    odds_factor: f64,
-    seed: Seed,
-) -> Result<u32> {
-    let side = |part: u32| (part < late, part == late);
-    let held = held_out_groups(
-        grouping,
-        |row| side(parts[row]),
-        odds_factor,
-        seed.child("part", late as usize),
-    );
-    let (mut cost, mut kept) = (0, [false; 2]);
-    for (part, &group) in parts.iter_mut().zip(&grouping.of_row).filter(|(part, _)| **part <= late)
-    {
-        if (*part == late) == held.contains(group as usize) {
-            kept[usize::from(*part == late)] = true;
-        } else {
-            (*part, cost) = (NO_FOLD, cost + 1);
-        }
-    }
-    if kept != [true; 2] {
-        return Err(super::forward::no_unseen_groups());
-    }
-    Ok(cost)
 }

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use super::{Balance, Split, Splits, Splitter, Structure};
-use crate::Result;
 use crate::data::frame::{Frame, gather};
 use crate::data::selection::FrameView;
 use crate::data::target::Target;
 use crate::numeric::weighted::unit_mean;
 use crate::runtime::seed::Seed;
+use crate::{Context, Result};
 
 pub struct Dataset<'a> {
     pub predictors: Frame<'a>,
@@ -93,7 +93,9 @@ impl<'a> Training<'a> {
 
     /// At most `k` folds that obey the declaration, as positions within [`Self::rows`].
     pub fn inner_folds(&self, k: usize, balance: Balance, seed: Seed) -> Result<Splits> {
-        Splitter::of_complete(&self.target, &self.structure, balance).at_most_folds(k, seed)
+        let context = &Context::default();
+        Splitter::of_complete(&self.target, &self.structure, balance, seed, context)
+            .at_most_folds(k)
     }
 
     /// The rows at these positions, such as one side of one of [`Self::inner_folds`].

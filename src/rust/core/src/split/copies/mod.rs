@@ -97,7 +97,8 @@ pub fn find_equal(
 }
 
 fn copies_on(columns: &[&Column], target: &Target, context: &Context) -> Result<Option<Vec<u32>>> {
-    if !verdict::could_convince(columns) {
+    // Rules out, without a pass over the rows, a lone column that can only be a category.
+    if columns.is_empty() || matches!(columns, [only] if matching::can_label(only)) {
         return Ok(None);
     }
     let Some(first_equal) = matching::first_equal_rows(columns) else { return Ok(None) };

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::chance::Model;
-use super::matching::{can_label, shares_target};
+use super::matching::shares_target;
 use crate::data::frame::{Column, tally};
 use crate::data::target::Target;
 use crate::split::strata::scattered;
@@ -11,15 +11,6 @@ use crate::{Context, Result};
 
 /// If most distinct rows occur more often than this, they are categories unless each has one target.
 const MOST_TYPICAL_COPIES: usize = 12;
-
-/// Rules out, without a pass over the rows, a lone column that can only be a category.
-pub(super) fn could_convince(columns: &[&Column]) -> bool {
-    match columns {
-        [] => false,
-        [only] => !can_label(only),
-        _ => true,
-    }
-}
 
 /// Makes every row that equals another by chance its own original again.
 pub(super) fn keep_real(
