@@ -48,3 +48,31 @@ test_that("separation is still found after the quasi-Newton steps", {
   data$X8 <- as.double(data$y == "c")
   expect_warning(fit(learner_logistic(), data, "y"), class = "leakguard_separation")
 })
+
+test_that("what a sample of the rows misses does not change a logistic fit", {
+  withr::local_seed(1)
+  n <- 1e5
+  data <- data.frame(a = rnorm(n), b = rnorm(n))
+  data$y <- rbinom(n, 1, plogis(data$a - data$b))
+  # The sample is the first of every twelve blocks, and holds none of these rows.
+  missed <- 5001:5200
+  tables <- list(
+    rare = transform(data, c = replace(0 * a, missed, 1)),
+    aliased_in_sample = transform(data, c = replace(a + b, missed, rnorm(200))),
+    outlier = transform(
+      data,
+      a = replace(a, 5001, 1e4), b = replace(b, 5001, 5e3), y = replace(y, 5001, 0)
+    )
+  )
+  for (table in tables) {
+    expect_silent(model <- fit(learner_logistic(), table, "y"))
+    theirs <- coef(glm(y ~ ., binomial, table, control = list(epsilon = 1e-14)))
+    expect_equal(model$details$coefficients, theirs, tolerance = 1e-7, ignore_attr = TRUE)
+  }
+  huge <- transform(data, a = replace(a, 5001, 1e200))
+  expect_error(fit(learner_logistic(), huge, "y"), class = "leakguard_fit_failed")
+  aliased <- transform(data, c = a + b)
+  expect_warning(fit(learner_logistic(), aliased, "y"), class = "leakguard_aliased")
+  separated <- transform(data, c = replace(0 * a, c(1, missed), 1), y = replace(y, c(1, missed), 1))
+  expect_warning(fit(learner_logistic(), separated, "y"), class = "leakguard_separation")
+})

@@ -31,9 +31,13 @@ impl Step {
 
     /// Without a branch on the values, whose direction is as good as random.
     #[inline]
+    pub fn from_to(from: f64, to: f64) -> Self {
+        Self::ALL
+            [(usize::from(from >= to) + usize::from(from == to) + 3 * usize::from(from < to)) % 4]
+    }
+
     pub fn between(column: &Column, from: u32, to: u32) -> Self {
-        let (from, to) = (column.number(from), column.number(to));
-        Self::ALL[usize::from(from > to) + 2 * usize::from(from == to) + 3 * usize::from(from < to)]
+        Self::from_to(column.number(from), column.number(to))
     }
 
     /// From each row of `column` to the next.

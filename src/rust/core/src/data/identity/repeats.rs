@@ -44,21 +44,23 @@ fn repeats(
     entries: impl Iterator<Item = Entry> + Clone,
     count: usize,
 ) -> Vec<(u32, u32)> {
-    let mut words = vec![[0_u64; 2]; (count / 8).next_power_of_two()];
-    let last_word = words.len() - 1;
-    let slot = |key: u32| {
+    let mut once = vec![0_u64; (count / 8).next_power_of_two()];
+    let mut twice = vec![0_u64; once.len().div_ceil(8)];
+    let (last_once, last_twice) = (once.len() - 1, twice.len() - 1);
+    let bits = |key: u32| {
         let bit = |shift: u32| 1 << (key.wrapping_mul(0x9e37_79b9) >> shift & 63);
-        (key as usize & last_word, bit(14) | bit(20) | bit(26))
+        bit(14) | bit(20) | bit(26)
     };
-    entries.clone().map(|(key, _)| slot(key)).for_each(|(word, bits)| {
-        let [once, twice] = &mut words[word];
-        *twice |= if *once & bits == bits { bits } else { 0 };
-        *once |= bits;
+    entries.clone().for_each(|(key, _)| {
+        let (word, bits) = (&mut once[key as usize & last_once], bits(key));
+        if *word & bits == bits {
+            twice[key as usize & last_twice] |= bits;
+        }
+        *word |= bits;
     });
     let (mut seen, mut pairs) = (FxHashMap::default(), Vec::new());
     entries.for_each(|(key, row)| {
-        let (word, bits) = slot(key);
-        if words[word][1] & bits == bits {
+        if twice[key as usize & last_twice] & bits(key) == bits(key) {
             let first = *seen.entry(hashes[row as usize]).or_insert(row);
             pairs.extend((first != row).then_some((row, first)));
         }

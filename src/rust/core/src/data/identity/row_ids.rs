@@ -1,5 +1,7 @@
 //! What is kept of rows in order to know them later: hashes, and no value.
 
+use std::mem::replace;
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -50,29 +52,24 @@ pub struct Field {
 
 impl Field {
     pub fn new(columns: Vec<String>, cells: impl Iterator<Item = (u64, Step)>) -> Self {
-        let cells = Vec::from_iter(cells.map(|(hash, step)| Self::cell(hash, step)));
+        let cell = |(hash, step)| (Self::shorten(hash) | step as u32).to_le_bytes();
+        let cells = Vec::from_iter(cells.map(cell));
         Self { columns, is_irregular: true, cells: cells.into_flattened() }
     }
 
     fn of(columns: &[&Column], rows: &[u32]) -> Self {
         let hashes = row_hashes(columns[0].n_rows(), columns);
-        let cell = |(at, &row): (usize, &u32)| {
-            let step = match columns {
-                [column] if at > 0 => Step::between(column, rows[at - 1], row),
-                _ => Step::Unknown,
-            };
-            Self::cell(hashes[row as usize], step)
+        let kept = rows.iter().map(|&row| hashes[row as usize]);
+        let names = columns.iter().map(|column| column.name.clone()).collect();
+        let field = if let [column] = columns {
+            let mut last = f64::NAN;
+            let numbers = rows.iter().map(|&row| column.number(row));
+            let steps = numbers.map(|number| Step::from_to(replace(&mut last, number), number));
+            Self::new(names, kept.zip(steps))
+        } else {
+            Self::new(names, kept.map(|hash| (hash, Step::Unknown)))
         };
-        let cells: Vec<_> = rows.par_iter().with_min_len(1 << 14).enumerate().map(cell).collect();
-        Self {
-            columns: columns.iter().map(|column| column.name.clone()).collect(),
-            is_irregular: columns.iter().any(|column| is_irregular(column)),
-            cells: cells.into_flattened(),
-        }
-    }
-
-    fn cell(hash: u64, step: Step) -> [u8; 4] {
-        (Self::shorten(hash) | step as u32).to_le_bytes()
+        Self { is_irregular: columns.iter().any(|column| is_irregular(column)), ..field }
     }
 
     pub(super) fn shorten(hash: u64) -> u32 {

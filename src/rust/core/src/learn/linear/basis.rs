@@ -3,7 +3,7 @@
 use faer::Mat;
 
 use super::aliases::{independent_columns, whitening};
-use super::design::{DesignMatrix, MAX_FEATURES, Moments};
+use super::design::{DesignMatrix, MAX_FEATURES, Moments, Term};
 use super::model::Linear;
 use super::rescaling::Response;
 use crate::data::features::FeatureKind;
@@ -59,6 +59,25 @@ impl<'a> Basis<'a> {
         design.terms.iter().for_each(|term| candidate[term.feature] = false);
         let aliased = (0..n_features).filter(|&feature| candidate[feature]).collect();
         Ok(Self { design, moments, factor, aliased, complete_sets })
+    }
+
+    /// For a fit that needs `X'X` only roughly, and not its factor. Columns that are independent on a
+    /// sample are so on all rows, unless it missed outliers. Levels need their exact shares.
+    pub fn from_sample(design: DesignMatrix<'a>, context: &Context) -> Result<Self> {
+        let is_number = |term: &Term| design.features.kind(term.feature) == FeatureKind::Numeric;
+        let sample = design.sample(50 * design.width());
+        if let Some(sample) = sample.filter(|_| design.terms.iter().all(is_number)) {
+            let mut basis = Self::new(sample, None, context)?;
+            basis.moments.gram /= basis.design.share_visited();
+            let is_foreseen = |(j, sum): (usize, &f64)| *sum <= 2.0 * basis.moments.gram[(j, j)];
+            if basis.aliased.is_empty()
+                && basis.design.whitening.is_none()
+                && design.sums_of_squares(context)?.iter().enumerate().all(is_foreseen)
+            {
+                return Ok(Self { design, ..basis });
+            }
+        }
+        Self::new(design, None, context)
     }
 
     /// The coefficients of the design for the response that the basis was made with.

@@ -233,6 +233,17 @@ impl<'a> DesignMatrix<'a> {
         Ok(Moments { gram: symmetric(matrix(gram, width)), cross: cross.to_vec() })
     }
 
+    /// The diagonal of `X'X`.
+    pub fn sums_of_squares(&self, context: &Context) -> Result<Vec<f64>> {
+        self.sum_blocks(self.width(), context, |block, sums| {
+            let columns = sums.iter_mut().zip(block.values.chunks(block.n_rows));
+            vectorised(
+                #[inline(always)]
+                || columns.for_each(|(sum, column)| *sum += dot(column, column)),
+            );
+        })
+    }
+
     /// `X' diag(weights) X`.
     pub fn weighted_gram(&self, weights: &[f64], context: &Context) -> Result<Mat<f64>> {
         let width = self.width();

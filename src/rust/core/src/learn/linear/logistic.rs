@@ -102,7 +102,7 @@ impl Learner for Logistic {
                 Ok((log_odds, convergence.warning().into_iter().collect()))
             })?
         } else {
-            let basis = Basis::new(DesignMatrix::new(features, true)?, None, context)?;
+            let basis = Basis::from_sample(DesignMatrix::new(features, true)?, context)?;
             let (coefficients, convergence) = maximise_likelihood(&basis, &classes, context)?;
             let warnings = basis.warnings().into_iter().chain(convergence.warning()).collect();
             (basis.model(&coefficients, classes.n_free(), context)?, warnings)
