@@ -99,10 +99,11 @@ fit_winner <- function(object, data, threads, decision = NULL, intervals = TRUE,
   )
   model$label <- object$best$model
   model$chosen <- object$best$candidate
-  if (n_rivals(object) == 1L) {
+  n_tried <- n_rivals(object) + NROW(object[["dropped"]])
+  if (n_tried == 1L && !isTRUE(object$best$pipeline$learner$shares_splits)) {
     return(model)
   }
-  # Rows that helped to pick the winner count as seen, even if it is refitted without them.
+  # Rows that helped to pick the winner or to weigh it count as seen, though the refit lacks them.
   if (!identical(object$chosen_on, model$training)) model$chosen_on <- object$chosen_on
   without_out_of_bag(model)
 }

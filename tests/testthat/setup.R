@@ -6,4 +6,7 @@ withr::local_envvar(
 )
 withr::local_options(leakguard.looks = TRUE, .local_envir = teardown_env())
 
+# On a busy machine a progress bar would appear in calls that are expected to be silent.
+withr::local_options(cli.progress_show_after = Inf, .local_envir = teardown_env())
+
 withr::defer(app_close_workers(), teardown_env())

@@ -24,6 +24,20 @@ test_that("a race drops what is clearly beaten, and leaves the other scores as t
   expect_error(raced(models, table, race = TRUE, nested = TRUE), class = "leakguard_bad_input")
 })
 
+test_that("sealed rows that chose the only candidate left, or weighed a stack, break the seal", {
+  table <- curved(600)
+  seal <- seal_test(table, split_holdout(table, "y", seed = 1), ledger = withr::local_tempfile())
+  race <- raced(learner_ridge(c(1, 1e6)), table, race = TRUE)
+  expect_identical(race$dropped$candidate, "penalty=1e+06")
+  expect_error(open_test(seal, fit(race, seal$development)), class = "leakguard_seal_broken")
+
+  weighed <- raced(sharing_splits(learner_stack(learner_ols(), learner_ridge(1))), table)
+  expect_error(open_test(seal, fit(weighed, seal$development)), class = "leakguard_seal_broken")
+
+  no_choice <- raced(learner_ols(), table, race = TRUE)
+  expect_s3_class(open_test(seal, fit(no_choice, seal$development)), "leakguard_test")
+})
+
 test_that("on a long table the race is run on a sample, and drops a hopeless model whole", {
   models <- list(ols = learner_ols(), stump = learner_boost(1), boost = learner_boost(30))
   race <- raced(models, curved(26000), race = TRUE)
