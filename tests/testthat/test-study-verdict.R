@@ -52,7 +52,8 @@ test_that("one verdict is shown by prints, glance(), the report and a saved pipe
       list(provisional = TRUE, verdict = "provisional")
     )
   }
-  expect_match(page_headline(read_run(test, NULL, NULL)), "Verdict: provisional.*<code>copy</code>")
+  headline <- as.character(page_headline(read_run(test, NULL, NULL)))
+  expect_match(headline, "Verdict: provisional.*<code>copy</code>")
   loaded <- load_pipeline(save_pipeline(test, withr::local_tempfile()))
   expect_identical(loaded$saved$verdict, test$verdict)
   expect_output(print(loaded), "RMSE.*Verdict: provisional")
