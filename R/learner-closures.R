@@ -3,14 +3,12 @@
 # replaced by a slim copy with only the variables that the function names.
 
 slim_pipeline <- function(pipeline, with_globals = FALSE) {
-  learner <- pipeline$learner
-  if (learner$kind == "custom") {
+  if (pipeline$learner$kind == "custom") {
     parts <- c("fit", "predict", "grid")
-    learner[parts] <- portable_function(learner[parts], with_globals)
-  } else if (learner$kind == "stack") {
-    learner$members <- lapply(learner$members, slim_pipeline, with_globals)
+    pipeline$learner[parts] <- portable_function(pipeline$learner[parts], with_globals)
+  } else if (is_stack(pipeline)) {
+    pipeline$learner$members <- lapply(pipeline$learner$members, slim_pipeline, with_globals)
   }
-  pipeline$learner <- learner
   if (with_globals) portable_pipeline(pipeline) else pipeline
 }
 

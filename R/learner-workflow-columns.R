@@ -90,7 +90,8 @@ bind_columns <- function(part, data, problem) {
   absent <- setdiff(names(data), c(given, target))
   recipe <- recipe_of(part)
   if (!is.null(recipe)) {
-    recipe_of(part) <- recipe_without(recipe, intersect(recipe$var_info$variable, absent))
+    place <- c(if (part$kind == "workflow") c("workflow", "pre", "actions", "recipe"), "recipe")
+    part[[place]] <- recipe_without(recipe, intersect(recipe$var_info$variable, absent))
   } else if (preprocessor_kind(part$workflow) == "formula") {
     formula <- part$workflow$pre$actions$formula$formula
     dot <- c(target, intersect(named$inputs, given))

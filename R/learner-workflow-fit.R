@@ -46,20 +46,13 @@ fit_workflow <- function(workflow, data, target) {
   spec <- workflow$fit$actions$model$spec
   mode <- if (is.factor(data[[target]])) "classification" else "regression"
   recipe <- workflow$pre$actions$recipe$recipe
-  if (!is.null(recipe)) workflow$pre$actions$recipe$recipe <- ready_recipe(recipe, data)
+  if (!is.null(recipe)) workflow$pre$actions$recipe$recipe <- recipe_for(recipe, data)
   fitted <- with_engine(spec, {
     if (spec$mode == "unknown") workflow$fit$actions$model$spec <- parsnip::set_mode(spec, mode)
     generics::fit(workflow, data)
   })
   check_target_kept(fitted$pre$mold$outcomes[[target]], data[[target]], target)
   without_training_rows(fitted)
-}
-
-ready_recipe <- function(recipe, data) {
-  for (package in union("recipes", attr(recipe, "leakguard_packages"))) {
-    need_package(package, "for this recipe")
-  }
-  recipe_for(recipe, data)
 }
 
 without_training_rows <- function(workflow) {
@@ -81,7 +74,7 @@ fit_after_recipe <- function(learner, data, rows, work, input) {
   target <- learner$target
   # Steps may drop or repeat training rows, and no selector can pick up the target's names.
   data <- replace_parts(data, target, list(stats::setNames(data[[target]], rows)))
-  mold <- hardhat::mold(ready_recipe(learner$recipe, data), data)
+  mold <- hardhat::mold(recipe_for(learner$recipe, data), data)
   y <- mold$outcomes[[target]]
   check_target_kept(y, data[[target]], target)
   baked <- as.data.frame(mold$predictors)

@@ -55,6 +55,9 @@ untrained_step <- function(step) {
 
 # Selectors go by the types of the template, so those are taken from the training rows.
 recipe_for <- function(recipe, data) {
+  for (package in union("recipes", attr(recipe, "leakguard_packages"))) {
+    need_package(package, "for this recipe")
+  }
   blank <- recipes::recipe(take_columns(data, unique(recipe$var_info$variable), integer()))
   types <- blank$var_info$type[match(recipe$var_info$variable, blank$var_info$variable)]
   recipe$var_info$type <- types

@@ -32,8 +32,13 @@ tested_workflow <- function(workflow, seal, threads) {
     model$training <- training_record(traced$rows, seen, threads)
     model$n_rows <- nrow(traced$rows)
   }
-  model$unchecked <- traced$unchecked
-  if (!is.null(model$unchecked)) raise_warning("unchecked_training", model$unchecked)
+  if (!is.null(traced$gap)) {
+    model$unchecked <- paste0(
+      "The workflow's training rows could not all be checked against the sealed rows: ", traced$gap,
+      ". To be sure, fit it with `fit(pipeline(workflow), seal$development, target)`."
+    )
+    raise_warning("unchecked_training", model$unchecked)
+  }
   model
 }
 
@@ -61,8 +66,8 @@ check_recipe_keeps_target <- function(recipe, data, target) {
   if (is.numeric(after)) check_target_kept(after, data[[target]], target)
 }
 
-# The seal's `rows` that the workflow was fitted on. It holds them preprocessed, so the seal's rows
-# are preprocessed alike. Of equal rows, those of development are taken first.
+# The seal's `rows` that the workflow was fitted on, and any `gap` in that knowledge. It holds them
+# preprocessed, so the seal's rows are preprocessed alike. Of equal rows, development's come first.
 trace_training_rows <- function(workflow, seal) {
   mold <- workflow$pre$mold
   target <- seal$declaration$target
@@ -81,7 +86,7 @@ trace_training_rows <- function(workflow, seal) {
     )))
   }
   if (is.null(keys)) {
-    return(list(unchecked = unchecked_sentence("it does not hold them")))
+    return(list(gap = "it does not hold them"))
   }
   trained <- keys[seq_along(y)][!is.na(y)]
   n_prepped <- mold$blueprint$recipe$tr_info$nrows %||% length(y)
@@ -89,15 +94,12 @@ trace_training_rows <- function(workflow, seal) {
   if (n_prepped != length(y)) trained <- unique(trained)
   found <- match(make.unique(trained), make.unique(keys[-seq_along(y)]))
   positions <- c(seal$development_idx, unseal(seal)$idx)[found]
-  reason <- if (anyNA(found)) {
+  gap <- if (anyNA(found)) {
     paste(format_count(sum(is.na(found))), "of them are not rows of the sealed table")
   } else if (n_prepped > length(found) + sum(is.na(y))) {
     paste("it holds", format_count(length(found)), "of the", counted(n_prepped, "row"), "it saw")
   }
-  list(
-    rows = take_rows(whole_table(seal), sort(positions)),
-    unchecked = if (!is.null(reason)) unchecked_sentence(reason)
-  )
+  list(rows = take_rows(whole_table(seal), sort(positions)), gap = gap)
 }
 
 # One key for each row of the stacked `tables`. Training and prediction round differently.
@@ -113,11 +115,4 @@ row_keys <- function(tables) {
   columns <- .mapply(stack, tables, NULL)
   names(columns) <- seq_along(columns)
   as.character(vctrs::vec_group_id(new_table(!!!columns)))
-}
-
-unchecked_sentence <- function(reason) {
-  paste0(
-    "The workflow's training rows could not all be checked against the sealed rows: ", reason,
-    ". To be sure, fit it with `fit(pipeline(workflow), seal$development, target)`."
-  )
 }

@@ -88,15 +88,6 @@ preprocessor_kind <- function(workflow) {
 # The recipe of a recipe step or of a workflow learner, or `NULL`.
 recipe_of <- function(part) part[["recipe"]] %||% part[["workflow"]]$pre$actions$recipe$recipe
 
-`recipe_of<-` <- function(part, value) {
-  if (part$kind == "recipe") {
-    part$recipe <- value
-  } else {
-    part$workflow$pre$actions$recipe$recipe <- value
-  }
-  part
-}
-
 # The step or learner that takes the user's own columns, or `NULL`. A stack may have more.
 raw_part <- function(pipeline) {
   first <- parts_of(pipeline)[[1L]]

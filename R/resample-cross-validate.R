@@ -68,9 +68,8 @@ cross_validate <- function(models, data, splits, predictors = NULL, metric = NUL
   pipelines <- lapply(pipelines, with_target_transform, target_transform)
   check_data(data)
   if (missing(splits)) bad_input("`splits` is missing. Make them with `split_folds()`.")
-  splits <- usable_splits(
-    splits, data, target, group_variable, time_index_variable, predictors, outcome_time_variable
-  )
+  stated <- mget(c("target", "group_variable", "time_index_variable", "outcome_time_variable"))
+  splits <- usable_splits(splits, data, predictors, stated)
   declaration <- split_declaration(splits)
   declaration$weights <- declared_weights(weights, data, declaration, declaration)
   claimed <- claim_columns(pipelines, data, declaration, predictors %||% declaration$predictors)
@@ -107,22 +106,18 @@ with_baseline_last <- function(pipelines) {
   c(pipelines, rlang::set_names(list(pipeline(learner_baseline())), name))
 }
 
-usable_splits <- function(splits, data, target, group_variable, time_index_variable, predictors,
-                          outcome_time_variable) {
+# `stated` is what the caller declared beside the splits.
+usable_splits <- function(splits, data, predictors, stated) {
   if (inherits(splits, "rset")) {
-    if (is.null(target)) bad_input("An `rset` does not know the target. Give `target` beside it.")
-    declaration <- declare(
-      data, target, group_variable, time_index_variable, predictors,
-      outcome_time_variable = outcome_time_variable
-    )
+    if (is.null(stated$target)) {
+      bad_input("An `rset` does not know the target. Give `target` beside it.")
+    }
+    declaration <- rlang::inject(declare(data, predictors = predictors, !!!stated))
     return(splits_from_rset(splits, data, declaration))
   }
   check_class(splits, c("leakguard_splits", "leakguard_holdout"), "`split_folds()` or the like")
   check_split_data(splits, data)
-  check_same_declaration(splits, list(
-    target = target, group_variable = group_variable, time_index_variable = time_index_variable,
-    outcome_time_variable = outcome_time_variable
-  ))
+  check_same_declaration(splits, stated)
   check_keeps_carried(splits, data)
   splits
 }

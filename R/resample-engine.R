@@ -31,8 +31,8 @@ run_study <- function(problem, data, pipelines, goal, splits, inner_folds, seed,
     step <- core_on_work(rs_advance, work, results, !remote, progress = "Fitting")
     if (!is.null(step$answer)) break
     done <- (if (remote) run_on_workers else run_batch)(work, step$jobs, step$external)
-    results <- c(list(step$results), done$results)
-    fitted <- c(fitted, done$fitted)
+    results <- c(list(step$results), pluck_all(done, "results"))
+    fitted <- do.call(c, c(list(fitted), pluck_all(done, "fitted")))
   }
   list(answer = step$answer, candidates = candidates, fitted = fitted)
 }
@@ -42,14 +42,13 @@ core_on_work <- function(entry_point, work, ...) {
   core(entry_point, work$dataset, work$setup, ..., threads = work$threads, custom = custom)
 }
 
-# Runs a batch in this process, whether that is the user's session or a worker.
+# Runs a batch in this process, whether that is the user's session or a worker. Each element of the
+# answer has `results`, and any `fitted` objects.
 run_batch <- function(work, jobs, external) {
-  native <- if (!all(external)) list(core_on_work(rs_run_jobs, work, jobs[!external]))
+  native <- if (!all(external)) {
+    list(list(results = core_on_work(rs_run_jobs, work, jobs[!external])))
+  }
   jobs <- jobs[external]
-  done <- lapply(cli::cli_progress_along(jobs, "Fitting"), function(at) {
-    run_external_job(work, jobs[[at]])
-  })
-  list(
-    results = c(native, pluck_all(done, "results")), fitted = do.call(c, pluck_all(done, "fitted"))
-  )
+  run <- function(at) run_external_job(work, jobs[[at]])
+  c(native, lapply(cli::cli_progress_along(jobs, "Fitting"), run))
 }

@@ -39,13 +39,10 @@ candidate_name <- function(model, candidate) {
 
 # One line per model and cause.
 failure_lines <- function(failures) {
-  first <- !duplicated(failures[c("model", "cause")])
-  alike <- vapply(which(first), function(at) {
-    sum(failures$model == failures$model[at] & failures$cause == failures$cause[at])
-  }, 0L)
-  who <- candidate_name(failures$model[first], failures$candidate[first])
-  who <- ifelse(alike > 1L, paste0(failures$model[first], " (", alike, " candidates)"), who)
-  paste0(who, ": ", failures$cause[first], recycle0 = TRUE)
+  alike <- stats::ave(seq_len(nrow(failures)), failures$model, failures$cause, FUN = length)
+  who <- candidate_name(failures$model, failures$candidate)
+  who <- ifelse(alike > 1L, paste0(failures$model, " (", alike, " candidates)"), who)
+  unique(paste0(who, ": ", failures$cause, recycle0 = TRUE))
 }
 
 warn_of_run <- function(warnings, failures) {

@@ -21,17 +21,14 @@ run_on_workers <- function(work, jobs, external) {
       substitute = FALSE, envir = baseenv(), globals = globals, packages = packages, seed = NULL
     )
   }
-  done <- tryCatch(
-    lapply(unname(Map(send, batches, names(batches))), future::value),
+  tryCatch(
+    do.call(c, lapply(unname(Map(send, batches, names(batches))), future::value)),
     FutureError = function(cause) {
       raise(
         "worker_failed", "A `future` worker was lost, so there is no result. ",
         "Set the plan again and rerun. Cause: ", conditionMessage(cause)
       )
     }
-  )
-  list(
-    results = do.call(c, pluck_all(done, "results")), fitted = do.call(c, pluck_all(done, "fitted"))
   )
 }
 

@@ -13,11 +13,6 @@ process_ledger <- new.env(parent = emptyenv())
 # A forked child cannot reach its parent's memory, but they share a temporary folder.
 forks_ledger <- function() file.path(tempdir(check = TRUE), "leakguard-forks.rds")
 
-# Where a new opening goes: a path, or `NULL` for this process's memory.
-ledger_to_write <- function(seal) {
-  seal$ledger %||% if (Sys.getpid() != process_ledger$owner) forks_ledger()
-}
-
 # The path is made absolute, so that `setwd()` cannot start a new record.
 check_ledger <- function(ledger) {
   if (is.null(ledger)) {
@@ -97,7 +92,8 @@ opening_time <- function() format(Sys.time(), opening_time_format, tz = "UTC")
 # Enters a look in the seal's ledger, unless it has been taken before. Returns its `number` and
 # `count` among the looks at this table, and its `reason`.
 record_opening <- function(seal, table, model, keys, reason, threads) {
-  path <- ledger_to_write(seal)
+  # `NULL` stands for this process's memory.
+  path <- seal$ledger %||% if (Sys.getpid() != process_ledger$owner) forks_ledger()
   if (!is.null(path)) {
     lock <- lock_ledger(path)
     on.exit(filelock::unlock(lock))
@@ -114,28 +110,22 @@ record_opening <- function(seal, table, model, keys, reason, threads) {
   c(history[c("number", "count")], list(reason = history$repeated$reason %||% reason))
 }
 
-# How a look with these `keys` stands to the `openings`: which are at the `same_table`, the entries
-# that it `overlapped` first and `repeated`, and its own `rows` for an entry. The record of looks
-# holds `sampled` openings.
-look_history <- function(table, openings, sampled, keys = NULL, threads = NULL) {
-  found <- core(rs_look_history, table, openings, keys, sampled, threads = threads)
-  entries <- lapply(found$history[c("overlapped", "repeated")], function(at) {
-    if (!is.null(at)) openings[[at + 1L]]
-  })
-  c(found[c("rows", "table")], found$history[c("same_table", "number", "count")], entries)
-}
-
+# How a look with these `keys` stands to the ledger, with the entries that it `overlapped` first and
+# `repeated`.
 ledger_history <- function(seal, table, keys = NULL, threads = NULL) {
   openings <- c(read_ledger(seal$ledger), if (is.null(seal$ledger)) read_ledger(forks_ledger()))
   force(table)
-  tryCatch(
-    look_history(table, openings, FALSE, keys, threads),
+  history <- tryCatch(
+    core(rs_look_history, table, openings, keys, sampled = FALSE, threads = threads),
     leakguard_bad_payload = function(error) damaged_ledger(seal$ledger)
   )
+  named <- c("overlapped", "repeated")
+  replace(history, named, lapply(history[named], function(at) if (length(at)) openings[[at + 1L]]))
 }
 
+# The record of looks holds `sampled` openings.
 is_at_table <- function(seal, openings, sampled) {
-  look_history(sealed_table(seal), openings, sampled)$same_table
+  core(rs_look_history, sealed_table(seal), openings, NULL, sampled)$same_table
 }
 
 refuse_second_look <- function(first) {

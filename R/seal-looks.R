@@ -133,8 +133,8 @@ record_look <- function(path, seal, table, key, is_explained, threads) {
   lock <- on_failure(lock_ledger(path))
   on.exit(if (!is.null(lock)) filelock::unlock(lock))
   looks <- on_failure(read_record(path))
-  history <- if (!is.null(looks)) on_failure(look_history(table, looks, TRUE, key, threads))
-  if (is.null(history)) {
+  history <- on_failure(core(rs_look_history, table, looks, key, sampled = TRUE, threads = threads))
+  if (is.null(looks) || is.null(history)) {
     failure <- "The record is damaged, or from a newer leakguard; `clear_looks()` starts a new one."
     return(list(recorded = list(failed = failure)))
   }

@@ -35,7 +35,8 @@ mask_target <- function(data, target, id = NULL) {
   if (generated) {
     id <- ".row_id"
     if (id %in% names(data)) bad_input("`data` already has `.row_id`. Pass `id = \".row_id\"`.")
-    data <- set_columns(data, list(.row_id = generate_ids(fingerprint, nrow(data))))
+    offset <- strtoi(substr(fingerprint, 1L, 7L), 16L)
+    data <- set_columns(data, list(.row_id = offset + seq_len(nrow(data))))
   }
   check_ids(data, id)
   # Indexing copies, so that changing a data.table in place cannot reach the vault.
@@ -75,10 +76,6 @@ restore_target <- function(data, vault) {
   changes <- stats::setNames(list(like_column(values, current)), target)
   if (isTRUE(attr(vault, "generated"))) changes[id] <- list(NULL)
   set_columns(data, changes)
-}
-
-generate_ids <- function(fingerprint, n_rows) {
-  strtoi(substr(fingerprint, 1L, 7L), 16L) + seq_len(n_rows)
 }
 
 # Indexing drops a plain vector's attributes, such as its label.

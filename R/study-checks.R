@@ -75,7 +75,7 @@ with_evidence <- function(checks, development, declaration, predictors, settings
 
 # Findings are priced with the winner of the `comparison`.
 check_study <- function(development, problem, audit, settings, comparison, k) {
-  settings[c("metric", "positive")] <- comparison[c("metric", "positive")]
+  settings["positive"] <- comparison["positive"]
   settings$metric <- standalone_metric(comparison$metric, comparison$task)
   declaration <- split_declaration(comparison$splits)
   declaration$weights <- comparison[["weights"]]

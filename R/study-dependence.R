@@ -59,9 +59,7 @@ cluster_rows <- function(data, columns, threads = NULL) {
 structure_names <- c("entity", "clusters", "places", "time", "row_order", "oversampling")
 
 check_same <- function(predict_for_same, data) {
-  if (is.null(predict_for_same)) {
-    return(character())
-  }
+  predict_for_same <- predict_for_same %||% character()
   known <- c(names(data), structure_names)
   if (!is.character(predict_for_same) || !all(predict_for_same %in% known)) {
     expected <- paste("column names, or any of", toString(quoted(structure_names)))
@@ -158,58 +156,45 @@ dependence_message <- function(found, data, metric) {
       scores("on the originals"), " Give the rows as they were before."
     ))
   }
-  words <- dependence_wording(found, data)
-  same <- if (length(found$columns) == 1L) found$columns else found$structure
-  paste0(words[["seen"]], scores(paste("on", words[["new"]])), switch(found$status,
+  units <- switch(found$structure, entity = "entities", clusters = "clusters", places = "places")
+  new <- if (is.null(units)) "another period" else paste("new", units)
+  same <- paste("the same", units %||% "period")
+  answer <- if (length(found$columns) == 1L) found$columns else found$structure
+  paste0(describe_structure(found), scores(paste("on", new)), switch(found$status,
     harmless = " That is no real difference.",
-    answered = paste0(" You predict for ", words[["same"]], "."),
+    answered = paste0(" You predict for ", same, "."),
     paste0(
-      " To predict for ", words[["new"]], ", ", words[["first"]], "set `", found$declare, "`. For ",
-      words[["same"]], ", set `predict_for_same = ", deparse1(same), "`."
+      " To predict for ", new, ", ", step_before_declaring(found, data), "set `", found$declare,
+      "`. For ", same, ", set `predict_for_same = ", deparse1(answer), "`."
     )
   ))
 }
 
-dependence_wording <- function(found, data) {
+describe_structure <- function(found) {
   columns <- listed(quoted(found$columns))
   count <- format_count(found$count)
-  words <- function(..., new, same, first = "") {
-    c(seen = paste0(...), new = new, same = same, first = first)
-  }
   switch(found$structure,
-    entity = words(
+    entity = paste0(
       if (length(found$columns) == 1L) {
         paste0("Rows share ", count, " values of ", columns)
       } else {
         paste0(columns, " recur together in ", count, " combinations")
       },
-      ", like entities with several rows each.",
-      new = "new entities", same = "the same entities"
+      ", like entities with several rows each."
     ),
-    clusters = words(
-      "The rows form many tight clusters in ", columns, ".",
-      new = "new clusters", same = "the same clusters",
-      first = paste0(
-        "add `data$", cluster_column(data), " <- cluster_rows(data, ", deparse1(found$columns),
-        ")` and "
-      )
-    ),
-    places = words(
-      "Rows that are close in ", columns, " have similar targets.",
-      new = "new places", same = "the same places"
-    ),
-    time = words(
-      columns, " orders the rows as time does.",
-      new = "another period", same = "the same period",
-      first = if (has_class(data[[found$columns]], c("character", "factor"))) {
-        "convert it to dates and "
-      } else {
-        ""
-      }
-    ),
-    row_order = words(
-      "Neighbouring rows have similar targets, as in a time series.",
-      new = "another period", same = "the same period"
-    )
+    clusters = paste0("The rows form many tight clusters in ", columns, "."),
+    places = paste0("Rows that are close in ", columns, " have similar targets."),
+    time = paste0(columns, " orders the rows as time does."),
+    row_order = "Neighbouring rows have similar targets, as in a time series."
   )
+}
+
+step_before_declaring <- function(found, data) {
+  is_text <- function(name) has_class(data[[name]], c("character", "factor"))
+  if (found$structure == "clusters") {
+    columns <- deparse1(found$columns)
+    paste0("add `data$", cluster_column(data), " <- cluster_rows(data, ", columns, ")` and ")
+  } else if (found$structure == "time" && is_text(found$columns)) {
+    "convert it to dates and "
+  }
 }

@@ -170,9 +170,7 @@ guided_holdout <- function(data, declaration, goal, train_fraction, seed) {
 }
 
 # The study's print-out reports failed candidates, and the refit repeats any warning of the winner.
-without_fold_warnings <- function(work) {
-  withCallingHandlers(work, leakguard_warning = function(found) invokeRestart("muffleWarning"))
-}
+without_fold_warnings <- function(work) suppressWarnings(work, classes = "leakguard_warning")
 
 # The pipeline with no step that names one of `columns`.
 without_columns <- function(pipeline, columns) {

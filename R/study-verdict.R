@@ -103,13 +103,10 @@ reason_sentences <- function(reasons) {
     predictors = " Cross-validated %s is %s with it and %s without.",
     split = " Cross-validated %s is %s as it stands and %s with that put right."
   )[reasons$subject]
-  text <- reasons$message
-  for (at in which(!is.na(prices) & !is.na(reasons$with) & !is.na(reasons$without))) {
-    scores <- format_number(c(reasons$with[at], reasons$without[at]))
-    price <- sprintf(prices[at], metric_name(reasons$metric[at]), scores[1L], scores[2L])
-    text[at] <- paste0(text[at], price)
-  }
-  text
+  at <- !is.na(prices) & !is.na(reasons$with) & !is.na(reasons$without)
+  scores <- lapply(reasons[at, c("with", "without")], format_number)
+  prices <- sprintf(prices[at], metric_name(reasons$metric[at]), scores$with, scores$without)
+  replace(reasons$message, at, paste0(reasons$message[at], prices))
 }
 
 #' @export

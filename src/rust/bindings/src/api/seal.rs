@@ -10,8 +10,7 @@ use leakguard_core::store::payload::{OPENING, TRAINING_RECORD};
 
 use crate::entry::{UncheckedFrame, optional, part};
 use crate::raw::{self, Atomic, View, field, items};
-use crate::to_r::to_r;
-use crate::value::{Value, list, one_based};
+use crate::value::{Value, one_based};
 
 /// From R's `declared_table()`.
 fn declared_table(prepared: View<'_>) -> Result<DeclaredTable<'_>> {
@@ -86,11 +85,7 @@ entry_points!(
 
     fn rs_look_history(call: &Call, table: SealedTable, all: View, keys: Vec<_>, sampled: bool) {
         let earlier: Vec<Look> = items(all).map(read_look).collect::<Result<_>>()?;
-        call.compute(|context| {
-            let (own, history) = table.history(&earlier, &keys, sampled, context)?;
-            let table = to_r(&format!("{:016x}", own.table.unwrap_or(0)))?;
-            Ok(list!(rows = to_r(&OPENING.pack(&own)?)?, table = table, history = to_r(&history)?))
-        })
+        call.run(|context| table.history(&earlier, &keys, sampled, context))
     }
 
     fn rs_kept_looks(_: &Call, ages: &[f64]) {

@@ -77,7 +77,7 @@ pub fn questions(data: &Dataset, request: &Request, context: &Context) -> Result
     };
     let model = QuickModel::new(&sample, &splits, seed);
     let full = Rc::new(model.explain(&Vec::from_iter(0..names.len()), context)?);
-    let least_rise = NEGLIGIBLE * model.baseline().losses.mean();
+    let least_rise = NEGLIGIBLE * model.baseline().loss();
     let (metric, known, asked) = (request.metric, [(Vec::new(), full.clone())].into(), Vec::new());
     let mut search = Search { model, names, full, least_rise, metric, open, known, asked, context };
 
@@ -235,13 +235,12 @@ impl Search<'_> {
     }
 
     fn rise(&self, rest: &Assessment) -> f64 {
-        rest.losses.mean() - self.full.losses.mean()
+        rest.loss() - self.full.loss()
     }
 
     /// Whether the columns that `rest` lacks matter.
     fn matters(&self, rest: &Assessment) -> bool {
-        let rise = rest.losses.excess_over(&self.full.losses, None);
-        self.full.losses.mean() < LOSS_RATIO * rest.losses.mean()
-            && rise.mean > self.least_rise.max(STANDARD_ERRORS * rise.standard_error)
+        self.full.loss() < LOSS_RATIO * rest.loss()
+            && rest.is_worse(&self.full, self.least_rise, STANDARD_ERRORS, None)
     }
 }

@@ -12,7 +12,7 @@ mod sample;
 use rayon::prelude::*;
 
 use self::fold::{Fold, Trial};
-pub use self::losses::Losses;
+pub use self::losses::Assessment;
 pub use self::sample::sample_rows;
 use crate::data::target::{Predictions, Target};
 use crate::metric::{Metric, Scoring, scorer};
@@ -25,16 +25,6 @@ pub struct QuickModel<'a> {
     folds: Vec<Fold<'a>>,
     /// Errors are measured in this unit, so that their squares cannot overflow.
     unit: f64,
-}
-
-/// What the better of the two learners made of some predictors.
-#[derive(Clone)]
-pub struct Assessment {
-    pub losses: Losses,
-    /// Out of fold, for each row of the data; zero for a row that no fold tests.
-    pub predictions: Predictions,
-    /// For each column of the data, the rise in mean loss when it is shuffled. Zero unless asked.
-    pub importance: Vec<f64>,
 }
 
 /// At most `k`, or `None` if the rows cannot be split so.
@@ -83,7 +73,7 @@ impl<'a> QuickModel<'a> {
         let (forest, linear): (Vec<_>, Vec<_>) = by_fold.into_iter().map(Into::into).unzip();
         let mut best = self.baseline();
         for assessment in [self.pool(&forest), self.pool(&linear)] {
-            if assessment.losses.mean() < best.losses.mean() {
+            if assessment.loss() < best.loss() {
                 best = assessment;
             }
         }
@@ -106,12 +96,12 @@ impl<'a> QuickModel<'a> {
             }
             trial.rises.iter().for_each(|&(column, rise)| importance[column] += rise / n_tests);
         }
-        Assessment { losses: Losses { by_row }, predictions, importance }
+        Assessment { losses: by_row, predictions, importance }
     }
 
     /// An assessment's value of any metric, over the rows that the folds test.
     pub fn score(&self, assessment: &Assessment, metric: Metric) -> f64 {
-        let rows = assessment.losses.tested_rows();
+        let rows = assessment.tested_rows();
         let predictions = assessment.predictions.take(&rows);
         scorer(&self.data.target.take(&rows), metric, &Scoring::default())(&predictions)
     }

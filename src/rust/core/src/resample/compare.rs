@@ -5,11 +5,10 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::cross_fit::CrossFitted;
-use super::plan::{Candidate, Scope};
-use super::planner::{Pending, Planner, all_ready, attempt};
-use super::scorer::Folds;
+use super::plan::Scope;
+use super::planner::{Pending, Planner, all_ok};
 use super::stack::Member;
-use super::tuning::{Evaluation, Performance};
+use super::tuning::Performance;
 use crate::data::target::Predictions;
 use crate::metric::{BlockSums, Estimate, beats_baseline, corrected_estimates};
 use crate::split::naive::Naive;
@@ -64,76 +63,42 @@ pub fn check_grid(n_candidates: usize) -> Result<()> {
     Ok(())
 }
 
-impl<'a> Planner<'a> {
-    pub(super) fn compare(&mut self, nested: bool) -> Pending<Result<Comparison>> {
-        let candidates = &self.study.plan.candidates[..];
-        let rivals = &candidates[..(candidates.len() - 1).max(1)];
-        let scopes = attempt!(self.outer_scopes());
-        attempt!(self.race(rivals)?);
-        let nested_scopes = if nested { &scopes[..] } else { &[] };
-        let choices = all_ready(nested_scopes.iter().map(|scope| self.choose(scope, rivals)));
-        let evaluation = attempt!(self.evaluate(&scopes, candidates, true)?);
-        let winner = attempt!(self.winner(&evaluation.performances[..rivals.len()]));
-        let winning = attempt!(self.predict(scopes.iter().map(|it| (it, &rivals[winner])))?);
-        let choices = choices?.into_iter().map(|choice| Ok(choice?.chosen));
-        let choices: Vec<u32> = attempt!(choices.collect());
-        let picks = choices.iter().map(|&chosen| &rivals[chosen as usize]);
-        let picks = attempt!(self.predict(scopes.iter().zip(picks))?);
-        let blend = match &rivals[winner] {
-            Candidate::Stack(stack) if stack.shares_splits => {
-                attempt!(self.blend_on(&scopes, stack, |_, _| Some(Ok(())))?)
-            }
-            _ => Vec::new(),
-        };
-        let members = blend.into_iter().map(|(member, _)| member).collect();
-        Some(self.conclude(&scopes, evaluation, (winner, winning), (choices, picks), members))
-    }
-
-    fn outer_scopes(&self) -> Result<Vec<Scope>> {
-        let (n_candidates, n_splits) =
-            (self.study.plan.candidates.len(), self.study.splits()?.count());
-        if n_splits == 0 {
-            fail!(BadInput, "`splits` holds no split.");
-        }
-        if n_candidates * n_splits * self.study.data.target.width() > MOST_SCORES {
-            let [n_candidates, n_splits, most] = [n_candidates, n_splits, MOST_SCORES].map(count);
-            fail!(
-                TooLarge,
-                "{n_candidates} candidates on {n_splits} splits are past the limit of {most} for \
-                 candidates times splits times classes. Use fewer."
-            );
-        }
-        Ok((0..n_splits).map(Scope::outer).collect())
-    }
-
-    fn conclude(
-        &self,
-        scopes: &[Scope],
-        mut evaluation: Evaluation,
-        (winner, winning): (usize, Folds),
-        (nested_choices, picks): (Vec<u32>, Folds),
-        members: Vec<Member>,
-    ) -> Result<Comparison> {
-        let baseline_method = self.strengthen_baseline(scopes, &mut evaluation)?;
+impl Planner<'_> {
+    pub(super) fn compare(&mut self, nested: bool) -> Pending<Comparison> {
         let (plan, splits, context) = (&self.study.plan, self.study.splits()?, self.context);
+        let (candidates, last) = (&plan.candidates, plan.candidates.len() - 1);
+        let (rivals, scopes) = (&candidates[..last.max(1)], self.outer_scopes()?);
+        self.race(rivals)?;
+        // A wait for these is passed on later, so that their jobs run beside the others.
+        let choices = all_ok(scopes.iter().filter(|_| nested).map(|it| self.choose(it, rivals)));
+        let mut evaluation = self.evaluate(&scopes, candidates, true)?;
+        let winner = evaluation.winner(rivals.len())?;
+        let winning = self.predict(scopes.iter().map(|scope| (scope, &rivals[winner])))?;
+        let nested_choices = Vec::from_iter(choices?.iter().map(|choice| choice.chosen));
+        let picks = nested_choices.iter().map(|&chosen| &rivals[chosen as usize]);
+        let picks = self.predict(scopes.iter().zip(picks))?;
+        let members = self.members(&scopes, &rivals[winner])?;
+
+        // Nothing waits from here on, so this runs once.
+        let baseline_method = self.strengthen_baseline(&scopes, &mut evaluation)?;
         let held_out = Vec::from_iter((0..splits.count()).map(|split| splits.get(split).test));
         let CrossFitted { postprocessor, folds, calibrated } =
             self.study.cross_fit(winning, &held_out, context)?;
-        let naive = evaluation.pool(&folds, &plan.candidates[winner])?;
-        let (last, performances) = (plan.candidates.len() - 1, &evaluation.performances);
+        let naive = evaluation.pool(&folds, &rivals[winner])?;
+        let performances = &evaluation.performances;
         let baseline = performances[last].sums.clone()?;
         let (seed, metric) = (plan.seed.child("bootstrap", 0), plan.metric);
-        let (reported, rivals): (_, Vec<&BlockSums>) = if nested_choices.is_empty() {
+        let (reported, sound): (_, Vec<&BlockSums>) = if !nested {
             (naive.clone(), performances[..last].iter().flat_map(|it| &it.sums).collect())
         } else {
             let picks = self.study.cross_fit(picks, &held_out, context)?.folds;
-            (evaluation.pool(&picks, &plan.candidates[winner])?, Vec::new())
+            (evaluation.pool(&picks, &rivals[winner])?, Vec::new())
         };
         let position = performances[..winner].iter().flat_map(|it| &it.sums).count();
-        let estimates = corrected_estimates(&rivals, position, &reported, metric, seed, context)?;
+        let estimates = corrected_estimates(&sound, position, &reported, metric, seed, context)?;
         let corrected = estimates[metric.position()].value;
         let warnings = BTreeSet::from_iter(folds.iter().flat_map(|fold| fold.warnings.clone()));
-        let dropped = plan.candidates.iter().map(|each| self.why_dropped(each).unwrap_or_default());
+        let dropped = candidates.iter().map(|each| self.why_dropped(each).unwrap_or_default());
         Ok(Comparison {
             winner: winner as u32,
             naive: naive.scores(),
@@ -154,5 +119,22 @@ impl<'a> Planner<'a> {
             ready: POSTPROCESSOR.pack(&postprocessor)?,
             warnings,
         })
+    }
+
+    fn outer_scopes(&self) -> Result<Vec<Scope>> {
+        let (n_candidates, n_splits) =
+            (self.study.plan.candidates.len(), self.study.splits()?.count());
+        if n_splits == 0 {
+            fail!(BadInput, "`splits` holds no split.");
+        }
+        if n_candidates * n_splits * self.study.data.target.width() > MOST_SCORES {
+            let [n_candidates, n_splits, most] = [n_candidates, n_splits, MOST_SCORES].map(count);
+            fail!(
+                TooLarge,
+                "{n_candidates} candidates on {n_splits} splits are past the limit of {most} for \
+                 candidates times splits times classes. Use fewer."
+            );
+        }
+        Ok((0..n_splits).map(Scope::outer).collect())
     }
 }

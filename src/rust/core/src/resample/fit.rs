@@ -4,9 +4,8 @@ use serde::Serialize;
 
 use super::job::Product;
 use super::model::{Part, Predictor, StoredModel};
-use super::out_of_fold::Sources;
 use super::plan::{Candidate, Scope};
-use super::planner::{Pending, Planner, attempt};
+use super::planner::{Pending, Planner};
 use super::stack::Member;
 use super::tuning::Choice;
 use crate::data::bins::sample_positions;
@@ -56,23 +55,18 @@ struct Blend<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub(super) fn fit(&mut self) -> Pending<Result<Fit>> {
+    pub(super) fn fit(&mut self) -> Pending<Fit> {
         let (candidates, data) = (&self.study.plan.candidates, &self.study.data);
-        let choice = attempt!(self.choose(&Scope::default(), candidates)?);
+        let choice = self.choose(&Scope::default(), candidates)?;
         let Blend { parts, candidates: singles, held_out, mut summary, mut warnings } =
-            attempt!(self.fit_candidate(&candidates[choice.chosen as usize])?);
+            self.fit_candidate(&candidates[choice.chosen as usize])?;
         // Rows that helped to shape the columns or to pick the settings are unseen by no tree.
         if candidates.len() > 1 || candidates[0].has_step(Step::reads_target) {
             summary.details.retain(|detail| detail.name != OUT_OF_BAG);
         }
-        let sources = Sources {
-            blend: parts.iter().map(|part| part.0).zip(singles).collect(),
-            free: held_out,
-            is_validated: candidates.len() > 1
-                || matches!(&candidates[0], Candidate::Stack(stack) if stack.weights.is_none()),
-        };
+        let blend = Vec::from_iter(parts.iter().map(|part| part.0).zip(singles));
         let (mut postprocessor, unvalidated) =
-            attempt!(self.postprocessor(&sources, &mut warnings)?);
+            self.postprocessor(&blend, held_out, &mut warnings)?;
         if postprocessor.usual.is_empty() {
             self.fitted_values(&parts).iter().for_each(|values| postprocessor.keep_usual(values));
         }
@@ -81,7 +75,7 @@ impl<'a> Planner<'a> {
             Predictor::External(id) => Some(id),
             Predictor::Native(_) => None,
         });
-        Some(Ok(Fit {
+        Ok(Fit {
             choice,
             summary,
             baseline: Constant::of(training.target(), training.weights()),
@@ -89,10 +83,8 @@ impl<'a> Planner<'a> {
             unvalidated,
             external: external.collect(),
             warnings,
-            payload: attempt!(
-                StoredModel { width: data.target.width(), parts, postprocessor }.pack()
-            ),
-        }))
+            payload: StoredModel { width: data.target.width(), parts, postprocessor }.pack()?,
+        })
     }
 
     /// A logistic model's predictions of some training rows, which are much like those of new ones.
@@ -108,24 +100,23 @@ impl<'a> Planner<'a> {
         model.as_model().predict(Output::Prediction, &features, self.context).ok()
     }
 
-    fn fit_candidate(&mut self, candidate: &'a Candidate) -> Pending<Result<Blend<'a>>> {
+    fn fit_candidate(&mut self, candidate: &'a Candidate) -> Pending<Blend<'a>> {
         let scope = Scope::default();
         let members = match candidate {
             Candidate::Stack(stack) => stack,
             Candidate::Single(single) => {
-                let product = self.product(&scope, single, false)?;
-                return Some(product.and_then(|product| Blend::single(candidate, product)));
+                return Ok(Blend::single(candidate, self.product(&scope, single, false)?)?);
             }
         };
         let mut stack = Blend::default();
-        for (member, fitted) in attempt!(self.blend(&scope, members, Self::fit_candidate)?) {
+        for (member, fitted) in self.blend(&scope, members, Self::fit_candidate)? {
             let Blend { parts, candidates, warnings, .. } = fitted.unwrap_or_default();
             stack.parts.extend(parts.iter().map(|&(share, part)| (share * member.weight, part)));
             stack.candidates.extend(candidates);
             stack.warnings.extend(warnings);
             stack.summary.members.push(member);
         }
-        Some(Ok(stack))
+        Ok(stack)
     }
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::model::Part;
-use super::plan::{LearnerRef, Scope};
+use super::plan::{LearnerRef, Scope, Single};
 use super::scorer::Assessment;
 use crate::learn::Fitted;
 use crate::preprocess::Step;
@@ -29,17 +29,8 @@ impl Job {
 }
 
 /// Equal work has an equal key, so a model that is also a member of a stack is fitted once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) struct Key(u128);
-
-impl Key {
-    pub fn new(scope: &Scope, steps: &[Step], learner: &LearnerRef) -> Self {
-        Self::of(&(scope, steps, learner))
-    }
-
-    pub fn of(parts: &impl Serialize) -> Self {
-        Self(xxh3_128(&postcard::to_allocvec(parts).expect("plans serialise")))
-    }
+pub(super) fn key(work: &impl Serialize) -> u128 {
+    xxh3_128(&postcard::to_allocvec(work).expect("plans serialise"))
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -50,15 +41,15 @@ pub(super) enum Product {
 
 /// An error here is one candidate's failure, which the planner works around.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Results(FxHashMap<Key, Result<Product>>);
+pub struct Results(FxHashMap<u128, Result<Product>>);
 
 impl Results {
     pub fn absorb(&mut self, later: Results) {
         self.0.extend(later.0);
     }
 
-    pub(super) fn get(&self, key: Key) -> Option<&Result<Product>> {
-        self.0.get(&key)
+    pub(super) fn get(&self, scope: &Scope, single: &Single) -> Option<&Result<Product>> {
+        self.0.get(&key(&(scope, &single.steps, &single.learner)))
     }
 
     /// An error of the job as a whole, such as a failed step, is the failure of each learner. An
@@ -68,7 +59,7 @@ impl Results {
             .unwrap_or_else(|error| job.learners.iter().map(|_| Err(error.clone())).collect());
         let keyed = |(learner, product)| match product {
             Err(fatal @ (Error::Interrupted | Error::Internal(_))) => Err(fatal),
-            product => Ok((Key::new(&job.scope, &job.steps, learner), product)),
+            product => Ok((key(&(&job.scope, &job.steps, learner)), product)),
         };
         job.learners.iter().zip(products).map(keyed).collect::<Result<_>>().map(Self)
     }

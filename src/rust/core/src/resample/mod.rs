@@ -33,7 +33,7 @@ pub use plan::{Plan, Study};
 
 use crate::{Context, Result};
 use plan::Goal;
-use planner::Planner;
+use planner::{Planner, ready};
 
 #[derive(Serialize)]
 #[serde(untagged)]
@@ -60,13 +60,11 @@ impl Study<'_> {
         loop {
             let mut planner = Planner::new(self, results, context);
             let answer = match self.plan.goal {
-                Goal::Compare { nested } => {
-                    planner.compare(nested).map(|done| done.map(Answer::Comparison))
-                }
-                Goal::Fit {} => planner.fit().map(|done| done.map(Answer::Fit)),
+                Goal::Compare { nested } => planner.compare(nested).map(Answer::Comparison),
+                Goal::Fit {} => planner.fit().map(Answer::Fit),
             };
             context.check()?;
-            if let Some(answer) = answer {
+            if let Ok(answer) = ready(answer) {
                 return Ok(Progress::Done(Box::new(answer?)));
             }
             let (here, elsewhere): (Vec<Job>, Vec<Job>) =

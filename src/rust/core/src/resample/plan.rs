@@ -35,7 +35,7 @@ pub struct Single {
     pub learner: LearnerRef,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Candidate {
     Single(Single),
@@ -58,7 +58,7 @@ impl Candidate {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Stack {
     /// For each member, the candidates that it is tuned over.
     pub members: Vec<Vec<Candidate>>,
@@ -109,10 +109,6 @@ impl Scope {
 
     pub fn limited(&self, most_rows: Option<usize>) -> Self {
         Self { most_rows: self.most_rows.or(most_rows), ..self.clone() }
-    }
-
-    pub fn is_limited(&self) -> bool {
-        self.most_rows.is_some()
     }
 
     pub fn fold(&self, fold: usize) -> Self {

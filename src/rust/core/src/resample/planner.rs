@@ -1,33 +1,30 @@
 //! Looks results up, and notes the jobs behind those that are not there yet.
 //!
-//! Planning is written as if every result were at hand. A function that lacks one returns `None`
-//! (see [`Pending`]), and its caller goes on through its other parts, so that one round gathers all
-//! the jobs that can run side by side.
+//! Planning is written as if every result were at hand. A function that lacks one stops (see
+//! [`Pending`]), and its caller goes on through its other parts, so that one round gathers all the
+//! jobs that can run side by side.
 
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use super::job::{Job, Key, Product, Results};
+use super::job::{Job, Product, Results, key};
 use super::plan::{Candidate, LearnerRef, Scope, Single, Study};
-use super::scorer::{Assessment, Folds};
+use super::scorer::{Assessed, Folds};
 use crate::{Context, Error, Result};
 
-/// `None` while waiting for jobs.
-pub(super) type Pending<T> = Option<T>;
-
-/// The error is that of a candidate that failed.
-pub(super) type Assessed<'a> = Result<Cow<'a, Assessment>>;
+/// A result whose error is `None` while it waits for jobs, so `?` passes on a wait or a failure.
+pub(super) type Pending<T> = std::result::Result<T, Option<Error>>;
 
 pub(super) struct Planner<'a> {
     pub(super) study: &'a Study<'a>,
     pub(super) context: &'a Context,
     /// What a race has left out, and why.
-    pub(super) dropped: Vec<(&'a Single, &'static str)>,
+    pub(super) dropped: Vec<(&'a Candidate, &'static str)>,
     pub(super) most_rows: Option<usize>,
     pub(super) jobs: Vec<Job>,
     results: &'a Results,
-    job_positions: FxHashMap<Key, usize>,
+    job_positions: FxHashMap<u128, usize>,
 }
 
 impl<'a> Planner<'a> {
@@ -44,10 +41,15 @@ impl<'a> Planner<'a> {
         candidate: &'a Candidate,
         keep_predictions: bool,
     ) -> Pending<Assessed<'a>> {
-        match (candidate, self.why_dropped(candidate)) {
-            (_, Some(_)) => Some(Err(Error::FitFailed("It was dropped in the race.".into()))),
-            (Candidate::Single(single), _) => self.assess_single(scope, single, keep_predictions),
-            (Candidate::Stack(stack), _) => self.assess_stack(scope, stack),
+        if self.why_dropped(candidate).is_some() {
+            return Err(Some(Error::FitFailed("It was dropped in the race.".into())));
+        }
+        match candidate {
+            Candidate::Stack(stack) => self.assess_stack(scope, stack),
+            Candidate::Single(single) => match self.product(scope, single, keep_predictions)? {
+                Product::Assessed(assessment) => Ok(Cow::Borrowed(assessment)),
+                Product::Fitted(_) => Err(Some(Error::Internal("A fit came for a score.".into()))),
+            },
         }
     }
 
@@ -55,73 +57,53 @@ impl<'a> Planner<'a> {
     pub(super) fn predict<'s>(
         &mut self,
         each: impl Iterator<Item = (&'s Scope, &'a Candidate)>,
-    ) -> Pending<Result<Folds<'a>>> {
-        let assessed = all_ready(each.map(|(scope, pick)| self.assess(scope, pick, true)))?;
-        Some(assessed.into_iter().collect())
+    ) -> Pending<Folds<'a>> {
+        all_ok(each.map(|(scope, pick)| self.assess(scope, pick, true)))
     }
 
     pub(super) fn why_dropped(&self, candidate: &Candidate) -> Option<&'static str> {
-        let Candidate::Single(single) = candidate else { return None };
-        self.dropped.iter().find(|(dropped, _)| *dropped == single).map(|&(_, why)| why)
+        self.dropped.iter().find(|(dropped, _)| *dropped == candidate).map(|&(_, why)| why)
     }
 
-    pub(super) fn assess_single(
-        &mut self,
-        scope: &Scope,
-        single: &Single,
-        keep_predictions: bool,
-    ) -> Pending<Assessed<'a>> {
-        Some(self.product(scope, single, keep_predictions)?.and_then(|product| match product {
-            Product::Assessed(assessment) => Ok(Cow::Borrowed(assessment)),
-            Product::Fitted(..) => Err(Error::Internal("A fit came for a score.".into())),
-        }))
-    }
-
-    pub(super) fn product(
-        &mut self,
-        scope: &Scope,
-        single: &Single,
-        keep_predictions: bool,
-    ) -> Pending<Result<&'a Product>> {
-        let scope = &scope.limited(self.most_rows);
-        match self.results.get(Key::new(scope, &single.steps, &single.learner)) {
-            Some(Ok(Product::Assessed(found)))
-                if keep_predictions && found.predictions.is_none() => {}
-            Some(found) => return Some(found.as_ref().map_err(Error::clone)),
+    /// With `keep`, an assessment has its predictions.
+    pub fn product(&mut self, scope: &Scope, single: &Single, keep: bool) -> Pending<&'a Product> {
+        let scope = scope.limited(self.most_rows);
+        match self.results.get(&scope, single) {
+            Some(Ok(Product::Assessed(found))) if keep && found.predictions.is_none() => {}
+            Some(found) => return Ok(found.as_ref().map_err(Error::clone)?),
             None => {}
         }
-        self.request(scope, single, keep_predictions);
-        None
+        self.request(scope, single, keep);
+        Err(None)
     }
 
-    fn request(&mut self, scope: &Scope, single: &Single, keep_predictions: bool) {
+    fn request(&mut self, scope: Scope, single: &Single, keep_predictions: bool) {
         let external = matches!(single.learner, LearnerRef::External(_));
-        let key = Key::of(&(scope, &single.steps, external));
-        let position = *self.job_positions.entry(key).or_insert(self.jobs.len());
+        let shared = key(&(&scope, &single.steps, external));
+        let position = *self.job_positions.entry(shared).or_insert(self.jobs.len());
         if position == self.jobs.len() {
-            let (scope, steps) = (scope.clone(), single.steps.clone());
+            let steps = single.steps.clone();
             self.jobs.push(Job { scope, steps, learners: Vec::new(), keep_predictions });
         }
-        self.jobs[position].keep_predictions |= keep_predictions;
-        let learners = &mut self.jobs[position].learners;
-        if !learners.contains(&single.learner) {
-            learners.push(single.learner.clone());
+        let job = &mut self.jobs[position];
+        job.keep_predictions |= keep_predictions;
+        if !job.learners.contains(&single.learner) {
+            job.learners.push(single.learner.clone());
         }
     }
+}
+
+/// Passes on a wait, and leaves a failure to the caller.
+pub(super) fn ready<T>(item: Pending<T>) -> Pending<Result<T>> {
+    item.map(Ok).or_else(|failure| failure.map(Err).ok_or(None))
 }
 
 /// Runs every item, so that all note their jobs, and is ready only if all are.
-pub(super) fn all_ready<T>(items: impl Iterator<Item = Pending<T>>) -> Pending<Vec<T>> {
-    items.collect::<Vec<_>>().into_iter().collect()
+pub(super) fn all_ready<T>(items: impl Iterator<Item = Pending<T>>) -> Pending<Vec<Result<T>>> {
+    Vec::from_iter(items).into_iter().map(ready).collect()
 }
 
-/// `?` for the inner result of a `Pending<Result<_>>`.
-macro_rules! attempt {
-    ($result:expr) => {
-        match $result {
-            Ok(value) => value,
-            Err(error) => return Some(Err(error)),
-        }
-    };
+/// The same, and it fails if any does.
+pub(super) fn all_ok<T>(items: impl Iterator<Item = Pending<T>>) -> Pending<Vec<T>> {
+    Ok(all_ready(items)?.into_iter().collect::<Result<_>>()?)
 }
-pub(super) use attempt;

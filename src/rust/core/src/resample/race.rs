@@ -3,11 +3,10 @@
 
 use serde::Deserialize;
 
-use super::plan::{Candidate, LearnerRef, Scope, Single};
-use super::planner::{Pending, Planner, all_ready, attempt};
+use super::plan::{Candidate, Scope};
+use super::planner::{Pending, Planner, all_ok, all_ready};
 use super::scorer::pooled_sums;
-use crate::Result;
-use crate::learn::registry::NativeLearner;
+use crate::learn::registry::NativeLearner::{Boost, Forest, Gp, Svm};
 use crate::metric::{BlockSums, beats_baseline};
 
 const PILOT_SPLITS: usize = 2;
@@ -39,7 +38,7 @@ const BEATEN: &str = "clearly beaten in a trial on two folds";
 const OVER_BUDGET: &str = "too slow for the time budget";
 
 struct Entrant<'a> {
-    single: &'a Single,
+    single: &'a Candidate,
     model: usize,
     sums: BlockSums,
     score: f64,
@@ -49,9 +48,9 @@ struct Entrant<'a> {
 
 impl<'a> Planner<'a> {
     /// Sets what the planner leaves out from here on.
-    pub(super) fn race(&mut self, rivals: &'a [Candidate]) -> Pending<Result<()>> {
-        let Some(race) = &self.study.plan.race else { return Some(Ok(())) };
-        let (n_train, _) = attempt!(self.study.splits()).sizes();
+    pub(super) fn race(&mut self, rivals: &'a [Candidate]) -> Pending<()> {
+        let Some(race) = &self.study.plan.race else { return Ok(()) };
+        let (n_train, _) = self.study.splits()?.sizes();
         let longest = n_train.iter().max().map_or(0, |&rows| rows as usize);
         let affordable = race.seconds.map(|seconds| (seconds * PILOT_ROWS_A_SECOND) as usize);
         let pilot_rows = affordable.unwrap_or(usize::MAX).clamp(FEWEST_PILOT_ROWS, MOST_PILOT_ROWS);
@@ -63,11 +62,18 @@ impl<'a> Planner<'a> {
         // Under time, the last splits are the most like the future.
         let splits = n_train.len().saturating_sub(PILOT_SPLITS)..n_train.len();
         let pilot: Vec<Scope> = splits.map(|split| Scope::outer(split).limited(sample)).collect();
-        let entrants = singles(rivals, &race.models).into_iter();
-        let entrants =
-            all_ready(entrants.map(|(model, single)| self.enter(&pilot, model, single)))?;
-        let mut entrants: Vec<Entrant> = entrants.into_iter().flatten().collect();
         let metric = self.study.plan.metric;
+        let enter = |(model, single)| {
+            let keep = sample.is_none();
+            let splits = all_ok(pilot.iter().map(|scope| self.assess(scope, single, keep)))?;
+            let sums = pooled_sums(&splits);
+            let score = sums.scores()[metric.position()];
+            let seconds = splits.iter().map(|it| it.seconds).sum::<f64>() / splits.len() as f64;
+            Ok(Entrant { single, model, sums, score, seconds })
+        };
+        // A candidate that failed or has no score stays, to be judged on all splits.
+        let entered = all_ready(singles(rivals, &race.models).into_iter().map(enter))?.into_iter();
+        let mut entrants = Vec::from_iter(entered.flatten().filter(|it| it.score.is_finite()));
         entrants.sort_by(|a, b| metric.gain(0.0, a.score).total_cmp(&metric.gain(0.0, b.score)));
         let is_beaten = |entrant: &Entrant| {
             let beats = |by: &Entrant| beats_baseline(&by.sums, &entrant.sums, metric, by.score);
@@ -117,55 +123,31 @@ impl<'a> Planner<'a> {
                 }
             }
         }
-        Some(Ok(()))
-    }
-
-    /// `None` for a candidate that failed or has no score: it stays, to be judged on all splits.
-    fn enter(
-        &mut self,
-        pilot: &[Scope],
-        model: usize,
-        single: &'a Single,
-    ) -> Pending<Option<Entrant<'a>>> {
-        let is_reused = !pilot[0].is_limited();
-        let splits =
-            all_ready(pilot.iter().map(|scope| self.assess_single(scope, single, is_reused)))?;
-        let Ok(splits) = splits.into_iter().collect::<Result<Vec<_>>>() else { return Some(None) };
-        let sums = pooled_sums(&splits);
-        let score = sums.scores()[self.study.plan.metric.position()];
-        let seconds = splits.iter().map(|split| split.seconds).sum::<f64>() / splits.len() as f64;
-        Some(score.is_finite().then_some(Entrant { single, model, sums, score, seconds }))
+        Ok(())
     }
 }
 
 impl Entrant<'_> {
     /// The power of the rows with which its time grows.
     fn exponent(&self) -> f64 {
-        match self.single.learner {
-            LearnerRef::Native(NativeLearner::Svm(_) | NativeLearner::Gp(_)) => 2.5,
-            _ => 1.1,
-        }
+        if matches!(self.single.native(), Some(Svm(_) | Gp(_))) { 2.5 } else { 1.1 }
     }
 
     /// Linear models cost too little to drop, and show what the others add.
     fn is_costly(&self) -> bool {
-        use NativeLearner::{Boost, Forest, Gp, Svm};
-        matches!(
-            self.single.learner,
-            LearnerRef::Native(Boost(_) | Forest(_) | Gp(_) | Svm(_)) | LearnerRef::External(_)
-        )
+        matches!(self.single.native(), None | Some(Boost(_) | Forest(_) | Gp(_) | Svm(_)))
     }
 }
 
 /// The candidates that race, each with its model's number. A member of a stack that shares the
 /// splits is a model of its own. Any other stack is refitted whole, so none of its members races.
-fn singles<'a>(candidates: &'a [Candidate], models: &[usize]) -> Vec<(usize, &'a Single)> {
+fn singles<'a>(candidates: &'a [Candidate], models: &[usize]) -> Vec<(usize, &'a Candidate)> {
     let mut queue = Vec::from_iter(models.iter().map(|&model| Some(model)).zip(candidates));
     let (mut racing, mut exempt, mut at) = (Vec::new(), Vec::new(), 0);
     while let Some(&(model, candidate)) = queue.get(at) {
         match (candidate, model) {
-            (Candidate::Single(single), Some(model)) => racing.push((model, single)),
-            (Candidate::Single(single), None) => exempt.push(single),
+            (Candidate::Single(_), Some(model)) => racing.push((model, candidate)),
+            (Candidate::Single(_), None) => exempt.push(candidate),
             (Candidate::Stack(stack), _) => {
                 for member in &stack.members {
                     let own =

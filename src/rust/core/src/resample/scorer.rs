@@ -27,8 +27,10 @@ impl Assessment {
     }
 }
 
-/// One assessment for each split.
-pub(super) type Folds<'a> = Vec<Cow<'a, Assessment>>;
+pub(super) type Assessed<'a> = Cow<'a, Assessment>;
+
+/// One for each split.
+pub(super) type Folds<'a> = Vec<Assessed<'a>>;
 
 pub(super) fn pooled_sums(folds: &Folds) -> BlockSums {
     let mut pooled = folds[0].sums.clone();

@@ -10,8 +10,8 @@ use ndarray::Array2;
 use serde::Serialize;
 
 use super::plan::{Candidate, Scope, Stack};
-use super::planner::{Assessed, Pending, Planner, all_ready, attempt};
-use super::scorer::{Folds, Scorer};
+use super::planner::{Pending, Planner, all_ready};
+use super::scorer::{Assessed, Folds, Scorer};
 use super::tuning::Choice;
 use crate::data::target::Predictions;
 use crate::learn::WithWarnings;
@@ -43,28 +43,43 @@ impl<'a> Planner<'a> {
         &mut self,
         scope: &Scope,
         stack: &'a Stack,
-        finish: impl FnMut(&mut Self, &'a Candidate) -> Pending<Result<T>>,
-    ) -> Pending<Result<Blend<T>>> {
+        finish: impl FnMut(&mut Self, &'a Candidate) -> Pending<T>,
+    ) -> Pending<Blend<T>> {
         let shared = stack.shares_splits.then(|| self.study.splits_within(scope)).flatten();
         let scopes = match (&stack.weights, shared) {
             (Some(_), _) => Vec::new(),
             (None, Some(shared)) => shared,
-            (None, None) => attempt!(self.inner_scopes(scope)),
+            (None, None) => self.inner_scopes(scope)?,
         };
         self.blend_on(&scopes, stack, finish)
     }
 
+    /// The members of a stack that shares these splits, as all of them weigh it.
+    pub fn members(&mut self, scopes: &[Scope], candidate: &'a Candidate) -> Pending<Vec<Member>> {
+        let Candidate::Stack(stack @ Stack { shares_splits: true, .. }) = candidate else {
+            return Ok(Vec::new());
+        };
+        Ok(self.blend_on(scopes, stack, |_, _| Ok(()))?.into_iter().map(|it| it.0).collect())
+    }
+
     /// A member that fails in `finish` is dropped like any other, and the rest are weighed again.
-    pub(super) fn blend_on<T>(
+    fn blend_on<T>(
         &mut self,
         scopes: &[Scope],
         stack: &'a Stack,
-        mut finish: impl FnMut(&mut Self, &'a Candidate) -> Pending<Result<T>>,
-    ) -> Pending<Result<Blend<T>>> {
+        mut finish: impl FnMut(&mut Self, &'a Candidate) -> Pending<T>,
+    ) -> Pending<Blend<T>> {
         let members = &stack.members;
-        let tuned = all_ready(members.iter().map(|member| self.tune_member(scopes, member)))?;
+        let tuned = all_ready(members.iter().map(|candidates| {
+            if scopes.is_empty() {
+                return Ok(Default::default());
+            }
+            let choice = self.evaluate(scopes, candidates, true)?.choice()?;
+            let winner = &candidates[choice.chosen as usize];
+            Ok((choice, self.predict(scopes.iter().map(|scope| (scope, winner)))?))
+        }))?;
         let scorers = scopes.iter().map(|scope| Ok(self.study.sides(scope)?.1));
-        let scorers: Vec<Scorer> = attempt!(scorers.collect());
+        let scorers: Vec<Scorer> = scorers.collect::<Result<_>>()?;
         let with_errors = |(choice, folds): (Choice, Folds)| {
             let mut errors = Vec::new();
             for (scorer, fold) in scorers.iter().zip(folds) {
@@ -74,12 +89,12 @@ impl<'a> Planner<'a> {
         };
         let mut tuned: Vec<Tuned> = tuned.into_iter().map(|it| it.and_then(with_errors)).collect();
         loop {
-            let weights = attempt!(weigh(&tuned, stack));
+            let weights = weigh(&tuned, stack)?;
             let finished = all_ready((0..members.len()).map(|at| match &tuned[at] {
                 Ok((choice, _)) if weights[at] > 0.0 => {
-                    finish(self, &members[at][choice.chosen as usize]).map(|done| done.map(Some))
+                    finish(self, &members[at][choice.chosen as usize]).map(Some)
                 }
-                _ => Some(Ok(None)),
+                _ => Ok(None),
             }))?;
             let failure = |at: usize| Some((at, finished[at].as_ref().err()?.clone()));
             if let Some((at, error)) = (0..members.len()).find_map(failure) {
@@ -90,22 +105,8 @@ impl<'a> Planner<'a> {
                 Ok((choice, _)) => Member { weight, choice: Some(choice), failure: None },
                 Err(error) => Member { weight, choice: None, failure: Some(error) },
             });
-            return Some(Ok(described.zip(finished.into_iter().flatten()).collect()));
+            return Ok(described.zip(finished.into_iter().flatten()).collect());
         }
-    }
-
-    fn tune_member(
-        &mut self,
-        scopes: &[Scope],
-        candidates: &'a [Candidate],
-    ) -> Pending<Result<(Choice, Folds<'a>)>> {
-        if scopes.is_empty() {
-            return Some(Ok(Default::default()));
-        }
-        let choice = attempt!(self.choose_on(scopes, candidates, true)?);
-        let winner = &candidates[choice.chosen as usize];
-        let folds = attempt!(self.predict(scopes.iter().map(|scope| (scope, winner)))?);
-        Some(Ok((choice, folds)))
     }
 
     pub(super) fn assess_stack(
@@ -113,16 +114,16 @@ impl<'a> Planner<'a> {
         scope: &Scope,
         stack: &'a Stack,
     ) -> Pending<Assessed<'a>> {
-        let blend = self.blend(scope, stack, |planner, pick| planner.assess(scope, pick, true));
-        let (blend, scorer) = (attempt!(blend?), attempt!(self.study.sides(scope)).1);
+        let blend = self.blend(scope, stack, |planner, pick| planner.assess(scope, pick, true))?;
+        let (_, scorer) = self.study.sides(scope)?;
         let mut blended =
             WithWarnings::quiet(Predictions::zeros(scorer.rows.len(), scorer.truth.width()));
         for (member, assessed) in &blend {
             let Some(assessed) = assessed else { continue };
-            blended.value.add_weighted(member.weight, attempt!(assessed.predictions()));
+            blended.value.add_weighted(member.weight, assessed.predictions()?);
             blended.warnings.extend_from_slice(&assessed.warnings);
         }
-        Some(scorer.assess(blended, true).map(Cow::Owned))
+        Ok(Cow::Owned(scorer.assess(blended, true)?))
     }
 }
 

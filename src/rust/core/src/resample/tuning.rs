@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::plan::{Candidate, Scope};
-use super::planner::{Assessed, Pending, Planner, all_ready, attempt};
-use super::scorer::{Folds, Scorer, pooled_sums, predictions_of};
+use super::planner::{Pending, Planner, all_ok, all_ready};
+use super::scorer::{Assessed, Folds, Scorer, pooled_sums, predictions_of};
 use crate::data::target::Predictions;
 use crate::learn::registry::NativeLearner;
 use crate::metric::{BlockSums, Metric, mean_and_error, some_lack_a_class};
@@ -38,6 +38,7 @@ pub(super) struct Evaluation<'a> {
     pub performances: Vec<Performance>,
     /// The held-out rows of all splits, if they are ranked together.
     pub joined: Option<Scorer<'a>>,
+    metric: Metric,
     n_metrics: usize,
 }
 
@@ -60,7 +61,7 @@ impl Evaluation<'_> {
         Ok(pooled)
     }
 
-    pub fn performance(&self, splits: Vec<Assessed>, candidate: &Candidate) -> Performance {
+    pub fn performance(&self, splits: Vec<Result<Assessed>>, candidate: &Candidate) -> Performance {
         let unscored = vec![f64::NAN; self.n_metrics];
         let scores = splits.iter().flat_map(|it| it.as_ref().map_or(&unscored, |it| &it.scores));
         let scores = Vec::from_iter(scores.copied());
@@ -76,6 +77,30 @@ impl Evaluation<'_> {
         let sums = folds.and_then(|folds| self.pool(&folds, candidate));
         let pooled = sums.as_ref().map_or(unscored, BlockSums::scores);
         Performance { pooled, mean, std_error, scores, failure, sums }
+    }
+
+    /// The best pooled score; the first of equals. A candidate that failed on any split cannot win.
+    pub fn winner(&self, n_rivals: usize) -> Result<usize> {
+        let (metric, performances) = (self.metric, &self.performances[..n_rivals]);
+        let loss = |it: &Performance| metric.gain(0.0, it.pooled[metric.position()]);
+        let losses = performances.iter().map(loss).enumerate();
+        let best = losses.filter(|(_, loss)| !loss.is_nan()).min_by(|a, b| a.1.total_cmp(&b.1));
+        match (best, &performances[0].failure) {
+            (Some((winner, _)), _) => Ok(winner),
+            (_, Some(first)) if performances.iter().all(|it| it.failure.is_some()) => {
+                Err(first.error.clone())
+            }
+            _ => fail!(
+                BadInput,
+                "`metric` is undefined, since the held-out rows do not differ in the target. \
+                 Choose another metric, or other splits."
+            ),
+        }
+    }
+
+    pub fn choice(self) -> Result<Choice> {
+        let chosen = self.winner(self.performances.len())? as u32;
+        Ok(Choice { chosen, performances: self.performances })
     }
 }
 
@@ -95,14 +120,14 @@ impl<'a> Planner<'a> {
         scopes: &[Scope],
         candidates: &'a [Candidate],
         winner_predicts: bool,
-    ) -> Pending<Result<Evaluation<'a>>> {
+    ) -> Pending<Evaluation<'a>> {
         let data = &self.study.data;
         let rounds = scopes.len().div_ceil(self.study.plan.inner_folds.max(10));
         let kept = data.target.n_rows() * data.target.width() * candidates.len() * rounds;
         let room = SMALL_PREDICTIONS.max(data.target.n_rows() * data.predictors.columns.len() / 2);
         let keep = winner_predicts && (kept <= room || candidates.len() == 1);
         let mut assessed = self.assess_all(scopes, candidates, keep)?;
-        let lacks_a_class = |folds: &Vec<Assessed>| {
+        let lacks_a_class = |folds: &Vec<Result<Assessed>>| {
             some_lack_a_class(folds.iter().flatten().map(|fold| fold.sums.class_counts()))
         };
         // Only a metric that selects is worth fitting again for.
@@ -111,13 +136,13 @@ impl<'a> Planner<'a> {
         if ranks_across && !keep {
             assessed = self.assess_all(scopes, candidates, true)?;
         }
-        let joined = attempt!(ranks_across.then(|| self.join(scopes)).transpose());
-        let n_metrics = Metric::all(&data.target).len();
-        let mut evaluation = Evaluation { performances: Vec::new(), joined, n_metrics };
+        let joined = ranks_across.then(|| self.join(scopes)).transpose()?;
+        let (metric, n_metrics) = (self.study.plan.metric, Metric::all(&data.target).len());
+        let mut evaluation = Evaluation { performances: Vec::new(), joined, metric, n_metrics };
         for (splits, candidate) in assessed.into_iter().zip(candidates) {
             evaluation.performances.push(evaluation.performance(splits, candidate));
         }
-        Some(Ok(evaluation))
+        Ok(evaluation)
     }
 
     fn assess_all(
@@ -125,13 +150,11 @@ impl<'a> Planner<'a> {
         scopes: &[Scope],
         candidates: &'a [Candidate],
         keep: bool,
-    ) -> Pending<Vec<Vec<Assessed<'a>>>> {
-        all_ready(candidates.iter().map(
-            |candidate| match self.check_refit(&scopes[0], candidate) {
-                Ok(()) => all_ready(scopes.iter().map(|scope| self.assess(scope, candidate, keep))),
-                Err(error) => Some(vec![Err(error); scopes.len()]),
-            },
-        ))
+    ) -> Pending<Vec<Vec<Result<Assessed<'a>>>>> {
+        all_ok(candidates.iter().map(|candidate| match self.check_refit(&scopes[0], candidate) {
+            Ok(()) => all_ready(scopes.iter().map(|scope| self.assess(scope, candidate, keep))),
+            Err(error) => Ok(vec![Err(error); scopes.len()]),
+        }))
     }
 
     fn join(&self, scopes: &[Scope]) -> Result<Scorer<'a>> {
@@ -154,26 +177,6 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// The best pooled score; the first of equals. A candidate that failed on any split cannot win.
-    pub(super) fn winner(&self, performances: &[Performance]) -> Result<usize> {
-        let metric = self.study.plan.metric;
-        let loss =
-            |performance: &Performance| metric.gain(0.0, performance.pooled[metric.position()]);
-        let losses = performances.iter().map(loss).enumerate();
-        let best = losses.filter(|(_, loss)| !loss.is_nan()).min_by(|a, b| a.1.total_cmp(&b.1));
-        match (best, &performances[0].failure) {
-            (Some((winner, _)), _) => Ok(winner),
-            (_, Some(first)) if performances.iter().all(|it| it.failure.is_some()) => {
-                Err(first.error.clone())
-            }
-            _ => fail!(
-                BadInput,
-                "`metric` is undefined, since the held-out rows do not differ in the target. \
-                 Choose another metric, or other splits."
-            ),
-        }
-    }
-
     pub(super) fn inner_scopes(&self, scope: &Scope) -> Result<Vec<Scope>> {
         self.context.check()?;
         let (training, _) = self.study.sides(scope)?;
@@ -182,30 +185,14 @@ impl<'a> Planner<'a> {
     }
 
     /// Chooses by inner folds of the scope's training rows.
-    pub(super) fn choose(
-        &mut self,
-        scope: &Scope,
-        candidates: &'a [Candidate],
-    ) -> Pending<Result<Choice>> {
+    pub(super) fn choose(&mut self, scope: &Scope, candidates: &'a [Candidate]) -> Pending<Choice> {
         if candidates.len() == 1 {
-            return Some(Ok(Choice::default()));
+            return Ok(Choice::default());
         }
-        let scopes = attempt!(self.inner_scopes(scope));
+        let scopes = self.inner_scopes(scope)?;
         let is_final = !scope.has_held_out_rows();
         let keep =
             is_final && self.study.plan.postprocess.uses_predictions(self.study.data.target.task());
-        self.choose_on(&scopes, candidates, keep)
-    }
-
-    pub(super) fn choose_on(
-        &mut self,
-        scopes: &[Scope],
-        candidates: &'a [Candidate],
-        winner_predicts: bool,
-    ) -> Pending<Result<Choice>> {
-        let performances =
-            attempt!(self.evaluate(scopes, candidates, winner_predicts)?).performances;
-        let chosen = attempt!(self.winner(&performances)) as u32;
-        Some(Ok(Choice { chosen, performances }))
+        Ok(self.evaluate(&scopes, candidates, keep)?.choice()?)
     }
 }

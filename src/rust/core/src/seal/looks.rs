@@ -8,6 +8,7 @@ use super::opening::Opening;
 use super::table::{DeclaredTable, SealedTable, Side};
 use crate::data::frame::{Column, Frame};
 use crate::data::identity::{RowIds, Table};
+use crate::store::payload::{OPENING, Payload};
 use crate::{Context, Result};
 
 /// An entry of the record keeps this many test rows, and this many of their predictors.
@@ -32,6 +33,9 @@ pub struct Look {
 /// How a look stands to the earlier ones.
 #[derive(Serialize)]
 pub struct History {
+    /// This test's own opening, and the hash of its table, for a new entry.
+    rows: Payload,
+    table: String,
     same_table: Vec<bool>,
     /// The first that may have opened some of these rows, and the one that this look repeats.
     overlapped: Option<u32>,
@@ -51,37 +55,36 @@ pub fn kept_looks(ages: &[f64]) -> Vec<u32> {
 }
 
 impl SealedTable<'_> {
-    /// This test's own opening, and the history of a look that has one of `keys`. The record's
-    /// openings are `sampled`, and a ledger's whole.
+    /// Of a look that has one of `keys`. The record's openings are `sampled`, and a ledger's whole.
     pub fn history(
         &self,
         earlier: &[Look],
         keys: &[String],
         sampled: bool,
         context: &Context,
-    ) -> Result<(Opening, History)> {
+    ) -> Result<History> {
         let table = if sampled { &self.nameless() } else { self };
         let own = if sampled { table.sampled_opening() } else { table.opening() };
-        let openings = Vec::from_iter(earlier.iter().map(|look| &look.opening));
-        let overlap = |it: &&Opening| context.check().map(|()| table.overlaps(&own, it));
+        let overlap = |it: &Look| context.check().map(|()| table.overlaps(&own, &it.opening));
         let overlaps: Vec<bool> = match sampled {
-            true => table.at_this_table(&own, &openings, context)?,
-            false => openings.iter().map(overlap).collect::<Result<_>>()?,
+            true => table.at_this_table(&own, earlier, context)?,
+            false => earlier.iter().map(overlap).collect::<Result<_>>()?,
         };
-        let is_same = |at: &usize| overlaps[*at] || openings[*at].table == own.table;
+        let is_same = |at: &usize| overlaps[*at] || earlier[*at].opening.table == own.table;
         let all = || 0..earlier.len();
         let repeated = all().find(|&at| overlaps[at] && keys.contains(&earlier[at].key));
         let place = repeated.unwrap_or(earlier.len());
         let number = (0..place).filter(is_same).count() as u32 + 1;
         let later = all().skip(place + 1).filter(is_same).filter(|&at| !earlier[at].has_reason);
-        let history = History {
+        Ok(History {
+            rows: OPENING.pack(&own)?,
+            table: format!("{:016x}", own.table.unwrap_or(0)),
             same_table: all().map(|at| is_same(&at)).collect(),
             overlapped: all().find(|&at| overlaps[at]).map(|at| at as u32),
             repeated: repeated.map(|at| at as u32),
             number,
             count: number + later.count() as u32,
-        };
-        Ok((own, history))
+        })
     }
 
     /// The same table under hashes of its columns' names.
@@ -115,7 +118,7 @@ impl SealedTable<'_> {
     fn at_this_table(
         &self,
         own: &Opening,
-        earlier: &[&Opening],
+        earlier: &[Look],
         context: &Context,
     ) -> Result<Vec<bool>> {
         let frame = &self.rows.table.frame;
@@ -124,7 +127,7 @@ impl SealedTable<'_> {
             let RowIds { target, predictors, .. } = &opening.rows;
             predictors.iter().chain(target).filter(|name| names.contains(name)).count()
         };
-        let mut likeliest = Vec::from_iter(earlier.iter().rev());
+        let mut likeliest = Vec::from_iter(earlier.iter().rev().map(|look| &look.opening));
         likeliest.sort_by_cached_key(|opening| std::cmp::Reverse(n_shared(opening)));
 
         let mut settled = FxHashMap::from_iter([(own.table, true)]);
@@ -144,6 +147,6 @@ impl SealedTable<'_> {
                 link => _ = settled.insert(opening.table, link.is_some()),
             }
         }
-        Ok(earlier.iter().map(|opening| settled.get(&opening.table) == Some(&true)).collect())
+        Ok(earlier.iter().map(|look| settled.get(&look.opening.table) == Some(&true)).collect())
     }
 }

@@ -12,16 +12,14 @@ mod scores;
 mod table;
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 pub use self::clusters::cluster_rows;
-pub use self::table::Kind;
-use self::table::{Candidate, SCORED_ROWS, Table};
-use crate::audit::{Finding, Severity, Topic};
+use self::table::{Candidate, Table};
+pub use self::table::{Kind, Settings};
+use crate::audit::{Severity, Topic};
 use crate::data::frame::Frame;
-use crate::metric::Metric;
-use crate::runtime::seed::Seed;
-use crate::split::{Dataset, scattered};
+use crate::split::Dataset;
 use crate::{Context, Result};
 
 /// Fewer rows cannot show a difference between two scores.
@@ -29,18 +27,6 @@ const FEWEST_ROWS: usize = 30;
 const MOST_SCORED_ENTITIES: usize = 3;
 /// A structure lies within another if this share of its pairs do.
 const NESTED: f64 = 0.7;
-
-#[derive(Debug, Deserialize)]
-pub struct Settings {
-    /// The audit's, which name further entities and times, and the leaks.
-    pub findings: Vec<Finding>,
-    /// The columns and the kinds of structure of which new rows will be the same ones.
-    pub same: Vec<String>,
-    pub same_kinds: Vec<Kind>,
-    pub has_coordinates: bool,
-    pub metric: Metric,
-    pub seed: Seed,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -69,21 +55,6 @@ pub struct Dependence {
 impl Kind {
     fn is_temporal(self) -> bool {
         matches!(self, Self::Time | Self::RowOrder)
-    }
-}
-
-impl Settings {
-    /// The columns of the findings that `wanted` picks.
-    fn named(&self, wanted: impl Fn(&Finding) -> bool) -> Vec<&str> {
-        let picked = self.findings.iter().filter(|it| wanted(it));
-        picked.flat_map(|it| &it.predictors).map(String::as_str).collect()
-    }
-
-    /// Waiving the audit's finding about a column is an answer too.
-    fn answers(&self, kind: Kind, columns: &[String]) -> bool {
-        let waived = self.named(|it| it.waived && it.topic == Topic::Split);
-        let is_answered = |name: &String| self.same.contains(name) || waived.contains(&&**name);
-        self.same_kinds.contains(&kind) || !columns.is_empty() && columns.iter().all(is_answered)
     }
 }
 
@@ -130,7 +101,8 @@ fn holds_groups(table: &Table, candidate: &Candidate) -> bool {
     }
 }
 
-fn candidates(table: &Table, settings: &Settings, context: &Context) -> Result<Vec<Candidate>> {
+fn candidates(table: &Table, context: &Context) -> Result<Vec<Candidate>> {
+    let settings = table.settings;
     let entities = settings.named(|it| it.code == "undeclared_group");
     let clocks = settings
         .named(|it| it.code == "undeclared_time" && (it.waived || it.severity == Severity::Warn));
@@ -155,23 +127,15 @@ fn candidates(table: &Table, settings: &Settings, context: &Context) -> Result<V
     Ok(found)
 }
 
-fn oversampled(
-    table: &Table,
-    settings: &Settings,
-    context: &Context,
-) -> Result<Option<Dependence>> {
+fn oversampled(table: &Table, context: &Context) -> Result<Option<Dependence>> {
     let Some(originals) = oversampling::originals(table, context)? else { return Ok(None) };
-    let score = |rows: &[u32]| {
-        let rows: Vec<u32> = scattered(rows.len(), SCORED_ROWS).map(|at| rows[at]).collect();
-        scores::plain(table.data, &rows, settings.metric, settings.seed, context)
-    };
-    let is_answered = settings.answers(Kind::Oversampling, &[]);
+    let is_answered = table.settings.answers(Kind::Oversampling, &[]);
     Ok(Some(Dependence {
         structure: Kind::Oversampling,
         columns: Vec::new(),
         count: table.rows.len() - originals.len(),
-        declared: score(&table.rows)?,
-        kept_whole: score(&originals)?,
+        declared: scores::plain(table, &table.rows, context)?,
+        kept_whole: scores::plain(table, &originals, context)?,
         status: if is_answered { Status::Answered } else { Status::Flatters },
         holds_groups: false,
         reach: None,
@@ -185,19 +149,18 @@ pub fn assess(
     settings: &Settings,
     context: &Context,
 ) -> Result<Vec<Dependence>> {
-    let leaks = settings.named(|it| it.topic == Topic::Leakage && it.severity != Severity::Info);
-    let table = Table::new(data, &others.columns, &leaks);
+    let table = Table::new(data, &others.columns, settings);
     if table.rows.len() < FEWEST_ROWS || data.predictors.columns.is_empty() {
         return Ok(Vec::new());
     }
-    let mut results = Vec::from_iter(oversampled(&table, settings, context)?);
+    let mut results = Vec::from_iter(oversampled(&table, context)?);
     // Made rows cluster, and often follow the others, so nothing else can be told beside them.
     if results.iter().any(|result| result.status == Status::Flatters) {
         return Ok(results);
     }
     let warned = settings.named(|it| it.topic == Topic::Split && it.severity == Severity::Warn);
     let mut scored: Vec<(Candidate, Status)> = Vec::new();
-    for candidate in candidates(&table, settings, context)? {
+    for candidate in candidates(&table, context)? {
         let unanswered = scored.iter().filter(|(_, status)| *status != Status::Answered);
         let n_entities = unanswered.filter(|(it, _)| it.kind == Kind::Entity).count();
         let cover =
@@ -209,8 +172,7 @@ pub fn assess(
         }
         let is_answered = settings.answers(candidate.kind, &candidate.columns)
             || matches!(cover, Some((_, Status::Answered)));
-        let compared = scores::compare(data, &candidate, settings.metric, settings.seed, context)?;
-        let Some(scores) = compared else { continue };
+        let Some(scores) = scores::compare(&table, &candidate, context)? else { continue };
         let status = match () {
             () if is_answered => Status::Answered,
             () if !scores.differ => Status::Harmless,

@@ -6,12 +6,10 @@
 
 use rayon::prelude::*;
 
-use super::table::Candidate;
+use super::table::{Candidate, SCORED_ROWS, Settings, Table};
 use crate::data::frame::gather;
 use crate::guided::quick_model::{Assessment, QuickModel, folds};
-use crate::metric::Metric;
-use crate::runtime::seed::Seed;
-use crate::split::{Dataset, Split, Splits, Structure};
+use crate::split::{Split, Splits, Structure, scattered};
 use crate::{Context, Result};
 
 const FOLDS: usize = 4;
@@ -29,15 +27,11 @@ pub struct Scores {
     pub differ: bool,
 }
 
-/// The score of `rows` on the declared folds.
-pub fn plain(
-    data: &Dataset,
-    rows: &[u32],
-    metric: Metric,
-    seed: Seed,
-    context: &Context,
-) -> Result<f64> {
-    let data = data.take(rows);
+/// The score of some of `rows` on the declared folds.
+pub fn plain(table: &Table, rows: &[u32], context: &Context) -> Result<f64> {
+    let Settings { metric, seed, .. } = *table.settings;
+    let rows = Vec::from_iter(scattered(rows.len(), SCORED_ROWS).map(|at| rows[at]));
+    let data = table.data.take(&rows);
     let Some(splits) = folds(&data.target, &data.structure, FOLDS, seed)? else {
         return Ok(f64::NAN);
     };
@@ -50,8 +44,8 @@ fn row_by_row(assessments: &[Assessment], choose: impl Fn(usize) -> usize) -> As
     let Assessment { mut losses, mut predictions, importance } = assessments[0].clone();
     for row in 0..predictions.n_rows {
         let own = &assessments[choose(row)];
-        let is_tested = assessments.iter().all(|it| !it.losses.by_row[row].is_nan());
-        losses.by_row[row] = if is_tested { own.losses.by_row[row] } else { f64::NAN };
+        let is_tested = assessments.iter().all(|it| !it.losses[row].is_nan());
+        losses[row] = if is_tested { own.losses[row] } else { f64::NAN };
         for class in 0..predictions.width {
             predictions.column_mut(class)[row] = own.predictions.column(class)[row];
         }
@@ -59,16 +53,11 @@ fn row_by_row(assessments: &[Assessment], choose: impl Fn(usize) -> usize) -> As
     Assessment { losses, predictions, importance }
 }
 
-pub fn compare(
-    data: &Dataset,
-    candidate: &Candidate,
-    metric: Metric,
-    seed: Seed,
-    context: &Context,
-) -> Result<Option<Scores>> {
+pub fn compare(table: &Table, candidate: &Candidate, context: &Context) -> Result<Option<Scores>> {
+    let Settings { metric, seed, .. } = *table.settings;
     let mut order: Vec<u32> = (0..candidate.rows.len() as u32).collect();
     order.sort_unstable_by_key(|&at| candidate.rows[at as usize]);
-    let data = data.take(&gather(&candidate.rows, &order));
+    let data = table.data.take(&gather(&candidate.rows, &order));
     let whole =
         Structure { groups: Some(gather(&candidate.units, &order)), ..Structure::default() };
     let declared = folds(&data.target, &data.structure, FOLDS, seed)?;
@@ -90,17 +79,16 @@ pub fn compare(
         (0..parts.count()).into_par_iter().map(without).collect::<Result<_>>()?;
     let unseen = row_by_row(&assessments, |row| part_of_row[row] as usize);
     let seen = row_by_row(&assessments, |row| (part_of_row[row] as usize + 1) % parts.count());
-    if seen.losses.tested_rows().is_empty() {
+    if seen.tested_rows().is_empty() {
         return Ok(None);
     }
     let model = QuickModel::new(&data, &declared, seed);
-    // The hypothesis under test is that only the declaration ties rows, so its groups are the units.
-    let rise = unseen.losses.excess_over(&seen.losses, data.structure.binding_groups());
-    let baseline = model.baseline().losses.mean();
-    let least = (LEAST_RISE * seen.losses.mean()).max(LEAST_RISE_OF_BASELINE * baseline);
+    let baseline = model.baseline().loss();
+    let least = (LEAST_RISE * seen.loss()).max(LEAST_RISE_OF_BASELINE * baseline);
     Ok(Some(Scores {
         declared: model.score(&seen, metric),
         kept_whole: model.score(&unseen, metric),
-        differ: rise.mean > least.max(LEAST_Z * rise.standard_error),
+        // The hypothesis is that only the declaration ties rows, so its groups are the units.
+        differ: unseen.is_worse(&seen, least, LEAST_Z, data.structure.binding_groups()),
     }))
 }

@@ -2,10 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::audit::{Finding, Severity, Topic};
 use crate::data::frame::{Column, MISSING, tally};
 use crate::data::target::Target;
+use crate::metric::Metric;
 use crate::numeric::bits::mix;
 use crate::numeric::vector::mean;
+use crate::runtime::seed::Seed;
 use crate::split::{Dataset, scattered};
 
 /// The quick model is scored on about this many rows.
@@ -28,6 +31,33 @@ pub enum Kind {
     Time,
     RowOrder,
     Oversampling,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Settings {
+    /// The audit's, which name further entities and times, and the leaks.
+    pub findings: Vec<Finding>,
+    /// The columns and the kinds of structure of which new rows will be the same ones.
+    pub same: Vec<String>,
+    pub same_kinds: Vec<Kind>,
+    pub has_coordinates: bool,
+    pub metric: Metric,
+    pub seed: Seed,
+}
+
+impl Settings {
+    /// The columns of the findings that `wanted` picks.
+    pub(super) fn named(&self, wanted: impl Fn(&Finding) -> bool) -> Vec<&str> {
+        let picked = self.findings.iter().filter(|it| wanted(it));
+        picked.flat_map(|it| &it.predictors).map(String::as_str).collect()
+    }
+
+    /// Waiving the audit's finding about a column is an answer too.
+    pub(super) fn answers(&self, kind: Kind, columns: &[String]) -> bool {
+        let waived = self.named(|it| it.waived && it.topic == Topic::Split);
+        let is_answered = |name: &String| self.same.contains(name) || waived.contains(&&**name);
+        self.same_kinds.contains(&kind) || !columns.is_empty() && columns.iter().all(is_answered)
+    }
 }
 
 /// A structure that could tie rows together.
@@ -95,6 +125,7 @@ impl Similarity {
 
 pub struct Table<'a> {
     pub data: &'a Dataset<'a>,
+    pub settings: &'a Settings,
     /// The predictors and the other columns, but for leaks.
     pub columns: Vec<&'a Column<'a>>,
     /// Columns that follow from the target. They tie no rows, but the rows may be sorted by one.
@@ -133,11 +164,13 @@ fn signals(target: &Target) -> Vec<Vec<f64>> {
 }
 
 impl<'a> Table<'a> {
-    pub fn new(data: &'a Dataset<'a>, others: &'a [Column<'a>], leaks: &[&str]) -> Self {
+    pub fn new(data: &'a Dataset<'a>, others: &'a [Column<'a>], settings: &'a Settings) -> Self {
+        let leaks =
+            settings.named(|it| it.topic == Topic::Leakage && it.severity != Severity::Info);
         let all = data.predictors.columns.iter().chain(others);
         let (leaks, columns) = all.partition(|column| leaks.contains(&&*column.name));
         let (rows, signals) = (data.target.known_rows(), signals(&data.target));
-        Self { data, columns, leaks, rows, signals }
+        Self { data, settings, columns, leaks, rows, signals }
     }
 
     /// At most `most` of the rows, from all over the table.

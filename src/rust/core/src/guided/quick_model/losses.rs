@@ -6,35 +6,32 @@ use crate::data::target::{Predictions, Target};
 use crate::metric::residuals;
 use crate::numeric::vector::{extremes, mean};
 
-/// In a unit of the data's own: compare losses of the same data only, or take ratios.
-#[derive(Clone, Debug)]
-pub struct Losses {
-    /// `NaN` for a row that no fold tests.
-    pub by_row: Vec<f64>,
+/// What the better of the two learners made of some predictors.
+#[derive(Clone)]
+pub struct Assessment {
+    /// For each row of the data; `NaN` for one that no fold tests. They are in a unit of the data's
+    /// own: compare losses of the same data only, or take ratios.
+    pub losses: Vec<f64>,
+    /// Out of fold; zero for a row that no fold tests.
+    pub predictions: Predictions,
+    /// For each column of the data, the rise in mean loss when it is shuffled. Zero unless asked.
+    pub importance: Vec<f64>,
 }
 
-/// A mean of paired differences.
-#[derive(Clone, Copy, Debug)]
-pub struct Difference {
-    pub mean: f64,
-    /// Infinite with fewer than two independent units.
-    pub standard_error: f64,
-}
-
-impl Losses {
+impl Assessment {
     pub fn tested_rows(&self) -> Vec<u32> {
-        (0..self.by_row.len() as u32).filter(|&row| !self.by_row[row as usize].is_nan()).collect()
+        (0..self.losses.len() as u32).filter(|&row| !self.losses[row as usize].is_nan()).collect()
     }
 
-    pub fn mean(&self) -> f64 {
-        mean(self.by_row.iter().copied())
+    pub fn loss(&self) -> f64 {
+        mean(self.losses.iter().copied())
     }
 
-    /// How much these losses exceed `other`, over the rows that both test. Rows with equal
-    /// `clusters` count as one unit (the cluster-robust standard error).
-    pub fn excess_over(&self, other: &Self, clusters: Option<&[u32]>) -> Difference {
+    /// Whether the mean loss exceeds the `other`'s by `least` and by `z` standard errors, over the
+    /// rows that both test. Rows with equal `clusters` count as one unit (a cluster-robust error).
+    pub fn is_worse(&self, other: &Self, least: f64, z: f64, clusters: Option<&[u32]>) -> bool {
         let mut units: BTreeMap<u32, (f64, f64)> = BTreeMap::new();
-        let differences = self.by_row.iter().zip(&other.by_row).map(|(own, other)| own - other);
+        let differences = self.losses.iter().zip(&other.losses).map(|(own, other)| own - other);
         for (row, difference) in differences.enumerate().filter(|(_, value)| !value.is_nan()) {
             let unit = units.entry(clusters.map_or(row as u32, |codes| codes[row])).or_default();
             *unit = (unit.0 + difference, unit.1 + 1.0);
@@ -43,7 +40,7 @@ impl Losses {
         let (mean, n_units) = (total / n_rows, units.len() as f64);
         let squares: f64 = units.values().map(|(sum, size)| (sum - mean * size).powi(2)).sum();
         let error = (squares * n_units / (n_units - 1.0)).sqrt() / n_rows;
-        Difference { mean, standard_error: if units.len() < 2 { f64::INFINITY } else { error } }
+        units.len() >= 2 && mean > least.max(z * error)
     }
 }
 
