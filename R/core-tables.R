@@ -19,6 +19,9 @@ records_table <- function(records, ...) {
 
 pluck_all <- function(items, name) lapply(items, `[[`, name)
 
+# Lists with the same fields, as one list in which each field's values are joined.
+join_fields <- function(records) do.call(Map, c(f = c, records))
+
 plain_columns <- function(data) Filter(function(x) is.atomic(x) && is.null(dim(x)), as.list(data))
 
 # Adds, replaces or (with `NULL`) removes columns.

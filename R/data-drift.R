@@ -9,7 +9,7 @@ profile_columns <- function(frame, rows = NULL, threads = NULL, structure = NULL
 warn_of_drift <- function(profile, frame, threads = NULL) {
   found <- if (length(profile)) core(rs_prediction_drift, profile, frame, threads = threads)
   if (length(found)) {
-    drift <- do.call(rbind, lapply(found, function(each) new_table(!!!each)))
+    drift <- new_table(!!!join_fields(found))
     shown <- utils::head(drift$message, 5L)
     raise_warning(
       "drift", "The new data is unlike the training data in ", listed(quoted(drift$column)),

@@ -65,35 +65,31 @@ permutation_importance <- function(x, data = NULL, metric = NULL, repeats = 10, 
   )
 }
 
-shuffled_folds <- function(study, settings, most = 5L) {
+shuffled_folds <- function(study, settings) {
   comparison <- study_comparison(study)
   splits <- comparison$splits
-  sides <- if (inherits(splits, "leakguard_holdout")) {
-    list(validation_sides(splits))
-  } else {
-    lapply(seq_len(min(length(splits), most)), function(at) splits[[at]])
-  }
-  settings$max_rows <- max(ceiling(settings$max_rows / length(sides)), 2)
-  lapply(sides, function(side) {
+  if (inherits(splits, "leakguard_holdout")) splits <- list(validation_sides(splits))
+  sizes <- vapply(seq_along(splits), function(at) length(splits[[at]]$test_idx), 0L)
+  samples <- core(rs_sample_held_out, sizes, settings)
+  lapply(seq_along(samples), function(at) {
+    side <- splits[[at]]
     training <- take_rows(study$development, side$train_idx)
     # The comparison has given this fit's warnings already.
     model <- suppressWarnings(
       fit(comparison, training, threads = settings$threads, calibrate = FALSE, intervals = FALSE),
       classes = "leakguard_warning"
     )
-    shuffled_scores(model, take_rows(study$development, side$test_idx), settings)
+    held_out <- side$test_idx[samples[[at]] + 1L]
+    shuffled_scores(model, take_rows(study$development, held_out), settings)
   })
 }
 
 shuffled_scores <- function(model, data, settings) {
   check_data(data)
   check_columns(c(model$target, model$predictors), data, "x", where = "`data`")
-  permutation <- function(n, index) core(rs_permutation, n, index, settings$seed) + 1L
   rows <- which(!is.na(read_outcomes(model, data)$values))
   if (length(rows) < 2L) bad_input("Shuffling needs at least two held-out rows with a target.")
-  if (length(rows) > settings$max_rows) {
-    rows <- sort(rows[permutation(length(rows), settings$repeats)[seq_len(settings$max_rows)]])
-  }
+  rows <- rows[core(rs_sample_held_out, length(rows), settings)[[1L]] + 1L]
   read <- union(c(model$target, model$predictors), intersect(raw_columns(model), names(data)))
   data <- take_columns(data, union(read, intersect(model[["weights"]], names(data))), rows)
   outcomes <- read_outcomes(model, data)
@@ -110,7 +106,7 @@ shuffled_scores <- function(model, data, settings) {
     core(rs_score, new_scored(outcomes, values, terms = settings$terms), metric, custom = custom)
   }
   shuffle_each <- function(index) {
-    order <- permutation(nrow(data), index)
+    order <- core(rs_permutation, nrow(data), index, settings$seed) + 1L
     shuffled <- function(name) `[[<-`(data, name, value = data[[name]][order])
     shuffle <- function(name) score(shuffled(name), settings$metric)
     vapply(names(model$schema), shuffle, 0, USE.NAMES = FALSE)

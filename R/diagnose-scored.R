@@ -102,14 +102,10 @@ read_scored <- function(x, structure = list()) {
 
 # `metric`, `value`, `lower`, `upper`, and in `note` why a score or its interval is missing.
 estimates_table <- function(summaries) {
-  estimates <- unlist(pluck_all(summaries, "estimates"), recursive = FALSE)
-  number <- function(name) vapply(estimates, `[[`, 0, name)
+  estimates <- join_fields(unlist(pluck_all(summaries, "estimates"), recursive = FALSE))
   too_few <- vapply(summaries, function(summary) summary$withheld %||% NA_character_, "")
   note <- rep(too_few, each = length(summaries[[1L]]$estimates))
-  note[is.na(note) & is.na(number("lower"))] <- "The score rests on a single row or group."
-  note[is.na(number("value"))] <- "The score is undefined, since the outcome does not vary."
-  new_table(
-    metric = vapply(estimates, `[[`, "", "metric"),
-    value = number("value"), lower = number("lower"), upper = number("upper"), note = note
-  )
+  note[is.na(note) & is.na(estimates$lower)] <- "The score rests on a single row or group."
+  note[is.na(estimates$value)] <- "The score is undefined, since the outcome does not vary."
+  new_table(!!!estimates[c("metric", "value", "lower", "upper")], note = note)
 }

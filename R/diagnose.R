@@ -140,10 +140,8 @@ class_diagnostics <- function(scored, classes, threads) {
   shown <- if (length(labels) == 2L) labels[2L] else classes
   found <- core(rs_class_diagnostics, scored, as.list(match(shown, labels) - 1L), threads = threads)
   by_class <- function(tables) {
-    columns <- lapply(rlang::set_names(names(tables[[1L]])), function(name) {
-      unlist(pluck_all(tables, name)) + 0L
-    })
-    new_table(class = rep(shown, vapply(tables, function(each) length(each[[1L]]), 0L)), !!!columns)
+    class <- rep(shown, lengths(pluck_all(tables, 1L)))
+    new_table(class = class, !!!lapply(join_fields(tables), `+`, 0L))
   }
   counts <- matrix(found$confusion, length(labels))
   dimnames(counts) <- list(observed = labels, predicted = labels)
@@ -159,7 +157,7 @@ threshold_table <- function(source, scored, cost_ratio) {
   if (length(source$development$classes) == 2L) sides$development <- read_scored(source$development)
   if (source$kind != "out_of_fold") sides[[source$kind]] <- scored
   found <- core(rs_decisions, sides, names(sides)[1L] == "test", cost_ratio)
-  if (length(found)) new_table(rows = names(sides), !!!do.call(Map, c(f = c, found)))
+  if (length(found)) new_table(rows = names(sides), !!!join_fields(found))
 }
 
 #' @export
@@ -168,7 +166,7 @@ print.leakguard_diagnostics <- function(x, ...) {
   say("Diagnostics for ", x$target, " on ", counted(x$n_rows, rows), ".")
   if (!is.null(x$positive)) say(positive_sentence(x$positive))
   if (is.null(x$confusion)) {
-    spread <- format_number(core(rs_residual_range, x$residuals$residual))
+    spread <- format_number(core(rs_quantiles, x$residuals$residual, c(0.05, 0.5, 0.95)))
     say("Residuals: median ", spread[2L], "; 90% lie from ", spread[1L], " to ", spread[3L], ".")
   } else if (nrow(x$confusion) <= 10L) {
     say_heading("Confusion")

@@ -74,7 +74,7 @@ summary.leakguard_huber <- function(object, ...) {
   structure(
     list(
       formula = stats::formula(object), coefficients = coefficients, sigma = object$s,
-      residual_quartiles = core(rs_five_numbers, object$residuals),
+      residual_quartiles = core(rs_quantiles, object$residuals, 0:4 / 4),
       state = glance(object), n_incomplete = length(object$na.action)
     ),
     class = "leakguard_huber_summary"

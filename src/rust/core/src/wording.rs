@@ -6,14 +6,8 @@ use crate::data::frame::{Column, ColumnType, MISSING, Values};
 /// "1,200".
 pub fn count(n: usize) -> String {
     let digits = n.to_string();
-    let mut text = String::new();
-    for (place, digit) in digits.chars().enumerate() {
-        if place > 0 && (digits.len() - place) % 3 == 0 {
-            text.push(',');
-        }
-        text.push(digit);
-    }
-    text
+    let thousands = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
+    Vec::from_iter(thousands).join(",")
 }
 
 /// "97%", or "99.7%" where rounding would claim all or none.

@@ -1,8 +1,6 @@
 //! The audits of a table, a split and a script, and the meaning of availability statuses.
 
-use leakguard_core::audit::{
-    Availability, Goal, Input, Ruleset, THRESHOLDS, Unscored, audit, table,
-};
+use leakguard_core::audit::{Availability, Goal, Input, Ruleset, THRESHOLDS, audit, table};
 use leakguard_core::{Result, code};
 
 use crate::entry::{Argument, UncheckedFrame, optional, part};
@@ -27,7 +25,8 @@ fn input(prepared: View<'_>) -> Result<Input<'_>> {
         seasonal_period: part(prepared, "seasonal_period")?,
         goal: part(prepared, "goal")?,
         availability: part(prepared, "availability")?,
-        unscored: Unscored { new_data: rows("new_data")?, unlabelled: rows("unlabelled")? },
+        new_data: rows("new_data")?,
+        unlabelled: rows("unlabelled")?,
     })
 }
 

@@ -3,7 +3,7 @@
 use leakguard_core::Result;
 use leakguard_core::data::frame::Frame;
 use leakguard_core::data::target::{Predictions, Target, Task};
-use leakguard_core::diagnose::{self, Scored, Shuffled, Terms};
+use leakguard_core::diagnose::{self, Scored, Shuffled, Shuffling, Terms};
 use leakguard_core::metric::{DEFAULT_METRICS, METRICS, Metric, score, scorer};
 use leakguard_core::resample::FittedModel;
 use leakguard_core::runtime::seed::Seed;
@@ -87,13 +87,13 @@ entry_points!(
         })
     }
 
-    fn rs_residual_range(call: &Call, residuals: &[f64]) {
-        call.run(|_| Ok(diagnose::residual_range(residuals.to_vec())))
-    }
-
     fn rs_decisions(call: &Call, sides: View, is_test: bool, cost_ratio: Option<f64>) {
         let sides = raw::items(sides).map(|side| scored(call, side)).collect::<Result<Vec<_>>>()?;
         call.run(|_| diagnose::decisions(&sides, is_test, cost_ratio))
+    }
+
+    fn rs_sample_held_out(call: &Call, sizes: Vec<usize>, how: Shuffling) {
+        call.run(|_| Ok(diagnose::sample_held_out(&sizes, &how)))
     }
 
     fn rs_permutation(call: &Call, n_rows: usize, index: usize, seed: Seed) {

@@ -6,7 +6,7 @@ use leakguard_core::data::frame::{Column, ColumnType, Frame, all_finite};
 use leakguard_core::data::target::Target;
 use leakguard_core::learn::linear::inference::Regression;
 use leakguard_core::learn::linear::{MAX_FEATURES, WeightSummary};
-use leakguard_core::numeric::median::five_numbers;
+use leakguard_core::numeric::median::quantiles;
 use leakguard_core::numeric::wald::wald;
 use leakguard_core::postprocess::{Conformal, OutOfSample};
 use leakguard_core::split::{Dataset, Structure};
@@ -105,8 +105,8 @@ entry_points!(
         to_r(&leakguard_core::numeric::weighted::MOST_WEIGHT_RATIO)
     }
 
-    fn rs_five_numbers(call: &Call, values: &[f64]) {
-        call.run(|_| Ok(five_numbers(values).to_vec()))
+    fn rs_quantiles(call: &Call, values: &[f64], shares: &[f64]) {
+        call.run(|_| Ok(quantiles(values, shares)))
     }
 
     fn rs_weight_summary(call: &Call, weights: &[f64]) {

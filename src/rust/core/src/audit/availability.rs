@@ -47,6 +47,7 @@ impl Availability {
     }
 
     pub fn label(self) -> &'static str {
-        Self::ALL[self as usize].2
+        let (_, _, label) = Self::ALL[self as usize];
+        label
     }
 }

@@ -28,7 +28,6 @@ pub use leakage::Ranking;
 use profile::Profile;
 pub use ruleset::{Policy, Ruleset};
 pub use thresholds::{THRESHOLDS, Thresholds};
-pub use unscored::Unscored;
 
 use crate::data::frame::{Column, Frame};
 use crate::split::Structure;
@@ -51,7 +50,11 @@ pub struct Input<'a> {
     pub goal: Goal,
     /// One per predictor.
     pub availability: Vec<Option<Availability>>,
-    pub unscored: Unscored<'a>,
+    /// Rows that wait to be scored, with those of the predictors that they have. Labels are coded as
+    /// in the predictors, and new ones follow.
+    pub new_data: Option<Frame<'a>>,
+    /// The table's own rows without a target, in the same form.
+    pub unlabelled: Option<Frame<'a>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -65,8 +68,7 @@ pub struct Audit {
 
 pub fn audit(input: &Input, ruleset: &Ruleset, context: &Context) -> Result<Audit> {
     let table = table::Table::new(input, &ruleset.thresholds, context)?;
-    let (leaks, others) =
-        rayon::join(|| leakage::examine(&table, context), || table::findings(&table, context));
+    let (leaks, others) = rayon::join(|| leakage::examine(&table), || table::findings(&table));
     let (mut findings, associations, scores) = leaks?;
     let blocks = findings.iter().filter(|it| it.severity == Severity::Block);
     let blocked: Vec<String> = blocks.flat_map(|it| it.predictors.clone()).collect();

@@ -91,9 +91,8 @@ impl Name {
 
     /// A word that the target's name has too describes the subject, not the timing.
     pub fn without(&self, target: &Name) -> Name {
-        Name {
-            words: self.words.iter().filter(|word| !target.words.contains(word)).cloned().collect(),
-        }
+        let own = self.words.iter().filter(|word| !target.words.contains(word));
+        Name { words: own.cloned().collect() }
     }
 
     pub fn tells_time(&self) -> bool {

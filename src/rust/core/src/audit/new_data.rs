@@ -15,7 +15,7 @@ use crate::diagnose::drift::{self, Drift, Profile, Sensitivity, Sign, present_sa
 use crate::diagnose::reliance::{self, Redrawn};
 use crate::diagnose::shift::{Histogram, Shift};
 use crate::metric::Metric;
-use crate::numeric::median::median_by;
+use crate::numeric::median::median;
 use crate::postprocess::Postprocessor;
 use crate::wording::{percent, significant};
 
@@ -57,8 +57,8 @@ struct Predicted {
 #[derive(Deserialize)]
 struct Score {
     metric: Metric,
-    found: Vec<f64>,
-    promised: Vec<f64>,
+    found: [f64; 3],
+    promised: [f64; 3],
 }
 
 #[derive(Serialize)]
@@ -96,7 +96,7 @@ pub fn audit(request: &Request, batch: &Frame) -> Report {
     drifts.extend(drift::compare(profiles, batch, Sensitivity::Fine));
     let examine = |(profile, column): (&Profile, &Column)| {
         let (name, sample) = (&column.name, present_sample(column));
-        let shift = profile.histogram.as_ref().and_then(|usual| usual.compare(&sample));
+        let shift = profile.histogram.compare(&sample);
         let absent = request.absent.contains(name).then(|| absent(name, request.is_model));
         let lacks = lacking.iter().find(|seen| seen.0 == *name && seen.1 != Severity::Info);
         let finding = absent
@@ -208,7 +208,7 @@ fn shifted(
     // New rows are later than old ones.
     let severity = severity.filter(|_| !column.column_type.is_dated())?;
     let labels = column.numbers().is_none().then(|| column.labels());
-    let change = describe(profile.histogram.as_ref()?, sample, shift, labels);
+    let change = describe(&profile.histogram, sample, shift, labels);
     let message = format!("`{}` has shifted. {change}", column.name);
     Some(Topic::Data.finding(severity, "shifted", "A predictor has shifted", message))
 }
@@ -226,7 +226,7 @@ fn describe(usual: &Histogram, sample: &[f64], shift: &Shift, labels: Option<&[S
         (gainer.unwrap_or("rare labels".into()), percent(before), percent(now));
     let mut text = format!("The share of {gainer} went from {before} to {now}");
     if labels.is_none() && usual.bins.values.len() > 3 {
-        let [before, now] = [usual.middle(), median_by(sample, |x| x)].map(|x| significant(x, 3));
+        let [before, now] = [usual.middle(), median(sample)].map(|x| significant(x, 3));
         text += &format!(", and the median from about {before} to {now}");
     }
     format!("{text} (population stability index {}).", significant(shift.index, 2))
@@ -259,8 +259,9 @@ impl Predicted {
 
 impl Score {
     fn finding(&self) -> Finding {
-        let Self { metric, found, promised } = self;
-        let text = |score: &[f64]| match [0, 1, 2].map(|at| significant(score[at], 3)) {
+        let Self { metric, found, promised } = *self;
+        let ([value, lower, upper], [promise, from, to]) = (found, promised);
+        let text = |score: [f64; 3]| match score.map(|number| significant(number, 3)) {
             _ if score[0].is_nan() => "undefined".into(),
             [value, ..] if score[1].is_nan() => value,
             [value, lower, upper] => format!("{value} (95% interval {lower} to {upper})"),
@@ -269,17 +270,16 @@ impl Score {
         let against = |verdict| format!("{seen}, against a promised {}. {verdict}", text(promised));
         let title = "The score was not held against a promise";
         let unchecked = |message| Topic::Target.note("score_unchecked", title, message);
-        let falls_short =
-            |score: &f64| promised[1..].iter().all(|&end| metric.gain(*score, end) < 0.0);
-        if promised[0].is_nan() {
+        let falls_short = |score| metric.gain(score, from) < 0.0 && metric.gain(score, to) < 0.0;
+        if promise.is_nan() {
             let advice = "Give a study or a test, or a model saved from one.";
             unchecked(format!("{seen}. The model was stored without a score. {advice}"))
-        } else if found[1].is_nan() || promised[1].is_nan() {
+        } else if lower.is_nan() || from.is_nan() {
             unchecked(against("There are too few rows to judge."))
-        } else if found[1..].iter().all(falls_short) {
+        } else if falls_short(lower) && falls_short(upper) {
             let message = against("Look for a leak or a change in the population, and refit.");
             Topic::Target.warn("score_below_promise", "The score is worse than promised", message)
-        } else if falls_short(&found[0]) {
+        } else if falls_short(value) {
             let message = against("So few rows could differ this much by chance.");
             Topic::Target.note("score_doubtful", "The score may be worse than promised", message)
         } else {

@@ -5,7 +5,7 @@ use super::names::Name;
 use crate::data::frame::{Column, Values, tally};
 use crate::data::ranks::Ranks;
 use crate::data::text::is_date;
-use crate::numeric::vector::extremes;
+use crate::numeric::vector::{extremes, mean};
 
 /// Labels beyond this many are judged by an even selection.
 const LABELS_READ: usize = 200;
@@ -83,12 +83,11 @@ impl<'a> Profile<'a> {
         self.level_counts.iter().filter(|&&count| count > 0).count()
     }
 
-    /// The mean of `measure` over the labels that have rows; 0 for numbers.
+    /// The mean of `measure` over the labels that have rows; `NaN` for numbers.
     pub fn mean_over_labels(&self, measure: impl Fn(&str) -> f64) -> f64 {
         let used = self.column.labels().iter().zip(&self.level_counts).filter(|it| *it.1 > 0);
         let read = used.step_by(self.n_labels().div_ceil(LABELS_READ).max(1));
-        let (sum, n) = read.fold((0.0, 0), |(sum, n), (label, _)| (sum + measure(label), n + 1));
-        sum / f64::from(n.max(1))
+        mean(read.map(|(label, _)| measure(label)))
     }
 
     pub fn labels_mostly(&self, test: fn(&str) -> bool) -> bool {

@@ -12,16 +12,15 @@ pub struct Ruleset {
     pub thresholds: Thresholds,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
-    #[default]
     Strict,
     /// Leakage blocks become warnings.
     Warn,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 pub struct Policy {
     pub mode: Mode,
     /// Names of predictors, or codes of findings.

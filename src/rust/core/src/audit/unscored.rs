@@ -21,14 +21,6 @@ const DEFAULT_LABELS: [&str; 18] = [
     "open", "pending", "tbd", "unknown", "unset",
 ];
 
-/// Each frame has those of the predictors that its rows have. Labels are coded as in the
-/// predictors, and new ones follow.
-pub struct Unscored<'a> {
-    pub new_data: Option<Frame<'a>>,
-    /// The table's own rows without a target.
-    pub unlabelled: Option<Frame<'a>>,
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Origin {
     NewData,
@@ -41,16 +33,16 @@ pub(super) type Seen = (String, Severity, String);
 
 /// A column is reported once, on its strongest evidence.
 pub(super) fn findings(Table { input, known_rows, .. }: &Table) -> Vec<Finding> {
-    let Input { predictors, unscored, .. } = input;
+    let Input { predictors, new_data, unlabelled, .. } = input;
     let mut seen = Vec::new();
-    if let Some(batch) = &unscored.new_data {
+    if let Some(batch) = new_data {
         let absent = predictors.columns.iter().filter(|own| find(batch, &own.name).is_none());
         seen.extend(absent.map(|Column { name, .. }| {
             (name.clone(), Severity::Block, format!("`new_data` has no column `{name}`."))
         }));
         seen.extend(signs(predictors, known_rows, batch, Origin::NewData));
     }
-    if let Some(batch) = &unscored.unlabelled {
+    if let Some(batch) = unlabelled {
         seen.extend(signs(predictors, known_rows, batch, Origin::MissingTarget));
     }
     let report = |(column, &declared): (&Column, _)| {

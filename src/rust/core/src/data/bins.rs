@@ -3,6 +3,7 @@
 use rand::seq::index;
 use serde::{Deserialize, Serialize};
 
+use crate::numeric::order::{distinct, distinct_numbers};
 use crate::runtime::seed::Seed;
 
 /// A number falls in the bin of the nearest value, and a code in that of its own. One more bin
@@ -29,9 +30,7 @@ impl Bins {
         if !are_codes && (1..most).contains(&values.len()) {
             values.extend([sorted[0], sorted[sorted.len() - 1]]);
         }
-        values.sort_unstable_by(f64::total_cmp);
-        values.dedup();
-        Self { values, are_codes }
+        Self { values: distinct_numbers(values), are_codes }
     }
 
     pub fn count(&self) -> usize {
@@ -67,7 +66,5 @@ pub fn sample_positions(count: usize, most: usize, seed: Seed) -> Vec<u32> {
         return (0..count as u32).collect();
     }
     let drawn = index::sample(&mut seed.generator(), count, most);
-    let mut positions: Vec<u32> = drawn.iter().map(|position| position as u32).collect();
-    positions.sort_unstable();
-    positions
+    distinct(drawn.iter().map(|position| position as u32))
 }

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::numeric::median::median_by;
+use crate::numeric::median::median;
+use crate::numeric::order::distinct_numbers;
 
 pub const DAY_SECONDS: f64 = 86_400.0;
 
@@ -120,12 +121,9 @@ impl Zone {
 /// The usual distance between neighbouring times, if there are two. It averages the distances near
 /// the median, since months differ in length.
 pub fn typical_step(times: &[f64]) -> Option<f64> {
-    let mut times = times.to_vec();
-    times.retain(|time| !time.is_nan());
-    times.sort_unstable_by(f64::total_cmp);
-    times.dedup();
+    let times = distinct_numbers(times.iter().copied().filter(|time| !time.is_nan()));
     let mut steps = Vec::from_iter(times.windows(2).map(|pair| pair[1] - pair[0]));
-    let median = (!steps.is_empty()).then(|| median_by(&steps, |step| step))?;
+    let median = (!steps.is_empty()).then(|| median(&steps))?;
     steps.retain(|step| (step / median - 1.0).abs() < 0.15);
     Some(if steps.is_empty() { median } else { steps.iter().sum::<f64>() / steps.len() as f64 })
 }

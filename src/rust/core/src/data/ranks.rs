@@ -91,6 +91,15 @@ impl Ranks {
     }
 }
 
+/// Where each run of these lengths starts, and last where they all end.
+pub fn starts(counts: &[u32]) -> Vec<u32> {
+    let ends = counts.iter().scan(0, |end, count| {
+        *end += count;
+        Some(*end)
+    });
+    [0].into_iter().chain(ends).collect()
+}
+
 /// The mean rank of each run of ties, less the mean of all ranks.
 pub fn centred_ranks(counts: &[u32]) -> Vec<f64> {
     let mut below = -f64::from(counts.iter().sum::<u32>()) / 2.0;

@@ -4,15 +4,15 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use super::frame::{Column, MISSING};
-use super::ranks::Ranks;
+use super::frame::Column;
+use super::ranks::{Ranks, starts};
 
 /// Numbers with more distinct values are cut at their quartiles.
 const MOST_VALUES: usize = 10;
 /// Rarer categories are pooled.
 const MOST_CATEGORIES: usize = 50;
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 pub struct Subgroups {
     /// One per row given. The code after the last level is the pool, and the next is "missing".
     codes: Vec<u32>,
@@ -25,31 +25,26 @@ impl Subgroups {
     pub fn new(column: &Column, rows: &[u32]) -> Self {
         let ranks = Ranks::new(column, rows);
         let counts = ranks.counts();
-        let mut largest = Vec::from_iter(0..counts.len());
-        largest.sort_by_key(|&rank| Reverse(counts[rank]));
-        largest.truncate(MOST_CATEGORIES);
         let is_cut = column.numbers().is_some() && counts.len() > MOST_VALUES;
-        let n_known = counts.iter().sum::<u32>() as usize;
-
-        let (mut found, mut level_of_rank) = (Self::default(), vec![None; counts.len()]);
-        let (mut n_below, mut last) = (0, None);
-        for (rank, row) in ranks.examples(rows).into_iter().enumerate() {
-            let key = if is_cut { 4 * n_below / n_known } else { rank };
-            n_below += counts[rank] as usize;
-            if is_cut || largest.contains(&rank) {
-                if last.replace(key) != Some(key) {
-                    found.lowest.push(row);
-                }
-                found.highest.truncate(found.lowest.len() - 1);
-                level_of_rank[rank] = Some(found.highest.len() as u32);
-                found.highest.push(row);
-            }
+        let mut shown = Vec::from_iter(0..counts.len());
+        if !is_cut {
+            shown.sort_by_key(|&rank| Reverse(counts[rank]));
+            shown.truncate(MOST_CATEGORIES);
+            shown.sort_unstable();
         }
-        let pool = found.lowest.len() as u32;
-        let code = |&rank: &u32| match rank {
-            MISSING => pool + 1,
-            _ => level_of_rank[rank as usize].unwrap_or(pool),
-        };
-        Self { codes: ranks.codes.iter().map(code).collect(), ..found }
+        let (below, examples) = (starts(&counts), ranks.examples(rows));
+        let quarter = |rank: usize| 4 * below[rank] as usize / below[counts.len()] as usize;
+        let levels = Vec::from_iter(shown.chunk_by(|&a, &b| is_cut && quarter(a) == quarter(b)));
+        let pool = levels.len() as u32;
+        let mut level_of_rank = vec![pool; counts.len()];
+        for (level, ranks) in (0..).zip(&levels) {
+            ranks.iter().for_each(|&rank| level_of_rank[rank] = level);
+        }
+        let code = |&rank: &u32| *level_of_rank.get(rank as usize).unwrap_or(&(pool + 1));
+        Self {
+            codes: ranks.codes.iter().map(code).collect(),
+            lowest: levels.iter().map(|ranks| examples[ranks[0]]).collect(),
+            highest: levels.iter().map(|ranks| examples[ranks[ranks.len() - 1]]).collect(),
+        }
     }
 }

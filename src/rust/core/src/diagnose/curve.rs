@@ -6,6 +6,8 @@ use super::{Scored, Terms};
 use crate::Result;
 use crate::metric::ThresholdRule;
 use crate::metric::cuts::{self, Cut, cheapest, cut_at};
+use crate::numeric::order::evenly;
+use crate::numeric::vector::mean;
 
 const MOST_POINTS: usize = 1000;
 const GRID: usize = 200;
@@ -25,12 +27,6 @@ pub struct Roc {
 }
 
 impl Roc {
-    fn push(&mut self, threshold: f64, false_rate: f64, true_rate: f64) {
-        self.threshold.push(threshold);
-        self.false_positive_rate.push(false_rate);
-        self.true_positive_rate.push(true_rate);
-    }
-
     /// The highest true positive rate at this false positive rate, along straight lines.
     fn height(&self, rate: f64) -> f64 {
         let (xs, ys) = (&self.false_positive_rate, &self.true_positive_rate);
@@ -48,28 +44,24 @@ pub fn roc(scored: &Scored, class: usize) -> Result<Roc> {
         let cuts = cuts(scored, class, &entries)?;
         let all = cuts[cuts.len() - 1];
         if all.positives > 0.0 && all.negatives > 0.0 {
-            let mut curve = Roc::default();
-            let points = cuts.len().min(MOST_POINTS);
-            for cut in (0..points).map(|point| cuts[point * (cuts.len() - 1) / (points - 1)]) {
-                curve.push(
-                    cut.threshold,
-                    cut.negatives / all.negatives,
-                    cut.positives / all.positives,
-                );
-            }
-            curves.push(curve);
+            let points = evenly(&cuts, MOST_POINTS);
+            curves.push(Roc {
+                threshold: points.iter().map(|cut| cut.threshold).collect(),
+                false_positive_rate: points.iter().map(|it| it.negatives / all.negatives).collect(),
+                true_positive_rate: points.iter().map(|it| it.positives / all.positives).collect(),
+            });
         }
     }
     if curves.len() < 2 {
         return Ok(curves.pop().unwrap_or_default());
     }
-    let mut mean = Roc::default();
-    mean.push(f64::NAN, 0.0, 0.0);
-    for rate in (0..=GRID).map(|step| step as f64 / GRID as f64) {
-        let heights = curves.iter().map(|curve| curve.height(rate));
-        mean.push(f64::NAN, rate, heights.sum::<f64>() / curves.len() as f64);
-    }
-    Ok(mean)
+    let rates = (0..=GRID).map(|step| step as f64 / GRID as f64);
+    let heights = rates.clone().map(|rate| mean(curves.iter().map(|curve| curve.height(rate))));
+    Ok(Roc {
+        threshold: vec![f64::NAN; GRID + 2],
+        false_positive_rate: [0.0].into_iter().chain(rates).collect(),
+        true_positive_rate: [0.0].into_iter().chain(heights).collect(),
+    })
 }
 
 /// The threshold that a model with this `cost_ratio` would have. Without one, that of the highest

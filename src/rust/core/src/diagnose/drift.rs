@@ -10,7 +10,8 @@ use statrs::distribution::{DiscreteCDF, Hypergeometric};
 use super::shift::Histogram;
 use crate::data::bins::sample_positions;
 use crate::data::frame::{Column, ColumnType, Frame, Values, tally};
-use crate::numeric::median::median_by;
+use crate::numeric::median::median;
+use crate::numeric::order::sorted;
 use crate::numeric::vector::extremes;
 use crate::numeric::weighted::design_effect;
 use crate::runtime::seed::Seed;
@@ -92,7 +93,7 @@ pub struct Profile {
     labels: Option<Labels>,
     /// Absent for labels, and for numbers that never vary.
     range: Option<Range>,
-    pub histogram: Option<Histogram>,
+    pub histogram: Histogram,
     /// Under groups or time, the rows that tell as much about the column as an independent one.
     design_effect: Option<f64>,
 }
@@ -169,18 +170,13 @@ impl Profile {
     pub fn background(&self, count: usize) -> Vec<f64> {
         let missing =
             (count * self.missing.part + self.missing.whole / 2) / self.missing.whole.max(1);
-        let known = self
-            .histogram
-            .as_ref()
-            .map(|histogram| histogram.spread(count.saturating_sub(missing)));
-        let mut values = known.unwrap_or_default();
+        let mut values = self.histogram.spread(count.saturating_sub(missing));
         values.resize(count, f64::NAN);
         values
     }
 
     fn new(column: &Column, sampled: &[u32], clusters: Option<&[u32]>) -> Self {
-        let mut sample = present_at(column, sampled);
-        sample.sort_unstable_by(f64::total_cmp);
+        let sample = sorted(present_at(column, sampled));
         let longest = sample.chunk_by(|a, b| a == b).map(<[f64]>::len).max().unwrap_or(0);
         let commonest = Share { part: longest, whole: sample.len() };
         let missing = missing(column);
@@ -197,7 +193,7 @@ impl Profile {
             let bin = |row| histogram.bins.bin(column.number(row)) as f64;
             design_effect(clusters, &Vec::from_iter((0..column.n_rows() as u32).map(bin)), None)
         });
-        Self { missing, commonest, labels, range, histogram: Some(histogram), design_effect }
+        Self { missing, commonest, labels, range, histogram, design_effect }
     }
 
     pub fn design_effect(&self) -> f64 {
@@ -257,7 +253,7 @@ impl Range {
     fn new(values: &[f64], sample: &[f64]) -> Option<Self> {
         let (min, max, least) = extremes(values);
         let sizes: Vec<f64> = sample.iter().filter(|&&x| x != 0.0).map(|x| x.abs()).collect();
-        let typical = if sizes.is_empty() { least } else { median_by(&sizes, |size| size) };
+        let typical = if sizes.is_empty() { least } else { median(&sizes) };
         let (large, small) = off_scale(&sizes, typical);
         (min < max).then_some(Self { min, max, least, typical, large, small })
     }
@@ -298,7 +294,5 @@ fn sampled_rows(n_rows: usize) -> Vec<u32> {
 }
 
 fn present_at(column: &Column, rows: &[u32]) -> Vec<f64> {
-    let mut values = Vec::from_iter(rows.iter().map(|&row| column.number(row)));
-    values.retain(|value| !value.is_nan());
-    values
+    rows.iter().map(|&row| column.number(row)).filter(|value| !value.is_nan()).collect()
 }

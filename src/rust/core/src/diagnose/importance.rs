@@ -7,10 +7,13 @@ use serde::{Deserialize, Serialize};
 use crate::data::frame::Frame;
 use crate::data::target::{Predictions, Target, Task};
 use crate::metric::{AUC, Metric, R2, Scoring, mean_and_error, score, scorer};
+use crate::numeric::order::distinct;
 use crate::resample::FittedModel;
 use crate::runtime::seed::Seed;
 use crate::{Context, Result, fail};
 
+/// Each of a study's splits costs a fit.
+const MOST_SPLITS: usize = 5;
 /// A predictor dominates when it has this share of all the importance.
 const DOMINANT_SHARE: f64 = 0.8;
 const NEAR_PERFECT_R2: f64 = 0.98;
@@ -29,6 +32,7 @@ pub struct Shuffled {
 pub struct Shuffling {
     metric: Metric,
     repeats: usize,
+    max_rows: usize,
     seed: u64,
 }
 
@@ -39,11 +43,21 @@ pub fn permutation(n_rows: usize, repeat: usize, seed: Seed) -> Vec<u32> {
     rows
 }
 
+/// The rows to measure in the first few held-out sets, of these sizes. They share `max_rows`.
+pub fn sample_held_out(sizes: &[usize], how: &Shuffling) -> Vec<Vec<u32>> {
+    let sizes = &sizes[..sizes.len().min(MOST_SPLITS)];
+    let sample = |&size: &usize| {
+        let drawn = permutation(size, how.repeats, Seed(how.seed));
+        distinct(drawn.into_iter().take(how.max_rows.div_ceil(sizes.len()).max(2)))
+    };
+    sizes.iter().map(sample).collect()
+}
+
 pub fn shuffled_scores(
     model: &FittedModel,
     frame: &Frame,
     (truth, scoring): (&Target, &Scoring),
-    &Shuffling { metric, repeats, seed }: &Shuffling,
+    &Shuffling { metric, repeats, seed, .. }: &Shuffling,
     context: &Context,
 ) -> Result<Shuffled> {
     // The last classes of `truth` may be ones that the model never saw.
@@ -94,10 +108,8 @@ pub fn summarise(folds: &[Shuffled], metric: Metric, task: Task) -> Result<Impor
     };
     let of_column = |column: usize| {
         let losses = |fold: &Shuffled| -> Vec<f64> {
-            fold.shuffled
-                .iter()
-                .map(|scores| metric.gain(fold.intact[at], scores[column]))
-                .collect()
+            let loss = |scores: &Vec<f64>| metric.gain(fold.intact[at], scores[column]);
+            fold.shuffled.iter().map(loss).collect()
         };
         let by_fold = || folds.iter().map(|fold| mean_and_error(&losses(fold)).0).collect();
         mean_and_error(&if folds.len() == 1 { losses(first) } else { by_fold() })

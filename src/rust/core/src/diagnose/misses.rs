@@ -32,14 +32,6 @@ pub fn misses(scored: &Scored, most: usize) -> Misses {
     Misses { residuals, worst: ranked.iter().map(|&(_, first)| first).collect() }
 }
 
-/// The 5%, 50% and 95% quantiles, interpolated as R's `quantile()` does. There is some residual.
-pub fn residual_range(mut residuals: Vec<f64>) -> Vec<f64> {
-    let last = (residuals.len() - 1) as f64;
-    let mut at = |place: f64| *residuals.select_nth_unstable_by(place as usize, f64::total_cmp).1;
-    let between = |place: f64| (1.0 - place.fract()) * at(place) + place.fract() * at(place.ceil());
-    [0.05, 0.5, 0.95].map(|share| share * last).map(between).into()
-}
-
 /// Rows by observed class (varying fastest) and called class, each counting its weight. Repeats share
 /// their row's count.
 pub fn confusion(scored: &Scored) -> Result<Vec<f64>> {

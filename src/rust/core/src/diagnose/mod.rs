@@ -11,6 +11,8 @@ pub mod shift;
 
 pub use calibration::{Calibration, calibration};
 pub use curve::{Decisions, Roc, decisions, roc};
-pub use importance::{Importance, Shuffled, Shuffling, permutation, shuffled_scores, summarise};
-pub use misses::{Misses, confusion, misses, residual_range};
+pub use importance::{
+    Importance, Shuffled, Shuffling, permutation, sample_held_out, shuffled_scores, summarise,
+};
+pub use misses::{Misses, confusion, misses};
 pub use scored::{BaselineComparison, Coverage, Scored, Summary, Terms};

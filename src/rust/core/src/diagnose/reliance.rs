@@ -28,9 +28,7 @@ impl Draws {
         let measured =
             Vec::from_iter(wanted.take((MOST_CELLS / ROWS / has_sign.len().max(1)).max(1)));
         let column = |(at, profile): (usize, &Profile)| {
-            let draws =
-                profile.histogram.as_ref().map(|it| it.draw(2 * ROWS, Seed(0).child("column", at)));
-            let draws = draws.unwrap_or(vec![f64::NAN; 2 * ROWS]);
+            let draws = profile.histogram.draw(2 * ROWS, Seed(0).child("column", at));
             let (kept, anew) = draws.split_at(ROWS);
             let copies =
                 measured.iter().flat_map(|&redrawn| if redrawn == at { anew } else { kept });

@@ -12,7 +12,7 @@ use statrs::statistics::Statistics;
 use super::verdict::Concern;
 use crate::data::frame::{Column, Frame};
 use crate::data::target::Target;
-use crate::numeric::median::median_by;
+use crate::numeric::median::median;
 use crate::numeric::vector::{centred, dot, unit};
 use crate::{Context, Result, wording};
 
@@ -96,7 +96,7 @@ fn sampling_spread(fits: &[Regression]) -> (f64, f64) {
 
 /// The variance of the scores, and one that ignores the outermost, each with its efficiency.
 fn observed_spreads(scores: &[f64]) -> [(f64, f64); 2] {
-    let (median, mut inner) = (median_by(scores, |z| z), scores.to_vec());
+    let (median, mut inner) = (median(scores), scores.to_vec());
     inner.sort_by(|a, b| (a - median).abs().total_cmp(&(b - median).abs()));
     inner.truncate(scores.len() - (TRIMMED * scores.len() as f64).ceil() as usize);
     let (kept, normal) = (inner.len() as f64 / scores.len() as f64, Normal::standard());
@@ -136,7 +136,7 @@ pub fn preselection(
     let Some(null) = ChiSquared::new(df).ok().filter(|_| scores.len() >= FEWEST_COLUMNS) else {
         return Ok(None);
     };
-    let median = median_by(&scores, |z| z);
+    let median = median(&scores);
     if !(BEYOND_CHANCE..RELATED).contains(&null.sf(median * median)) {
         return Ok(None);
     }

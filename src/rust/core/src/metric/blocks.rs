@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::scoring::Scoring;
 use crate::data::frame::gather;
 use crate::data::target::Target;
+use crate::numeric::order::distinct_numbers;
 use crate::runtime::seed::Seed;
 use crate::split::Structure;
 use crate::split::groups::Grouping;
@@ -128,9 +129,7 @@ pub fn time_clusters(structure: &Structure) -> Option<Vec<u32>> {
 
 /// `sqrt(T)` stretches of `T` distinct times, so that both their number and their length grow.
 fn stretches_of_time(times: &[f64], most: usize) -> Vec<u8> {
-    let mut distinct = times.to_vec();
-    distinct.sort_unstable_by(f64::total_cmp);
-    distinct.dedup();
+    let distinct = distinct_numbers(times.iter().copied());
     let n_times = distinct.len();
     let n_blocks = n_times.isqrt().clamp(FEWEST_TIME_BLOCKS, most).min(n_times).max(1);
     let starts: Vec<f64> =

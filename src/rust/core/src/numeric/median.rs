@@ -9,7 +9,12 @@ const SAMPLE: usize = 4096;
 /// Four standard errors of the median's rank within the sample.
 const MARGIN: usize = 128;
 
-/// The median of `size(value)`. `values` is not empty, and holds no `NaN`.
+/// `values` is not empty, and holds no `NaN`.
+pub fn median(values: &[f64]) -> f64 {
+    median_by(values, |value| value)
+}
+
+/// The median of `size(value)`.
 pub fn median_by(values: &[f64], size: impl Fn(f64) -> f64 + Copy + Sync) -> f64 {
     let n = values.len();
     let (below, mut middle) = (n > 4 * SAMPLE)
@@ -21,13 +26,13 @@ pub fn median_by(values: &[f64], size: impl Fn(f64) -> f64 + Copy + Sync) -> f64
     lower.map_or(upper, |lower| lower.midpoint(upper))
 }
 
-/// The least value, the quartiles and the greatest, interpolated as by R's `quantile()`.
-pub fn five_numbers(values: &[f64]) -> [f64; 5] {
+/// Interpolated as by R's `quantile()`, and `NaN` if there are no values.
+pub fn quantiles(values: &[f64], shares: &[f64]) -> Vec<f64> {
     let mut sorted = values.to_vec();
     sorted.par_sort_unstable_by(f64::total_cmp);
     let at = |place: f64| sorted.get(place as usize).copied().unwrap_or(f64::NAN);
-    let places = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| share * (values.len() as f64 - 1.0));
-    places.map(|place| at(place) + place.fract() * (at(place.ceil()) - at(place)))
+    let places = shares.iter().map(|share| share * (values.len() as f64 - 1.0));
+    places.map(|place| at(place) + place.fract() * (at(place.ceil()) - at(place))).collect()
 }
 
 /// The sizes in a range that a sample puts around the median, and how many lie below it.

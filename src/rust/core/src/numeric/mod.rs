@@ -7,6 +7,7 @@ pub(crate) mod float;
 pub(crate) mod logistic;
 pub(crate) mod matrix;
 pub mod median;
+pub(crate) mod order;
 pub(crate) mod simd;
 pub(crate) mod softmax;
 pub(crate) mod vector;

@@ -11,6 +11,7 @@ use statrs::distribution::{ChiSquared, ContinuousCDF};
 use super::out_of_sample::OutOfSample;
 use crate::data::bins::Bins;
 use crate::data::frame::{Frame, Values};
+use crate::numeric::order::{distinct, sorted};
 
 const MOST_CURVES: usize = 8;
 const MOST_BINS: usize = 10;
@@ -151,8 +152,7 @@ impl<'a> SpreadProblem<'a> {
 impl Binned {
     fn new(column: Option<u32>, values: Vec<f64>, are_codes: bool, most: usize) -> Self {
         let spaced = values.iter().step_by((values.len() / QUANTILE_SAMPLE).max(1));
-        let mut sorted: Vec<f64> = spaced.copied().filter(|value| !value.is_nan()).collect();
-        sorted.sort_unstable_by(f64::total_cmp);
+        let sorted = sorted(spaced.copied().filter(|value| !value.is_nan()));
         let bins = Bins::new(&sorted, are_codes, most);
         let bin_of = values.iter().map(|&value| bins.bin(value) as u8).collect();
         Self { column, bins, values, bin_of }
@@ -175,10 +175,7 @@ impl Spread {
 
     /// The predictors that it reads, ascending.
     pub fn columns(&self) -> Vec<u32> {
-        let mut columns: Vec<u32> = self.0.iter().filter_map(|curve| curve.column).collect();
-        columns.sort_unstable();
-        columns.dedup();
-        columns
+        distinct(self.0.iter().filter_map(|curve| curve.column))
     }
 
     pub fn is_constant(&self) -> bool {

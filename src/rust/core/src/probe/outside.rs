@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::perturb::are_varied;
 use crate::numeric::bits::exact_key;
-use crate::numeric::median::median_by;
+use crate::numeric::median::median;
 use crate::split::groups::range;
 
 /// A person types a few short numbers. One that summarises a column was computed from it.
@@ -15,7 +15,7 @@ pub fn are_typed(numbers: &[f64], columns: &[&[f64]]) -> bool {
     let summarise = |column: &&[f64]| {
         let values = Vec::from_iter(column.iter().copied().filter(|value| !value.is_nan()));
         let (low, high) = range(&values);
-        let summaries = [low, median_by(&values, |value| value), high];
+        let summaries = [low, median(&values), high];
         numbers.iter().any(|number| ![0.0, 1.0].contains(number) && summaries.contains(number))
     };
     numbers.len() <= MOST_NUMBERS

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::perturb::Style;
+use crate::numeric::order::distinct_numbers;
 use crate::runtime::seed::{Generator, Seed};
 use crate::split::{Span, Structure};
 
@@ -85,13 +86,6 @@ fn rows_at(
     rows.into_iter().filter(|&row| test(of(times, row))).collect()
 }
 
-fn distinct(times: impl IntoIterator<Item = f64>) -> Vec<f64> {
-    let mut times = Vec::from_iter(times);
-    times.sort_unstable_by(f64::total_cmp);
-    times.dedup();
-    times
-}
-
 fn draw<T: Copy>(from: &[T], most: usize, random: &mut Generator) -> Vec<T> {
     from.choose_multiple(random, most).copied().collect()
 }
@@ -136,20 +130,22 @@ fn future_trials(design: &Design, times: &[f64], random: &mut Generator) -> Vec<
         let changed = rows_at(all(), times, |time| time > cut);
         Trial { columns: "all", after: Some(cut), ..Trial::new("future_rows", changed, watched) }
     };
-    let cuts = distinct(held().map(|row| of(times, row)).chain(end));
+    let cuts = distinct_numbers(held().map(|row| of(times, row)).chain(end));
     let middle = cuts[(cuts.len() - 1) / 2];
     // Filling a missing value from later rows shows only when the cut is at that value.
     let is_cut = |time: &f64| cuts.binary_search_by(|cut| cut.total_cmp(time)).is_ok();
-    let two_cuts = |at: &Vec<f64>| draw(&distinct(at.iter().copied().filter(is_cut)), 2, random);
+    let two_cuts =
+        |at: &Vec<f64>| draw(&distinct_numbers(at.iter().copied().filter(is_cut)), 2, random);
     let at_missing = Vec::from_iter(design.missing_at.iter().flat_map(two_cuts));
     let fixed = vec![cuts[0], middle, cuts[cuts.len().saturating_sub(2)]];
     let chosen =
         [fixed, draw(&cuts, RANDOM_CUTS, random), draw(&at_missing, CUTS_AT_MISSING, random)];
-    let mut trials = Vec::from_iter(distinct(chosen.concat()).into_iter().map(later));
+    let mut trials = Vec::from_iter(distinct_numbers(chosen.concat()).into_iter().map(later));
     trials.push(Trial { data: "tied", ..later(middle) });
 
     let mut seen = FxHashSet::default();
-    let shared = distinct(held().map(|row| of(times, row)).filter(|it| !seen.insert(it.to_bits())));
+    let shared =
+        distinct_numbers(held().map(|row| of(times, row)).filter(|it| !seen.insert(it.to_bits())));
     for cut in draw(&shared, SHARED_TIMES, random) {
         let rows = rows_at(held(), times, |time| time == cut);
         trials.extend(halves("future_rows", &rows, |row| row, random));
@@ -167,7 +163,7 @@ fn gap_trials(
     let mut rows = Vec::from_iter(times.iter().copied().zip(known.iter().copied()));
     rows.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     let (mut earlier, mut last_time, mut last_known) = (rows.iter().peekable(), f64::MIN, f64::MIN);
-    let mut cuts = distinct(design.held.iter().map(|&row| of(times, row)));
+    let mut cuts = distinct_numbers(design.held.iter().map(|&row| of(times, row)));
     cuts.retain(|&cut| {
         while let Some(&(time, known)) = earlier.next_if(|row| row.0 < cut) {
             last_time = time;
@@ -182,7 +178,7 @@ fn gap_trials(
         Trial::new("target_in_gap", within, watched)
     };
     let chosen = draw(&cuts, GAP_CUTS, random).into_iter().chain(cuts.first().copied());
-    distinct(chosen).into_iter().map(trial).collect()
+    distinct_numbers(chosen).into_iter().map(trial).collect()
 }
 
 /// The rows whose own targets are changed one at a time: a few of those on which each column

@@ -7,6 +7,7 @@ use super::table::DeclaredTable;
 use crate::data::frame::Column;
 use crate::data::identity::RowIds;
 use crate::data::identity::hash::row_hashes;
+use crate::numeric::order::distinct;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TrainingRecord {
@@ -22,12 +23,8 @@ pub struct TrainingRecord {
 impl TrainingRecord {
     pub fn new(training: &DeclaredTable) -> Self {
         let rows = Vec::from_iter(training.with_target());
-        let distinct_hashes = |group: &Column| {
-            let mut hashes = row_hashes(rows.len(), &[&group.take(&rows)]);
-            hashes.sort_unstable();
-            hashes.dedup();
-            hashes
-        };
+        let distinct_hashes =
+            |group: &Column| distinct(row_hashes(rows.len(), &[&group.take(&rows)]));
         let latest = |times: &[f64]| rows.iter().map(|&row| times[row as usize]).reduce(f64::max);
         Self {
             rows: RowIds::new(&training.table, &rows, &training.names),

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::groups::Grouping;
 use super::sides::{Bits, NO_FOLD, Split};
 use super::span::Span;
+use crate::numeric::order::distinct_numbers;
 use crate::runtime::seed::Seed;
 use crate::{Context, Error, Result, fail};
 
@@ -74,10 +75,7 @@ impl Forward {
         let ends = |range: &TimeRanges| {
             [range.train.start, range.train.end, range.test.start, range.test.end]
         };
-        let mut cuts: Vec<f64> =
-            ranges.iter().flat_map(ends).filter(|cut| cut.is_finite()).collect();
-        cuts.sort_unstable_by(f64::total_cmp);
-        cuts.dedup();
+        let cuts = distinct_numbers(ranges.iter().flat_map(ends).filter(|cut| cut.is_finite()));
         let period = |time: f64| cuts.partition_point(|&cut| cut <= time) as u32;
         let periods = |times: &Range<f64>| {
             period(times.start)..period(times.end) + u32::from(times.end == f64::INFINITY)

@@ -6,6 +6,7 @@ use rand::seq::SliceRandom;
 use super::sides::{TEST, TRAIN, VALIDATION};
 use crate::data::frame::tally;
 use crate::data::target::Target;
+use crate::numeric::order::sorted;
 use crate::runtime::seed::Generator;
 
 /// Quantiles of a longer target are those of this many of its values.
@@ -77,9 +78,7 @@ impl Strata {
 /// Upper ends of all bins but the last. A target with few values gets a bin for each.
 fn quantile_cuts(values: &[f64], bins: usize) -> Vec<f64> {
     let bins = [20, 10, 4].into_iter().find(|&round| round <= bins).unwrap_or(2);
-    let mut sorted: Vec<f64> =
-        scattered(values.len(), QUANTILE_SAMPLE).map(|at| values[at]).collect();
-    sorted.sort_unstable_by(f64::total_cmp);
+    let sorted = sorted(scattered(values.len(), QUANTILE_SAMPLE).map(|at| values[at]));
     let distinct = sorted.chunk_by(|a, b| a == b).map(|run| run[0]);
     let mut cuts: Vec<f64> = distinct.take(bins.max(10) + 1).collect();
     if cuts.len() > bins.max(10).min(sorted.len() / 2) {

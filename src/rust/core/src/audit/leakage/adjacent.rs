@@ -4,8 +4,8 @@ use super::association::Association;
 use super::pair::Pair;
 use super::ranking::strongest_first;
 use super::report::Report;
+use crate::Result;
 use crate::audit::Topic;
-use crate::{Context, Result};
 
 /// Fewer pairs than this agree in rank too easily to mean anything.
 const FEWEST_ROWS: usize = 5;
@@ -13,17 +13,13 @@ const FEWEST_ROWS: usize = 5;
 const SAMPLING_SLACK: f64 = 0.1;
 
 /// `associations` gains the value over all rows for each predictor that came close in the sample.
-pub fn report(
-    associations: &mut [Association],
-    report: &mut Report,
-    context: &Context,
-) -> Result<()> {
+pub fn report(associations: &mut [Association], report: &mut Report) -> Result<()> {
     let (analysis, mut caught) = (report.analysis, Vec::new());
     let threshold = analysis.thresholds.name_association;
     for (index, it) in analysis.profiles.iter().enumerate() {
         let hopeless = associations[index].value < threshold - SAMPLING_SLACK;
         if !hopeless && it.name.is_built_on(&analysis.table.target.name) {
-            context.check()?;
+            analysis.table.context.check()?;
             let pair = Pair::new(it.column, analysis.everything());
             associations[index] = Association::new(&pair);
             if associations[index].value >= threshold && pair.n_present() >= FEWEST_ROWS {

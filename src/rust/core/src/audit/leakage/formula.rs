@@ -13,7 +13,7 @@ use crate::audit::source::Source;
 use crate::data::frame::{Column, ColumnType};
 use crate::data::identity::hash::counts;
 use crate::data::ranks::commonest;
-use crate::{Context, Result, wording};
+use crate::{Result, wording};
 
 /// The strongest columns that are paired, for a target of classes and for a numeric one.
 const MOST_COLUMNS: [usize; 2] = [150, 40];
@@ -77,7 +77,7 @@ impl Formula<'_> {
 }
 
 /// `pool` has the predictors to try, strongest first.
-pub fn find(analysis: &Analysis, pool: &[usize], context: &Context) -> Result<Option<Found>> {
+pub fn find(analysis: &Analysis, pool: &[usize]) -> Result<Option<Found>> {
     let (target, numeric) = (&analysis.sampled, analysis.sampled.levels.ordered);
     let numbers = |&index: &usize| {
         let values = analysis.columns()[index].numbers()?;
@@ -112,7 +112,7 @@ pub fn find(analysis: &Analysis, pool: &[usize], context: &Context) -> Result<Op
         let alone = |(_, x): &(usize, &[f64])| misplaced(&inside, &outside, |row| x[row as usize]);
         let alone: Vec<bool> = columns.iter().map(|it| !numeric && alone(it).is_some()).collect();
         for a in 0..columns.len() {
-            context.check()?;
+            analysis.table.context.check()?;
             for b in (0..columns.len()).filter(|&b| numeric || b >= a) {
                 let deciding = if alone[a] || alone[b] { 1 } else { DECIDING };
                 let operations = if numeric { 1..OPERATIONS.len() } else { 0..deciding };
@@ -126,7 +126,7 @@ pub fn find(analysis: &Analysis, pool: &[usize], context: &Context) -> Result<Op
     }
     candidates.sort_by_key(|(misses, formula, _)| (*misses, formula.operation));
     for (_, formula, level) in candidates.into_iter().take(MOST_CONFIRMATIONS) {
-        context.check()?;
+        analysis.table.context.check()?;
         let evidence = match &y {
             Some(y) => equals(analysis, y, &formula, target.levels.number(level)),
             None => decides(analysis, &formula, level)?,

@@ -31,32 +31,28 @@ pub use score::Score;
 
 use super::table::Table;
 use super::{Finding, Thresholds};
-use crate::{Context, Result};
+use crate::Result;
 
 /// The most equations or comparisons to report, and the most leaks to try to rebuild.
 const MOST_SEARCHES: usize = 8;
 
 /// The findings, and each predictor's association with the target.
-pub(super) fn examine(
-    table: &Table,
-    context: &Context,
-) -> Result<(Vec<Finding>, Vec<Association>, Vec<Score>)> {
+pub(super) fn examine(table: &Table) -> Result<(Vec<Finding>, Vec<Association>, Vec<Score>)> {
     let rows = screening_rows(table);
     let analysis = &Analysis::new(table, &rows);
-    let screen = |index| context.check().map(|()| column::screen(analysis, index));
-    let screened: Result<Vec<_>> =
-        (0..analysis.columns().len()).into_par_iter().map(screen).collect();
-    let (mut associations, suspected): (Vec<_>, Vec<_>) = screened?.into_iter().unzip();
+    let screen = |index| table.context.check().map(|()| column::screen(analysis, index));
+    let screened = (0..analysis.columns().len()).into_par_iter().map(screen);
+    let (mut associations, suspected): (Vec<_>, Vec<_>) = screened.collect::<Result<_>>()?;
 
     let mut report = Report::new(analysis);
-    adjacent::report(&mut associations, &mut report, context)?;
+    adjacent::report(&mut associations, &mut report)?;
     declared::report(&mut report);
 
     let order = ranking::strongest_first(&table.input.predictors, &associations);
     let mut found = Vec::new();
     // One column at a time, so that memory stays within a few columns' worth.
     for &index in order.iter().filter(|&&index| suspected[index].of_any_rule) {
-        context.check()?;
+        table.context.check()?;
         found.extend(column::confirm(analysis, index).map(|evidence| (index, evidence)));
     }
     let (proofs, hints): (Vec<_>, Vec<_>) = found.iter().partition(|(_, evidence)| evidence.proof);
@@ -69,19 +65,19 @@ pub(super) fn examine(
     };
     let mut pool = order.clone();
     pool.retain(|index| !found.iter().any(|(at, evidence)| at == index && gives_target(evidence)));
-    search_jointly(pool.clone(), &mut report, context)?;
+    search_jointly(pool.clone(), &mut report)?;
 
     if let Some(found) = any_of::find(analysis, &pool) {
         report.joint(&found);
     }
-    let within = column::within::find(analysis, &report.open(&order), &suspected, context)?;
+    let within = column::within::find(analysis, &report.open(&order), &suspected)?;
     let (proofs, later): (Vec<_>, Vec<_>) = within.iter().partition(|(_, evidence)| evidence.proof);
     for (index, evidence) in [proofs, hints, later].concat() {
         report.single(*index, evidence);
     }
     for leak in report.leaks.clone().into_iter().take(MOST_SEARCHES) {
         let pool = Vec::from_iter(order.iter().copied().filter(|it| !report.leaks.contains(it)));
-        if let Some(found) = equation::rebuilding(analysis, leak, &pool, context)? {
+        if let Some(found) = equation::rebuilding(analysis, leak, &pool)? {
             report.joint(&found);
         }
     }
@@ -95,11 +91,11 @@ pub(super) fn examine(
 }
 
 /// Reports equations and formulas among `pool` until what is left holds no more.
-fn search_jointly(mut pool: Vec<usize>, report: &mut Report, context: &Context) -> Result<()> {
+fn search_jointly(mut pool: Vec<usize>, report: &mut Report) -> Result<()> {
     let analysis = report.analysis;
     for _ in 0..MOST_SEARCHES {
-        let found = match equation::of_target(analysis, &pool, context)? {
-            None => formula::find(analysis, &pool, context)?,
+        let found = match equation::of_target(analysis, &pool)? {
+            None => formula::find(analysis, &pool)?,
             equation => equation,
         };
         let (Some(found), before) = (found, pool.len()) else { break };

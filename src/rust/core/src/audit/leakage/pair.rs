@@ -1,7 +1,7 @@
 //! One predictor against the target, as sorted codes that no order of rows can change.
 
 use crate::data::frame::{Column, ColumnType, MISSING};
-use crate::data::ranks::Ranks;
+use crate::data::ranks::{Ranks, starts};
 use crate::numeric::buckets::Buckets;
 use crate::wording;
 
@@ -71,15 +71,6 @@ impl<'a> RankedTarget<'a> {
         let order = Buckets::new(&ranks.codes, ranks.n_distinct, |position| position as u32).values;
         Self { rows, codes: ranks.codes, levels, order }
     }
-}
-
-/// Where each run of these lengths starts, and last where they all end.
-fn starts(counts: &[u32]) -> Vec<u32> {
-    let ends = counts.iter().scan(0, |end, count| {
-        *end += count;
-        Some(*end)
-    });
-    [0].into_iter().chain(ends).collect()
 }
 
 pub struct Pair<'a> {

@@ -7,7 +7,7 @@ use crate::audit::profile::{Profile, Role};
 use crate::audit::{Finding, Severity, Topic};
 use crate::data::frame::{Column, ColumnType};
 use crate::data::text::looks_numeric;
-use crate::{Context, Result, wording};
+use crate::{Result, wording};
 
 const FEWEST_ROWS: usize = 8;
 /// With this many consecutive pairs, measurements pass for labels about once in 100,000 columns.
@@ -18,12 +18,12 @@ const ROWS_PER_SENTENCE: usize = 4;
 const MANY_SENTENCES: usize = 1000;
 
 /// The predictors and the unused columns, in the order of their names.
-pub fn describe<'a>(table: &Table<'a>, context: &Context) -> Result<Vec<Profile<'a>>> {
+pub fn describe<'a>(table: &Table<'a>) -> Result<Vec<Profile<'a>>> {
     let predictors = table.input.predictors.columns.iter().map(|column| (column, true));
     let mut all = Vec::from_iter(predictors.chain(table.input.others.iter().map(|it| (it, false))));
     all.sort_by_key(|(column, _)| &column.name);
     let describe = |(column, is_predictor): (&'a Column<'a>, bool)| {
-        context.check()?;
+        table.context.check()?;
         let mut it = Profile { is_predictor, ..Profile::new(column, &table.sample) };
         it.numbers_rows = numbers_rows(&it, table);
         Ok(Profile { role: role(&it, table), ..it })

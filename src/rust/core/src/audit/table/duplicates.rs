@@ -5,7 +5,7 @@ use crate::audit::{Finding, Severity, Topic};
 use crate::data::frame::{Column, Frame};
 use crate::data::target::Target;
 use crate::split::copies::{self, Copies};
-use crate::{Context, Result, wording};
+use crate::{Result, wording};
 
 /// Whether equal rows are copies or coincidences is judged on rows picked by position. A table of
 /// up to this many cells is first put in an order of its own, so that the given order cannot
@@ -14,11 +14,11 @@ const CELLS_REORDERED: usize = 2_000_000;
 
 /// As [`copies::find_equal`], on the predictors. The rows of a set share an `original`, which
 /// need not be the earliest of them.
-pub fn find(table: &Table, context: &Context) -> Result<Option<Copies>> {
+pub fn find(table: &Table) -> Result<Option<Copies>> {
     let predictors = &table.input.predictors;
     let target = Target::from(table.input.target.borrowed());
     if predictors.n_rows * predictors.columns.len() > CELLS_REORDERED {
-        return copies::find_equal(predictors, &target, context);
+        return copies::find_equal(predictors, &target, table.context);
     }
     let columns = table.columns.iter().filter(|it| it.is_predictor).map(|it| it.column.borrowed());
     let by_name = Frame::new(predictors.n_rows, columns.collect())?;
@@ -27,7 +27,8 @@ pub fn find(table: &Table, context: &Context) -> Result<Option<Copies>> {
     }
     let mut order: Vec<u32> = (0..predictors.n_rows as u32).collect();
     order.sort_unstable_by_key(|&row| (table.row_hashes[row as usize], row));
-    Ok(copies::find_equal(&by_name.take(&order), &target.take(&order), context)?.map(|found| {
+    let found = copies::find_equal(&by_name.take(&order), &target.take(&order), table.context)?;
+    Ok(found.map(|found| {
         let mut original = vec![0; order.len()];
         for (&row, &first) in order.iter().zip(&found.original) {
             original[row as usize] = order[first as usize];
@@ -36,8 +37,8 @@ pub fn find(table: &Table, context: &Context) -> Result<Option<Copies>> {
     }))
 }
 
-pub fn finding(table: &Table, context: &Context) -> Result<Option<Finding>> {
-    let Some(copies) = find(table, context)? else { return Ok(None) };
+pub fn finding(table: &Table) -> Result<Option<Finding>> {
+    let Some(copies) = find(table)? else { return Ok(None) };
     let input = table.input;
     let differs =
         |column: &Column, row| column.key(row) != column.key(copies.original[row as usize]);

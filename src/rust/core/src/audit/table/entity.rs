@@ -14,7 +14,7 @@ use crate::audit::profile::{Profile, Role};
 use crate::audit::{Finding, Severity, Topic};
 use crate::data::frame::ColumnType;
 use crate::numeric::bits::mix;
-use crate::{Context, Result, wording};
+use crate::{Result, wording};
 
 /// A named entity is believed with this few values.
 const FEWEST_NAMED: usize = 5;
@@ -47,13 +47,13 @@ struct Candidate<'a> {
     evidence: Vec<String>,
 }
 
-pub fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>> {
+pub fn findings(table: &Table) -> Result<Vec<Finding>> {
     let input = table.input;
     let possible: Vec<&Profile> = table.columns.iter().filter(|it| could_be_entity(it)).collect();
     let alpha = table.thresholds.table_alpha / possible.len().max(1) as f64;
-    let read = possible.par_iter().map(|it| context.check().map(|()| candidate(table, it, alpha)));
-    let mut candidates: Vec<Candidate> =
-        read.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+    let read = |it| table.context.check().map(|()| candidate(table, it, alpha)).transpose();
+    let mut candidates: Vec<_> =
+        possible.into_par_iter().filter_map(read).collect::<Result<_>>()?;
     if let Some(group) = &input.group {
         let crosses = |pair: &[u32; 2]| group.key(pair[0]) != group.key(pair[1]);
         candidates.retain(|found| found.named && found.levels.pairs().iter().any(crosses));
@@ -65,9 +65,8 @@ pub fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>> {
         .sort_by(|a, b| b.named.cmp(&a.named).then(a.anova.chance.total_cmp(&b.anova.chance)));
     candidates.truncate(CANDIDATES);
     let agreements: Vec<f64> = table.columns.par_iter().map(agreement).collect();
-    candidates
-        .par_iter_mut()
-        .try_for_each(|found| context.check().map(|()| found.weigh(table, &agreements)))?;
+    let weigh = |it: &mut Candidate| table.context.check().map(|()| it.weigh(table, &agreements));
+    candidates.par_iter_mut().try_for_each(weigh)?;
     candidates.retain(|found| {
         found.named || (!found.doubtful && found.signs >= table.thresholds.entity_signs)
     });

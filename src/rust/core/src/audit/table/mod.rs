@@ -18,7 +18,6 @@ use rayon::prelude::*;
 use super::{Finding, Input, Profile, Thresholds, sample};
 use crate::data::frame::Column;
 use crate::data::identity::hash::row_hashes;
-use crate::numeric::median::median_by;
 use crate::{Context, Result};
 pub use sides::{Boundary, audit_split};
 
@@ -26,6 +25,7 @@ pub use sides::{Boundary, audit_split};
 pub(super) struct Table<'a> {
     pub input: &'a Input<'a>,
     pub thresholds: &'a Thresholds,
+    pub context: &'a Context,
     /// The rows whose target is known, ascending.
     pub known_rows: Vec<u32>,
     /// Drawn evenly from `known_rows`.
@@ -38,7 +38,7 @@ pub(super) struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub fn new(input: &'a Input, thresholds: &'a Thresholds, context: &Context) -> Result<Self> {
+    pub fn new(input: &'a Input, thresholds: &'a Thresholds, context: &'a Context) -> Result<Self> {
         let Input { predictors, target, .. } = input;
         let known_rows = target.present(0..predictors.n_rows as u32);
         let mut by_name: Vec<&Column> = predictors.columns.iter().chain([target]).collect();
@@ -46,8 +46,9 @@ impl<'a> Table<'a> {
         let row_hashes = row_hashes(predictors.n_rows, &by_name);
         let sample = sample::draw(&row_hashes, &known_rows, thresholds.sample_rows);
         let (target, columns) = (Profile::new(target, &sample), Vec::new());
-        let table = Self { input, thresholds, known_rows, sample, row_hashes, target, columns };
-        Ok(Self { columns: columns::describe(&table, context)?, ..table })
+        let table =
+            Self { input, thresholds, context, known_rows, sample, row_hashes, target, columns };
+        Ok(Self { columns: columns::describe(&table)?, ..table })
     }
 
     /// The profile of a predictor or an unused column.
@@ -61,22 +62,18 @@ impl<'a> Table<'a> {
     }
 
     /// What `rule` finds in each of them.
-    fn judge_each<T: Send>(
-        &self,
-        context: &Context,
-        rule: impl Fn(&Profile) -> Option<T> + Sync,
-    ) -> Result<Vec<T>> {
+    fn judge_each<T: Send>(&self, rule: impl Fn(&Profile) -> Option<T> + Sync) -> Result<Vec<T>> {
         let usable = self.columns.par_iter().filter(|it| it.is_usable());
-        usable.filter_map(|it| context.check().map(|()| rule(it)).transpose()).collect()
+        usable.filter_map(|it| self.context.check().map(|()| rule(it)).transpose()).collect()
     }
 }
 
-pub(super) fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>> {
+pub(super) fn findings(table: &Table) -> Result<Vec<Finding>> {
     let (of_rows, of_columns) = rayon::join(
         || -> Result<Vec<Finding>> {
-            let mut found = Vec::from_iter(duplicates::finding(table, context)?);
-            found.extend(near::finding(table, context)?);
-            let entities = entity::findings(table, context)?;
+            let mut found = Vec::from_iter(duplicates::finding(table)?);
+            found.extend(near::finding(table)?);
+            let entities = entity::findings(table)?;
             let explained = !entities.is_empty();
             found.extend(entities);
             found.extend(undeclared_time::finding(table, explained));
@@ -84,18 +81,14 @@ pub(super) fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>>
         },
         || -> Result<Vec<Finding>> {
             let mut found = timeline::findings(table);
-            found.extend(hindsight::findings(table, context)?);
+            found.extend(hindsight::findings(table)?);
             found.extend(target::findings(table));
             found.extend(columns::findings(table));
-            found.extend(redundant::finding(table, context)?);
+            found.extend(redundant::finding(table)?);
             Ok(found)
         },
     );
     Ok([of_rows?, of_columns?].concat())
-}
-
-fn median(values: &[f64]) -> f64 {
-    median_by(values, |value| value)
 }
 
 /// The chance of `count` or more events where `expected` are due (Poisson).

@@ -9,7 +9,7 @@ use super::space::Space;
 use super::{Table, chance_of_at_least};
 use crate::audit::{Finding, Topic};
 use crate::data::identity::hash::row_hashes;
-use crate::{Context, Result, wording};
+use crate::{Result, wording};
 
 const CELL_ROWS: usize = 3000;
 /// A larger table is examined in the cells of this many rows, drawn evenly from all.
@@ -56,14 +56,14 @@ pub fn too_close(space: &Space, mut found: Vec<Neighbour>, among: Among) -> Vec<
 }
 
 /// Under time a split is by date, and close rows on both sides are what forecasting relies on.
-pub fn finding(table: &Table, context: &Context) -> Result<Option<Finding>> {
+pub fn finding(table: &Table) -> Result<Option<Finding>> {
     let Some(space) = Space::new(table).filter(|_| table.input.time.is_none()) else {
         return Ok(None);
     };
     let sample = &table.sample;
     let anchors: Vec<u32> =
         sample.iter().copied().step_by(sample.len().div_ceil(ANCHORS)).collect();
-    let cells = space.cells(table.known_rows.clone(), CELL_ROWS, Some(&anchors));
+    let cells = space.cells(table.known_rows.clone(), CELL_ROWS, Some(&anchors), 0);
     let (mut found, queries) = (Vec::new(), QUERIES / cells.len());
     for mut rows in cells {
         // Exact copies have their own finding.
@@ -73,7 +73,7 @@ pub fn finding(table: &Table, context: &Context) -> Result<Option<Finding>> {
             let mut contents = row_hashes(rows.len(), &Vec::from_iter(&columns)).into_iter();
             rows.retain(|_| seen.insert(contents.next()));
         }
-        found.extend(space.neighbours(&rows[..rows.len().min(queries)], &rows, context)?);
+        found.extend(space.neighbours(&rows[..rows.len().min(queries)], &rows)?);
     }
     let n_examined = found.len();
     let close = too_close(&space, found, Among::OneAnother);

@@ -4,10 +4,10 @@
 use rayon::prelude::*;
 
 use super::space::Space;
+use crate::Result;
 use crate::numeric::bits::mix;
 use crate::numeric::simd::vectorised;
 use crate::numeric::vector::{greater, lesser};
-use crate::{Context, Result};
 
 /// A row's nearest neighbour is compared with this one, so an original may have as many copies.
 pub const NEIGHBOURS: usize = 10;
@@ -28,12 +28,7 @@ pub struct Neighbour {
 
 impl Space<'_> {
     /// The nearest of `among` to each query, leaving out the query and the rest of its group.
-    pub fn neighbours(
-        &self,
-        queries: &[u32],
-        among: &[u32],
-        context: &Context,
-    ) -> Result<Vec<Neighbour>> {
+    pub fn neighbours(&self, queries: &[u32], among: &[u32]) -> Result<Vec<Neighbour>> {
         if among.len() < FEWEST_ROWS {
             return Ok(Vec::new());
         }
@@ -61,7 +56,7 @@ impl Space<'_> {
             (0..queries.len()).map(neighbour).filter(|found| found.growth.is_finite()).collect()
         };
         let blocks = queries.par_chunks(LANES).with_min_len(8);
-        let found = blocks.map(|queries| context.check().map(|()| search(queries)));
+        let found = blocks.map(|queries| self.table.context.check().map(|()| search(queries)));
         Ok(found.collect::<Result<Vec<Vec<_>>>>()?.into_iter().flatten().collect())
     }
 

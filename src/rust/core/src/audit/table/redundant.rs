@@ -13,14 +13,14 @@ use crate::audit::{Finding, Profile, Topic};
 use crate::data::frame::{ColumnType, MISSING};
 use crate::numeric::bits::mix;
 use crate::numeric::vector::{dot, dots, unit};
-use crate::{Context, Result, wording};
+use crate::{Result, wording};
 
 const SKETCH: usize = 32;
 const PAIRS_CONFIRMED: usize = 3;
 /// Fewer rows agree by chance too often.
 const FEWEST_ROWS: usize = 20;
 
-pub fn finding(table: &Table, context: &Context) -> Result<Option<Finding>> {
+pub fn finding(table: &Table) -> Result<Option<Finding>> {
     let varied = |it: &&Profile| {
         let counts = it.ranks.counts();
         let commonest = counts.iter().max().copied().unwrap_or(0);
@@ -30,7 +30,7 @@ pub fn finding(table: &Table, context: &Context) -> Result<Option<Finding>> {
     if table.sample.len() < FEWEST_ROWS {
         return Ok(None);
     }
-    let correlated = correlated(&columns, table.thresholds.redundant_correlation, context)?;
+    let correlated = correlated(table, &columns)?;
     let patterns: Vec<Option<u64>> = columns.par_iter().map(|it| pattern(it)).collect();
     let mut first_with = FxHashMap::default();
     let mut leaders: Vec<usize> = Vec::new();
@@ -70,17 +70,17 @@ fn pattern(it: &Profile) -> Option<u64> {
     })
 }
 
-/// For each column, an earlier one whose rank correlation with it is at least `least` in size.
-fn correlated(columns: &[&Profile], least: f64, context: &Context) -> Result<Vec<Option<usize>>> {
+/// For each column, an earlier one whose rank correlation with it reaches the threshold in size.
+fn correlated(table: &Table, columns: &[&Profile]) -> Result<Vec<Option<usize>>> {
+    let least = table.thresholds.redundant_correlation;
     let sketches: Vec<Vec<f64>> = columns.par_iter().map(|it| sketch(it)).collect();
     let screen = 1.0 - 4.0 * (1.0 - least) - 1e-4;
     let partner = |index: usize| {
-        context.check()?;
-        let distances = dots(&sketches[..index], &sketches[index]).into_iter().map(|r| -r.abs());
-        let mut close: Vec<(f64, usize)> =
-            distances.zip(0..).filter(|it| -it.0 >= screen).collect();
-        close.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut tried = close.into_iter().take(PAIRS_CONFIRMED).map(|(_, other)| other);
+        table.context.check()?;
+        let likeness = dots(&sketches[..index], &sketches[index]);
+        let mut close = Vec::from_iter((0..index).filter(|&at| likeness[at].abs() >= screen));
+        close.sort_by(|&a, &b| likeness[b].abs().total_cmp(&likeness[a].abs()));
+        let mut tried = close.into_iter().take(PAIRS_CONFIRMED);
         Ok(tried.find(|&other| spearman(columns[index], columns[other]).abs() >= least - 1e-12))
     };
     (0..columns.len()).into_par_iter().map(partner).collect()

@@ -52,15 +52,15 @@ pub fn audit_split(
     let contents = may_repeat(&input.predictors)
         .then(|| row_hashes(n_rows as usize, &Vec::from_iter(&input.predictors.columns)));
     let sides = Sides { table: &table, n_train, n_rows, contents };
-    let mut found = Vec::from_iter(sides.shared_rows(&namesakes, context)?);
-    found.extend(sides.near_copies(context)?);
+    let mut found = Vec::from_iter(sides.shared_rows(&namesakes)?);
+    found.extend(sides.near_copies()?);
     found.extend(crossed.iter().chain(&input.group).filter_map(|it| sides.shared_groups(it)));
     found.extend(input.time.as_ref().and_then(|time| sides.time_overlap(time)));
     found.extend(sides.unfinished_outcomes());
     let column = |found: &Finding| Some(table.profile(found.predictors.first()?).column);
     let is_shared =
         |it: &Column| !declared.contains(&it.name) && !sides.shared_values(it).is_empty();
-    let entities = entity::findings(&table, context)?.into_iter();
+    let entities = entity::findings(&table)?.into_iter();
     found.extend(entities.filter(|it| column(it).is_some_and(is_shared)));
     let clock = undeclared_time::finding(&table, true);
     found.extend(clock.filter(|it| column(it).is_some_and(|it| sides.time_overlap(it).is_some())));
@@ -92,11 +92,11 @@ impl Sides<'_> {
         self.test().map(|row| first[&spread(row)]).collect()
     }
 
-    fn shared_rows(&self, namesakes: &[Option<u32>], context: &Context) -> Result<Option<Finding>> {
+    fn shared_rows(&self, namesakes: &[Option<u32>]) -> Result<Option<Finding>> {
         let (table, Some(contents)) = (self.table, &self.contents) else { return Ok(None) };
         let content = |row: u32| contents[row as usize];
         let equal = self.matches(content);
-        let copies = duplicates::find(table, context)?;
+        let copies = duplicates::find(table)?;
         let copied = copies.map(|copies| self.matches(|row| copies.original[row as usize].into()));
         let labelled = |row: u32| {
             let mut identifiers = table.columns.iter().filter(|it| it.role == Role::Identifier);
@@ -129,14 +129,13 @@ impl Sides<'_> {
         Ok((n_equal > 0 && !table.input.predictors.columns.is_empty()).then_some(found))
     }
 
-    fn near_copies(&self, context: &Context) -> Result<Option<Finding>> {
+    fn near_copies(&self) -> Result<Option<Finding>> {
         let Some(space) = Space::new(self.table) else { return Ok(None) };
         let most_rows =
             if self.n_rows as usize > ONE_CELL_ROWS { CELL_ROWS } else { ONE_CELL_ROWS };
-        let cells = space.cells((0..self.n_rows).collect(), most_rows, None);
+        let cells = space.cells((0..self.n_rows).collect(), most_rows, None, 0);
         let close_in_every = |step: usize, among| -> Result<_> {
-            let found =
-                cells.par_iter().step_by(step).map(|cell| self.across(&space, cell, context));
+            let found = cells.par_iter().step_by(step).map(|cell| self.across(&space, cell));
             let found = found.collect::<Result<Vec<_>>>()?;
             Ok(too_close(&space, found.into_iter().flatten().collect(), among))
         };
@@ -159,7 +158,7 @@ impl Sides<'_> {
     }
 
     /// The nearest training row in a cell to each of its test rows, exact copies aside.
-    fn across(&self, space: &Space, cell: &[u32], context: &Context) -> Result<Vec<Neighbour>> {
+    fn across(&self, space: &Space, cell: &[u32]) -> Result<Vec<Neighbour>> {
         let (mut train, mut test): (Vec<u32>, Vec<u32>) =
             cell.iter().partition(|&&row| row < self.n_train);
         if let Some(contents) = &self.contents {
@@ -167,7 +166,7 @@ impl Sides<'_> {
             train.retain(|&row| seen.insert(contents[row as usize]));
             test.retain(|&row| !seen.contains(&contents[row as usize]));
         }
-        space.neighbours(&test, &train, context)
+        space.neighbours(&test, &train)
     }
 
     /// The rows of each side that have a value in `column`.
@@ -248,8 +247,6 @@ impl Sides<'_> {
 
 /// In ascending order.
 fn distinct_values(column: &Column, rows: &[u32]) -> Vec<String> {
-    let mut rows = rows.to_vec();
-    rows.sort_unstable_by(|&a, &b| column.number(a).total_cmp(&column.number(b)));
-    rows.dedup_by_key(|row| column.key(*row));
-    rows.into_iter().map(|row| wording::value(column, row as usize)).collect()
+    let examples = Ranks::new(column, rows).examples(rows);
+    examples.into_iter().map(|row| wording::value(column, row as usize)).collect()
 }

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Table, median};
+use super::Table;
 use crate::numeric::bits::mix;
+use crate::numeric::median::median;
 use crate::split::copies::points::Axis;
 
 const MOST_COLUMNS: usize = 24;
@@ -37,16 +38,8 @@ impl<'a> Space<'a> {
 
     /// Halves `rows` at medians, which keeps close rows together, until no cell has more than
     /// `most_rows`. Gives the cells that hold one of the `anchors`, or all if those are `None`.
+    /// `depth` counts the cuts so far.
     pub fn cells(
-        &self,
-        rows: Vec<u32>,
-        most_rows: usize,
-        anchors: Option<&[u32]>,
-    ) -> Vec<Vec<u32>> {
-        self.halve(rows, most_rows, anchors, 0)
-    }
-
-    fn halve(
         &self,
         mut rows: Vec<u32>,
         most_rows: usize,
@@ -80,7 +73,7 @@ impl<'a> Space<'a> {
         let next = |rows, below: bool| {
             let on_side = |row: &u32| (axis.at(*row) <= cut) == below;
             let anchors = anchors.map(|all| Vec::from_iter(all.iter().copied().filter(on_side)));
-            self.halve(rows, most_rows, anchors.as_deref(), depth + 1)
+            self.cells(rows, most_rows, anchors.as_deref(), depth + 1)
         };
         let (mut cells, others) = rayon::join(|| next(rows, true), || next(above, false));
         cells.extend(others);

@@ -2,9 +2,10 @@
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::{Table, chance_of_at_least, median};
+use super::{Table, chance_of_at_least};
 use crate::audit::{Finding, Severity, Topic};
 use crate::data::frame::gather;
+use crate::numeric::median::median;
 use crate::wording;
 
 /// Below this, the shape of a distribution cannot be judged.

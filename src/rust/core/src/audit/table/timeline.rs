@@ -2,9 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::{Table, median};
+use super::Table;
 use crate::audit::{Finding, Input, Severity, Topic};
 use crate::data::frame::{Column, ColumnType};
+use crate::numeric::median::median;
 use crate::wording;
 
 /// Months differ by up to this share of their length.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::table::{Candidate, Kind, SCORED_ROWS, Similarity, Table};
 use crate::data::frame::{Frame, gather};
-use crate::numeric::median::median_by;
+use crate::numeric::median::median;
 use crate::split::copies::linkage::{self, Edge, Isolation};
 use crate::split::copies::points::{Axis, Points, axes, window};
 use crate::split::groups::{Grouping, default_block_size, spatial_blocks};
@@ -44,7 +44,7 @@ fn clustering(points: &Points, tree: &[Edge]) -> Option<Clustering> {
         return None;
     }
     let longest = clusters.iter().flat_map(|it| it.members.iter().map(|_| it.longest_edge));
-    let reach = median_by(&longest.collect::<Vec<_>>(), |length| length);
+    let reach = median(&longest.collect::<Vec<_>>());
     let mut labels = linkage::labels(count, &clusters);
     let short = tree.iter().take_while(|edge| edge.length <= reach);
     let (mut ends, mut links): (Vec<u32>, Vec<u32>) = (labels.clone(), (0..count as u32).collect());

@@ -7,7 +7,7 @@ use ndarray::{Array2, ArrayView1, Axis};
 use crate::data::features::FeatureKind;
 use crate::data::frame::{Column, ColumnType, Values, gather, tally};
 use crate::data::target::Target;
-use crate::numeric::median::median_by;
+use crate::numeric::median::median;
 
 /// The linear model has an indicator for this many of a factor's commonest levels.
 const MOST_INDICATORS: u32 = 24;
@@ -35,7 +35,7 @@ impl Encoded {
     /// That a value is missing may be what predicts, so both learners can tell.
     fn of_numbers(values: Vec<f64>, n_train: usize) -> Self {
         let known: Vec<f64> = values[..n_train].iter().copied().filter(|x| !x.is_nan()).collect();
-        let middle = if known.is_empty() { 0.0 } else { median_by(&known, |value| value) };
+        let middle = if known.is_empty() { 0.0 } else { median(&known) };
         let filled = |fill: f64| values.iter().map(move |&x| if x.is_nan() { fill } else { x });
         let mut for_linear = vec![filled(middle).collect()];
         if known.len() < n_train {

@@ -8,7 +8,7 @@ use super::points::Points;
 use crate::data::features::Features;
 use crate::data::frame::all_finite;
 use crate::numeric::float::Float;
-use crate::numeric::median::median_by;
+use crate::numeric::median::median;
 use crate::preprocess::standardiser;
 use crate::{Context, Result, fail};
 
@@ -33,7 +33,7 @@ impl InputScaling {
             if unit > 0.0 {
                 inputs.spread = inputs.spread.hypot(unit);
                 inputs.features.push(feature as u32);
-                inputs.origin.push(median_by(&values, |value| value));
+                inputs.origin.push(median(&values));
             }
         }
         if inputs.features.is_empty() {

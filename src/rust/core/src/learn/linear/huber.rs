@@ -16,7 +16,7 @@ use crate::data::target::Task;
 use crate::learn::{Detail, Fitted, HeldOut, Learner, TrainingSet};
 use crate::numeric::cholesky::Cholesky;
 use crate::numeric::matrix::{add_cross_product, matrix, matrix_mut, quadratic_form};
-use crate::numeric::median::{five_numbers, median_by};
+use crate::numeric::median::{median_by, quantiles};
 use crate::numeric::simd::vectorised;
 use crate::numeric::vector::{add_multiple, dot};
 use crate::numeric::weighted::{weight_at, weighted_median};
@@ -285,8 +285,8 @@ pub struct WeightSummary {
 impl WeightSummary {
     pub fn of(weights: &[f64]) -> Self {
         let (n, downweighted) = (weights.len() as u32, count_downweighted(weights) as u32);
-        let [min_weight, _, median_weight, ..] = five_numbers(weights);
+        let found = quantiles(weights, &[0.0, 0.5]);
         let share = f64::from(downweighted) / f64::from(n);
-        Self { n, downweighted, share, min_weight, median_weight }
+        Self { n, downweighted, share, min_weight: found[0], median_weight: found[1] }
     }
 }

@@ -1,7 +1,7 @@
 //! Bringing columns and the target to a size near one, without losing digits.
 
 use super::model::Linear;
-use crate::numeric::median::median_by;
+use crate::numeric::median::median;
 use crate::preprocess::weighted_standardiser;
 
 /// `(x - shift) * factor`. A shift near the centre saves the digits that a cross-product would
@@ -18,7 +18,7 @@ impl Rescaling {
     pub fn guess(n_rows: usize, centre: bool, value_at: impl Fn(usize) -> f64) -> Self {
         let size = n_rows.min(63);
         let sample: Vec<f64> = (0..size).map(|i| value_at(i * n_rows / size)).collect();
-        let shift = if centre { median_by(&sample, |value| value) } else { 0.0 };
+        let shift = if centre { median(&sample) } else { 0.0 };
         let spread = sample.iter().fold(0.0, |most, value| (value - shift).abs().max(most));
         let size = [spread, shift.abs()].into_iter().find(|size| size.is_normal()).unwrap_or(1.0);
         Self { shift, factor: 2f64.powi(-(size.log2() as i32).clamp(-1000, 1000)) }

@@ -3,7 +3,7 @@
 //! Honest classes can be separable too, but the density of rows falls between them. At a cut
 //! point of one distribution it does not.
 
-use super::isotonic::Chain;
+use super::isotonic::{Chain, Point};
 use super::{FEW_LEVELS, Predictor, density, design, monotone};
 use crate::audit::leakage::evidence::{CUT, Evidence};
 use crate::wording;
@@ -42,13 +42,13 @@ pub fn evidence(predictor: &Predictor, chain: &Chain) -> Option<Evidence> {
         return None;
     }
 
-    let value = |&point: &[u32; 2]| match sides[fine].is_numeric() {
+    let value = |&point: &Point| match sides[fine].is_numeric() {
         true => sides[fine].number(chain.level(fine, point)),
         false => f64::from(point[fine]),
     };
     let values: Vec<f64> = points.iter().map(value).collect();
     let mut at = 0;
-    let edges = bins.windows(2).map(|two| {
+    let edge = |two: &[&[Point]]| {
         at += two[0].len();
         let size = two[0].len().min(two[1].len());
         // The more rows two honest classes have, the thinner the tails that keep them apart.
@@ -56,8 +56,8 @@ pub fn evidence(predictor: &Predictor, chain: &Chain) -> Option<Evidence> {
         let thinning =
             density::at_border(&values[at - two[0].len()..at], &values[at..at + two[1].len()]);
         (CutPoint::new(&values, at, size), thinning / (thresholds.cut_thinning * apart.max(1.0)))
-    });
-    let edges: Vec<(CutPoint, f64)> = edges.collect();
+    };
+    let edges: Vec<(CutPoint, f64)> = bins.windows(2).map(edge).collect();
     let crowded_within = |share: f64| {
         let is_crowded = |(edge, thinning): &&(CutPoint, f64)| {
             edge.touches && edge.valley <= thresholds.cut_valley && *thinning <= share
@@ -74,7 +74,7 @@ pub fn evidence(predictor: &Predictor, chain: &Chain) -> Option<Evidence> {
     }
 
     let label = |side: usize, point| sides[side].label(chain.level(side, point));
-    let range = |bin: &&[[u32; 2]]| {
+    let range = |bin: &&[Point]| {
         let mut ends = [bin[0], bin[bin.len() - 1]];
         ends.sort_by_key(|&point| chain.level(fine, point));
         let [low, high] = ends.map(|point| label(fine, point));
@@ -123,15 +123,12 @@ impl CutPoint {
         let spacing =
             |from: usize, to: usize| (values[to] - values[from]).abs() / (to - from).max(1) as f64;
         // Values on a grid cannot come closer than its step, however many rows they have.
-        let step = |mut side: std::slice::Iter<f64>, edge: f64, back: bool| {
-            let differs = |value: &&f64| **value != edge;
-            let next = if back { side.rfind(differs) } else { side.find(differs) };
-            next.map_or(0.0, |next| (next - edge).abs())
-        };
-        let tied = values[below(2)] == values[at - 1] || values[above(2)] == values[at];
-        let low_step = step(values[..at].iter(), values[at - 1], true);
-        let grid =
-            if tied { low_step.max(step(values[at..].iter(), values[at], false)) } else { 0.0 };
+        let step = |edge: f64, next: Option<&f64>| next.map_or(0.0, |next| (next - edge).abs());
+        let (low, high) = (values[at - 1], values[at]);
+        let low_step = step(low, values[..at].iter().rfind(|&&value| value != low));
+        let high_step = step(high, values[at..].iter().find(|&&value| value != high));
+        let tied = values[below(2)] == low || values[above(2)] == high;
+        let grid = if tied { low_step.max(high_step) } else { 0.0 };
         let outer =
             spacing(below(3 * reach), below(reach)).max(spacing(above(reach), above(3 * reach)));
         let inner = spacing(below(reach), at - 1).max(spacing(at, above(reach)));

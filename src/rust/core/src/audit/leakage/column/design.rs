@@ -6,6 +6,7 @@
 use super::{FEW_LEVELS, Predictor};
 use crate::audit::leakage::Thresholds;
 use crate::audit::leakage::pair::Levels;
+use crate::numeric::order::sorted;
 
 /// Fewer levels than this may have equal rows by the design of the classes.
 pub const FEWEST_ENTITIES: usize = 10;
@@ -35,7 +36,6 @@ pub fn repeats_measurements(levels: &Levels) -> bool {
     if !levels.is_numeric() || !(5..=FEW_LEVELS).contains(&k) || n < ROWS_PER_LEVEL * k {
         return false;
     }
-    let mut gaps: Vec<f64> = (1..k).map(|at| levels.number(at) - levels.number(at - 1)).collect();
-    gaps.sort_unstable_by(f64::total_cmp);
+    let gaps = sorted((1..k).map(|at| levels.number(at) - levels.number(at - 1)));
     gaps[gaps.len() / 2] > 1.5 * gaps[0]
 }

@@ -47,17 +47,19 @@ pub fn coverage(pair: &Pair, thresholds: &Thresholds) -> (f64, f64) {
     let (n, usual) = (pair.n_rows(), commonest(&pair.y.counts).unwrap_or(0) as u32);
     let outcome = |code: u32| if pair.y.ordered { u32::from(code == usual) } else { code };
     let size = if pair.y.ordered { 2 } else { pair.y.n_levels() };
+    if size > MOST_CLASSES {
+        return (0.0, 0.0);
+    }
     let tally =
         |codes: &[u32]| tally(&Vec::from_iter(codes.iter().map(|&code| outcome(code))), size);
     let (present, absent) = (tally(pair.present()), tally(pair.absent()));
     let mode = commonest(&pair.x.counts).map_or(present.clone(), |level| tally(pair.level(level)));
     let rest = present.iter().zip(&mode).map(|(all, mode)| all - mode).collect();
-    let common =
-        pair.levels().filter(|level| level.len() as f64 >= EXCEPTIONS_DUE && size <= MOST_CLASSES);
+    let common = pair.levels().filter(|level| level.len() as f64 >= EXCEPTIONS_DUE);
     let levels = common.map(tally).chain([absent.clone()]).collect();
     let mut best = (0.0, 0.0);
     for sides in [levels, vec![present.clone()], vec![rest]] {
-        for class in (0..size).filter(|_| size <= MOST_CLASSES) {
+        for class in 0..size {
             let all = (present[class] + absent[class]) as usize;
             let (mut hits, mut wrong, mut tries) = (0, 0, 0.0);
             for side in &sides {

@@ -7,7 +7,7 @@ use crate::audit::leakage::analysis::Analysis;
 use crate::audit::leakage::association::Association;
 use crate::audit::leakage::evidence::{Evidence, GROUP_MEAN};
 use crate::audit::leakage::pair::Pair;
-use crate::audit::leakage::surprisal;
+use crate::audit::leakage::surprisal::ln_factorial;
 use crate::audit::partition::Partition;
 use crate::data::frame::Column;
 use crate::wording;
@@ -72,10 +72,9 @@ pub fn within(
             sloped += 1;
             gentle += usize::from(fall * (points.len() - 1) as f64 <= 1.25 * rise);
             // The orders of the predictor's values within the group, of which this is one.
-            let ties =
-                points.chunk_by(|a, b| a[1] == b[1]).map(|run| surprisal::ln_factorial(run.len()));
-            surprisal += surprisal::ln_factorial(points.len()) - ties.sum::<f64>();
-            steps += points.len() - points.chunk_by(|a, b| a[1] == b[1]).map(<[_]>::len).max()?;
+            let ties = || points.chunk_by(|a, b| a[1] == b[1]).map(<[_]>::len);
+            surprisal += ln_factorial(points.len()) - ties().map(ln_factorial).sum::<f64>();
+            steps += points.len() - ties().max()?;
         }
     }
     if sloped < 2 || wrong as f64 > analysis.thresholds.wrong_rows * steps as f64 {

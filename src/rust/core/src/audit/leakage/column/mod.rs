@@ -21,7 +21,6 @@ use super::association::Association;
 use super::evidence::Evidence;
 use super::pair::Pair;
 
-use crate::data::frame::Column;
 use isotonic::Chain;
 
 /// A column with at most this many values may be a set of codes, whatever its type.
@@ -66,29 +65,23 @@ pub struct Suspicion {
 /// The predictor's association in the sample, and what is suspected of it.
 pub fn screen(analysis: &Analysis, index: usize) -> (Association, Suspicion) {
     let pair = analysis.sampled_pair(index);
-    let association = Association::new(&pair);
+    let (association, found) = examine(analysis, index, &pair);
     let sparse = !analysis.sample_is_whole() && pair.n_present() < SPARSE_ROWS;
     let unseen = sparse && analysis.profiles[index].n_present() > 0;
-    let found =
-        |pair: &Pair, association| strongest(analysis, index, pair, association, true).is_some();
-    let in_digits = |numbers: Column| {
-        let pair = Pair::new(&numbers, &analysis.sampled);
-        found(&pair, Association::new(&pair))
-    };
+    let in_digits = |numbers| examine(analysis, index, &Pair::new(&numbers, &analysis.sampled)).1;
     let of_any_rule =
-        unseen || found(&pair, association) || text::as_numbers(&pair).is_some_and(in_digits);
+        unseen || found.is_some() || text::as_numbers(&pair).and_then(in_digits).is_some();
     let of_leave_one_out = leave_one_out::pattern(&pair).is_some();
     (association, Suspicion { of_any_rule, of_leave_one_out })
 }
 
 /// The first proof over all rows, or else the first hint.
 pub fn confirm(analysis: &Analysis, index: usize) -> Option<Evidence> {
-    let examine = |pair: &Pair| strongest(analysis, index, pair, Association::new(pair), false);
     let pair = Pair::new(&analysis.columns()[index], analysis.everything());
-    let numbers = text::as_numbers(&pair);
-    let in_digits =
-        numbers.and_then(|numbers| examine(&Pair::new(&numbers, analysis.everything())));
-    in_digits.into_iter().chain(examine(&pair)).min_by_key(|evidence| !evidence.proof)
+    let found = |pair: &Pair| examine(analysis, index, pair).1;
+    let in_digits = |numbers| found(&Pair::new(&numbers, analysis.everything()));
+    let in_digits = text::as_numbers(&pair).and_then(in_digits);
+    in_digits.into_iter().chain(found(&pair)).min_by_key(|evidence| !evidence.proof)
 }
 
 /// Whether one side of the pair is a cut or a monotone function of the other.
@@ -97,17 +90,13 @@ pub fn restates(predictor: &Predictor) -> Option<Evidence> {
     cut::evidence(predictor, &chain).or_else(|| monotone::order(predictor, &chain))
 }
 
-fn strongest(
-    analysis: &Analysis,
-    index: usize,
-    pair: &Pair,
-    association: Association,
-    screening: bool,
-) -> Option<Evidence> {
+/// The association in these rows, and the strongest evidence.
+fn examine(analysis: &Analysis, index: usize, pair: &Pair) -> (Association, Option<Evidence>) {
     let (it, thresholds) = (analysis.profiles[index], analysis.thresholds);
     let is_time = it.tells_time();
     let is_label = it.name.is_entity() || pair.x.is_numeric() && text::holds_codes(it.column);
     let is_identifier = !is_time && it.numbers_rows;
+    let association = Association::new(pair);
     let predictor = Predictor { pair, association, thresholds, is_time, is_label, is_identifier };
     let chain = Chain::find(&predictor);
     let cut = |chain: &Chain| cut::evidence(&predictor, chain).filter(|_| !is_identifier);
@@ -127,11 +116,11 @@ fn strongest(
         chain.as_ref().and_then(|chain| monotone::order(&predictor, chain)),
     ];
     // A sample holds only part of the evidence, and a past value often equals the present one.
-    let weight = if screening && !analysis.sample_is_whole() { 2.0 } else { 1.0 };
+    let weight = if pair.n_rows() < analysis.table.known_rows.len() { 2.0 } else { 1.0 };
     let excused =
         |evidence: &Evidence| analysis.is_past_target(index) && !(evidence.proof && evidence.exact);
     let tries = analysis.columns().len();
     let counts =
         |it: &Evidence| analysis.is_significant(weight * it.surprisal, tries) && !excused(it);
-    found.into_iter().flatten().filter(counts).min_by_key(|evidence| !evidence.proof)
+    (association, found.into_iter().flatten().filter(counts).min_by_key(|it| !it.proof))
 }

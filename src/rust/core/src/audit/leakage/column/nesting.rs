@@ -3,7 +3,8 @@
 use super::design::{self, FEWEST_ENTITIES, ROWS_PER_LEVEL};
 use super::{FEW_LEVELS, Predictor};
 use crate::audit::leakage::evidence::{COPY, Evidence, NESTING};
-use crate::audit::leakage::surprisal;
+use crate::audit::leakage::surprisal::{ln_choose, ln_factorial, of_table};
+use crate::numeric::order::distinct;
 use crate::wording;
 
 pub fn evidence(predictor: &Predictor) -> Option<Evidence> {
@@ -35,9 +36,7 @@ pub fn evidence(predictor: &Predictor) -> Option<Evidence> {
         return None;
     }
 
-    let mut reached: Vec<usize> = homes.iter().map(|home| home.1).collect();
-    reached.sort_unstable();
-    reached.dedup();
+    let reached = distinct(homes.iter().map(|home| home.1));
     let recoded = reached.len() == levels;
     // Ranges of a quantity are the cut rule's to judge, since it can tell a valley from a cut.
     let ranges = homes.chunk_by(|a, b| a.1 == b.1).count() == reached.len();
@@ -46,13 +45,8 @@ pub fn evidence(predictor: &Predictor) -> Option<Evidence> {
         return None;
     }
     let entities = marks_entities(predictor, &homes, recoded);
-    let surprisal = surprisal::of_table(homes.iter().copied())
-        - surprisal::ln_choose(n, wrong)
-        - if recoded {
-            surprisal::ln_factorial(classes)
-        } else {
-            levels as f64 * (classes as f64).ln()
-        };
+    let tries = if recoded { ln_factorial(classes) } else { levels as f64 * (classes as f64).ln() };
+    let surprisal = of_table(homes.iter().copied()) - ln_choose(n, wrong) - tries;
     homes.sort_by_cached_key(|home| (usize::MAX - home.2, x.label(home.0)));
     let examples = reached.iter().take(3).filter_map(|&class| {
         let home = homes.iter().find(|home| home.1 == class)?;

@@ -15,7 +15,7 @@ use crate::audit::leakage::surprisal;
 use crate::audit::partition::Partition;
 use crate::data::frame::{Column, MISSING};
 use crate::data::ranks::Ranks;
-use crate::{Context, Result, wording};
+use crate::{Result, wording};
 
 const MOST_GROUPINGS: usize = 60;
 /// Fewer pairs of rows that share a group could convince of nothing.
@@ -34,7 +34,6 @@ pub fn find(
     analysis: &Analysis,
     open: &[usize],
     suspected: &[Suspicion],
-    context: &Context,
 ) -> Result<Vec<(usize, Evidence)>> {
     let levels = &analysis.sampled.levels;
     if !levels.ordered && levels.n_levels() != 2 {
@@ -45,7 +44,7 @@ pub fn find(
     let is_significant = |evidence: &Evidence| analysis.is_significant(evidence.surprisal, tries);
     let mut found = Vec::new();
     for &index in open {
-        context.check()?;
+        analysis.table.context.check()?;
         let Some(values) = analysis.columns()[index].numbers() else { continue };
         let varied = analysis.profiles[index].ranks.n_distinct >= leave_one_out::FEWEST_VALUES;
         if !varied || analysis.is_past_target(index) {

@@ -59,7 +59,7 @@ pub fn judge(space: &SearchSpace, model: &Model, choices: usize) -> Option<Equat
         // Tidy coefficients can be exact where fitted ones were not.
         let equation = simplest(space, rough, &roundings, &rows, needed)?;
         let blur = quantile(rows.iter().map(|&row| equation.tolerance(space, row)), 0.5) / spread;
-        let coarse = 4.0 * blur > space.thresholds.equation_precision;
+        let coarse = 4.0 * blur > space.table.thresholds.equation_precision;
         let curved = !model.is_sum() && !model.is_product();
         let single = equation.model.members().len() == 1;
         let doubtful = rounded > Rounded::Response && (coarse || curved || single);
@@ -113,5 +113,5 @@ fn allowed_blur(space: &SearchSpace, equation: &Equation, n_rows: usize) -> f64 
         Rounded::Response => 3.0,
         _ => 1.0,
     };
-    factor * space.thresholds.equation_precision
+    factor * space.table.thresholds.equation_precision
 }

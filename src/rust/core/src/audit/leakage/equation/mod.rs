@@ -13,15 +13,15 @@ mod tolerance;
 
 use std::borrow::Cow;
 
-use super::Thresholds;
 use super::analysis::Analysis;
 use super::column::SHORT_SCALE;
 use super::column::text::as_days;
 use super::evidence::{COPY, EQUATION, Evidence, Found, REBUILT};
 use crate::audit::source::Source;
+use crate::audit::table::Table;
 use crate::data::frame::Column;
 use crate::data::ranks::{Ranks, commonest};
-use crate::{Context, Result, wording};
+use crate::{Result, wording};
 use model::Term;
 use tolerance::{Equation, Rounded};
 
@@ -31,7 +31,7 @@ const FEWEST_ROWS: usize = 8;
 
 /// The columns and rows to search.
 struct SearchSpace<'a> {
-    thresholds: &'a Thresholds,
+    table: &'a Table<'a>,
     least_surprisal: f64,
     /// The share of rows on which an equation must hold.
     share: f64,
@@ -47,14 +47,14 @@ struct SearchSpace<'a> {
 
 impl SearchSpace<'_> {
     fn accepts(&self, equation: &Equation) -> bool {
-        equation.model.terms.len() <= self.thresholds.equation_terms
+        equation.model.terms.len() <= self.table.thresholds.equation_terms
             && equation.surprisal >= self.least_surprisal
     }
 }
 
 /// The shortest equation for the target among `pool`, which is strongest first.
-pub fn of_target(analysis: &Analysis, pool: &[usize], context: &Context) -> Result<Option<Found>> {
-    let Some(mut found) = explain(analysis, analysis.target(), pool, context)? else {
+pub fn of_target(analysis: &Analysis, pool: &[usize]) -> Result<Option<Found>> {
+    let Some(mut found) = explain(analysis, analysis.target(), pool)? else {
         return Ok(None);
     };
     let [only] = found.members[..] else { return Ok(Some(found)) };
@@ -65,28 +65,18 @@ pub fn of_target(analysis: &Analysis, pool: &[usize], context: &Context) -> Resu
 }
 
 /// An equation among `pool` for a predictor that leaks, so that leaving it out is not enough.
-pub fn rebuilding(
-    analysis: &Analysis,
-    leak: usize,
-    pool: &[usize],
-    context: &Context,
-) -> Result<Option<Found>> {
+pub fn rebuilding(analysis: &Analysis, leak: usize, pool: &[usize]) -> Result<Option<Found>> {
     if !analysis.profiles[leak].is_numeric() {
         return Ok(None);
     }
-    Ok(explain(analysis, &analysis.columns()[leak], pool, context)?.map(|found| {
+    Ok(explain(analysis, &analysis.columns()[leak], pool)?.map(|found| {
         let text =
             format!("`{}` leaks, and can be rebuilt: {}", analysis.name(leak), found.evidence.text);
         Found { evidence: Evidence::hint(REBUILT, found.evidence.surprisal, text), ..found }
     }))
 }
 
-fn explain(
-    analysis: &Analysis,
-    column: &Column,
-    pool: &[usize],
-    context: &Context,
-) -> Result<Option<Found>> {
+fn explain(analysis: &Analysis, column: &Column, pool: &[usize]) -> Result<Option<Found>> {
     let numbers = |&index: &usize| {
         let (column, profile) = (&analysis.columns()[index], analysis.profiles[index]);
         let varied = column.numbers().filter(|_| profile.min < profile.max).map(Cow::Borrowed);
@@ -105,13 +95,13 @@ fn explain(
         strongest.iter().map(|(index, values)| Source::new(analysis.name(*index), values, &rows));
     let sources = [Source::new(&column.name, &response, &rows)].into_iter().chain(others).collect();
     let exact_only = column.numbers().is_none();
-    let (thresholds, least_surprisal) =
-        (analysis.thresholds, analysis.least_surprisal(search::FAMILIES));
+    let Analysis { table, thresholds, .. } = *analysis;
+    let least_surprisal = analysis.least_surprisal(search::FAMILIES);
     // On a short scale, close predictors agree exactly on most rows without any equation.
     let short = Ranks::new(column, &rows).n_distinct <= SHORT_SCALE;
     let share = if short { 1.0 - thresholds.wrong_rows } else { thresholds.equation_share };
     let space =
-        SearchSpace { thresholds, least_surprisal, share, sources, by_strength, rows, exact_only };
+        SearchSpace { table, least_surprisal, share, sources, by_strength, rows, exact_only };
 
     let confirm = |equation: Equation| {
         let all = &analysis.table.known_rows;
@@ -137,7 +127,7 @@ fn explain(
             Evidence { kind: EQUATION, proof, exact, surprisal: equation.surprisal, text };
         Some(Found { members, multiplied, evidence })
     };
-    Ok(search::shortest(&space, context)?.and_then(confirm))
+    Ok(search::shortest(&space)?.and_then(confirm))
 }
 
 /// The distinct sampled rows, less most of those at a dominant value, and that value. Any equation

@@ -4,6 +4,7 @@ use std::f64::consts::LN_10;
 
 use crate::audit::robust::quantile;
 use crate::audit::source::Source;
+use crate::numeric::order::distinct;
 
 /// Larger values would overflow when squared.
 const LARGEST: f64 = 1e150;
@@ -113,11 +114,7 @@ impl Model {
 
     /// The sources on the right-hand side, ascending.
     pub fn members(&self) -> Vec<usize> {
-        let mut members: Vec<usize> =
-            self.terms.iter().flat_map(|(term, _)| term.sources()).collect();
-        members.sort_unstable();
-        members.dedup();
-        members
+        distinct(self.terms.iter().flat_map(|(term, _)| term.sources()))
     }
 
     pub fn bare_terms(&self) -> Vec<Term> {

@@ -6,6 +6,7 @@ use super::model::{Model, Term};
 use super::tolerance::{Equation, Rounded};
 use crate::audit::leakage::surprisal;
 use crate::audit::robust::centre_and_spread;
+use crate::numeric::order::sorted;
 
 const MOST_AMOUNTS: usize = 8;
 /// The amounts must be this many times sparser than the response's own values. Otherwise they are
@@ -49,17 +50,13 @@ pub fn judge(space: &SearchSpace, loose: &Model, choices: usize) -> Option<Equat
         return None;
     }
 
-    let mut remainders = remainders(&model);
-    remainders.sort_unstable_by(f64::total_cmp);
+    let remainders = sorted(remainders(&model));
     let mut runs: Vec<&[f64]> = remainders.chunk_by(|a, b| a == b).collect();
     runs.sort_by_key(|run| std::cmp::Reverse(run.len()));
     let common = runs.iter().take(MOST_AMOUNTS).filter(|run| run.len() >= 3.max(rows.len() / 100));
-    let (mut amounts, counts): (Vec<f64>, Vec<usize>) =
-        common.map(|run| (run[0], run.len())).unzip();
-    amounts.sort_unstable_by(f64::total_cmp);
-    let held: usize = counts.iter().sum();
-    let mut values: Vec<f64> = rows.iter().map(response).collect();
-    values.sort_unstable_by(f64::total_cmp);
+    let amounts = sorted(common.clone().map(|run| run[0]));
+    let held: usize = common.map(|run| run.len()).sum();
+    let values = sorted(rows.iter().map(response));
     let gaps = values.windows(2).map(|two| ((two[1] - two[0]) / unit).round());
     let step = gaps.filter(|&gap| gap > 0.0).reduce(f64::min)?;
     let sparse = amounts.last()? - amounts[0] >= SPARSENESS * step * (amounts.len() - 1) as f64;

@@ -8,7 +8,7 @@ use super::model::{Model, Term};
 use super::selection::Dictionary;
 use super::tolerance::Equation;
 use super::{SearchSpace, consensus, remainder};
-use crate::{Context, Result};
+use crate::Result;
 
 /// With more terms than this, one fit cannot take them all.
 const MOST_AT_ONCE: usize = 120;
@@ -24,12 +24,11 @@ const GUIDING_MISFIT: f64 = 0.15;
 pub const FAMILIES: usize = 8;
 
 /// The equation with the fewest columns.
-pub fn shortest(space: &SearchSpace, context: &Context) -> Result<Option<Equation>> {
+pub fn shortest(space: &SearchSpace) -> Result<Option<Equation>> {
     let columns = 1..space.sources.len();
     let clocks = columns.clone().filter(|&column| space.sources[column].is_clock).map(Term::Clock);
     let sums: Vec<Term> = columns.clone().map(Term::Plain).chain(clocks).collect();
-    let mut search =
-        Search { space, context, response: Term::Plain(0), terms: &sums, leads: Vec::new() };
+    let mut search = Search { space, response: Term::Plain(0), terms: &sums, leads: Vec::new() };
     let additive = search.thorough()?;
     let leads = search.leads;
     if space.exact_only || additive.as_ref().is_some_and(|found| found.model.terms.len() <= 2) {
@@ -44,7 +43,7 @@ pub fn shortest(space: &SearchSpace, context: &Context) -> Result<Option<Equatio
             factors.extend([Term::Markup(column, scale), Term::Markup(column, -scale)]);
         }
     }
-    let mut search = Search { space, context, response: Term::Log(0), terms: &factors, leads };
+    let mut search = Search { space, response: Term::Log(0), terms: &factors, leads };
     let multiplicative = search.thorough()?;
     if let Some(found) = additive.into_iter().chain(multiplicative).min_by_key(length) {
         return Ok(Some(found));
@@ -53,7 +52,7 @@ pub fn shortest(space: &SearchSpace, context: &Context) -> Result<Option<Equatio
     let target = &space.sources[0];
     let may_be_logged = !target.whole && target.least.abs().max(target.greatest) < LARGEST_LOG;
     for response in [Term::Exp(0), Term::Exp10(0)].into_iter().filter(|_| may_be_logged) {
-        let search = Search { space, context, response, terms: &sums, leads: Vec::new() };
+        let search = Search { space, response, terms: &sums, leads: Vec::new() };
         if let Some(found) = search.by_consensus() {
             return Ok(Some(found));
         }
@@ -78,7 +77,7 @@ pub fn shortest(space: &SearchSpace, context: &Context) -> Result<Option<Equatio
         (Term::Inverse(0), each(Term::Inverse).chain(ratios()).collect()),
     ];
     let first = mixed.par_iter().find_map_first(|(response, terms)| {
-        let mut search = Search { space, context, response: *response, terms, leads: Vec::new() };
+        let mut search = Search { space, response: *response, terms, leads: Vec::new() };
         search.by_consensus().map(Ok).or_else(|| search.by_selection(256, 10, false).transpose())
     });
     first.transpose()
@@ -91,7 +90,6 @@ fn length(equation: &Equation) -> (bool, usize, usize) {
 /// A search for `response` as a weighted sum of some of `terms`.
 struct Search<'a> {
     space: &'a SearchSpace<'a>,
-    context: &'a Context,
     response: Term,
     terms: &'a [Term],
     /// Terms that explained much, though they made no equation.
@@ -100,7 +98,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn thorough(&mut self) -> Result<Option<Equation>> {
-        self.context.check()?;
+        self.space.table.context.check()?;
         let mut found = self.by_consensus();
         let at_once =
             self.terms.len() <= MOST_AT_ONCE.min(self.space.rows.len().saturating_sub(8) / 2);
@@ -116,8 +114,8 @@ impl Search<'_> {
         }
         if found.as_ref().is_none_or(|found| length(found) > (false, 2, 2)) {
             let rows = if at_once { 400 } else { 1000 };
-            let by_selection =
-                self.by_selection(rows, self.space.thresholds.equation_terms + 4, !at_once)?;
+            let most = self.space.table.thresholds.equation_terms + 4;
+            let by_selection = self.by_selection(rows, most, !at_once)?;
             found = found.into_iter().chain(by_selection).min_by_key(length);
         }
         Ok(found)
@@ -139,7 +137,7 @@ impl Search<'_> {
     ) -> Result<Option<Equation>> {
         let mut guide: Option<Model> = None;
         for round in 0..2 {
-            self.context.check()?;
+            self.space.table.context.check()?;
             let dictionary =
                 Dictionary::new(self.space, self.response, self.terms, rows, guide.as_ref());
             let Some(dictionary) = dictionary else { break };
@@ -147,7 +145,7 @@ impl Search<'_> {
             self.leads.extend(chosen.iter().take(6));
             let (mut found, mut fit) = self.solve(&chosen, None);
             if found.is_none() && cancelling && round == 0 {
-                self.context.check()?;
+                self.space.table.context.check()?;
                 let wider = [dictionary.cancelling(12), chosen].concat();
                 let (solved, wider) = self.solve(&wider, None);
                 found = solved;

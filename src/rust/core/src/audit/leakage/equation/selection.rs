@@ -7,8 +7,7 @@ use rayon::prelude::*;
 use super::model::{Model, Term};
 use super::{FEWEST_ROWS, SearchSpace};
 use crate::audit::robust::{cauchy_weights, leverage_weight, standardise};
-use crate::numeric::vector::{dot, dots};
-use crate::numeric::vector::{remove_projection, unit};
+use crate::numeric::vector::{dot, dots, remove_projection, unit};
 
 const CORRELATION_ROWS: usize = 200;
 const PARTNERS: usize = 6;

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::audit::Profile;
 use crate::audit::table::Table;
 use crate::split::Structure;
-use crate::{Context, Result, wording};
+use crate::{Result, wording};
 
 const ROWS_READ: usize = 2000;
 const LEAST_DISTINCT: f64 = 0.9;
@@ -17,12 +17,7 @@ const FEWEST_SOURCES: usize = 5;
 const LEAST_RATIO_TO_LATER: usize = 10;
 
 /// The names of the predictors that repeat unfinished targets, each with that evidence in words.
-pub fn evidence(
-    table: &Table,
-    times: &[f64],
-    delay: &Structure,
-    context: &Context,
-) -> Result<Vec<(String, String)>> {
+pub fn evidence(table: &Table, times: &[f64], delay: &Structure) -> Result<Vec<(String, String)>> {
     let known_at = delay.outcome_times.as_deref().unwrap_or(times);
     // For each value of the target, the row in which it is first known.
     let mut first_rows = FxHashMap::<u64, u32>::default();
@@ -35,7 +30,7 @@ pub fn evidence(
     if (first_rows.len() as f64) < LEAST_DISTINCT * table.known_rows.len() as f64 {
         return Ok(Vec::new());
     }
-    table.judge_each(context, |&Profile { column, .. }| {
+    table.judge_each(|&Profile { column, .. }| {
         let rows = column.present((0..times.len() as u32).step_by(times.len().div_ceil(ROWS_READ)));
         let (mut traced, mut later, mut unfinished) = (0, 0, Vec::new());
         for &row in &rows {

@@ -6,6 +6,7 @@
 use super::series::Series;
 use crate::data::frame::{Column, all_finite};
 use crate::data::ranks::Ranks;
+use crate::numeric::order::evenly;
 use crate::numeric::vector::{centred, dot, remove_projection};
 use crate::split::Statistic;
 
@@ -90,7 +91,7 @@ struct Case {
 
 /// A column's values at some steps, in ascending order of the value.
 pub struct Cases<'a> {
-    series: &'a Series,
+    series: &'a Series<'a>,
     cases: Vec<Case>,
 }
 
@@ -98,7 +99,7 @@ impl<'a> Cases<'a> {
     /// Steps from the later half of each unit, whose windows are least often cut short.
     pub fn steps_of(series: &Series) -> Vec<usize> {
         let is_late = |&step: &usize| 2 * series.depth(step) >= series.steps[step].unit.len();
-        spread(&Vec::from_iter((0..series.steps.len()).filter(is_late)), MOST_CASES)
+        evenly(&Vec::from_iter((0..series.steps.len()).filter(is_late)), MOST_CASES)
     }
 
     pub fn new(series: &'a Series, steps: &[usize], column: &Column) -> Self {
@@ -120,7 +121,7 @@ impl<'a> Cases<'a> {
             return Vec::new();
         }
         let of_shape = |shape| (1..=most_lag).map(move |lag| Filter { shape, lag });
-        let [few, more] = SCREEN_CASES.map(|count| spread(&self.cases, count));
+        let [few, more] = SCREEN_CASES.map(|count| evenly(&self.cases, count));
         let deepest = self.cases.iter().map(|it| self.series.depth(it.step)).max().unwrap_or(0);
         let window =
             |statistic, width, lag| Filter { shape: Shape::Window { statistic, width }, lag };
@@ -183,12 +184,6 @@ impl<'a> Cases<'a> {
         let pairs = cases.iter().map(|it| (it.value, self.series.summarise(window(it), statistic)));
         line_misfit(pairs.filter(|pair| pair.1.is_finite()))
     }
-}
-
-/// At most `count` items, evenly from the first to the last.
-fn spread<T: Copy>(items: &[T], count: usize) -> Vec<T> {
-    let count = count.min(items.len());
-    (0..count).map(|at| items[at * (items.len() - 1) / (count - 1).max(1)]).collect()
 }
 
 fn least(filters: impl Iterator<Item = Filter>, misfit: impl Fn(Filter) -> f64) -> Option<Filter> {

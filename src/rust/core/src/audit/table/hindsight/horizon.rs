@@ -30,7 +30,7 @@ const FEWEST_PEAKS: usize = 5;
 /// That no peak of a Markov chain is shorter.
 const MOST_CHANCE: f64 = 0.002;
 
-pub fn horizon(series: &Series, times: &[f64]) -> Option<usize> {
+pub fn horizon(series: &Series) -> Option<usize> {
     let steps = 0..series.steps.len().min(STEPS_READ);
     if steps.len() < FEWEST_STEPS {
         return None;
@@ -41,15 +41,15 @@ pub fn horizon(series: &Series, times: &[f64]) -> Option<usize> {
     }
     // The mean of a wandering series, such as a price, shows its overlap in the second differences.
     let first = levels.differences();
-    let of_sum = first.reversal(times).or_else(|| first.differences().reversal(times));
+    let of_sum = first.reversal().or_else(|| first.differences().reversal());
     of_sum.or_else(|| shortest_peak(series, 1.0)).or_else(|| shortest_peak(series, -1.0))
 }
 
 /// The length below which no peak falls, if that is beyond chance. `sign` -1 reads the troughs.
 fn shortest_peak(series: &Series, sign: f64) -> Option<usize> {
     let (mut peaks, mut waits) = (Vec::new(), BTreeSet::new());
-    for unit in series.steps[..series.steps.len().min(STEPS_READ)].chunk_by(|a, b| a.unit == b.unit)
-    {
+    let read = &series.steps[..series.steps.len().min(STEPS_READ)];
+    for unit in read.chunk_by(|a, b| a.unit == b.unit) {
         let runs: Vec<_> = unit.chunk_by(|a, b| a.mean == b.mean).collect();
         for three in runs.windows(3) {
             let [before, run, after] = [0, 1, 2].map(|at| sign * three[at][0].mean);
@@ -73,7 +73,7 @@ fn shortest_peak(series: &Series, sign: f64) -> Option<usize> {
 
 /// One value per step, with mean 0, and 0 where it is not `known`.
 struct Centred<'a> {
-    series: &'a Series,
+    series: &'a Series<'a>,
     values: Vec<f64>,
     known: Vec<bool>,
     squares: f64,
@@ -104,7 +104,7 @@ impl<'a> Centred<'a> {
         self.products(lag).map(|(_, product)| product).sum::<f64>() / self.squares
     }
 
-    fn reversal(&self, times: &[f64]) -> Option<usize> {
+    fn reversal(&self) -> Option<usize> {
         let longest = (0..self.values.len()).map(|step| self.series.depth(step)).max()?;
         let most = MOST_HORIZON.min(longest / 2);
         let plain: Vec<f64> = (0..=2 * most + 1).map(|lag| self.correlation(lag)).collect();
@@ -115,17 +115,16 @@ impl<'a> Centred<'a> {
                 && partial[lag] <= partial[lag - 1].min(0.0) - LEAST_DROP
                 && echo <= -MOST_ECHO * plain[lag]
                 && (lag > SHORT_CYCLE || self.sums_stay_bounded(lag))
-                && self.t_statistic(lag, times) <= -LEAST_T
+                && self.t_statistic(lag) <= -LEAST_T
         };
         (2..=most).filter(reverses).min_by(|&a, &b| plain[a].total_cmp(&plain[b]))
     }
 
     /// Of the mean product, clustered by time, since units may move together.
-    fn t_statistic(&self, lag: usize, times: &[f64]) -> f64 {
+    fn t_statistic(&self, lag: usize) -> f64 {
         let mut sums = BTreeMap::<u64, f64>::new();
         for (step, product) in self.products(lag) {
-            let time = times[self.series.rows(step)[0] as usize];
-            *sums.entry(exact_key(time)).or_default() += product;
+            *sums.entry(exact_key(self.series.time(step))).or_default() += product;
         }
         let total: f64 = sums.values().sum();
         let mean = total / sums.len() as f64;

@@ -13,7 +13,7 @@ use crate::audit::table::Table;
 use crate::audit::{Finding, Profile, Severity, Topic};
 use crate::data::frame::Column;
 use crate::numeric::vector::{centred, dot, unit};
-use crate::{Context, Result, wording};
+use crate::{Result, wording};
 
 const ROWS_READ: usize = 1000;
 const ROWS_PER_TERM: usize = 3;
@@ -29,10 +29,10 @@ const NAMED_FUTURE_SHARE: f64 = 0.3;
 const NOTABLE_WEIGHT: f64 = 0.2;
 
 /// No two rows of a unit of `series` share a time.
-pub fn findings(table: &Table, series: &Series, context: &Context) -> Result<Vec<Finding>> {
+pub fn findings(table: &Table, series: &Series) -> Result<Vec<Finding>> {
     let Some((rows, design)) = windows(table, series) else { return Ok(Vec::new()) };
     let basis = design.qr().compute_thin_Q();
-    table.judge_each(context, |it| {
+    table.judge_each(|it| {
         let values = unit_vector(it.column, &rows);
         let parts = (0..basis.ncols()).map(|term| dot(basis.col_as_slice(term), &values).powi(2));
         (parts.sum::<f64>() > LEAST_EXPLAINED).then(|| judge(table, &rows, &design, it))?

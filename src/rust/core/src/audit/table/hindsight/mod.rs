@@ -11,15 +11,15 @@ mod series;
 use rustc_hash::FxHashSet;
 
 use super::Table;
+use crate::Result;
 use crate::audit::{Availability, Finding, Profile, Severity, Topic};
 use crate::split::Structure;
-use crate::{Context, Result};
 use filter::{CLOSE, Cases, EXACT};
 use series::Series;
 
 const MOST_LAG: usize = 400;
 
-pub fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>> {
+pub fn findings(table: &Table) -> Result<Vec<Finding>> {
     let input = table.input;
     let time = |row| input.time.as_ref().map_or(f64::from(row), |time| time.number(row));
     let declared = input.delay.as_ref().and_then(|delay| delay.times.clone());
@@ -27,23 +27,23 @@ pub fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>> {
     let (all, mut found) = (all_series(table, &times), Vec::new());
     if input.time.is_some() || input.row_order_meaningful {
         if let Some(series) = all.iter().find(|series| !series.has_ties()) {
-            found.extend(look_ahead::findings(table, series, context)?);
+            found.extend(look_ahead::findings(table, series)?);
         }
         let pooled = all[usize::from(input.group.is_some())].units().next();
-        found.extend(running::findings(table, pooled.unwrap_or_default(), context)?);
+        found.extend(running::findings(table, pooled.unwrap_or_default())?);
     }
     let is_answered = input.delay.as_ref().is_some_and(|delay| delay.outcome_times.is_some());
     for series in all.iter().filter(|_| !is_answered) {
-        if let Some(horizon) = horizon::horizon(series, &times) {
-            found.extend(overlapping(table, series, horizon, context)?);
+        if let Some(horizon) = horizon::horizon(series) {
+            found.extend(overlapping(table, series, horizon)?);
         }
     }
     if let Some(delay) = &input.delay {
         let mut unfinished = Vec::new();
         for series in &all {
-            unfinished.extend(lags(table, series, &times, delay, context)?);
+            unfinished.extend(lags(table, series, delay)?);
         }
-        unfinished.extend(copied::evidence(table, &times, delay, context)?);
+        unfinished.extend(copied::evidence(table, &times, delay)?);
         found.extend(unfinished.iter().map(|(name, evidence)| blocked(name, evidence, delay)));
     }
     found.sort_by(|a, b| (&a.predictors, a.severity).cmp(&(&b.predictors, b.severity)));
@@ -57,7 +57,7 @@ pub fn findings(table: &Table, context: &Context) -> Result<Vec<Finding>> {
 
 /// The units that a lag may have been taken within: the declared group, none, or a column that
 /// tells apart the rows of one time, as a shop does in daily sales.
-fn all_series(table: &Table, times: &[f64]) -> Vec<Series> {
+fn all_series<'a>(table: &Table, times: &'a [f64]) -> Vec<Series<'a>> {
     let input = table.input;
     let within = |unit| Series::new(&input.target, times, unit);
     let mut all: Vec<Series> = input.group.iter().map(Some).chain([None]).map(within).collect();
@@ -74,14 +74,8 @@ fn all_series(table: &Table, times: &[f64]) -> Vec<Series> {
 }
 
 /// The names of the predictors that are filters of unfinished targets, each with its description.
-fn lags(
-    table: &Table,
-    series: &Series,
-    times: &[f64],
-    delay: &Structure,
-    context: &Context,
-) -> Result<Vec<(String, String)>> {
-    let known_at = delay.outcome_times.as_deref().unwrap_or(times);
+fn lags(table: &Table, series: &Series, delay: &Structure) -> Result<Vec<(String, String)>> {
+    let known_at = delay.outcome_times.as_deref().unwrap_or(series.times);
     let last_known = |step: usize| {
         let order = |a: &u32, b: &u32| known_at[*a as usize].total_cmp(&known_at[*b as usize]);
         let rows = series.rows(step).iter().copied();
@@ -89,8 +83,7 @@ fn lags(
     };
     let last_known: Vec<Option<u32>> = (0..series.steps.len()).map(last_known).collect();
     let is_unfinished = |source: usize, step: usize| {
-        let time = times[series.rows(step)[0] as usize];
-        last_known[source].is_some_and(|row| !delay.is_finished(row, time))
+        last_known[source].is_some_and(|row| !delay.is_finished(row, series.time(step)))
     };
     let steps = Cases::steps_of(series);
     let reach = |&step: &usize| {
@@ -99,7 +92,7 @@ fn lags(
     let most_lag = steps.iter().filter_map(reach).max().map_or(0, |reach| reach + 1);
     // A mean of the known rows of a time is close to the mean of all of them, and is honest.
     let tolerance = if series.has_ties() && delay.outcome_times.is_some() { EXACT } else { CLOSE };
-    table.judge_each(context, |it| {
+    table.judge_each(|it| {
         let cases = Cases::new(series, &steps, it.column);
         let filter = cases.best_filters(most_lag).into_iter().find(|filter| {
             let window = |step| series.window(step, filter.lag, filter.width().min(MOST_LAG));
@@ -110,14 +103,9 @@ fn lags(
     })
 }
 
-fn overlapping(
-    table: &Table,
-    series: &Series,
-    horizon: usize,
-    context: &Context,
-) -> Result<Vec<Finding>> {
+fn overlapping(table: &Table, series: &Series, horizon: usize) -> Result<Vec<Finding>> {
     let (steps, target) = (Cases::steps_of(series), &table.input.target.name);
-    table.judge_each(context, |&Profile { column, .. }| {
+    table.judge_each(|&Profile { column, .. }| {
         let cases = Cases::new(series, &steps, column);
         // The first shape that fits is the simplest account of the column.
         let mut fitting = cases.best_filters(horizon).into_iter();

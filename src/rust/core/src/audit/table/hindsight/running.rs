@@ -9,7 +9,7 @@ use crate::audit::table::Table;
 use crate::audit::{Finding, Profile, Severity, Topic};
 use crate::data::frame::Column;
 use crate::numeric::vector::{centred, dot, remove_projection};
-use crate::{Context, Result, wording};
+use crate::{Result, wording};
 
 /// A column is tested on `STEPS_TESTED` of its first `STEPS_READ` steps.
 const STEPS_READ: usize = 2000;
@@ -33,7 +33,7 @@ struct Steps<'a> {
 }
 
 /// `order` has the rows, earliest first.
-pub fn findings(table: &Table, order: &[u32], context: &Context) -> Result<Vec<Finding>> {
+pub fn findings(table: &Table, order: &[u32]) -> Result<Vec<Finding>> {
     let (input, early) = (table.input, &order[..order.len().min(GROUPED_ROWS)]);
     let labels = |it: &&Profile| !it.is_numeric() || it.name.is_entity();
     let mut units: Vec<&Profile> = table.columns.iter().filter(labels).collect();
@@ -59,7 +59,7 @@ pub fn findings(table: &Table, order: &[u32], context: &Context) -> Result<Vec<F
         let x = Source::new(&it.column.name, values, &table.sample);
         Steps { x, y, steps }.finding(table, &weights)
     };
-    table.judge_each(context, |it| {
+    table.judge_each(|it| {
         let in_series = |series: &Vec<&[u32]>| {
             targets[..=usize::from(two_classes)].iter().find_map(|&y| examine(it, series, y))
         };

@@ -16,16 +16,17 @@ pub struct Step {
     pub mean: f64,
 }
 
-pub struct Series {
+pub struct Series<'a> {
+    pub times: &'a [f64],
     order: Vec<u32>,
     pub steps: Vec<Step>,
     /// The sum and the count of the targets before each step, less the first, to keep digits.
     totals: Vec<(f64, f64)>,
 }
 
-impl Series {
+impl<'a> Series<'a> {
     /// Rows without a time are in no step.
-    pub fn new(target: &Column, times: &[f64], unit: Option<&Column>) -> Self {
+    pub fn new(target: &Column, times: &'a [f64], unit: Option<&Column>) -> Self {
         let unit = |row: u32| unit.map_or(0, |unit| unit.key(row));
         let time = |row: u32| times[row as usize];
         let mut order: Vec<u32> =
@@ -47,7 +48,7 @@ impl Series {
                 steps.push(Step { rows, unit: unit.clone(), mean: sum / count });
             }
         }
-        Self { order, steps, totals }
+        Self { times, order, steps, totals }
     }
 
     /// The rows of each unit, earliest first.
@@ -64,6 +65,10 @@ impl Series {
     pub fn rows(&self, step: usize) -> &[u32] {
         let rows = &self.steps[step].rows;
         &self.order[rows.start as usize..rows.end as usize]
+    }
+
+    pub fn time(&self, step: usize) -> f64 {
+        self.times[self.rows(step)[0] as usize]
     }
 
     /// How many steps of its unit come before `step`.

@@ -17,6 +17,7 @@ use crate::learn::kernel::expansion::{BLOCK, Term};
 use crate::learn::kernel::points::Points;
 use crate::learn::kernel::progress::Progress;
 use crate::learn::kernel::scaling::TargetScaling;
+use crate::numeric::order::distinct;
 use crate::numeric::weighted::weight_at;
 use crate::split::Split;
 use crate::{Error, Result, Warning, fail};
@@ -82,9 +83,7 @@ impl Trainer<'_, '_> {
 
     /// One machine for each pair of the classes that have rows.
     fn classify(&self, codes: &[u32], n_classes: usize) -> Result<Vec<Trained>> {
-        let mut present = codes.to_vec();
-        present.sort_unstable();
-        present.dedup();
+        let present = distinct(codes.iter().copied());
         if present.len() > MAX_CLASSES {
             fail!(
                 TooLarge,
