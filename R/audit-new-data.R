@@ -203,8 +203,8 @@ print.leakguard_new_data_audit <- function(x, most = 10L, ...) {
     " against training: ", finding_counts(x), "."
   )
   if (is.null(x$score) && !"unscorable" %in% as.data.frame(x)$code) {
-    needed <- if (all(is.na(x$columns$reliance))) "a model and outcomes" else "outcomes"
-    say("The score itself was not checked, which takes ", needed, ".")
+    needed <- c(if (all(is.na(x$columns$reliance))) "a model", if (length(x$blocks)) "every input")
+    say("The score itself was not checked, which takes ", listed(c(needed, "outcomes")), ".")
   }
   say_audit(x, most)
   invisible(x)

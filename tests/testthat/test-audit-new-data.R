@@ -91,6 +91,7 @@ test_that("a time or a weight that keeps the rows from being scored is a finding
   for (lacking in list(batch[-1], batch["x"], transform(batch, day = NA))) {
     expect_identical(signs_in(lacking, model), c(day = "unknown_at_prediction"))
   }
+  expect_output(print(audit_new_data(model, batch[-1])), "takes every input and outcomes")
   faults <- list(w = -1, w = NA, day = NA)
   for (at in seq_along(faults)) {
     broken <- transform(batch, x = x * 1000)
