@@ -56,3 +56,12 @@ test_that("text that only resembles dates is noted, and other text is not", {
 test_that("a currency sign among the digits does not join them", {
   expect_identical(read_cells_as(c("12\u20ac50", "3\u20ac20")), c("12\u20ac50", "3\u20ac20"))
 })
+
+test_that("labels that only resemble a number, a date or a time stay text", {
+  labels <- list(
+    c("INF", "INF", "ART"), c("Infinity", "Infinity"), c("M-01-JAN-2024", "S-02-JAN-2024"),
+    c("2024-01-05 10:30 - 11:30", "2024-01-06 09:00 - 10:00"), "2024-01-05 13:00-14:00"
+  )
+  for (cells in labels) expect_identical(read_cells_as(cells), cells)
+  expect_identical(read_cells_as(c("Inf", "-inf", "1")), c(Inf, -Inf, 1))
+})

@@ -37,6 +37,16 @@ pub enum DateOrder {
     Mdy,
 }
 
+impl DateOrder {
+    fn year_first<T>(self, [first, second, third]: [T; 3]) -> [T; 3] {
+        match self {
+            Self::Ymd => [first, second, third],
+            Self::Dmy => [third, second, first],
+            Self::Mdy => [third, first, second],
+        }
+    }
+}
+
 pub struct Date {
     /// Since 1970, with the day, the month or the year first; `NaN` where there is no such date.
     days: [f64; 3],
@@ -49,10 +59,10 @@ impl Date {
     pub fn parse(text: &str) -> Option<Self> {
         let (day, clock) = split_clock(text.trim());
         let (days, has_short_year) = match numbered(day).or_else(|| whole_month(day)) {
-            Some(parts) if parts[0].len() == 4 => ([day_number(parts, DateOrder::Ymd); 3], false),
+            Some(parts) if parts[0].len() == 4 => ([spelt_day(parts); 3], false),
             Some(parts) => {
                 let orders = [DateOrder::Dmy, DateOrder::Mdy, DateOrder::Ymd];
-                (orders.map(|order| day_number(parts, order)), parts[2].len() == 2)
+                (orders.map(|order| spelt_day(order.year_first(parts))), parts[2].len() == 2)
             }
             None => named(day).map(|(day, is_short)| ([Some(day); 3], is_short))?,
         };
@@ -70,10 +80,13 @@ impl Date {
     }
 }
 
-/// Days since 1970, of a date in digits whose year is in full and so in no doubt.
+/// Days since 1970, of a date in digits whose year is in full and so in no doubt. Stored row hashes
+/// rest on just what this accepts.
 pub fn parse_date(text: &str, order: DateOrder) -> Option<f64> {
-    let parts = numbered(text.trim()).filter(|parts| parts.iter().any(|part| part.len() == 4))?;
-    day_number(parts, order)
+    let parts = text.trim().split(['-', '/', '.']).map(|part| part.parse().ok());
+    let [year, month, day] =
+        order.year_first(parts.collect::<Option<Vec<u16>>>()?.try_into().ok()?);
+    day_number(year.into(), month, day).filter(|_| (1000..10_000).contains(&year))
 }
 
 /// Whether it starts with a date. Not "1.2.10" or "10-12-14", which may be a version or a code.
@@ -97,22 +110,21 @@ pub fn is_season(text: &str) -> bool {
     text.split_once('-').is_some_and(|(year, end)| next(year).is_ok_and(|next| next == end))
 }
 
-fn day_number([first, second, third]: [&str; 3], order: DateOrder) -> Option<f64> {
-    let (year, month, day) = match order {
-        DateOrder::Ymd => (first, second, third),
-        DateOrder::Dmy => (third, second, first),
-        DateOrder::Mdy => (third, first, second),
-    };
+fn day_number(year: i32, month: u16, day: u16) -> Option<f64> {
+    let months = f64::from(12 * (year - 1970) + i32::from(month) - 1);
+    let days = month_start(months)..month_start(months + 1.0);
+    let date = days.start + f64::from(day) - 1.0;
+    ((1..=12).contains(&month) && days.contains(&date)).then_some(date)
+}
+
+fn spelt_day([year, month, day]: [&str; 3]) -> Option<f64> {
     let year = match (year.len(), i32::from(year.parse::<u16>().ok()?)) {
         (4, year) => year,
         (2, year) => FIRST_SHORT_YEAR + (year - FIRST_SHORT_YEAR).rem_euclid(100),
         _ => return None,
     };
-    let small = |part: &str| part.parse::<u8>().ok().filter(|_| part.len() <= 2).map(f64::from);
-    let month = small(month).filter(|month| (1.0..=12.0).contains(month))?;
-    let months = f64::from(12 * (year - 1970)) + month - 1.0;
-    let days = month_start(months)..month_start(months + 1.0);
-    Some(days.start + small(day)? - 1.0).filter(|day| days.contains(day))
+    let small = |part: &str| part.parse().ok().filter(|_| part.len() <= 2);
+    day_number(year, small(month)?, small(day)?)
 }
 
 /// The parts of "2024-1-3", "03/01/24" or "3. 1. 2024.".
@@ -139,9 +151,12 @@ fn named(text: &str) -> Option<(f64, bool)> {
     let runs = pieces.flat_map(|it| it.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()));
     let words = runs.flat_map(std::str::from_utf8).filter(|word| !FILLERS.contains(word));
     let words = Vec::from_iter(words);
-    let abbreviates = |word, names: &str| names.split(' ').any(|name| name.starts_with(word));
+    // A single letter is the start of a code, such as "M-01-JAN-24".
+    let abbreviates = |word: &str, names: &str| {
+        word.len() > 1 && names.split(' ').any(|name| name.starts_with(word))
+    };
     let words = match &words[..] {
-        [weekday, rest @ ..] if rest.len() == 3 && abbreviates(*weekday, WEEKDAYS) => rest,
+        [weekday, rest @ ..] if rest.len() == 3 && abbreviates(weekday, WEEKDAYS) => rest,
         all => all,
     };
     let (day, name, year) = match *words {
@@ -154,7 +169,7 @@ fn named(text: &str) -> Option<(f64, bool)> {
     let mut months =
         (1..=12).filter(|month| name.len() > 2 && abbreviates(name, MONTHS[month - 1]));
     let (Some(month), None) = (months.next(), months.next()) else { return None };
-    Some((day_number([day, &month.to_string(), year], DateOrder::Dmy)?, year.len() == 2))
+    Some((spelt_day([year, &month.to_string(), day])?, year.len() == 2))
 }
 
 fn split_clock(text: &str) -> (&str, Option<&str>) {
@@ -166,6 +181,9 @@ fn split_clock(text: &str) -> (&str, Option<&str>) {
 
 /// "19:05", "7:05:30.5 p.m." or "20:05 +0100".
 fn parse_clock(text: &str) -> Option<f64> {
+    const MOST_MINUTES_BEHIND: i32 = 12 * 60;
+    // "10:30 - 11:30" and "13:00-14:00" are periods, and have no offset.
+    let is_period = text.contains("- ");
     let text = text.to_uppercase().replace(char::is_whitespace, "").replace(',', ".");
     let zoneless = ["Z", "UTC", "GMT", "UHR"].iter().find_map(|zone| text.strip_suffix(zone));
     let text = zoneless.unwrap_or(&text);
@@ -189,5 +207,6 @@ fn parse_clock(text: &str) -> Option<f64> {
         _ => return None,
     };
     let minutes = 60.0 * hour + minute - f64::from(ahead);
-    (minute < 60.0 && second < 61.0).then_some(60.0 * minutes + second)
+    let is_time = minute < 60.0 && second < 61.0 && ahead >= -MOST_MINUTES_BEHIND && !is_period;
+    is_time.then_some(60.0 * minutes + second)
 }

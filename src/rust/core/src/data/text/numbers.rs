@@ -49,7 +49,8 @@ fn bare(text: &str) -> String {
 
 fn with_marks(text: &str, (decimal, thousands): (char, char)) -> Option<f64> {
     if !text.bytes().any(|byte| byte == thousands as u8 || b",'".contains(&byte)) {
-        return text.parse().ok();
+        // R and Python write "Inf" and "inf", while "INF" and "Infinity" may be labels.
+        return text.parse().ok().filter(|value: &f64| value.is_finite() || text.ends_with("nf"));
     }
     let marks = [thousands, '\''];
     let (whole, rest) = text.split_at(text.find([decimal, 'e', 'E']).unwrap_or(text.len()));
@@ -72,6 +73,14 @@ fn is_grouped(whole: &str, marks: [char; 2]) -> bool {
     !digits.starts_with('0') && (groups_of(3, &marks) || groups_of(2, &[',']))
 }
 
+/// "(1,2)", "10-", "1.", ".22", "1E5" and "CHF 1" spell numbers, but are as often labels.
+fn may_be_code(text: &str) -> bool {
+    let size = text.replacen(unit(text).unwrap_or_default(), "", 1);
+    let size = size.trim().trim_start_matches(['-', '+']);
+    text.contains(char::is_alphabetic)
+        || !(size.starts_with(char::is_numeric) && size.ends_with(char::is_numeric))
+}
+
 /// Whether a column's labels are numbers, and not categories.
 pub fn looks_numeric(labels: &[impl AsRef<str>], kind: ColumnType, is_target: bool) -> bool {
     /// Up to this many, a factor is the user's own word that these are categories.
@@ -81,7 +90,9 @@ pub fn looks_numeric(labels: &[impl AsRef<str>], kind: ColumnType, is_target: bo
     const NUMERIC_SHARE: f64 = 0.9;
     let (is_text, many) = (kind == ColumnType::Text, labels.len() > FEW_LABELS);
     let sample = labels.iter().step_by(labels.len() / SAMPLE + 1).map(|text| text.as_ref().trim());
-    let is_number = |text: &&str| parse_number(text).iter().any(|value| value.is_finite());
+    let is_number = |text: &&str| {
+        !may_be_code(text) && parse_number(text).iter().any(|value| value.is_finite())
+    };
     let (numbers, others): (Vec<&str>, Vec<&str>) =
         sample.filter(|text| !text.is_empty()).partition(is_number);
     // Plain digits may be codes, unless they would be a great many classes.
