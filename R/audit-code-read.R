@@ -44,18 +44,14 @@ read_scripts <- function(paths, lines = NULL) {
   scripts
 }
 
+# The script's `tokens`, or else its `problem`.
 read_script <- function(path, lines = NULL) {
-  script <- list(name = as_utf8(basename(path)), tokens = parse_tokens(character()))
-  problem <- on_failure(
-    {
-      lines <- lines %||% read_script_lines(path)
-      is_document <- grepl("[.][rq]md$", path, ignore.case = TRUE)
-      script$tokens <- parse_tokens(if (is_document) chunk_lines(lines) else lines)
-      NULL
-    },
-    describe_problem
-  )
-  c(script, list(problem = problem))
+  tokens <- function() {
+    lines <- lines %||% read_script_lines(path)
+    parse_tokens(if (grepl("[.][rq]md$", path, ignore.case = TRUE)) chunk_lines(lines) else lines)
+  }
+  script <- on_failure(list(tokens = tokens()), \(cause) list(problem = describe_problem(cause)))
+  c(script, name = as_utf8(basename(path)))
 }
 
 describe_problem <- function(cause) {
@@ -109,11 +105,7 @@ parse_tokens <- function(lines) {
   parsed <- if (length(lines)) {
     utils::getParseData(suppressWarnings(parse(text = lines, keep.source = TRUE)))
   }
-  list(
-    line = as.integer(parsed$line1), column = as.integer(parsed$col1), id = as.integer(parsed$id),
-    parent = as.integer(parsed$parent), token = as.character(parsed$token),
-    text = enc2utf8(as.character(parsed$text))
-  )
+  replace(as.list(parsed), "text", list(enc2utf8(as.character(parsed$text))))
 }
 
 # The R files that a script names, if it calls `source()` and they lie in or under its folder.

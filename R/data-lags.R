@@ -51,7 +51,7 @@ add_lags <- function(data, columns, lags = 1, time_index_variable, group_variabl
   history <- read_history(
     data, columns, time_index_variable, group_variable, gap, outcome_time_variable
   )
-  columns <- check_columns(columns, data)
+  columns <- history$columns
   structure <- history$structure
   if (!is.null(period)) {
     structure$times <- period_numbers(data, history$time, period)
@@ -68,11 +68,14 @@ add_lags <- function(data, columns, lags = 1, time_index_variable, group_variabl
   added <- new_column_names(data, columns, paste0("_lag", names(lags)))
   sources <- .subset(data, columns)
   frame <- list(n_rows = nrow(data), columns = Map(read_lag_source, unname(sources), columns))
-  lagged <- look_back(frame, structure, history$awaited, function(frame, structure) {
-    core(rs_lags, frame, structure, unname(lags), threads = threads)
-  })
-  take <- function(x, values) if (is_plain_number(x)) values else unname(take_values(x, values + 1))
-  set_columns(data, stats::setNames(Map(take, rep(sources, each = length(lags)), lagged), added))
+  request <- list(lookbacks = lags, awaited = history$awaited)
+  lagged <- core(rs_look_back, frame, structure, request, threads = threads)
+  take <- function(values, at) {
+    first <- frame$columns[[at]]$first
+    if (is.null(first)) values else unname(take_values(sources[[at]], first[values + 1]))
+  }
+  lagged <- Map(take, lagged, rep(seq_along(sources), each = length(lags)))
+  set_columns(data, stats::setNames(lagged, added))
 }
 
 #' @rdname add_lags
@@ -82,30 +85,16 @@ add_rolling <- function(data, columns, window = 3, time_index_variable, group_va
   history <- read_history(
     data, columns, time_index_variable, group_variable, gap, outcome_time_variable
   )
-  columns <- check_columns(columns, data)
   windows <- rolling_windows(window, data, history)
   if (length(statistic) == 0L) bad_argument("statistic", "at least one statistic", statistic)
   choices <- c("mean", "sum", "min", "max", "sd", "count")
   statistic <- unique(vapply(statistic, check_choice, "", choices, "statistic"))
   suffixes <- paste0("_past_", statistic, rep(names(windows), each = length(statistic)))
-  added <- new_column_names(data, columns, suffixes)
-  frame <- read_frame(data, columns)
-  rolled <- look_back(frame, history$structure, history$awaited, function(frame, structure) {
-    core(rs_rolling, frame, structure, unname(windows), statistic, threads = threads)
-  })
+  added <- new_column_names(data, history$columns, suffixes)
+  frame <- read_frame(data, history$columns)
+  request <- list(lookbacks = windows, statistics = statistic, awaited = history$awaited)
+  rolled <- core(rs_look_back, frame, history$structure, request, threads = threads)
   set_columns(data, stats::setNames(rolled, added))
-}
-
-# The new columns in order. Only the `awaited` columns wait for the outcome times.
-look_back <- function(frame, structure, awaited, compute) {
-  if (all(awaited) || is.null(structure$outcome_times)) {
-    return(compute(frame, structure))
-  }
-  one <- function(column, waits) {
-    if (!waits) structure$outcome_times <- NULL
-    compute(list(n_rows = frame$n_rows, columns = list(column)), structure)
-  }
-  do.call(c, unname(Map(one, frame$columns, awaited)))
 }
 
 read_history <- function(data, columns, time_index_variable, group_variable, gap, outcome) {
@@ -135,7 +124,8 @@ read_history <- function(data, columns, time_index_variable, group_variable, gap
   structure <- list(groups = groups, times = times, gap = core_span(data, time, gap))
   structure$outcome_times <- read_outcome_times(data, timing, columns[awaited])
   list(
-    structure = structure, time = time, gap = gap, zone = time_zone(data, time), awaited = awaited
+    structure = structure, time = time, gap = gap, zone = time_zone(data, time),
+    columns = columns, awaited = awaited
   )
 }
 
@@ -197,15 +187,16 @@ rolling_windows <- function(window, data, history) {
 
 is_plain_number <- function(x) is.numeric(x) && !is.object(x)
 
-# Plain numbers are averaged over tied times. Anything else only has to be told apart.
+# Plain numbers are averaged over tied times. Anything else is coded, with its `first` rows.
 read_lag_source <- function(x, name) {
   if (is_plain_number(x)) {
     return(read_column(x, name))
   }
   if (!inherits(x, "integer64")) x <- read_column(x, name)$values
   interned <- core(rs_intern, x)
-  labels <- character(length(interned$first))
-  list(name = name, meaning = "factor", values = interned$codes, labels = labels)
+  first <- interned$first
+  labels <- character(length(first))
+  list(name = name, meaning = "factor", values = interned$codes, labels = labels, first = first)
 }
 
 new_column_names <- function(data, columns, suffixes) {

@@ -4,7 +4,8 @@
 # random function must pass a sign test over further seeds.
 repeatable <- function(probe, trial, run, shifts) {
   evidence <- sign_test(probe, trial, shifts, function(replicate) {
-    list(base_output(probe, trial$data, replicate), try_output(probe, run$data, replicate))
+    before <- base_output(probe, trial$data, replicate)
+    list(before, try_output(probe, run$data, replicate, run$tables))
   })
   names(evidence)[evidence >= 1]
 }
@@ -17,11 +18,12 @@ redrawn <- function(probe, trial, run, shifts) {
   }
   rerun <- function(replicate) {
     rows <- sample.int(nrow(run$data))
-    lapply(list(probe$data[[trial$data]], run$data), reordered_output, probe, rows, replicate)
+    before <- reordered_output(probe, probe$data[[trial$data]], rows, replicate)
+    list(before, reordered_output(probe, run$data, rows, replicate, run$tables))
   }
   probe$order_bound <- probe$order_bound %||% {
     given <- probe$data$given
-    other <- reordered_output(given, probe, sample.int(nrow(given)), 2L)
+    other <- reordered_output(probe, given, sample.int(nrow(given)), 2L)
     moved <- if (length(other)) output_shifts(base_output(probe, "given", 1L), other, TRUE)
     as.character(names(moved))
   }
@@ -31,9 +33,8 @@ redrawn <- function(probe, trial, run, shifts) {
   contradicted
 }
 
-reordered_output <- function(data, probe, rows, replicate) {
-  reordered <- `attr<-`(take_rows(data, rows), tables_attribute, attr(data, tables_attribute))
-  lapply(try_output(probe, reordered, replicate), `[`, order(rows))
+reordered_output <- function(probe, data, rows, ...) {
+  lapply(try_output(probe, take_rows(data, rows), ...), `[`, order(rows))
 }
 
 # The evidence for each column, until it is 1 or below 0. `rerun` gives a replicate's outputs

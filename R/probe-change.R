@@ -1,7 +1,7 @@
 # Changes the data that the user's function is run on.
 
 # `style` is one of the core's. With `beyond`, numbers may leave their range. Missing values stay.
-change_values <- function(x, rows, style, beyond = FALSE) {
+change_values <- function(x, rows, style, beyond = FALSE, is_time = FALSE) {
   if (!is.null(dim(x))) {
     for (j in seq_len(ncol(x))) x[, j] <- change_values(x[, j], rows, style, beyond)
     return(x)
@@ -9,29 +9,18 @@ change_values <- function(x, rows, style, beyond = FALSE) {
   categorical <- !holds_numbers(x)
   values <- as.double(if (categorical) replace(match(x, x), is.na(x), NA) else unclass(x))
   rows <- rows[!is.na(values[rows])]
-  settings <- list(style = style, categorical = categorical, seed = resolve_seed(NULL))
+  seed <- if (is_time) 0L else resolve_seed(NULL)
+  settings <- list(style = style, categorical = categorical, is_time = is_time, seed = seed)
   changed <- core(rs_perturb, values, rows, settings, beyond)
-  if (is.double(changed)) with_values(x, rows, changed) else replace(x, rows, x[changed])
+  if (!is.double(changed)) {
+    return(replace(x, rows, x[changed]))
+  }
+  most <- .Machine$integer.max
+  if (is.integer(unclass(x))) changed <- as.integer(pmax(pmin(changed, most), -most))
+  `attributes<-`(replace(unclass(x), rows, changed), attributes(x))
 }
 
 holds_numbers <- function(x) is_plain_number(x) || inherits(x, c("Date", "POSIXct", "difftime"))
-
-with_values <- function(x, rows, values) {
-  plain <- unclass(x)
-  most <- .Machine$integer.max
-  plain[rows] <- if (is.integer(plain)) as.integer(pmax(pmin(values, most), -most)) else values
-  attributes(plain) <- attributes(x)
-  plain
-}
-
-# Moves the times of `rows` later by the span of the data, which keeps every row in its order.
-postpone <- function(x, rows) {
-  if (!holds_numbers(x)) {
-    return(x)
-  }
-  values <- as.double(unclass(x))
-  with_values(x, rows, values[rows] + diff(range(values)))
-}
 
 # A few held-out rows rarely move the mode or median of a column with many ties. In this copy each
 # column with missing values is evenly divided between two values, so that they do.

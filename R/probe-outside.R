@@ -8,21 +8,19 @@ split_makers <- "split|sample|partition|fold|strat"
 
 # Sets the probe's `outside` objects, harmless `settings` and `readers` of files, and whether the
 # function `may_split` the rows itself.
-watch_outside <- function(probe, fn) {
+watch_outside <- function(probe) {
   seen <- rlang::env(emptyenv(), values = list(), calls = character())
-  tables <- lapply(probe$tables, `[[`, "table")
-  watched <- with_outside(fn, tables, seen)
-  on_failure(run_build(probe, probe$data$given, 1L, fn_used = watched), function(cause) {
-    seen$values$fn <- fn
+  on_failure(run_build(probe, probe$data$given, 1L, seen = seen), function(cause) {
+    seen$values$fn <- probe$fn
   })
-  unread <- setdiff(names(tables), c(names(seen$values), names(formals(fn))))
+  unread <- setdiff(names(probe$tables), c(names(seen$values), names(formals(probe$fn))))
   if (length(unread)) {
     bad_input(
       "`tables` has ", listed(quoted(unread)), ", but `fn` reads no argument or variable of that ",
       "name."
     )
   }
-  values <- seen$values[setdiff(names(seen$values), names(tables))]
+  values <- seen$values[setdiff(names(seen$values), names(probe$tables))]
   values <- Filter(function(value) !is_split_of(value, probe), values)
   harmless <- vapply(values, is_setting, NA, probe$data$given)
   probe$settings <- names(values)[harmless]

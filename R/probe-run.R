@@ -3,9 +3,8 @@
 rows_kept <- "(rows kept)"
 
 # The state of one probe. It is never returned to the user.
-new_probe <- function(build, data, design) {
+new_probe <- function(data, design) {
   probe <- list2env(design, parent = emptyenv())
-  probe$build <- build
   probe$seeds <- sample.int(.Machine$integer.max, 60L)
   probe$data <- list(given = data)
   probe$inputs <- setdiff(names(data), c(design$target, design$time, design$outcome))
@@ -27,10 +26,14 @@ new_probe <- function(build, data, design) {
 }
 
 # Each replicate has its own seed, so that a random function repeats itself.
-run_build <- function(probe, data, replicate, quiet = TRUE, ...) {
-  tables <- attr(data, tables_attribute) %||% lapply(probe$tables, `[[`, "table")
-  attr(data, tables_attribute) <- NULL
-  build <- function() probe$build(own_copy(data), lapply(tables, own_copy), ...)
+run_build <- function(probe, data, replicate, tables = NULL, quiet = TRUE, seen = NULL) {
+  tables <- lapply(tables %||% pluck_all(probe$tables, "table"), own_copy)
+  given <- c(tables, list(split = probe$split))
+  given <- given[names(given) %in% names(formals(probe$fn))[-1L]]
+  # The call holds names, so that a message about it does not spell out the data.
+  call <- rlang::call2("fn", quote(data), !!!sapply(names(given), as.name, simplify = FALSE))
+  given <- c(list(data = own_copy(data)), given)
+  build <- function() eval(call, c(list(fn = with_outside(probe$fn, tables, seen)), given))
   if (quiet) {
     sink(nullfile())
     on.exit(sink())
@@ -50,8 +53,8 @@ own_copy <- function(data) {
 }
 
 # `NULL` if the function fails.
-try_output <- function(probe, data, replicate) {
-  on_failure(read_output(probe, data, replicate), function(cause) {
+try_output <- function(probe, ...) {
+  on_failure(read_output(probe, ...), function(cause) {
     probe$last_failure <- conditionMessage(cause)
     NULL
   })
@@ -64,9 +67,8 @@ base_output <- function(probe, data, replicate) {
   output
 }
 
-read_output <- function(probe, data, replicate) {
-  marked <- `attr<-`(probe$tracer$mark(data), tables_attribute, attr(data, tables_attribute))
-  value <- run_build(probe, marked, replicate)
+read_output <- function(probe, data, replicate, tables = NULL) {
+  value <- run_build(probe, probe$tracer$mark(data), replicate, tables)
   columns <- output_columns(value)
   rows <- probe$tracer$find(value, data)
   columns[[tracer_column]] <- NULL

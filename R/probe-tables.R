@@ -1,8 +1,5 @@
 # Further tables that the user's function reads, and how they change along with the data.
 
-# Changed tables travel with the changed data, in this attribute.
-tables_attribute <- "leakguard_probe_tables"
-
 # For each table: its rows' `times`, the `keys` that tie its target column to the data's rows, and
 # the `copies` of the target that other columns hold, as rows of the data.
 link_tables <- function(tables, data, design) {
@@ -45,7 +42,7 @@ target_copies <- function(table, target) {
   lapply(Filter(is_copy, as.list(table)), match, target, incomparables = NA)
 }
 
-# `NULL` without further tables. `data` has had its `columns` changed by the trial.
+# `data` has had its `columns` changed by the trial.
 changed_tables <- function(probe, trial, data, columns, style, beyond) {
   change <- function(link) {
     table <- link$table
@@ -69,5 +66,5 @@ changed_tables <- function(probe, trial, data, columns, style, beyond) {
     }
     with_columns(table, changed)
   }
-  if (length(probe$tables)) lapply(probe$tables, change)
+  lapply(probe$tables, change)
 }

@@ -126,18 +126,12 @@ changed_runs <- function(probe, trial) {
 
 changed_run <- function(probe, trial, columns, style, beyond) {
   data <- probe$data[[trial$data]]
-  change <- function(x, name) {
-    if (identical(name, probe$time)) {
-      if (beyond && style == "high") postpone(x, trial$changed) else x
-    } else {
-      change_values(x, trial$changed, style, beyond)
-    }
-  }
-  data <- with_columns(data, Map(change, .subset(data, columns), columns))
-  attr(data, tables_attribute) <- changed_tables(probe, trial, data, columns, style, beyond)
-  output <- try_output(probe, data, 1L)
+  change <- function(x, is_time) change_values(x, trial$changed, style, beyond, is_time)
+  data <- with_columns(data, Map(change, .subset(data, columns), columns %in% probe$time))
+  tables <- changed_tables(probe, trial, data, columns, style, beyond)
+  output <- try_output(probe, data, 1L, tables)
   if (!is.null(output)) {
     note_responses(probe, base_output(probe, trial$data, 1L), output)
-    list(data = data, output = output)
+    list(data = data, tables = tables, output = output)
   }
 }

@@ -77,17 +77,9 @@ probe_leakage <- function(fn, data, target, split = NULL, time_index_variable = 
   )
   design$tables <- link_tables(tables, data, design)
   if (!is.null(trusted) && !is.character(trusted)) bad_argument("trusted", "names", trusted)
-  design$trusted <- trusted
-  build <- function(data, tables, fn_used = with_outside(fn, tables)) {
-    given <- c(tables, if (wants_split) list(split = design$split))
-    given <- given[names(given) %in% names(formals(fn))[-1L]]
-    # The call holds names, so that a message about it does not spell out the data.
-    call <- rlang::call2("fn", quote(data), !!!sapply(names(given), as.name, simplify = FALSE))
-    eval(call, c(list(fn = fn_used, data = data), given))
-  }
   with_seed(seed, {
-    probe <- new_probe(build, data, design)
-    watch_outside(probe, fn)
+    probe <- new_probe(data, c(design, list(fn = fn, trusted = trusted)))
+    watch_outside(probe)
     probe$may_split <- probe$may_split && !wants_split && is.null(probe$structure$times)
     probe_own_target(probe)
     for (trial in plan_trials(probe)) record_leaks(probe, trial$kind, run_trial(probe, trial))

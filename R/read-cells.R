@@ -34,18 +34,15 @@ file_as_utf8 <- function(path, reading) {
   }
   encoding <- reading$given$encoding %||% "UTF-8"
   text <- decode(encoding)
-  if (is.null(text) && !is.null(reading$given$encoding)) {
-    bad_input("The file is not text in the encoding ", encoding, ".")
-  }
-  if (is.null(text)) {
-    earlier <- setdiff(as.character(reading$like$encoding), c(file_encodings, "UTF-8"))
+  if (is.null(text) && is.null(reading$given$encoding)) {
     encoding <- settle_argument(
       reading, "encoding",
       "The file is neither a workbook nor text in UTF-8. If it is text, which is its encoding?",
-      c(file_encodings, rlang::set_names(earlier))
+      c(file_encodings, setdiff(reading$like$encoding, "UTF-8"))
     )
-    text <- decode(encoding) %||% bad_input("The file is not text in the encoding ", encoding, ".")
+    text <- decode(encoding)
   }
+  if (is.null(text)) bad_input("The file is not text in the encoding ", encoding, ".")
   reading$arguments$encoding <- encoding
   # Without a line end, readr would take the text for a path.
   paste0(text, "\n")

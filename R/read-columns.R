@@ -15,14 +15,14 @@ read_columns <- function(cells, layout, reading) {
   for (argument in c("types", "na")) {
     check_columns(as.character(names(reading$given[[argument]])), header, argument, "the file")
   }
-  source_of <- function(name, at) {
-    setting <- function(of) c(as.list(reading$given[[of]]), as.list(reading$like[[of]]))[[name]]
+  settings <- function(of) c(as.list(reading$given[[of]]), as.list(reading$like[[of]]))[header]
+  source_of <- function(name, at, declared, marks) {
     list(
       name = name, text = cells$text[layout$rows, at], numbers = cells$numbers[layout$rows, at],
-      rows = layout$rows, type = setting("types"), marks = setting("na")
+      rows = layout$rows, declared = declared, marks = marks
     )
   }
-  sources <- Map(source_of, header, layout$columns)
+  sources <- Map(source_of, header, layout$columns, settings("types"), settings("na"))
   read <- core(rs_read_columns, sources, reading$given, reading$like)
   columns <- Map(utils::modifyList, sources, read$columns)
   reading$arguments <- utils::modifyList(reading$arguments, read$conventions)

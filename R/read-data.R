@@ -65,7 +65,9 @@ read_data <- function(path, sheet = NULL, header_row = NULL, separator = NULL, e
   path <- check_string(path)
   if (!utils::file_test("-f", path)) bad_input("There is no file ", quoted(path), ".")
   given <- check_reading_arguments(mget(names(reading_checks)))
-  reading <- new_reading(given, check_like(like))
+  like <- check_like(like)
+  # `arguments` starts as those given, and gains what the file, or the one it is `like`, settles.
+  reading <- list2env(list(given = given, arguments = given, like = like, notes = character()))
   cells <- read_cells(path, reading)
   layout <- find_table(cells, reading)
   table <- check_data(new_table(!!!read_columns(cells, layout, reading)), "the file")
@@ -112,7 +114,8 @@ reading_checks <- list(
   na = function(x, arg) {
     by_column <- is.list(x) && rlang::is_named2(x) && all(vapply(x, is.character, NA))
     if (!by_column && !is.character(x)) bad_argument(arg, "text, or a list of it by column", x)
-    if (by_column) lapply(x, enc2utf8) else enc2utf8(x)
+    as_marks <- function(marks) enc2utf8(replace(marks, is.na(marks), "NA"))
+    if (by_column) lapply(x, as_marks) else as_marks(x)
   },
   types = function(x, arg) {
     if (!rlang::is_named2(x)) bad_argument(arg, "named by column", x)

@@ -1,9 +1,4 @@
-# The state of one reading, and how it asks what a file leaves open.
-
-# `arguments` starts as those given, and gains what the file, or the one it is `like`, settles.
-new_reading <- function(given, like) {
-  rlang::new_environment(list(given = given, arguments = given, like = like, notes = character()))
-}
+# How a reading notes what it did, and asks what a file leaves open.
 
 add_note <- function(reading, ...) reading$notes <- c(reading$notes, paste0(...))
 

@@ -2,31 +2,18 @@
 
 use leakguard_core::data::calendar::{Period, Zone, outcome_periods, times_before};
 use leakguard_core::data::frame::Frame;
-use leakguard_core::split::history::{Lookback, lags, rolling};
-use leakguard_core::split::{Statistic, Structure};
+use leakguard_core::split::Structure;
+use leakguard_core::split::history::{Request, look_back};
 
 use crate::value::Value;
-
-fn flat_list(columns: Vec<Vec<Vec<f64>>>) -> Value {
-    Value::List(columns.into_iter().flatten().map(Value::Doubles).collect())
-}
 
 entry_points!(
     mod history;
 
-    /// Numbers come back as values, and categories as the zero-based rows to take values from.
-    fn rs_lags(call: &Call, frame: Frame, structure: Structure, back: Vec<Lookback>) {
-        call.compute(|context| lags(&frame, &structure, &back, context)).map(flat_list)
-    }
-
-    fn rs_rolling(
-        call: &Call,
-        frame: Frame,
-        structure: Structure,
-        back: Vec<Lookback>,
-        of: Vec<Statistic>,
-    ) {
-        call.compute(|context| rolling(&frame, &structure, &back, &of, context)).map(flat_list)
+    /// Lags of numbers are values, and those of categories their codes from zero.
+    fn rs_look_back(call: &Call, frame: Frame, structure: Structure, request: Request) {
+        let columns = call.compute(|context| look_back(&frame, &structure, &request, context))?;
+        Ok(Value::List(columns.into_iter().map(Value::Doubles).collect()))
     }
 
     fn rs_outcome_periods(_: &Call, known: &[f64], times: &[f64], periods: &[f64]) {

@@ -18,7 +18,7 @@ entry_points!(
 
     /// New numbers as doubles if they may and can go `beyond` the range; otherwise donor rows.
     fn rs_perturb(_: &Call, values: &[f64], rows: Rows, change: Perturbation, beyond: bool) {
-        let numbers = beyond.then(|| change.beyond_range(values, rows.0.len())).flatten();
+        let numbers = beyond.then(|| change.beyond_range(values, &rows.0)).flatten();
         Ok(numbers.map_or_else(|| one_based(&change.donors(values, &rows.0)), Value::Doubles))
     }
 

@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
-use serde::de::IntoDeserializer;
 use serde::de::value::{Error, StrDeserializer};
 
 /// What an argument is to the analysis.
@@ -47,11 +46,6 @@ struct Library {
 
 static LIBRARY: LazyLock<Library> = LazyLock::new(|| read(include_str!("functions.txt")));
 
-fn word<T: Deserialize<'static>>(text: &'static str) -> T {
-    let reader: StrDeserializer<Error> = text.into_deserializer();
-    T::deserialize(reader).unwrap_or_else(|cause| panic!("functions.txt: {cause}"))
-}
-
 fn read(table: &'static str) -> Library {
     let mut library = Library::default();
     let mut entry = None;
@@ -83,7 +77,8 @@ fn heading(line: &'static str) -> Option<Entry> {
             entry.when.extend(values.split(','));
         } else {
             let (formal, slot) = text.split_once(':').unwrap_or((text, "other"));
-            entry.formals.push((formal, word(slot)));
+            let slot = Slot::deserialize(StrDeserializer::<Error>::new(slot));
+            entry.formals.push((formal, slot.expect("functions.txt names only slots")));
         }
     }
     Some(entry)

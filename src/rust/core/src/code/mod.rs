@@ -25,11 +25,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::wording::{count, names};
 use crate::{Context, Error, Result, fail};
-use interpreter::{Script, interpret};
+use interpreter::interpret;
 pub use limits::PARSE_LIMITS;
 use limits::{MAX_NESTING, STACK_BYTES};
 pub use report::Finding;
-use syntax::Site;
+use syntax::{Expr, Site};
 pub use tokens::Tokens;
 use trace::{Kind, Trace};
 
@@ -37,6 +37,7 @@ use trace::{Kind, Trace};
 pub struct File {
     /// Without its folder.
     pub name: String,
+    #[serde(default)]
     pub tokens: Tokens,
     /// Why it has no tokens, if R could not read or parse it.
     pub problem: Option<Problem>,
@@ -46,11 +47,14 @@ pub struct File {
     pub audited: bool,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 pub struct Problem {
     pub line: u32,
     pub message: String,
 }
+
+/// A file's top-level expressions.
+type Script = std::result::Result<Vec<Expr>, Problem>;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Audit {
@@ -79,30 +83,27 @@ pub fn audit(files: &[File], context: &Context) -> Result<Audit> {
 }
 
 fn audit_all(files: &[File], context: &Context) -> Result<Audit> {
-    let script = |(at, file): (usize, &File)| {
-        let sources =
-            file.sources.iter().map(|&source| (files[source].name.as_str(), source)).collect();
-        let expressions = file.tokens.expressions(at).filter(|_| file.problem.is_none())?;
-        Some(Script { expressions, sources })
+    let message = format!("It nests more than {} levels deep.", count(MAX_NESTING));
+    let script = |(at, file): (usize, &File)| match &file.problem {
+        Some(problem) => Err(problem.clone()),
+        None => file.tokens.expressions(at).ok_or(Problem { line: 1, message: message.clone() }),
     };
-    let scripts: Vec<Option<Script>> = files.iter().enumerate().map(script).collect();
-    let file_names: Vec<&str> = files.iter().map(|file| file.name.as_str()).collect();
+    let scripts = Vec::from_iter(files.iter().enumerate().map(script));
     let mut audit = Audit::default();
-    for (at, file) in files.iter().enumerate().filter(|(_, file)| file.audited) {
+    for at in (0..files.len()).filter(|&at| files[at].audited) {
         context.check()?;
-        let trace = interpret(&scripts, at);
+        let trace = interpret(files, &scripts, at);
         let scores = rules::held_out_scores(&trace);
         let mut leaks = rules::leaks(&trace, &scores);
         leaks.sort_by_key(|leak| (leak.site.file, leak.site.line, leak.fault, leak.resampled));
-        leaks.dedup_by_key(|leak| (leak.site.file, leak.site.line, leak.fault));
-        audit.findings.extend(leaks.iter().map(|leak| Finding::of_leak(leak, &file_names)));
+        audit.findings.extend(leaks.iter().map(|leak| Finding::of_leak(leak, files)));
         audit.findings.extend(unfollowed(&trace, &scores));
-        let unchecked = unchecked(file, at, scripts[at].is_some(), &trace, scores.len());
+        let unchecked = unchecked(at, &scripts[at], &trace, scores.len());
         audit.scores.push(scores.len() as u32);
         audit.checked.push(unchecked.is_none());
         audit.findings.extend(unchecked);
     }
-    // A sourced file's finding may come from several scripts.
+    // A finding may come from several scores, and in a sourced file from several scripts.
     audit.findings.sort_by_key(|found| (found.file, found.line, found.severity, found.code));
     audit.findings.dedup_by(|a, b| (a.file, a.line, a.code) == (b.file, b.line, b.code));
     for (at, file) in files.iter().enumerate() {
@@ -115,44 +116,25 @@ fn audit_all(files: &[File], context: &Context) -> Result<Audit> {
     Ok(audit)
 }
 
-fn unchecked(
-    file: &File,
-    at: usize,
-    is_built: bool,
-    trace: &Trace,
-    scores: usize,
-) -> Option<Finding> {
-    let (line, code, reason) = match (&file.problem, &trace.cut_short) {
-        (Some(problem), _) => (problem.line, "not_read", problem.message.clone()),
-        _ if !is_built => {
-            (1, "not_read", format!("It nests more than {} levels deep.", count(MAX_NESTING)))
-        }
-        (_, Some(limit)) => {
-            (1, "not_checked", format!("The analysis stopped at its limit of {limit}."))
-        }
+fn unchecked(file: usize, script: &Script, trace: &Trace, scores: usize) -> Option<Finding> {
+    let reason = match (script, &trace.cut_short) {
+        (Err(problem), _) => problem.message.clone(),
+        (_, Some(limit)) => format!("The analysis stopped at its limit of {limit}."),
         _ if scores > 0 => return None,
-        _ if trace.evaluations.is_empty() => {
-            (1, "not_checked", "No score of a fitted model was found.".into())
-        }
-        _ => (1, "not_checked", "No split was found: every score is on the training rows.".into()),
+        _ if trace.evaluations.is_empty() => "No score of a fitted model was found.".into(),
+        _ => "No split was found: every score is on the training rows.".into(),
     };
-    Some(Finding::note(
-        Site { file: at, line, column: 1 },
-        code,
-        "The script was not checked",
-        reason,
-    ))
+    let (line, code) = script.as_ref().err().map_or((1, "not_checked"), |it| (it.line, "not_read"));
+    Some(Finding::note(Site { file, line, column: 1 }, code, "The script was not checked", reason))
 }
 
 /// The gaps in the trace, and one note of the unknown functions that lie on the way to a score.
 fn unfollowed(trace: &Trace, scores: &[rules::HeldOut]) -> Vec<Finding> {
     let note =
         |site, text| Finding::note(site, "not_followed", "Something could not be followed", text);
-    let mut notes: Vec<Finding> = trace
-        .gaps
-        .iter()
-        .map(|(site, what)| note(*site, format!("The audit cannot follow {what}.")))
-        .collect();
+    let gap =
+        |(site, what): &(Site, String)| note(*site, format!("The audit cannot follow {what}."));
+    let mut notes = Vec::from_iter(trace.gaps.iter().map(gap));
     let events = scores.iter().flat_map(rules::HeldOut::inputs).map(|event| &trace.events[event]);
     let unknown: Vec<_> =
         events.filter(|event| event.kind == Kind::Unknown).map(|event| &event.origin).collect();

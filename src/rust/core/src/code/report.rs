@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::advice;
 use super::leak::Leak;
 use super::syntax::Site;
+use super::{File, advice};
 use crate::audit::Severity;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -39,27 +39,22 @@ impl Finding {
         }
     }
 
-    /// `names` are those of the files, for steps that lie in another.
-    pub fn of_leak(leak: &Leak, names: &[&str]) -> Self {
+    /// A step that lies in another of the `files` names it.
+    pub fn of_leak(leak: &Leak, files: &[File]) -> Self {
         let place = |site: Site| match site.file == leak.site.file {
             true => format!("line {}", site.line),
-            false => format!("line {} of {}", site.line, names[site.file]),
+            false => format!("line {} of {}", site.line, files[site.file].name),
         };
         let fitted = if leak.resampled { "resampled" } else { "fitted" };
         let (inner, outer) = (place(leak.origin.site()), place(leak.site));
         let start = if inner == outer { inner } else { format!("{inner}, called from {outer}") };
         let mut steps = vec![format!("{} at {start}", advice::action(leak))];
-        for (verb, site) in [("split", leak.split), (fitted, leak.fitted), ("scored", leak.scored)]
-        {
+        let later = [("split", leak.split), (fitted, leak.fitted), ("scored", leak.scored)];
+        for (verb, site) in later {
             steps.extend(site.map(|site| format!("{verb} at {}", place(site))));
         }
-        let (severity, gravity) = leak.fault.weight();
-        let note = Self::note(
-            leak.site,
-            leak.fault.code(),
-            advice::title(leak.fault),
-            steps.join("; ") + ".",
-        );
+        let ((severity, gravity), path) = (leak.fault.weight(), steps.join("; ") + ".");
+        let note = Self::note(leak.site, leak.fault.code(), advice::title(leak.fault), path);
         Self { severity, gravity, fix: advice::fix(leak), ..note }
     }
 

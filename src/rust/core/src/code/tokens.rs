@@ -11,9 +11,10 @@ use super::syntax::{Arg, Call, Expr, Function, Name, Site};
 
 /// One entry for each token and each expression, in the order of the text.
 #[derive(Debug, Default, Deserialize)]
+#[serde(default)]
 pub struct Tokens {
-    pub line: Vec<u32>,
-    pub column: Vec<u32>,
+    pub line1: Vec<u32>,
+    pub col1: Vec<u32>,
     pub id: Vec<i32>,
     pub parent: Vec<i32>,
     pub token: Vec<String>,
@@ -22,13 +23,13 @@ pub struct Tokens {
 
 impl Tokens {
     pub fn is_rectangular(&self) -> bool {
-        let lengths = [self.line.len(), self.column.len(), self.parent.len(), self.text.len()];
+        let lengths = [self.line1.len(), self.col1.len(), self.parent.len(), self.text.len()];
         lengths.iter().chain([&self.token.len()]).all(|&length| length == self.id.len())
     }
 
     pub fn comments(&self) -> impl Iterator<Item = (u32, &str)> {
         let comments = (0..self.id.len()).filter(|&row| self.token[row] == "COMMENT");
-        comments.map(|row| (self.line[row], self.text[row].as_str()))
+        comments.map(|row| (self.line1[row], self.text[row].as_str()))
     }
 
     /// The top-level expressions, or `None` if they nest too deeply.
@@ -58,7 +59,7 @@ impl Tree<'_> {
     }
 
     fn site(&self, row: usize) -> Site {
-        Site { file: self.file, line: self.tokens.line[row], column: self.tokens.column[row] }
+        Site { file: self.file, line: self.tokens.line1[row], column: self.tokens.col1[row] }
     }
 
     fn name(&self, row: usize) -> Name {

@@ -44,6 +44,17 @@ pub enum Kind {
     Unknown,
 }
 
+impl Kind {
+    pub fn reads_target(self) -> bool {
+        matches!(self, Self::Supervised | Self::Fit | Self::Choice(_))
+    }
+
+    /// Whether it varies a setting, or picks one.
+    pub fn is_tuning(self) -> bool {
+        matches!(self, Self::Loop | Self::Choice(_))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Choice {
     /// The best score of a loop over settings.

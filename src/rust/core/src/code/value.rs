@@ -141,6 +141,10 @@ impl Value {
         Self::of(Shape::Number(amount), key)
     }
 
+    pub fn known(number: i64) -> Self {
+        Self::number(Amount::known(number))
+    }
+
     pub fn flag(flag: bool) -> Self {
         Self::of(Shape::Flag(flag), key_of(flag))
     }
@@ -313,6 +317,10 @@ impl Value {
     pub fn holds_model(&self) -> bool {
         let is_model = |value: &Self| value.as_model().is_some();
         is_model(self) || self.as_list().is_some_and(|list| list.values().any(is_model))
+    }
+
+    pub fn repeats_rows(&self) -> bool {
+        matches!(self.shape, Shape::Index(Index { repeats: true, .. }))
     }
 
     pub fn is_true(&self) -> bool {

@@ -34,17 +34,23 @@ pub struct Perturbation {
     style: Style,
     /// Whether the values are codes of categories, from one.
     categorical: bool,
+    /// Times only move later, by the span of the data, which keeps every row in its order.
+    is_time: bool,
     seed: Seed,
 }
 
 impl Perturbation {
-    /// `count` numbers outside the range of `values`, unless those are codes.
-    pub fn beyond_range(&self, values: &[f64], count: usize) -> Option<Vec<f64>> {
+    /// For each of `rows`, a number outside the range of `values`, unless those are codes.
+    pub fn beyond_range(&self, values: &[f64], rows: &[u32]) -> Option<Vec<f64>> {
+        let (low, high) = range(values);
+        if self.is_time {
+            let later = rows.iter().map(|&row| values[row as usize] + (high - low));
+            return (self.style == Style::High && !self.categorical).then(|| later.collect());
+        }
         let whole = values.iter().all(|value| !value.is_finite() || value.fract() == 0.0);
         if self.categorical || self.style == Style::Shuffled || (whole && !are_varied(values)) {
             return None;
         }
-        let (low, high) = range(values);
         let width = if high > low { high - low } else { high.abs() };
         let above = if low >= 0.0 && high <= 1.0 { TOWARDS_BOUND * (1.0 - high) } else { width };
         let below = if low >= 0.0 { width.min(TOWARDS_BOUND * low) } else { width };
@@ -55,7 +61,7 @@ impl Perturbation {
             let value = if up { high + share * above } else { low - share * below };
             if whole { value.ceil() } else { value }
         };
-        Some((0..count).map(draw).collect())
+        Some(rows.iter().map(draw).collect())
     }
 
     /// For each of `rows`, which are not missing, a row to take its new value from.
@@ -74,6 +80,7 @@ impl Perturbation {
         let [Some(&lowest), Some(&highest)] = extremes else { return rows.into() };
         let mut random = self.seed.generator();
         let donor = |at: usize| match self.style {
+            _ if self.is_time => rows[at],
             Style::High => highest,
             Style::Low => lowest,
             Style::Tied => [lowest, highest][at % 2],

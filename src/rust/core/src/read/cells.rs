@@ -1,5 +1,7 @@
 //! A file's cells, and its rows of them.
 
+use serde::Deserialize;
+
 use crate::data::text::{Date, is_season, parse_number};
 
 #[derive(Clone, Copy)]
@@ -9,7 +11,13 @@ pub struct Cell<'a> {
     pub stored: f64,
 }
 
-impl Cell<'_> {
+impl<'a> Cell<'a> {
+    /// A text file has no `numbers`.
+    pub fn all(text: &[&'a str], numbers: &[f64]) -> Vec<Self> {
+        let stored = numbers.iter().copied().chain(std::iter::repeat(f64::NAN));
+        text.iter().zip(stored).map(|(text, stored)| Self { text, stored }).collect()
+    }
+
     /// With a decimal point, and with a decimal comma.
     pub fn number(&self) -> [f64; 2] {
         if self.stored.is_nan() { parse_number(self.text) } else { [self.stored; 2] }
@@ -37,9 +45,18 @@ pub struct Row<'a> {
     pub n_filled: usize,
 }
 
+/// Matrices that are stored by column, and the number of cells that each row has in the file.
+#[derive(Default, Deserialize)]
+#[serde(default, bound = "'de: 'a")]
+pub struct Grid<'a> {
+    text: Vec<&'a str>,
+    numbers: Vec<f64>,
+    widths: Vec<usize>,
+}
+
 impl<'a> Row<'a> {
-    /// The rows of a matrix that is stored by column.
-    pub fn all(cells: &[Cell<'a>], widths: &[usize]) -> Vec<Self> {
+    pub fn all(Grid { text, numbers, widths }: &Grid<'a>) -> Vec<Self> {
+        let cells = Cell::all(text, numbers);
         let row = |(at, &width): (usize, &usize)| {
             let cells = Vec::from_iter(cells.iter().skip(at).step_by(widths.len()).copied());
             let n_filled = cells.iter().filter(|cell| !cell.text.is_empty()).count();

@@ -35,12 +35,14 @@ pub struct Conventions {
     date_order: Option<Convention>,
 }
 
+#[derive(Deserialize)]
 pub struct Source<'a> {
-    pub name: &'a str,
-    pub cells: Vec<Cell<'a>>,
-    pub declared: Option<Type>,
+    name: &'a str,
+    text: Vec<&'a str>,
+    numbers: Vec<f64>,
+    declared: Option<Type>,
     /// What the user says marks a missing value.
-    pub marks: Option<Vec<&'a str>>,
+    marks: Option<Vec<&'a str>>,
 }
 
 #[derive(Serialize)]
@@ -102,9 +104,9 @@ fn declared_date(text: &str) -> Option<[f64; 3]> {
     }
 }
 
-fn guess_type(all: &[Cell], present: &[Cell]) -> Type {
+fn guess_type(all: &[&str], present: &[Cell]) -> Type {
     if present.is_empty() {
-        let is_blank = all.iter().all(|it| it.text.is_empty() || MISSING_TEXT.contains(&it.text));
+        let is_blank = all.iter().all(|text| text.is_empty() || MISSING_TEXT.contains(text));
         return if is_blank { Type::Number } else { Type::Text };
     }
     let texts = || present.iter().map(|cell| cell.text);
@@ -131,7 +133,7 @@ struct Draft<'s, 'a> {
     source: &'s Source<'a>,
     r#type: Type,
     /// `None` for a missing value.
-    cells: Vec<Option<&'s Cell<'a>>>,
+    cells: Vec<Option<Cell<'a>>>,
     readings: Readings,
     has_short_years: bool,
 }
@@ -139,10 +141,11 @@ struct Draft<'s, 'a> {
 impl<'s, 'a> Draft<'s, 'a> {
     fn new(source: &'s Source<'a>) -> Self {
         let marks = FxHashSet::from_iter(source.marks.iter().flatten());
-        let is_present = |it: &&Cell| !marks.contains(&it.text) && !is_missing_value(it.text);
-        let cells = Vec::from_iter(source.cells.iter().map(|cell| Some(cell).filter(is_present)));
-        let present = || Vec::from_iter(cells.iter().flatten().map(|&&cell| cell));
-        let r#type = source.declared.unwrap_or_else(|| guess_type(&source.cells, &present()));
+        let is_present = |it: &Cell| !marks.contains(&it.text) && !is_missing_value(it.text);
+        let cells = Cell::all(&source.text, &source.numbers).into_iter();
+        let cells = Vec::from_iter(cells.map(|cell| Some(cell).filter(is_present)));
+        let present = || Vec::from_iter(cells.iter().flatten().copied());
+        let r#type = source.declared.unwrap_or_else(|| guess_type(&source.text, &present()));
         let mut has_short_years = false;
         let mut date = |cell: &Cell| {
             let date = Date::parse(cell.text).inspect(|it| has_short_years |= it.has_short_year);
@@ -193,7 +196,7 @@ impl<'s, 'a> Draft<'s, 'a> {
 
 /// Text, or categories in the order of their numbers and then of their text.
 fn labelled<'a>(source: &Source<'a>, r#type: Type) -> Column<'a> {
-    let texts = || source.cells.iter().map(|cell| cell.text);
+    let texts = || source.text.iter().copied();
     let mut seen =
         FxHashSet::from_iter(source.marks.as_deref().unwrap_or(MISSING_TEXT).iter().copied());
     let mut labels = Vec::from_iter(texts().filter(|text| !text.is_empty() && seen.insert(text)));

@@ -24,12 +24,12 @@ pub struct Readings(pub Vec<(Convention, Vec<f64>)>);
 impl Readings {
     pub fn new<const N: usize>(
         conventions: [Convention; N],
-        cells: &[Option<&Cell>],
+        cells: &[Option<Cell>],
         mut read: impl FnMut(&Cell) -> Option<[f64; N]>,
     ) -> Self {
-        let cells = Vec::from_iter(
-            cells.iter().map(|cell| cell.and_then(&mut read).unwrap_or([f64::NAN; N])),
-        );
+        let values =
+            |cell: &Option<Cell>| cell.as_ref().and_then(&mut read).unwrap_or([f64::NAN; N]);
+        let cells = Vec::from_iter(cells.iter().map(values));
         let under = |at: usize| (conventions[at], cells.iter().map(|cell| cell[at]).collect());
         Self((0..N).map(under).collect())
     }

@@ -1,5 +1,6 @@
 //! Features of a row's past: lags and rolling summaries that see neither its time nor a later one.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -10,7 +11,7 @@ use super::groups::code_limit;
 use super::span::Span;
 use super::structure::Structure;
 use super::summary::{Statistic, Summary};
-use crate::data::frame::{Column, Frame, MISSING, Values};
+use crate::data::frame::{Column, Frame};
 use crate::numeric::buckets::Buckets;
 use crate::runtime::memory::afford;
 use crate::{Context, Result, fail};
@@ -27,37 +28,44 @@ pub enum Lookback {
     Span(Span),
 }
 
-/// For each column, one new column per lag.
-pub fn lags(
-    frame: &Frame,
-    structure: &Structure,
-    lags: &[Lookback],
-    context: &Context,
-) -> Result<Vec<Vec<Vec<f64>>>> {
-    let history = History::new(structure, frame.columns.len() * lags.len())?;
-    let lag = |column: &Column| context.check().map(|()| history.lags(&column.values, lags));
-    frame.columns.iter().map(lag).collect()
+#[derive(Deserialize)]
+pub struct Request {
+    lookbacks: Vec<Lookback>,
+    /// Of each window. Lags have none.
+    #[serde(default)]
+    statistics: Vec<Statistic>,
+    /// For each column, whether its values are known only from the outcome times on.
+    awaited: Vec<bool>,
 }
 
-/// For each column and window, one new column per statistic.
-pub fn rolling(
+type Columns = Vec<Vec<f64>>;
+
+/// For each column, one new column per lag, or per window and statistic.
+pub fn look_back(
     frame: &Frame,
     structure: &Structure,
-    windows: &[Lookback],
-    statistics: &[Statistic],
+    Request { lookbacks, statistics, awaited }: &Request,
     context: &Context,
-) -> Result<Vec<Vec<Vec<f64>>>> {
-    let n_jobs = frame.columns.len() * windows.len();
-    let history = History::new(structure, n_jobs * statistics.len())?;
-    let roll = |job: usize| {
+) -> Result<Columns> {
+    let n_new = frame.columns.len() * lookbacks.len() * statistics.len().max(1);
+    let history = History::new(structure, n_new)?;
+    let new_columns = |(column, &is_awaited): (&Column, &bool)| {
         context.check()?;
-        let column = &frame.columns[job / windows.len()];
+        let outcome_times = structure.outcome_times.as_deref().filter(|_| is_awaited);
+        if statistics.is_empty() {
+            return Ok(history.lags(column, outcome_times, lookbacks));
+        }
         let Some(values) = column.numbers() else {
             fail!(BadInput, "Column `{}` is not numeric. Use `add_lags()`.", column.name);
         };
-        Ok(history.rolling(values, &windows[job % windows.len()], statistics))
+        let roll = |window| history.rolling(values, outcome_times, window, statistics);
+        joined(lookbacks.par_iter().map(|window| context.check().map(|()| roll(window))))
     };
-    (0..n_jobs).into_par_iter().map(roll).collect()
+    joined(frame.columns.par_iter().zip(awaited).map(new_columns))
+}
+
+fn joined(parts: impl ParallelIterator<Item = Result<Columns>>) -> Result<Columns> {
+    Ok(parts.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
 /// The rows of one group at one time.
@@ -74,8 +82,6 @@ struct History {
     order: Vec<u32>,
     points: Vec<TimePoint>,
     point_of_row: Vec<u32>,
-    /// When each row's value became known, unless that is at its time.
-    outcome_times: Option<Vec<f64>>,
 }
 
 impl History {
@@ -87,7 +93,7 @@ impl History {
         // Each new value is held by Rust and then by R.
         afford(2 * 8 * times.len() * n_columns, "Adding these columns")?;
         let one_group = || vec![0; times.len()].into();
-        let groups = structure.groups.as_deref().map_or_else(one_group, std::borrow::Cow::from);
+        let groups = structure.groups.as_deref().map_or_else(one_group, Cow::from);
         let mut timed = Buckets::new(&groups, code_limit(&groups), |row| (times[row], row as u32));
         timed.par_sort_each(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
 
@@ -109,14 +115,11 @@ impl History {
                     order.push(row);
                     point_of_row[row as usize] = points.len() as u32;
                 }
-                points.push(TimePoint {
-                    time,
-                    rows: start..order.len() as u32,
-                    past: past.clone(),
-                });
+                let rows = start..order.len() as u32;
+                points.push(TimePoint { time, rows, past: past.clone() });
             }
         }
-        Ok(Self { order, points, point_of_row, outcome_times: structure.outcome_times.clone() })
+        Ok(Self { order, points, point_of_row })
     }
 
     fn rows(&self, point: &TimePoint) -> &[u32] {
@@ -144,19 +147,11 @@ impl History {
         each.fold(Summary::default(), Summary::merge)
     }
 
-    /// A row that holds the point's category. Rows that disagree give none, since choosing one would
-    /// depend on their order.
-    fn agreed_row(&self, point: &TimePoint, codes: &[u32]) -> Option<u32> {
-        let mut known = self.rows(point).iter().filter(|&&row| codes[row as usize] != MISSING);
-        let first = *known.next()?;
-        known.all(|&row| codes[row as usize] == codes[first as usize]).then_some(first)
-    }
-
     /// Visits each group's points in order, each with the values that are known by its time.
     fn replay(
         &self,
         outcome_times: &[f64],
-        value: impl Fn(usize) -> f64,
+        values: &[f64],
         mut visit: impl FnMut(&TimePoint, &Arrivals),
     ) {
         for group in self.points.chunk_by(|a, b| a.past.start == b.past.start) {
@@ -168,7 +163,7 @@ impl History {
             for point in group {
                 while let Some(&row) = awaited.last().filter(|&&it| outcome_times[it] <= point.time)
                 {
-                    arrivals.add(self.point_of_row[row] as usize, value(row));
+                    arrivals.add(self.point_of_row[row] as usize, values[row]);
                     awaited.pop();
                 }
                 visit(point, &arrivals);
@@ -176,69 +171,32 @@ impl History {
         }
     }
 
-    /// As [`Self::window`], where a step is a time of which something is known.
-    fn known_window(
-        &self,
-        point: &TimePoint,
-        lookback: &Lookback,
-        known: &Arrivals,
-    ) -> Range<usize> {
-        let window = self.window(point, lookback);
-        let Lookback::Steps(steps) = lookback else { return window };
-        known.step_back(window.end, *steps).unwrap_or(point.past.start as usize)..window.end
-    }
-
-    fn late_lags(
-        &self,
-        outcome_times: &[f64],
-        values: &Values,
-        lags: &[Lookback],
-    ) -> Vec<Vec<f64>> {
-        // A category is carried as the first row that holds it.
-        let mut first_rows = rustc_hash::FxHashMap::default();
-        let (numbers, categorical): (Vec<f64>, bool) = match values {
-            Values::Numbers(values) => (values.to_vec(), false),
-            Values::Categories { codes, .. } => {
-                let first_row = |(&code, row): (&u32, u32)| match code {
-                    MISSING => f64::NAN,
-                    _ => f64::from(*first_rows.entry(code).or_insert(row)),
-                };
-                (codes.iter().zip(0..).map(first_row).collect(), true)
-            }
+    /// A column per lag: the mean of that time's numbers, or the code of its category.
+    fn lags(&self, column: &Column, outcome_times: Option<&[f64]>, lags: &[Lookback]) -> Columns {
+        let codes = || (0..self.order.len() as u32).map(|row| column.number(row)).collect();
+        let values = column.numbers().map_or_else(codes, Cow::from);
+        let is_categorical = column.numbers().is_none();
+        // Categories that disagree give none, since choosing one would depend on the rows' order.
+        let value = |tied: Summary| {
+            let disagree = is_categorical && tied.get(Statistic::Min) != tied.get(Statistic::Max);
+            if disagree { f64::NAN } else { tied.get(Statistic::Mean) }
         };
-        let mut columns = vec![Vec::with_capacity(self.points.len()); lags.len()];
-        self.replay(
-            outcome_times,
-            |row| numbers[row],
-            |point, known| {
+        if let Some(outcome_times) = outcome_times {
+            let mut columns = vec![Vec::with_capacity(self.points.len()); lags.len()];
+            self.replay(outcome_times, &values, |point, known| {
                 for (column, lag) in columns.iter_mut().zip(lags) {
                     let at = match lag {
                         Lookback::Steps(steps) => known.step_back(point.past.end as usize, *steps),
                         Lookback::Span(span) => (self.window(point, lag).next())
                             .filter(|&at| span.separates(self.points[at].time, point.time)),
                     };
-                    let summary = at.map_or_else(Summary::default, |at| known.total(at..at + 1));
-                    let agreed = summary.get(Statistic::Min) == summary.get(Statistic::Max);
-                    let mean = summary.get(Statistic::Mean);
-                    column.push(if categorical && !agreed { f64::NAN } else { mean });
+                    column.push(at.map_or(f64::NAN, |at| value(known.total(at..at + 1))));
                 }
-            },
-        );
-        columns.iter().map(|column| self.to_rows(column)).collect()
-    }
-
-    /// A column per lag: the mean of that time's numbers, or the row that holds its category.
-    fn lags(&self, values: &Values, lags: &[Lookback]) -> Vec<Vec<f64>> {
-        if let Some(outcome_times) = &self.outcome_times {
-            return self.late_lags(outcome_times, values, lags);
+            });
+            return columns.iter().map(|column| self.to_rows(column)).collect();
         }
-        let value = |point| match values {
-            Values::Numbers(values) => self.summary(point, values).get(Statistic::Mean),
-            Values::Categories { codes, .. } => {
-                self.agreed_row(point, codes).map_or(f64::NAN, f64::from)
-            }
-        };
-        let of_point: Vec<f64> = self.points.par_iter().map(value).collect();
+        let of_point: Vec<f64> =
+            self.points.par_iter().map(|point| value(self.summary(point, &values))).collect();
         let back = |point: &TimePoint, lag: &Lookback| {
             let mut window = self.window(point, lag);
             let exact = match lag {
@@ -255,22 +213,25 @@ impl History {
     fn rolling(
         &self,
         values: &[f64],
+        outcome_times: Option<&[f64]>,
         window: &Lookback,
         statistics: &[Statistic],
-    ) -> Vec<Vec<f64>> {
+    ) -> Columns {
         let summary = |at: usize| self.summary(&self.points[at], values);
         let mut columns = vec![Vec::with_capacity(self.points.len()); statistics.len()];
         let mut record = |total: Summary| {
             columns.iter_mut().zip(statistics).for_each(|(column, &of)| column.push(total.get(of)));
         };
-        if let Some(outcome_times) = &self.outcome_times {
-            self.replay(
-                outcome_times,
-                |row| values[row],
-                |point, known| {
-                    record(known.total(self.known_window(point, window, known)));
-                },
-            );
+        if let Some(outcome_times) = outcome_times {
+            self.replay(outcome_times, values, |point, known| {
+                let mut seen = self.window(point, window);
+                // A step is a time of which something is known.
+                if let Lookback::Steps(steps) = window {
+                    seen.start =
+                        known.step_back(seen.end, *steps).unwrap_or(point.past.start as usize);
+                }
+                record(known.total(seen));
+            });
         } else {
             let mut queue = TwoStacks::default();
             let windows: Vec<_> =

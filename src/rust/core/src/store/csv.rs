@@ -25,6 +25,7 @@ pub fn csv(table: &Frame, context: &Context) -> Result<Vec<Vec<u8>>> {
                 match &column.values {
                     Values::Numbers(values) => {
                         write_number(values[row], column.column_type, &mut out)
+                            .expect("memory takes any write")
                     }
                     Values::Categories { codes, .. } => {
                         out.extend(cells.get(codes[row] as usize).map_or(MISSING, String::as_bytes))
@@ -43,23 +44,17 @@ pub fn csv(table: &Frame, context: &Context) -> Result<Vec<Vec<u8>>> {
     rayon::iter::once(header).chain(blocks).collect()
 }
 
-fn write_number(value: f64, column_type: ColumnType, out: &mut Vec<u8>) {
-    if value.is_nan() {
-        out.extend(MISSING);
-    } else if column_type == ColumnType::Flag {
-        out.extend(if value == 0.0 { "FALSE" } else { "TRUE" }.as_bytes());
-    } else if value.is_infinite() {
-        out.extend(if value < 0.0 { "-Inf" } else { "Inf" }.as_bytes());
-    } else {
-        write_finite(value, out).expect("memory takes any write");
-    }
-}
-
 /// A number that is not a short decimal gets 17 digits. The fewest that identify it would do for an
 /// exact reader, but R's then misses the last bit of about one in 16,000.
-fn write_finite(value: f64, out: &mut Vec<u8>) -> std::io::Result<()> {
+fn write_number(value: f64, column_type: ColumnType, out: &mut Vec<u8>) -> std::io::Result<()> {
     let size = value.abs();
-    if f64::from(value as i32) == value {
+    if value.is_nan() {
+        out.write_all(MISSING)
+    } else if column_type == ColumnType::Flag {
+        out.write_all(if value == 0.0 { b"FALSE" } else { b"TRUE" })
+    } else if value.is_infinite() {
+        out.write_all(if value < 0.0 { b"-Inf" } else { b"Inf" })
+    } else if f64::from(value as i32) == value {
         write!(out, "{}", value as i32)
     } else if size < 1e9 && (value * 1e5).round() / 1e5 == value {
         write!(out, "{value}")

@@ -10,7 +10,7 @@ use crate::code::trace::Kind;
 use crate::code::value::{Shape, Value};
 
 impl Interpreter<'_> {
-    pub(super) fn apply(&mut self, given: Arguments, by_row: bool, site: Site) -> Value {
+    pub fn apply(&mut self, given: Arguments, by_row: bool, site: Site) -> Value {
         let sequence = self.opened(given.get(Slot::Data).cloned().unwrap_or_default());
         let function = given.in_slot(Slot::Function).and_then(|passed| self.function_in(passed));
         let Some(function) = function else { return given.merged() };
@@ -21,21 +21,16 @@ impl Interpreter<'_> {
         let outer = self.rowwise;
         self.rowwise |= rowwise;
         let mut results = self.in_loop(site, |this, event| {
-            let elements = this.elements(&sequence, event).into_iter();
-            let results = elements.map(|element| {
-                let mut arguments = Arguments::of([element]);
-                arguments.0.extend(extra.iter().cloned());
-                this.invoke(&function, arguments, site)
-            });
-            results.collect::<Vec<_>>()
+            Vec::from_iter(this.elements(&sequence, event).into_iter().map(|element| {
+                let arguments = [&[Argument::new(None, element)], &extra[..]].concat();
+                this.invoke(&function, Arguments(arguments), site)
+            }))
         });
         self.rowwise = outer;
         match (&sequence.shape, results.len()) {
             (Shape::List(list), count) if list.any.is_none() && list.items.len() == count => {
-                Value::list(
-                    list.items.iter().map(|(name, _)| name.clone()).zip(results).collect(),
-                    None,
-                )
+                let names = list.items.iter().map(|(name, _)| name.clone());
+                Value::list(names.zip(results).collect(), None)
             }
             (_, 1) if rowwise && sequence.has_rows() => Value {
                 rows: sequence.rows,
@@ -60,16 +55,15 @@ impl Interpreter<'_> {
         }
     }
 
-    pub(super) fn apply_margin(&mut self, mut given: Arguments, site: Site) -> Value {
+    pub fn apply_margin(&mut self, mut given: Arguments, site: Site) -> Value {
         let by_row = given.get(Slot::Size).is_some_and(|margin| margin.amount() == Amount::ONE);
         let holds_rows = given.get(Slot::Data).is_some_and(Value::has_rows);
-
         given.0.iter_mut().for_each(|argument| argument.value.is_column = false);
         self.apply(given, by_row && holds_rows, site)
     }
 
     /// A function, and any number of sequences that it takes side by side.
-    pub(super) fn apply_pairs(&mut self, mut given: Arguments, site: Site) -> Value {
+    pub fn apply_pairs(&mut self, mut given: Arguments, site: Site) -> Value {
         let Some((at, function)) = self.last_function(&given) else { return given.merged() };
         given.0.remove(at);
         let result = self.in_loop(site, |this, event| {
@@ -88,7 +82,7 @@ impl Interpreter<'_> {
     }
 
     /// `tapply()` and `ave()`, whose default is the mean.
-    pub(super) fn apply_groups(&mut self, given: &Arguments, site: Site) -> Value {
+    pub fn apply_groups(&mut self, given: &Arguments, site: Site) -> Value {
         let (values, keeps_rows) = (given.merged(), &*self.origin.function == "ave");
         let result = match self.last_function(given) {
             Some((_, function)) => self.invoke(&function, Arguments::of([values.clone()]), site),
@@ -97,17 +91,10 @@ impl Interpreter<'_> {
         if keeps_rows { values.influenced_by(&result) } else { self.summary(result) }
     }
 
-    pub(super) fn do_call(&mut self, given: &Arguments, site: Site) -> Value {
+    pub fn do_call(&mut self, given: &Arguments, site: Site) -> Value {
         let Some((at, function)) = self.last_function(given) else { return given.merged() };
         let list = given.at(usize::from(at == 0));
-        let arguments = match list.as_list() {
-            Some(list) => {
-                let items =
-                    list.items.iter().cloned().chain(list.any.clone().map(|any| (None, any)));
-                Arguments(items.map(|(name, value)| Argument::new(name, value)).collect())
-            }
-            None => Arguments::of([list]),
-        };
+        let arguments = list.as_list().map_or(Arguments::of([list.clone()]), Arguments::of_list);
         self.invoke(&function, arguments, site)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::code::library::{Entry, Slot};
 use crate::code::syntax::{Expr, Name};
-use crate::code::value::{Shape, Value};
+use crate::code::value::{List, Shape, Value};
 
 #[derive(Clone)]
 pub struct Argument {
@@ -41,6 +41,11 @@ impl Argument {
 impl Arguments {
     pub fn of(values: impl IntoIterator<Item = Value>) -> Self {
         Self(values.into_iter().map(|value| Argument::new(None, value)).collect())
+    }
+
+    pub fn of_list(list: &List) -> Self {
+        let items = list.items.iter().cloned().chain(list.any.clone().map(|any| (None, any)));
+        Self(items.map(|(name, value)| Argument::new(name, value)).collect())
     }
 
     pub fn satisfy(&self, entry: &Entry) -> bool {

@@ -14,11 +14,8 @@ const FALSE_FRIENDS: [&str; 5] = ["latest", "contest", "protest", "greatest", "i
 const TRAINING_WORDS: [&str; 2] = ["train", "entrena"];
 
 impl Interpreter<'_> {
-    pub(super) fn assignment(&mut self, call: &Call) -> Value {
-        let mut value = self.eval(call.arg(1));
-        if matches!(value.shape, Shape::Unbound(_)) {
-            value.shape = Shape::Plain;
-        }
+    pub fn assignment(&mut self, call: &Call) -> Value {
+        let value = defined(self.eval(call.arg(1)));
         let guarded = self.guarded(value.clone(), call.arg(0).name().is_none());
         self.assign(call.arg(0), guarded, call.name() == "<<-");
         value
@@ -33,12 +30,11 @@ impl Interpreter<'_> {
         })
     }
 
-    pub(super) fn assign(&mut self, target: &Expr, value: Value, outer: bool) {
+    pub fn assign(&mut self, target: &Expr, value: Value, outer: bool) {
         match target {
             Expr::Symbol(name) | Expr::Text(name) => self.assign_variable(name, value, outer),
             Expr::Call(call) => {
-                let old = self.eval_table(call.arg(0));
-                let old = if matches!(old.shape, Shape::Unbound(_)) { old.plain() } else { old };
+                let old = defined(self.eval_table(call.arg(0)));
                 let new = self.replace(old, call, value);
                 self.assign(call.arg(0), new, outer);
             }
@@ -97,31 +93,17 @@ impl Interpreter<'_> {
         }
         let shapes = |kind| !matches!(kind, Kind::Loop | Kind::Copies);
         let value = value.influenced_by(&self.keeping(Value::merged(&indices), shapes));
-        match last.names().filter(|_| !old.is_column) {
-            Some(names) => {
-                let table = self.filled(old, &value);
-                names
-                    .iter()
-                    .fold(table, |table, name| self.with_column(table, name, &value, is_whole))
-            }
-            None => {
-                let value = self.keeping(value.unscoped(), |kind| kind != Kind::Copies);
-                let mut new = self.filled(old, &value).influenced_by(&value);
-                new.key = self.fresh();
-                new
-            }
-        }
+        // An empty container that a loop fills row by row ends with all of those rows.
+        let rows = if old.has_rows() { old.rows.clone() } else { value.rows.over_all_rounds() };
+        let table = Value { rows, ..old.plain() };
+        let Some(names) = last.names().filter(|_| !old.is_column) else {
+            let value = self.keeping(value.unscoped(), |kind| kind != Kind::Copies);
+            return Value { key: self.fresh(), ..table.influenced_by(&value) };
+        };
+        names.iter().fold(table, |table, name| self.with_column(table, name, &value, is_whole))
     }
 
-    /// An empty container that a loop fills row by row ends with all of those rows.
-    fn filled(&self, old: Value, value: &Value) -> Value {
-        if old.has_rows() {
-            return old;
-        }
-        Value { rows: value.rows.over_all_rounds(), ..old.plain() }
-    }
-
-    pub(super) fn assign_by_name(&mut self, given: &Arguments, site: Site) -> Value {
+    pub fn assign_by_name(&mut self, given: &Arguments, site: Site) -> Value {
         match given.at(0).name() {
             Some(name) => self.assign_variable(name, given.at(1), given.0.len() > 2),
             None => drop(self.gap(site, "`assign()` to a computed name")),
@@ -129,7 +111,7 @@ impl Interpreter<'_> {
         given.at(1)
     }
 
-    pub(super) fn get_by_name(&mut self, given: &Arguments, site: Site) -> Value {
+    pub fn get_by_name(&mut self, given: &Arguments, site: Site) -> Value {
         match given.at(0).name() {
             Some(name) => self.symbol(name),
             None => self.gap(site, "`get()` of a computed name"),
@@ -137,15 +119,15 @@ impl Interpreter<'_> {
     }
 }
 
+fn defined(value: Value) -> Value {
+    if matches!(value.shape, Shape::Unbound(_)) { value.plain() } else { value }
+}
+
 /// A model that a list keeps is no longer just the last one that its loop fitted.
 pub fn kept(value: Value) -> Value {
-    match value.as_model() {
-        Some(model) => {
-            let model = Model { last_of_loop: None, ..Model::clone(model) };
-            value.shaped(Shape::Model(Rc::new(model)))
-        }
-        None => value,
-    }
+    let Some(model) = value.as_model() else { return value };
+    let model = Model { last_of_loop: None, ..Model::clone(model) };
+    value.shaped(Shape::Model(Rc::new(model)))
 }
 
 fn stored(mut list: List, index: &Value, value: Value) -> Value {

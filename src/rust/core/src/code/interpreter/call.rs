@@ -5,19 +5,19 @@ use std::rc::Rc;
 use super::arguments::{Argument, Arguments};
 use super::{Frame, Interpreter, unbound};
 use crate::code::cut::key_of;
-use crate::code::library;
+use crate::code::library::{self, Entry};
 use crate::code::limits::MAX_CALL_DEPTH;
 use crate::code::syntax::{Arg, Call, Expr, Function, Name, Site};
 use crate::code::value::{Shape, Value};
 
 impl Interpreter<'_> {
-    pub(super) fn define(&mut self, function: &Rc<Function>) -> Value {
+    pub fn define(&mut self, function: &Rc<Function>) -> Value {
         self.defined.push((function.clone(), self.frame));
         Value::of(Shape::Closure(function.clone(), self.frame), key_of(function.site))
     }
 
     /// A function that the script only defines may still split, fit and score its arguments.
-    pub(super) fn call_the_uncalled(&mut self) {
+    pub fn call_the_uncalled(&mut self) {
         self.attached = None;
         while !self.defined.is_empty() {
             // Callers tend to come after their helpers, and give them real arguments.
@@ -30,7 +30,7 @@ impl Interpreter<'_> {
     }
 
     /// As in R, a variable that is no function does not hide one.
-    pub(super) fn closure_named(&self, name: &str) -> Option<Value> {
+    pub fn closure_named(&self, name: &str) -> Option<Value> {
         let mut found = self.scopes().filter_map(|frame| self.frames[frame].variables.get(name));
         let is_function = |value: &&Rc<Value>| match &value.shape {
             Shape::Closure(..) => true,
@@ -40,7 +40,7 @@ impl Interpreter<'_> {
         found.find(is_function).map(|value| Value::clone(value))
     }
 
-    pub(super) fn call(&mut self, call: &Call) -> Value {
+    pub fn call(&mut self, call: &Call) -> Value {
         if let Some(access) = call.function.call_to(&["$"]) {
             return self.method(access, call);
         }
@@ -64,10 +64,8 @@ impl Interpreter<'_> {
         }
         // The object is bound, so that it is evaluated once even if the method takes expressions.
         let held: Name = ".object".into();
-        self.bind(
-            &held,
-            if object.has_rows() && !object.is_data() { Value::default() } else { object },
-        );
+        let is_undefined = object.has_rows() && !object.is_data();
+        self.bind(&held, if is_undefined { Value::default() } else { object });
         let receiver = match access.arg(0) {
             symbol @ Expr::Symbol(name) if self.lookup(name).is_some() => symbol.clone(),
             _ => Expr::Symbol(held),
@@ -92,8 +90,7 @@ impl Interpreter<'_> {
             self.drawing = outer;
             self.dispatch(name, arguments, call.site)
         });
-        if let (true, Expr::Symbol(name)) = (entry.is_some_and(|entry| entry.in_place), call.arg(0))
-        {
+        if let (Some(Entry { in_place: true, .. }), Expr::Symbol(name)) = (entry, call.arg(0)) {
             // A pipeline operator returns its output, and stays an operator.
             if !matches!(self.lookup(name).map(|old| &old.shape), Some(Shape::Recipe(_))) {
                 self.bind(name, value.clone());
@@ -102,13 +99,12 @@ impl Interpreter<'_> {
         value
     }
 
-    pub(super) fn arguments(&mut self, args: &[Arg]) -> Arguments {
+    pub fn arguments(&mut self, args: &[Arg]) -> Arguments {
         let mut arguments = Vec::with_capacity(args.len());
         for arg in args.iter().filter(|arg| !arg.value.is_missing()) {
             if matches!(&arg.value, Expr::Symbol(name) if &**name == "...") {
                 let dots = self.lookup("...").and_then(Value::as_list);
-                let items = dots.into_iter().flat_map(|list| list.items.iter().cloned());
-                arguments.extend(items.map(|(name, value)| Argument::new(name, value)));
+                arguments.extend(dots.map(Arguments::of_list).unwrap_or_default().0);
             } else {
                 let eval = if arg.is("data") { Self::eval_table } else { Self::eval };
                 let (value, expr) = (eval(self, &arg.value), arg.value.clone());
@@ -133,17 +129,15 @@ impl Interpreter<'_> {
     }
 
     /// Calls a function that was passed as a value.
-    pub(super) fn invoke(&mut self, function: &Value, arguments: Arguments, site: Site) -> Value {
+    pub fn invoke(&mut self, function: &Value, arguments: Arguments, site: Site) -> Value {
         match &function.shape {
             Shape::Closure(function, frame) => self.enter(function, *frame, arguments, site),
-            Shape::Formula(formula) => {
-                let mut frame = Frame { parent: Some(self.frame), ..Frame::default() };
+            Shape::Formula(formula) => self.within(self.frame, |this| {
                 for (name, at) in [(".", 0), (".x", 0), (".y", 1)] {
-                    frame.variables.insert(name.into(), Rc::new(arguments.at(at)));
+                    this.bind(&name.into(), arguments.at(at));
                 }
-                self.within(frame, |this| formula.right.as_ref().map(|body| this.eval(body)))
-                    .unwrap_or_default()
-            }
+                formula.right.as_ref().map(|body| this.eval(body)).unwrap_or_default()
+            }),
             Shape::List(list) => {
                 let apply = |function| self.invoke(function, arguments.clone(), site);
                 Value::merged(&list.values().map(apply).collect::<Vec<_>>())
@@ -160,7 +154,7 @@ impl Interpreter<'_> {
     }
 
     /// The function that an argument stands for, even where a bare name would be a column.
-    pub(super) fn function_in(&self, argument: &Argument) -> Option<Value> {
+    pub fn function_in(&self, argument: &Argument) -> Option<Value> {
         match (&argument.value.shape, &argument.expr) {
             (Shape::Closure(..) | Shape::Formula(_), _) => Some(argument.value.clone()),
             (_, Expr::Symbol(name) | Expr::Text(name)) => self
@@ -170,8 +164,8 @@ impl Interpreter<'_> {
         }
     }
 
-    fn within<T>(&mut self, frame: Frame, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.frames.push(frame);
+    fn within<T>(&mut self, parent: usize, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.frames.push(Frame { parent: Some(parent), ..Frame::default() });
         let outer = std::mem::replace(&mut self.frame, self.frames.len() - 1);
         let result = work(self);
         self.frame = outer;
@@ -190,7 +184,7 @@ impl Interpreter<'_> {
         self.called.insert(function.site);
         self.stack.push(site);
         let (mask, guards) = (self.mask.take(), std::mem::take(&mut self.guards));
-        let value = self.within(Frame { parent: Some(parent), ..Frame::default() }, |this| {
+        let value = self.within(parent, |this| {
             this.bind_parameters(function, given);
             let last = this.eval(&function.body);
             this.frames[this.frame].returned.take().into_iter().fold(last, Value::either)
@@ -204,13 +198,13 @@ impl Interpreter<'_> {
         let is_parameter = |name: &Name| function.parameters.iter().any(|p| p.is(name));
         let (named, mut rest): (Vec<_>, Vec<_>) =
             given.0.into_iter().partition(|given| given.name.as_ref().is_some_and(is_parameter));
+        let by_name = Arguments(named);
         for Arg { name, value: default } in &function.parameters {
             let Some(name) = name else { continue };
             let value = if &**name == "..." {
                 Value::list(rest.drain(..).map(|given| (given.name, given.value)).collect(), None)
-            } else if let Some(given) = named.iter().find(|given| given.name.as_ref() == Some(name))
-            {
-                given.value.clone()
+            } else if let Some(given) = by_name.named(name) {
+                given.clone()
             } else if let Some(at) = rest.iter().position(|given| given.name.is_none()) {
                 rest.remove(at).value
             } else if default.is_missing() {

@@ -7,23 +7,20 @@ use crate::code::trace::Kind;
 use crate::code::value::{Influence, Shape, Value};
 
 impl Interpreter<'_> {
-    pub(super) fn column(&self, table: &Value, name: &Name) -> Value {
+    pub fn column(&self, table: &Value, name: &Name) -> Value {
         let mut column = keep_columns(table.plain(), std::slice::from_ref(name)).unscoped();
-        column.key = key_of(("column", name));
         column.columns = vec![name.clone()];
         column.read(&table.groups);
-        column.is_column = table.has_rows();
-        column
+        Value { key: key_of(("column", name)), is_column: table.has_rows(), ..column }
+    }
+
+    /// The left side of `:=`. A name that the script defines is `(columns)` or `!!column`.
+    pub fn new_column(&self, written: Option<&Name>) -> Option<Name> {
+        written.filter(|name| self.lookup(name).is_none()).cloned()
     }
 
     /// With `is_whole`, the value replaces the column; otherwise it sets some of its rows.
-    pub(super) fn with_column(
-        &self,
-        table: Value,
-        name: &Name,
-        value: &Value,
-        is_whole: bool,
-    ) -> Value {
+    pub fn with_column(&self, table: Value, name: &Name, value: &Value, is_whole: bool) -> Value {
         let mut table =
             if is_whole { drop_columns(table, std::slice::from_ref(name)) } else { table };
         for event in value.events() {
@@ -37,7 +34,7 @@ impl Interpreter<'_> {
     }
 
     /// The columns that `chosen` picks. Whatever shaped that choice now shapes the table.
-    pub(super) fn choose_columns(&mut self, table: Value, chosen: &Value) -> Value {
+    pub fn choose_columns(&mut self, table: Value, chosen: &Value) -> Value {
         let is_one = matches!(chosen.shape, Shape::Number(amount) if amount.offset >= 0);
         let table = match (chosen.name(), chosen.names()) {
             (Some(name), _) => self.field(&table, name),

@@ -7,7 +7,7 @@ use super::{Interpreter, Variables};
 use crate::code::cut::{Amount, Part, key_of};
 use crate::code::limits::MAX_CALL_DEPTH;
 use crate::code::rows::Rows;
-use crate::code::syntax::{Call, Expr, Name, Site};
+use crate::code::syntax::{Arg, Call, Expr, Name, Site};
 use crate::code::trace::{EventId, Kind};
 use crate::code::value::{Shape, Value};
 
@@ -28,7 +28,7 @@ fn is_contest(test: &Expr) -> bool {
 }
 
 impl Interpreter<'_> {
-    pub(super) fn branch(&mut self, call: &Call) -> Value {
+    pub fn branch(&mut self, call: &Call) -> Value {
         let condition = self.eval(call.arg(0));
         if let Shape::Flag(holds) = condition.shape {
             return self.eval(call.arg(if holds { 1 } else { 2 }));
@@ -48,9 +48,7 @@ impl Interpreter<'_> {
         self.begin("if", "base", call.site);
         let chooses = !self.loops.is_empty() && is_contest(call.arg(0));
         let condition = if chooses { self.best(condition, true) } else { condition };
-        self.keeping(condition, |kind| {
-            matches!(kind, Kind::Choice(_) | Kind::Supervised | Kind::Fit)
-        })
+        self.keeping(condition, Kind::reads_target)
     }
 
     /// Evaluates each from the same start, and joins the variables that they leave.
@@ -76,7 +74,7 @@ impl Interpreter<'_> {
         Value::any_of(values)
     }
 
-    pub(super) fn switch(&mut self, call: &Call) -> Value {
+    pub fn switch(&mut self, call: &Call) -> Value {
         let chosen = self.eval(call.arg(0));
         let cases = call.args.get(1..).unwrap_or_default();
         let named = chosen.name().and_then(|name| cases.iter().position(|case| case.is(name)));
@@ -86,16 +84,12 @@ impl Interpreter<'_> {
         }
     }
 
-    pub(super) fn attempt(&mut self, call: &Call) -> Value {
+    pub fn attempt(&mut self, call: &Call) -> Value {
         let body = call.args.iter().find(|arg| arg.name.is_none() || arg.is("expr"));
         body.map(|arg| self.eval(&arg.value)).unwrap_or_default()
     }
 
-    pub(super) fn in_loop<T>(
-        &mut self,
-        site: Site,
-        body: impl FnOnce(&mut Self, EventId) -> T,
-    ) -> T {
+    pub fn in_loop<T>(&mut self, site: Site, body: impl FnOnce(&mut Self, EventId) -> T) -> T {
         self.begin("for", "base", site);
         let event = self.record(Kind::Loop, &Rows::default(), &[]);
         self.loops.push(event);
@@ -105,7 +99,7 @@ impl Interpreter<'_> {
     }
 
     /// The values that a loop's variable takes. Mostly one stands for them all.
-    pub(super) fn elements(&mut self, sequence: &Value, event: EventId) -> Vec<Value> {
+    pub fn elements(&mut self, sequence: &Value, event: EventId) -> Vec<Value> {
         let round = Value::number(Amount::unknown(current_round()));
         let element = match &sequence.shape {
             Shape::List(list) if list.values().count() <= MAX_UNROLLED => {
@@ -122,24 +116,24 @@ impl Interpreter<'_> {
         vec![if element.has_rows() { element } else { Value { key, ..element.after(event) } }]
     }
 
-    fn iterate(&mut self, variable: &Name, sequence: &Value, body: &Expr, site: Site) -> Value {
+    fn iterate(&mut self, variable: &Name, sequence: &Expr, body: &Expr, site: Site) -> Value {
+        let sequence = self.eval(sequence);
         self.in_loop(site, |this, event| {
-            Value::any_of(this.elements(sequence, event).into_iter().map(|element| {
+            Value::any_of(this.elements(&sequence, event).into_iter().map(|element| {
                 this.bind(variable, element);
                 this.eval(body)
             }))
         })
     }
 
-    pub(super) fn for_loop(&mut self, call: &Call) -> Value {
-        let sequence = self.eval(call.arg(1));
+    pub fn for_loop(&mut self, call: &Call) -> Value {
         if let Some(variable) = call.arg(0).name() {
-            self.iterate(variable, &sequence, call.arg(2), call.site);
+            self.iterate(variable, call.arg(1), call.arg(2), call.site);
         }
         Value::default()
     }
 
-    pub(super) fn while_loop(&mut self, call: &Call) -> Value {
+    pub fn while_loop(&mut self, call: &Call) -> Value {
         self.in_loop(call.site, |this, event| {
             // The counter is whatever number the condition reads.
             for name in if call.name() == "while" { call.arg(0).names() } else { Vec::new() } {
@@ -153,47 +147,41 @@ impl Interpreter<'_> {
         Value::default()
     }
 
-    pub(super) fn foreach(&mut self, call: &Call) -> Value {
-        let head = call.arg(0).call_to(&["foreach"]).and_then(|head| head.args.first());
-        match head.and_then(|arg| Some((arg.name.as_ref()?, &arg.value))) {
-            Some((variable, sequence)) => {
-                let sequence = self.eval(sequence);
-                self.iterate(variable, &sequence, call.arg(1), call.site)
+    pub fn foreach(&mut self, call: &Call) -> Value {
+        match call.arg(0).call_to(&["foreach"]).and_then(|head| head.args.first()) {
+            Some(Arg { name: Some(name), value }) => {
+                self.iterate(name, value, call.arg(1), call.site)
             }
-            None => self.replicate(call),
+            _ => self.replicate(call),
         }
     }
 
-    pub(super) fn replicate(&mut self, call: &Call) -> Value {
+    pub fn replicate(&mut self, call: &Call) -> Value {
         self.in_loop(call.site, |this, _| this.eval(call.arg(1)))
     }
 
-    pub(super) fn pipe(&mut self, call: &Call) -> Value {
+    pub fn pipe(&mut self, call: &Call) -> Value {
         let (dot, value): (Name, _) = (".".into(), self.eval(call.arg(0)));
-        let outer = self.frames[self.frame].variables.insert(dot.clone(), Rc::new(value));
+        let outer = self.frames[self.frame].variables.remove_entry(&dot);
+        self.bind(&dot, value);
         let result = self.eval(call.arg(1));
-        let variables = &mut self.frames[self.frame].variables;
-        match outer {
-            Some(outer) => variables.insert(dot, outer),
-            None => variables.remove(&dot),
-        };
+        self.frames[self.frame].variables.remove(&dot);
+        self.frames[self.frame].variables.extend(outer);
         result
     }
 
-    pub(super) fn leave(&mut self, value: Value) -> Value {
+    pub fn leave(&mut self, value: Value) -> Value {
         let value = self.guards.iter().fold(value, Value::influenced_by);
         let returned = &mut self.frames[self.frame].returned;
         *returned = Some(returned.take().into_iter().fold(value.clone(), Value::either));
         value
     }
 
-    pub(super) fn source(&mut self, call: &Call) -> Value {
+    pub fn source(&mut self, call: &Call) -> Value {
         let written = call.arg(0).names().pop().unwrap_or_default();
         let base_name = written.rsplit(['/', '\\']).next().unwrap_or_default();
-        let known = self.scripts[call.site.file].iter().flat_map(|script| &script.sources);
-        let mut readable =
-            known.filter(|(_, file)| self.scripts.get(*file).is_some_and(Option::is_some));
-        let Some(&(_, file)) = readable.find(|(name, _)| *name == base_name) else {
+        let is_meant = |&&at: &&usize| self.files[at].name == base_name && self.scripts[at].is_ok();
+        let Some(&file) = self.files[call.site.file].sources.iter().find(is_meant) else {
             return self.gap(call.site, "`source()` of a file that was not found or not read");
         };
         if self.sourcing.len() >= MAX_CALL_DEPTH {
@@ -206,16 +194,16 @@ impl Interpreter<'_> {
     }
 
     /// `data(iris)` undoes whatever the script did to `iris`.
-    pub(super) fn load(&mut self, call: &Call) -> Value {
-        for name in call.args.iter().filter(|arg| arg.name.is_none()).filter_map(|a| a.value.name())
-        {
+    pub fn load(&mut self, call: &Call) -> Value {
+        let unnamed = call.args.iter().filter(|arg| arg.name.is_none());
+        for name in unnamed.filter_map(|arg| arg.value.name()) {
             self.bind(name, Value::table(key_of(name)));
         }
         Value::default()
     }
 
     /// `eval(model$call)` refits a model; anything else is code that the audit cannot see.
-    pub(super) fn evaluate_text(&mut self, given: &Arguments, site: Site) -> Value {
+    pub fn evaluate_text(&mut self, given: &Arguments, site: Site) -> Value {
         match given.at(0) {
             model if model.as_model().is_some() => model,
             _ => self.gap(site, "`eval()` of code that is built as the script runs"),

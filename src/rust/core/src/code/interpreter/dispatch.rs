@@ -12,7 +12,7 @@ use crate::code::value::{Shape, Value};
 
 impl Interpreter<'_> {
     /// The roles that take their arguments as expressions. `None` for the others.
-    pub(super) fn dispatch_lazily(&mut self, entry: &'static Entry, call: &Call) -> Option<Value> {
+    pub fn dispatch_lazily(&mut self, entry: &'static Entry, call: &Call) -> Option<Value> {
         let verb: fn(&mut Self, Value, &Call) -> Value = match entry.role {
             "ignore" => return Some(Value::default()),
             "load" => return Some(self.load(call)),
@@ -38,15 +38,12 @@ impl Interpreter<'_> {
             "with" => |this, table, call| this.masked(&table, |this| this.eval(call.arg(1))),
             _ => return None,
         };
-        let table = if entry.role == "arrange" && call.name() == "sort" {
-            self.eval(call.arg(0))
-        } else {
-            self.eval_table(call.arg(0))
-        };
+        let eval = if call.name() == "sort" { Self::eval } else { Self::eval_table };
+        let table = eval(self, call.arg(0));
         Some(verb(self, table, call))
     }
 
-    pub(super) fn dispatch(&mut self, name: &str, mut given: Arguments, site: Site) -> Value {
+    pub fn dispatch(&mut self, name: &str, mut given: Arguments, site: Site) -> Value {
         let entry = library::entries(name).iter().find(|entry| given.satisfy(entry));
         let bare = name.rsplit("::").next().unwrap_or(name);
         self.begin(bare, entry.map_or("", |entry| entry.package), site);
@@ -87,7 +84,7 @@ impl Interpreter<'_> {
             "repeat" => self.repeat(&given),
             "which" => self.which(given.at(0)),
             "is_missing" => self.is_missing(given.at(0)),
-            "difference" => self.difference(&given),
+            "difference" | "anti_join" => self.difference(&given),
             "head" => self.end_rows(&given, true),
             "tail" => self.end_rows(&given, false),
             "order" => self.order(&given),
@@ -95,7 +92,6 @@ impl Interpreter<'_> {
             "bind_rows" => self.bind_rows(&given.flattened()),
             "bind_columns" => self.bind_columns(&given),
             "join" => self.join(&given),
-            "anti_join" => self.difference(&given),
             "design" => self.design(&given),
             "across" => self.across(&given, site),
             "aggregate" => self.aggregate(&given),
@@ -209,7 +205,7 @@ impl Interpreter<'_> {
 
     /// A function that nothing describes. With a formula and data it fits, with a model and rows
     /// it predicts, with predictions and other rows it scores, and otherwise it works row by row.
-    pub(super) fn unknown(&mut self, given: Arguments) -> Value {
+    pub fn unknown(&mut self, given: Arguments) -> Value {
         let has_target = |v: &Value| matches!(&v.shape, Shape::Formula(f) if f.left.is_some());
         if self.compares_predictions(&given) {
             let function = self.origin.function.clone();
@@ -218,13 +214,12 @@ impl Interpreter<'_> {
             }
             return self.score(&given);
         }
-        if given.at(0).as_model().is_some() && given.at(1).is_data() {
-            let (model, new) = (given.at(0), given.at(1));
+        let (model, new) = (given.at(0), given.at(1));
+        if model.as_model().is_some() && new.is_data() {
             return self.predictions(&model, Some(&new), &Value::default());
         }
         let value = if given.values().any(has_target) && given.data().has_rows() {
-            let model = self.model(&given);
-            given.data().shaped(Shape::Model(Rc::new(model)))
+            given.data().shaped(Shape::Model(Rc::new(self.model(&given))))
         } else {
             self.rowwise(&given)
         };

@@ -22,16 +22,21 @@ pub fn formula_in(given: &Arguments) -> Option<Rc<Formula>> {
 
 fn from_text(start: &str) -> Rc<Formula> {
     let target = start.split('~').next().map(str::trim).filter(|name| !name.is_empty());
-    Rc::new(Formula {
-        target: target.map(Name::from),
-        left: Some(Expr::Null),
-        ..Formula::default()
-    })
+    unwritten(target.map(Name::from), None)
+}
+
+/// A formula with two sides, which the script does not spell out.
+fn unwritten(target: Option<Name>, predictors: Option<Vec<Name>>) -> Rc<Formula> {
+    Rc::new(Formula { target, predictors, left: Some(Expr::Null), ..Formula::default() })
 }
 
 impl Interpreter<'_> {
-    pub(super) fn formula(&mut self, call: &Call) -> Value {
+    pub fn formula(&mut self, call: &Call) -> Value {
         let two_sided = call.args.len() > 1;
+        // In `case_when()`, both sides are ordinary values.
+        if two_sided && self.mask.is_some() && is_condition(call.arg(0)) {
+            return self.arguments(&call.args).merged();
+        }
         let (left, right) =
             (two_sided.then(|| call.arg(0).clone()), call.arg(usize::from(two_sided)));
         let (mut excluded, mut sum) = (Vec::new(), right);
@@ -47,7 +52,7 @@ impl Interpreter<'_> {
         // A term may hold a setting, as `poly(x, degree)` does.
         let settings = names.iter().filter_map(|name| self.lookup(name));
         let settings = Value::merged(settings.filter(|value| two_sided && !value.has_rows()));
-        let settings = self.keeping(settings, |kind| matches!(kind, Kind::Loop | Kind::Choice(_)));
+        let settings = self.keeping(settings, Kind::is_tuning);
         let formula = Formula {
             target: left.as_ref().and_then(|left| left.names().pop()),
             predictors: names.iter().all(|name| &**name != ".").then_some(names),
@@ -55,17 +60,10 @@ impl Interpreter<'_> {
             left,
             right: Some(right.clone()),
         };
-        let value = Value::of(Shape::Formula(Rc::new(formula)), key).influenced_by(&settings);
-        // In `case_when()`, both sides are ordinary values.
-        match self.mask {
-            Some(_) if two_sided && is_condition(call.arg(0)) => {
-                self.arguments(&call.args).merged()
-            }
-            _ => value,
-        }
+        Value::of(Shape::Formula(Rc::new(formula)), key).influenced_by(&settings)
     }
 
-    pub(super) fn as_formula(&mut self, given: &Arguments) -> Value {
+    pub fn as_formula(&mut self, given: &Arguments) -> Value {
         let first = given.at(0);
         let start = match (&first.shape, given.named("response").or(given.values().nth(1))) {
             (Shape::Formula(_), _) => return first,
@@ -78,23 +76,21 @@ impl Interpreter<'_> {
     }
 
     /// Only a stepwise fit's formula was learned from its rows.
-    pub(super) fn formula_of(&self, fitted: &Value) -> Value {
+    pub fn formula_of(&self, fitted: &Value) -> Value {
         let Some(model) = fitted.as_model() else { return fitted.plain() };
-        let (target, predictors) = (model.target.clone(), model.predictors.clone());
-        let formula = Formula { target, predictors, left: Some(Expr::Null), ..Formula::default() };
         let learned =
             self.keeping(self.summary(fitted.clone()), |kind| kind == Kind::Fit && model.stepwise);
-        learned.shaped(Shape::Formula(Rc::new(formula)))
+        learned.shaped(Shape::Formula(unwritten(model.target.clone(), model.predictors.clone())))
     }
 
     /// The variables of a formula that comes with no table, as in `lm(train$y ~ train$x)`.
-    pub(super) fn variables_of(&mut self, formula: &Formula) -> Value {
+    pub fn variables_of(&mut self, formula: &Formula) -> Value {
         let terms = formula.right.as_ref().filter(|_| formula.predictors.is_some());
         terms.map(|terms| self.eval(terms).plain()).unwrap_or_default()
     }
 
     /// The two sides of a formula as arguments, where it comes with no table: `roc(truth ~ guess)`.
-    pub(super) fn with_variables(&mut self, mut given: Arguments) -> Arguments {
+    pub fn with_variables(&mut self, mut given: Arguments) -> Arguments {
         let Some(formula) = formula_in(&given).filter(|_| !given.merged().has_rows()) else {
             return given;
         };
@@ -107,7 +103,7 @@ impl Interpreter<'_> {
     }
 
     /// `model.matrix()`.
-    pub(super) fn design(&mut self, given: &Arguments) -> Value {
+    pub fn design(&mut self, given: &Arguments) -> Value {
         let data = self.data_of(given);
         match formula_in(given) {
             Some(formula) if data.has_rows() => {

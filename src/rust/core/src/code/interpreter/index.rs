@@ -14,19 +14,19 @@ fn range(first: Amount, last: Amount) -> Cut {
 }
 
 impl Interpreter<'_> {
-    pub(super) fn count(&mut self, rows: &Rows) -> Value {
+    pub fn count(&mut self, rows: &Rows) -> Value {
         let key = key_of(("count", rows));
         self.counts.insert(key, rows.clone());
         Value::number(Amount::unknown(key))
     }
 
     /// The rows of which `amount` is the number plus `offset`.
-    pub(super) fn counted(&self, amount: Amount, offset: i64) -> Option<&Rows> {
+    pub fn counted(&self, amount: Amount, offset: i64) -> Option<&Rows> {
         self.counts.get(&amount.base).filter(|_| amount.offset == offset)
     }
 
     /// The division of rows by the values of a vector.
-    pub(super) fn division(&self, vector: &Value, otherwise: Basis) -> Cut {
+    pub fn division(&self, vector: &Value, otherwise: Basis) -> Cut {
         match self.latest(vector, |kind| kind == Kind::Random) {
             Some(event) => {
                 Cut::new(Basis::Random, key_of((&self.trace.events[event].columns, vector.key)))
@@ -36,7 +36,7 @@ impl Interpreter<'_> {
     }
 
     /// What a value selects when it is used as an index.
-    pub(super) fn selection(&self, index: &Value) -> Rows {
+    pub fn selection(&self, index: &Value) -> Rows {
         match &index.shape {
             Shape::Index(index) => index.rows.clone(),
             Shape::Null | Shape::Permutation | Shape::Flag(true) => Rows::all(),
@@ -48,13 +48,21 @@ impl Interpreter<'_> {
             // Dropping a stray row or two divides nothing.
             Shape::Number(amount) if amount.value().is_some_and(|at| at < 0) => Rows::all(),
             &Shape::Number(amount) => range(amount, amount).into(),
-            _ => self
-                .division(index, if index.is_data() { Basis::Filter } else { Basis::Unknown })
-                .into(),
+            _ if index.is_data() => self.division(index, Basis::Filter).into(),
+            _ => self.division(index, Basis::Unknown).into(),
         }
     }
 
-    pub(super) fn complement(&self, index: &Value) -> Value {
+    /// The rows that are drawn or removed from. `1:n` is taken to be all, whatever `n` is.
+    pub fn candidates(&self, from: &Value) -> Rows {
+        match from.shape {
+            Shape::Span { first: Amount::ONE, .. } => Rows::all(),
+            Shape::Index(_) | Shape::Span { .. } => self.selection(from),
+            _ => Rows::all(),
+        }
+    }
+
+    pub fn complement(&self, index: &Value) -> Value {
         let is_mask = matches!(index.shape, Shape::Index(Index { is_mask: true, .. }));
         let rest = Value::index(Rows::all().without(&self.selection(index)), is_mask);
         Value { key: rest.key, ..index.clone().shaped(rest.shape) }
@@ -81,36 +89,31 @@ impl Interpreter<'_> {
     }
 
     /// `selected`, with its ranges tied to the table or the permutation that has key `owner`.
-    pub(super) fn anchored(&self, selected: &Rows, owner: Key, basis: Basis) -> Rows {
+    pub fn anchored(&self, selected: &Rows, owner: Key, basis: Basis) -> Rows {
         selected.map_cuts(|cut| {
             Some(if cut.split == ANY_TABLE { Cut { basis, split: owner, ..cut } } else { cut })
         })
     }
 
-    pub(super) fn take_rows(&mut self, table: &Value, index: &Value) -> Value {
+    pub fn take_rows(&mut self, table: &Value, index: &Value) -> Value {
         let mut taken = table.plain();
         taken.key = key_of((table.key, index.key));
         if !table.has_rows() {
             taken.read(&index.columns);
-            let taken = taken.influenced_by(&index.clone().unscoped());
             // A lookup table, indexed by a column, gives one value for each row of that column.
-            let is_lookup = index.is_column && !matches!(index.shape, Shape::Index(_));
-            return if is_lookup {
-                Value { rows: index.rows.clone(), is_column: true, ..taken }
-            } else {
-                taken
-            };
+            if index.is_column && !matches!(index.shape, Shape::Index(_)) {
+                (taken.rows, taken.is_column) = (index.rows.clone(), true);
+            }
+            return taken.influenced_by(&index.clone().unscoped());
         }
-        let rows = self.unbound_part(&table.rows, index).unwrap_or_else(|| {
+        taken.rows = self.unbound_part(&table.rows, index).unwrap_or_else(|| {
             let selected =
                 self.anchored(&self.selection(index), key_of(&table.rows), Basis::Position);
             table.rows.and(&selected)
         });
-        taken.rows = if rows.is_empty() {
-            table.rows.and(&Cut::new(Basis::Unknown, taken.key).into())
-        } else {
-            rows
-        };
+        if !taken.has_rows() {
+            taken.rows = table.rows.and(&Cut::new(Basis::Unknown, taken.key).into());
+        }
         for cut in taken.rows.cuts_beyond(&table.rows) {
             self.trace.splits.entry(cut.split).or_insert_with(|| self.origin.clone());
         }
@@ -119,10 +122,7 @@ impl Interpreter<'_> {
         }
         self.score_part(&taken);
         let taken = self.filtered_by(taken, index);
-        match index.shape {
-            Shape::Index(Index { repeats: true, .. }) => self.learn(Kind::Copies, taken),
-            _ => taken,
-        }
+        if index.repeats_rows() { self.learn(Kind::Copies, taken) } else { taken }
     }
 
     /// A statistic that only decides which rows stay, such as a bound on outliers, is a screen.

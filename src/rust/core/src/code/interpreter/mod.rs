@@ -25,19 +25,14 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cut::{Amount, Key, key_of};
+use super::cut::{Key, key_of};
 use super::limits::{MAX_RECURSION, MAX_STEPS};
 use super::rows::Rows;
 use super::syntax::{Call, Expr, Function, Name, Site};
 use super::trace::{Event, EventId, Kind, Origin, Trace};
 use super::value::{Shape, Value};
+use super::{File, Script};
 use crate::wording::count;
-
-/// A file's top-level expressions, and the files that it can `source()`, by their base names.
-pub struct Script<'a> {
-    pub expressions: Vec<Expr>,
-    pub sources: Vec<(&'a str, usize)>,
-}
 
 type Variables = FxHashMap<Name, Rc<Value>>;
 
@@ -50,7 +45,8 @@ struct Frame {
 
 #[derive(Default)]
 struct Interpreter<'a> {
-    scripts: &'a [Option<Script<'a>>],
+    files: &'a [File],
+    scripts: &'a [Script],
     trace: Trace,
     frames: Vec<Frame>,
     frame: usize,
@@ -81,9 +77,9 @@ struct Interpreter<'a> {
     depth: usize,
 }
 
-pub fn interpret(scripts: &[Option<Script>], file: usize) -> Trace {
+pub fn interpret(files: &[File], scripts: &[Script], file: usize) -> Trace {
     let frames = vec![Frame::default()];
-    let mut interpreter = Interpreter { scripts, frames, ..Interpreter::default() };
+    let mut interpreter = Interpreter { files, scripts, frames, ..Interpreter::default() };
     interpreter.run_file(file);
     interpreter.call_the_uncalled();
     interpreter.trace
@@ -91,9 +87,8 @@ pub fn interpret(scripts: &[Option<Script>], file: usize) -> Trace {
 
 impl Interpreter<'_> {
     fn run_file(&mut self, file: usize) {
-        let scripts = self.scripts;
         self.sourcing.push(file);
-        for expr in scripts[file].iter().flat_map(|script| &script.expressions) {
+        for expr in self.scripts[file].iter().flatten() {
             let value = self.eval(expr);
             if expr.call_to(&["<-", "<<-", "%<>%", "for", "if", "{"]).is_none() {
                 self.show(&value);
@@ -114,7 +109,8 @@ impl Interpreter<'_> {
         let value = match expr {
             Expr::Symbol(name) => self.symbol(name),
             Expr::Text(text) => Value::text(vec![text.clone()]),
-            Expr::Number(number) => constant(*number),
+            &Expr::Number(whole) if whole.fract() == 0.0 => Value::known(whole as i64),
+            Expr::Number(number) => Value::of(Shape::Plain, key_of(number.to_bits())),
             Expr::Flag(flag) => Value::flag(*flag),
             Expr::Null | Expr::Missing => Value::of(Shape::Null, 1),
             Expr::Function(function) => self.define(function),
@@ -241,12 +237,4 @@ impl Interpreter<'_> {
 
 fn unbound(name: &Name) -> Value {
     Value::table(key_of(name)).shaped(Shape::Unbound(name.clone()))
-}
-
-fn constant(number: f64) -> Value {
-    if number.fract() == 0.0 {
-        Value::number(Amount::known(number as i64))
-    } else {
-        Value::of(Shape::Plain, key_of(number.to_bits()))
-    }
 }

@@ -7,30 +7,24 @@ use super::arguments::{Argument, Arguments};
 use super::columns::{drop_columns, predictors_in};
 use super::formula::formula_in;
 use crate::code::library::Slot;
-use crate::code::rows::Rows;
 use crate::code::syntax::Expr;
 use crate::code::trace::{Choice, Event, EventId, Kind, Model, Prediction};
 use crate::code::value::{Shape, Value};
 
 impl Interpreter<'_> {
-    pub(super) fn model(&mut self, given: &Arguments) -> Model {
+    pub fn model(&mut self, given: &Arguments) -> Model {
         let origin = self.origin.clone();
-        let (formula, at) = (formula_in(given), given.data_position());
-        let mut data = match &formula {
-            Some(formula) if at.is_none() => self.variables_of(formula),
-            _ => given.data(),
-        };
+        let (formula, at) = (formula_in(given).unwrap_or_default(), given.data_position());
+        let mut data = at.map_or_else(|| self.variables_of(&formula), |at| given.at(at));
         self.origin = origin.clone();
         if let Some(subset) = given.get(Slot::Subset) {
             data = self.take_rows(&data, subset);
         }
         let named_target = given.get(Slot::Target).and_then(|y| y.name().or(y.columns.first()));
-        let target =
-            formula.as_ref().and_then(|formula| formula.target.clone()).or(named_target.cloned());
+        let target = formula.target.as_ref().or(named_target).cloned();
         let listed = given.get(Slot::Predictors).and_then(Value::names).map(<[_]>::to_vec);
-        let predictors = formula.as_ref().and_then(|formula| formula.predictors.clone()).or(listed);
-        let excluded = formula.as_ref().map_or(&[][..], |formula| &formula.excluded);
-        data = predictors_in(drop_columns(data, excluded), &target, &predictors);
+        let predictors = formula.predictors.clone().or(listed);
+        data = predictors_in(drop_columns(data, &formula.excluded), &target, &predictors);
         let mut settings = Value::default();
         for (_, argument) in given.0.iter().enumerate().filter(|&(other, _)| Some(other) != at) {
             match (&argument.value.shape, argument.slot) {
@@ -62,22 +56,15 @@ impl Interpreter<'_> {
 
     /// The last watched set that is not the training data decides when to stop.
     fn early_stopping(&mut self, given: &Arguments, data: &Value) -> Option<EventId> {
-        let in_parameters = || {
-            given.values().find_map(|value| {
-                let list = value.as_list()?;
-                list.get("early_stopping_rounds").or(list.get("early_stopping_round"))
-            })
-        };
-        let stop = given.get(Slot::Stop).or_else(in_parameters)?;
+        let in_parameters = (given.values().filter_map(Value::as_list)).find_map(|list| {
+            list.get("early_stopping_rounds").or(list.get("early_stopping_round"))
+        });
+        let stop = given.get(Slot::Stop).or(in_parameters)?;
         let watched = if stop.is_data() { stop } else { given.get(Slot::Watch)? };
         let watched = Arguments::of([watched.clone()]).flattened();
-        let rows = watched
-            .values()
-            .filter(|set| set.is_data() && set.rows != data.rows)
-            .map(|set| &set.rows)
-            .last()?;
-        (stop.amount().value() != Some(0))
-            .then(|| self.record(Kind::Choice(Choice::EarlyStopping), rows, &[]))
+        let last = watched.values().filter(|set| set.is_data() && set.rows != data.rows).last()?;
+        let is_on = stop.amount().value() != Some(0);
+        is_on.then(|| self.record(Kind::Choice(Choice::EarlyStopping), &last.rows, &[]))
     }
 
     /// Whatever is read from a fitted model, such as its coefficients, was learned from its rows.
@@ -92,7 +79,7 @@ impl Interpreter<'_> {
         self.fitted(model)
     }
 
-    pub(super) fn fit(&mut self, given: &Arguments) -> Value {
+    pub fn fit(&mut self, given: &Arguments) -> Value {
         let first = given.at(0);
         if matches!(first.shape, Shape::Recipe(_)) && self.origin.package == "mlr3" {
             let prepared = self.prepare(given);
@@ -100,25 +87,21 @@ impl Interpreter<'_> {
         }
         let fitted = self.fit_on(given);
         let is_network = matches!(first.shape, Shape::Network) || given.named("epochs").is_some();
-        if let (true, Some(Expr::Symbol(name))) =
-            (is_network && !first.has_rows(), given.0.first().map(|first| &first.expr))
-        {
+        let changed = given.0.first().filter(|_| is_network && !first.has_rows());
+        if let Some(Argument { expr: Expr::Symbol(name), .. }) = changed {
             self.bind(name, fitted.clone());
         }
         fitted
     }
 
     /// A fit with a resampled score, which is reported at once if that is all the call is for.
-    pub(super) fn resample(&mut self, given: &Arguments, is_reported: bool) -> Value {
+    pub fn resample(&mut self, given: &Arguments, is_reported: bool) -> Value {
         let fitted = self.fit_on(given);
         let method =
             given.named("trControl").and_then(|control| control.as_list()?.get("method")?.name());
-        let Some(model) =
-            fitted.as_model().filter(|_| method.is_none_or(|method| &**method != "none"))
-        else {
-            return fitted;
-        };
-        let event = self.record_prediction(model, model.rows.clone(), Vec::new(), true);
+        let resamples = method.is_none_or(|method| &**method != "none");
+        let Some(model) = fitted.as_model().filter(|_| resamples) else { return fitted };
+        let event = self.record_prediction(model, None);
         let fitted = fitted.after(event);
         if is_reported {
             self.show(&fitted);
@@ -126,12 +109,12 @@ impl Interpreter<'_> {
         fitted
     }
 
-    pub(super) fn fit_predict(&mut self, given: &Arguments) -> Value {
+    pub fn fit_predict(&mut self, given: &Arguments) -> Value {
         let fitted = self.fit_on(given);
         self.predictions(&fitted, given.get(Slot::New), &Value::default())
     }
 
-    pub(super) fn last_fit(&mut self, given: &Arguments) -> Value {
+    pub fn last_fit(&mut self, given: &Arguments) -> Value {
         let (mut given, split) = (given.clone(), given.data());
         if let Some(at) = given.data_position() {
             given.0[at].value = self.side(&split, "training");
@@ -142,7 +125,7 @@ impl Interpreter<'_> {
     }
 
     /// `step()`, `prune()` and `update()`.
-    pub(super) fn refit(&mut self, given: &Arguments, stepwise: bool) -> Value {
+    pub fn refit(&mut self, given: &Arguments, stepwise: bool) -> Value {
         let Some(old) = given.values().find_map(Value::as_model) else { return given.merged() };
         let mut model = Model::clone(old);
         if let Some(data) = given.named("data").filter(|data| data.has_rows()) {
@@ -159,7 +142,7 @@ impl Interpreter<'_> {
         self.fitted(model)
     }
 
-    pub(super) fn predict(&mut self, given: &Arguments) -> Value {
+    pub fn predict(&mut self, given: &Arguments) -> Value {
         let object = given.get(Slot::Model).or(given.values().find(|v| v.as_model().is_some()));
         let object = object.cloned().unwrap_or_default();
         let is_new = |given: &&Argument| given.slot == Slot::New && given.value.has_rows();
@@ -170,10 +153,10 @@ impl Interpreter<'_> {
             _ => given.value.plain(),
         });
         if new.is_none() && given.named("valid").is_some_and(Value::is_true) {
-            new =
-                object.as_model().and_then(|model| model.watched.clone()).map(|(rows, inputs)| {
-                    inputs.into_iter().fold(Value { rows, ..Value::default() }, Value::after)
-                });
+            let watched = object.as_model().and_then(|model| model.watched.clone());
+            new = watched.map(|(rows, inputs)| {
+                inputs.into_iter().fold(Value { rows, ..Value::default() }, Value::after)
+            });
         }
         if let (Some(table), Some(subset)) = (&new, given.get(Slot::Subset)) {
             new = Some(self.take_rows(table, subset));
@@ -191,15 +174,14 @@ impl Interpreter<'_> {
                 self.predictions(&fitted, new.as_ref(), &settings)
             }
             (_, new) => {
-                let site = self.origin.site();
-                self.gap(site, "predictions of a model whose fit was not found");
+                self.gap(self.origin.site(), "predictions of a model whose fit was not found");
                 new.unwrap_or_default()
             }
         }
     }
 
     /// Rows times coefficients are predictions made by hand.
-    pub(super) fn product(&mut self, given: &Arguments) -> Value {
+    pub fn product(&mut self, given: &Arguments) -> Value {
         let (new, weights) = (given.at(0), given.at(1));
         let fit = self.latest(&weights, |kind| matches!(kind, Kind::Fit | Kind::Supervised));
         let Some(fit) = fit.filter(|_| new.is_data() && !weights.has_rows()) else {
@@ -210,13 +192,10 @@ impl Interpreter<'_> {
         self.predictions(&Value::default().shaped(model), Some(&new), &weights).influenced_by(&new)
     }
 
-    fn record_prediction(
-        &mut self,
-        model: &Rc<Model>,
-        rows: Rows,
-        inputs: Vec<EventId>,
-        resampled: bool,
-    ) -> EventId {
+    /// For `new` rows, or else by resampling the model's own.
+    fn record_prediction(&mut self, model: &Rc<Model>, new: Option<Value>) -> EventId {
+        let (resampled, inputs) = (new.is_none(), new.iter().flat_map(Value::all_events).collect());
+        let rows = new.map_or(model.rows.clone(), |new| new.rows);
         let has_ended = model.last_of_loop.is_some_and(|event| !self.loops.contains(&event));
         let (model, model_is_stale) = (model.clone(), has_ended && !self.loops.is_empty());
         let kind = if resampled { Kind::Resampled } else { Kind::Prediction };
@@ -225,28 +204,19 @@ impl Interpreter<'_> {
         event
     }
 
-    pub(super) fn predictions(
-        &mut self,
-        fitted: &Value,
-        new: Option<&Value>,
-        settings: &Value,
-    ) -> Value {
+    pub fn predictions(&mut self, fitted: &Value, new: Option<&Value>, settings: &Value) -> Value {
         let Some(model) = fitted.as_model() else { return Value::default() };
         let rows = new.map_or(&model.rows, |new| &new.rows).clone();
         let used =
             predictors_in(new.cloned().unwrap_or_default(), &model.target, &model.predictors);
         // Earlier predictions that were stored beside the new rows are no input of this model.
-        let inputs = self.keeping(used, |kind| kind != Kind::Fit).all_events();
-        let event = self.record_prediction(model, rows.clone(), inputs, false);
+        let used = Value { rows: rows.clone(), ..self.keeping(used, |kind| kind != Kind::Fit) };
+        let event = self.record_prediction(model, Some(used));
 
         let learned =
             self.keeping(fitted.plain(), |kind| matches!(kind, Kind::Fit | Kind::Choice(_)));
-        let mut value = Value { rows, is_column: true, ..learned.influenced_by(settings) };
-        for &shaping in model.settings.iter().chain(&model.inputs) {
-            if matches!(self.trace.kind(shaping), Kind::Loop | Kind::Choice(_)) {
-                value = value.after(shaping);
-            }
-        }
-        value.after(event)
+        let value = Value { rows, is_column: true, ..learned.influenced_by(settings) };
+        let shaping = model.settings.iter().chain(&model.inputs).copied();
+        shaping.filter(|&it| self.trace.kind(it).is_tuning()).fold(value, Value::after).after(event)
     }
 }

@@ -10,7 +10,7 @@ use crate::code::trace::Kind;
 use crate::code::value::{Index, Shape, Value};
 
 impl Interpreter<'_> {
-    pub(super) fn operator(&mut self, call: &Call) -> Value {
+    pub fn operator(&mut self, call: &Call) -> Value {
         let (operator, left) = (call.name(), self.eval(call.arg(0)));
         if call.args.len() == 1 {
             return self.unary(operator, left);
@@ -46,7 +46,7 @@ impl Interpreter<'_> {
                 Value { key, ..value.shaped(Shape::Span { first, last, negated: !negated }) }
             }
             ("-", Shape::Number(Amount { base: 0, offset })) => {
-                Value::number(Amount::known(offset.saturating_neg()))
+                Value::known(offset.saturating_neg())
             }
             ("-", Shape::Index(Index { is_mask: true, rows, .. }))
                 if rows.cuts().any(Cut::is_random) =>
@@ -61,15 +61,10 @@ impl Interpreter<'_> {
     }
 
     fn membership(&self, left: &Value, right: &Value) -> Rows {
+        let is_part = || right.rows != left.rows && right.rows.is_within(&left.rows);
         match &right.shape {
             Shape::Index(index) => index.rows.clone(),
-            Shape::Plain
-                if right.has_rows()
-                    && right.rows != left.rows
-                    && right.rows.is_within(&left.rows) =>
-            {
-                right.rows.clone()
-            }
+            Shape::Plain if is_part() => right.rows.clone(),
             _ => self.division(left, Basis::Filter).with(Part::Label(right.key)).into(),
         }
     }
@@ -84,17 +79,15 @@ impl Interpreter<'_> {
         if bound.key == current_round() && matches!(operator, "==" | "!=") {
             division.basis = Basis::Fold;
         }
-        let (rows, holds) = match (operator, truth(bound)) {
-            ("==" | "!=", Some(flag)) => (self.selection(vector), flag == (operator == "==")),
-            ("==" | "!=", None) => match (&vector.shape, bound.amount().value()) {
-                (Shape::Index(index), Some(bit @ (0 | 1))) => {
-                    (index.rows.clone(), (bit == 1) == (operator == "=="))
-                }
-                _ => (division.with(Part::Label(bound.key)).into(), operator == "=="),
-            },
-            _ => {
-                (division.with(Part::Below(bound.key)).into(), operator.starts_with('<') != swapped)
-            }
+        let (rows, holds) = if matches!(operator, "==" | "!=") {
+            let (rows, is_same) = match (truth(bound), &vector.shape, bound.amount().value()) {
+                (Some(flag), ..) => (self.selection(vector), flag),
+                (_, Shape::Index(index), Some(bit @ (0 | 1))) => (index.rows.clone(), bit == 1),
+                _ => (division.with(Part::Label(bound.key)).into(), true),
+            };
+            (rows, is_same == (operator == "=="))
+        } else {
+            (division.with(Part::Below(bound.key)).into(), operator.starts_with('<') != swapped)
         };
         if holds { rows } else { Rows::all().without(&rows) }
     }

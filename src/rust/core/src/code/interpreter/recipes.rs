@@ -17,24 +17,21 @@ fn recipe_in(value: &Value) -> Recipe {
 }
 
 impl Interpreter<'_> {
-    pub(super) fn recipe(&mut self, given: &Arguments) -> Value {
-        let recipe = Recipe {
-            formula: formula_in(given),
-            template: given.data().plain(),
-            ..Recipe::default()
-        };
+    pub fn recipe(&mut self, given: &Arguments) -> Value {
+        let template = given.data().plain();
+        let recipe = Recipe { formula: formula_in(given), template, ..Recipe::default() };
         let formulas = given.values().filter(|value| matches!(value.shape, Shape::Formula(_)));
         Value::merged(formulas).shaped(Shape::Recipe(Rc::new(recipe)))
     }
 
-    pub(super) fn step(&mut self, kind: Kind, given: &Arguments) -> Value {
+    pub fn step(&mut self, kind: Kind, given: &Arguments) -> Value {
         let mut recipe = recipe_in(&given.at(0));
         recipe.steps.push((kind, self.origin.clone()));
         self.steps += recipe.steps.len();
         given.at(0).shaped(Shape::Recipe(Rc::new(recipe)))
     }
 
-    pub(super) fn prepare(&mut self, given: &Arguments) -> Value {
+    pub fn prepare(&mut self, given: &Arguments) -> Value {
         let mut recipe = recipe_in(&given.at(0));
         if let Some(training) = given.get(Slot::Data) {
             recipe.template = training.plain();
@@ -51,7 +48,7 @@ impl Interpreter<'_> {
     }
 
     /// Steps that add rows are skipped for new data.
-    pub(super) fn bake(&mut self, given: &Arguments) -> Value {
+    pub fn bake(&mut self, given: &Arguments) -> Value {
         let recipe = recipe_in(&given.at(0));
         match given.get(Slot::New) {
             Some(new) => new.plain().influenced_by(&self.summary(recipe.template)),

@@ -10,16 +10,16 @@ use crate::code::value::{Shape, Value};
 use crate::wording::count;
 
 impl Interpreter<'_> {
-    pub(super) fn is_prediction(&self, value: &Value) -> bool {
+    pub fn is_prediction(&self, value: &Value) -> bool {
         self.latest(value, |kind| matches!(kind, Kind::Prediction(_))).is_some()
     }
 
-    pub(super) fn is_score(&self, value: &Value) -> bool {
+    pub fn is_score(&self, value: &Value) -> bool {
         self.latest(value, |kind| matches!(kind, Kind::Score { .. })).is_some()
     }
 
     /// Whether the arguments are predictions, and other rows that could be the truth.
-    pub(super) fn compares_predictions(&self, given: &Arguments) -> bool {
+    pub fn compares_predictions(&self, given: &Arguments) -> bool {
         let is_whole = |value: &Value| {
             let mut general = value.influences.iter().filter(|made| made.column.is_none());
             general.any(|made| matches!(self.trace.kind(made.event), Kind::Prediction(_)))
@@ -42,7 +42,7 @@ impl Interpreter<'_> {
     }
 
     /// Errors of a whole table that are then narrowed: `(y - predict(model, data))[-train]`.
-    pub(super) fn score_part(&mut self, errors: &Value) {
+    pub fn score_part(&mut self, errors: &Value) {
         if !errors.is_column || errors.rows.cuts().any(Cut::is_one_row) {
             return;
         }
@@ -58,7 +58,7 @@ impl Interpreter<'_> {
     }
 
     /// Printing or plotting a tuned model reports its resampled score.
-    pub(super) fn show(&mut self, value: &Value) {
+    pub fn show(&mut self, value: &Value) {
         for event in value.events() {
             if let Kind::Resampled(prediction) = self.trace.kind(event) {
                 let origin = self.trace.events[event].origin.clone();
@@ -69,7 +69,7 @@ impl Interpreter<'_> {
         }
     }
 
-    pub(super) fn score(&mut self, given: &Arguments) -> Value {
+    pub fn score(&mut self, given: &Arguments) -> Value {
         let merged = given.merged();
         let is_setting = |kind| matches!(kind, Kind::Choice(_) | Kind::Fit);
         let choices = self.keeping(merged.clone(), |kind| matches!(kind, Kind::Choice(_)));
@@ -97,7 +97,7 @@ impl Interpreter<'_> {
     }
 
     /// The best of some scores is a choice by their rows. A mere ranking is not `decisive`.
-    pub(super) fn best(&mut self, scores: Value, decisive: bool) -> Value {
+    pub fn best(&mut self, scores: Value, decisive: bool) -> Value {
         let (mut chosen, mut seen) = (scores.clone(), Vec::new());
         let can_choose = !self.drawing && !scores.has_rows();
         for event in scores.events().filter(|_| can_choose) {
@@ -113,7 +113,7 @@ impl Interpreter<'_> {
     }
 
     /// A score function may be given a model and a table, in place of predictions.
-    pub(super) fn score_call(&mut self, given: &Arguments) -> Value {
+    pub fn score_call(&mut self, given: &Arguments) -> Value {
         let (model, new) = (given.at(0), given.at(1));
         if model.as_model().is_none() || model.has_rows() || !new.is_data() || new.is_column {
             return self.score(given);
@@ -121,20 +121,20 @@ impl Interpreter<'_> {
         self.score_on(&model, &new)
     }
 
-    pub(super) fn score_on(&mut self, model: &Value, new: &Value) -> Value {
+    pub fn score_on(&mut self, model: &Value, new: &Value) -> Value {
         let predictions = self.predictions(model, Some(new), &Value::default());
         self.score(&Arguments::of([predictions]))
     }
 
     /// To keep one row of sorted scores is to pick the best.
-    pub(super) fn end_of_ranking(&mut self, table: Value, size: Option<&Value>) -> Value {
+    pub fn end_of_ranking(&mut self, table: Value, size: Option<&Value>) -> Value {
         let is_ranked = self.latest(&table, |kind| kind == Kind::Choice(Choice::Other)).is_some();
         let is_one = size.is_some_and(|size| size.amount() == Amount::ONE);
         if is_ranked && is_one && !table.has_rows() { self.best(table, true) } else { table }
     }
 
     /// A library's search for the best threshold.
-    pub(super) fn choose(&mut self, given: &Arguments) -> Value {
+    pub fn choose(&mut self, given: &Arguments) -> Value {
         let scores = self.score(given);
         self.best(scores, false)
     }

@@ -22,7 +22,7 @@ impl Interpreter<'_> {
     }
 
     /// A new random split. After the same seed, the same draw from the same rows is the same split.
-    pub(super) fn draw(&mut self, basis: Basis, given: &Arguments) -> Cut {
+    pub fn draw(&mut self, basis: Basis, given: &Arguments) -> Cut {
         let population = given.values().find_map(|value| self.population(value));
         let population =
             population.map(|rows| rows.map_cuts(|cut| (cut.basis != Basis::Filter).then_some(cut)));
@@ -37,13 +37,13 @@ impl Interpreter<'_> {
     }
 
     /// Random numbers or labels, by which rows may later be divided.
-    pub(super) fn random_values(&mut self, given: &Arguments) -> Value {
+    pub fn random_values(&mut self, given: &Arguments) -> Value {
         let split = self.draw(Basis::Random, given).split;
         let event = self.record(Kind::Random, &Rows::default(), &[split.to_string().into()]);
         Value { key: split, ..Value::default().after(event) }
     }
 
-    pub(super) fn sample(&mut self, given: &Arguments) -> Value {
+    pub fn sample(&mut self, given: &Arguments) -> Value {
         let from = given.get(Slot::Data).cloned().unwrap_or_else(|| given.at(0));
         let size = given.get(Slot::Size).map(Value::amount);
         let repeats = given.get(Slot::Replace).is_some_and(Value::is_true);
@@ -70,19 +70,14 @@ impl Interpreter<'_> {
             }
             _ if is_shuffle => self.random_values(given).shaped(Shape::Permutation),
             _ => {
-                let within = match from.shape {
-                    Shape::Index(_) => self.selection(&from),
-                    Shape::Span { first, .. } if first != Amount::ONE => self.selection(&from),
-                    _ => Rows::all(),
-                };
-                let rows = within.and(&self.draw(Basis::Random, given).into());
+                let rows = self.candidates(&from).and(&self.draw(Basis::Random, given).into());
                 let key = key_of(&rows);
                 Value::of(Shape::Index(Index { rows, is_mask: false, repeats }), key)
             }
         }
     }
 
-    pub(super) fn sample_rows(&mut self, given: &Arguments) -> Value {
+    pub fn sample_rows(&mut self, given: &Arguments) -> Value {
         let table = given.data().plain();
         let repeats = given.get(Slot::Replace).is_some_and(Value::is_true);
         let is_all =
@@ -94,7 +89,7 @@ impl Interpreter<'_> {
         self.take_rows(&table, &Value::of(Shape::Index(Index { rows, is_mask: false, repeats }), 1))
     }
 
-    pub(super) fn draw_parts(&mut self, basis: Basis, given: &Arguments) -> Value {
+    pub fn draw_parts(&mut self, basis: Basis, given: &Arguments) -> Value {
         // `createFolds(list = FALSE)` gives each row the number of its fold.
         if given.named("list").is_some_and(|list| !list.is_true()) {
             return self.random_values(given);
@@ -103,17 +98,16 @@ impl Interpreter<'_> {
         Value::of(Shape::Parts(cut), cut.split)
     }
 
-    pub(super) fn split_by(&mut self, given: &Arguments) -> Value {
+    pub fn split_by(&mut self, given: &Arguments) -> Value {
         let (whole, by) = (given.at(0), given.at(1));
-        let mut cut = self.division(&by, Basis::Filter);
+        let cut = self.division(&by, Basis::Filter);
         if !whole.is_data() {
-            cut.basis = Basis::Fold;
-            return Value::of(Shape::Parts(cut), cut.split);
+            return Value::of(Shape::Parts(Cut { basis: Basis::Fold, ..cut }), cut.split);
         }
         whole.shaped(Shape::Parts(cut))
     }
 
-    pub(super) fn split(&mut self, basis: Basis, given: &Arguments) -> Value {
+    pub fn split(&mut self, basis: Basis, given: &Arguments) -> Value {
         // A seal keeps the split that it is given.
         let made = given.values().filter(|_| basis == Basis::Random).find_map(|v| match v.shape {
             Shape::Parts(cut) => Some(cut.with(Part::Label(key_of("test_idx"))).opposite()),
@@ -124,7 +118,7 @@ impl Interpreter<'_> {
         given.data().shaped(Shape::Split(cut))
     }
 
-    pub(super) fn side(&mut self, split: &Value, role: &str) -> Value {
+    pub fn side(&mut self, split: &Value, role: &str) -> Value {
         let cut = match split.shape {
             Shape::Split(cut) => cut,
             _ => Cut::new(Basis::Unknown, split.key),

@@ -1,11 +1,9 @@
 //! `$`, `[` and `[[`, with data.table's forms of `[`.
 
 use super::Interpreter;
-
 use super::arguments::Arguments;
 use super::columns::drop_columns;
 use crate::code::cut::{Amount, Basis, Cut, Part, key_of};
-use crate::code::rows::Rows;
 use crate::code::syntax::{Call, Expr, Name};
 use crate::code::trace::{Event, Kind};
 use crate::code::value::{List, Shape, Value};
@@ -21,13 +19,13 @@ const SCORE_FIELDS: [&str; 7] =
     ["results", "resample", "pred", "cvm", "evaluation_log", "best.performance", "performances"];
 
 impl Interpreter<'_> {
-    pub(super) fn dollar(&mut self, call: &Call) -> Value {
+    pub fn dollar(&mut self, call: &Call) -> Value {
         let object = self.eval_table(call.arg(0));
         self.begin("$", "base", call.site);
         call.arg(1).name().map(|name| self.field(&object, name)).unwrap_or_default()
     }
 
-    pub(super) fn field(&mut self, object: &Value, name: &Name) -> Value {
+    pub fn field(&mut self, object: &Value, name: &Name) -> Value {
         match &object.shape {
             Shape::List(list) => list.get(name).cloned().unwrap_or_else(|| any_item(list)),
             Shape::Parts(cut) => self.part(object, cut.with(Part::Label(key_of(name)))),
@@ -76,7 +74,7 @@ impl Interpreter<'_> {
         entry.tidied()
     }
 
-    pub(super) fn subset(&mut self, call: &Call) -> Value {
+    pub fn subset(&mut self, call: &Call) -> Value {
         let indices: Vec<&Expr> = (call.args.iter().skip(1))
             .filter(|arg| arg.name.is_none() || arg.is("i") || arg.is("j"))
             .map(|arg| &arg.value)
@@ -87,11 +85,8 @@ impl Interpreter<'_> {
         let index = |this: &mut Self, expr: &Expr| {
             let compares =
                 matches!(expr, Expr::Call(_)) && expr.call_to(&["-", "!", ":", "c"]).is_none();
-            let value = if is_table && compares {
-                this.masked(&object, |this| this.eval(expr))
-            } else {
-                this.eval(expr)
-            };
+            let eval = |this: &mut Self| this.eval(expr);
+            let value = if is_table && compares { this.masked(&object, eval) } else { eval(this) };
             this.begin("[", "base", call.site);
             value
         };
@@ -145,7 +140,7 @@ impl Interpreter<'_> {
     }
 
     /// `object[index]`, or with `is_single`, `object[[index]]`.
-    pub(super) fn element(&mut self, object: &Value, index: &Value, is_single: bool) -> Value {
+    pub fn element(&mut self, object: &Value, index: &Value, is_single: bool) -> Value {
         let decided = self.keeping(index.clone(), |kind| matches!(kind, Kind::Choice(_)));
         match (&object.shape, index.name()) {
             (Shape::List(_) | Shape::Parts(_) | Shape::Model(_), Some(name)) => {
@@ -170,15 +165,8 @@ impl Interpreter<'_> {
                 let rows = self.selection(object).and(&within);
                 Value::index(rows, false).influenced_by(&Value::merged([object, index]))
             }
-            (Shape::Text(_), _) if index.influences.is_empty() => {
-                object.clone().shaped(Shape::Plain)
-            }
-            _ if !object.has_rows() && index.names().is_none() => self.take_rows(object, index),
-            _ if object.is_column && index.names().is_none()
-                || !is_single && selects_rows(object, index) =>
-            {
-                self.take_rows(object, index)
-            }
+            (Shape::Text(_), _) if index.influences.is_empty() => object.plain(),
+            _ if selects_rows(object, index, is_single) => self.take_rows(object, index),
             _ => {
                 let chosen = self.choose_columns(object.clone(), index);
                 Value { is_column: chosen.is_column && (is_single || object.is_column), ..chosen }
@@ -192,16 +180,17 @@ impl Interpreter<'_> {
                 Part::Range(first, _) if !other.inside => Some(Value::number(first).key),
                 _ => None,
             }),
-            Shape::Number(amount) => (amount.value().filter(|&at| at < 0))
-                .map(|at| Value::number(Amount::known(at.saturating_neg())).key),
+            Shape::Number(Amount { base: 0, offset: at @ ..0 }) => {
+                Some(Value::known(at.saturating_neg()).key)
+            }
             _ => None,
         };
         let cut = cut.with(Part::Label(negated.unwrap_or(index.key)));
         self.part(parts, if negated.is_some() { cut.opposite() } else { cut })
     }
 
-    pub(super) fn part(&mut self, parts: &Value, cut: Cut) -> Value {
-        let index = Value::index(Rows::from(cut), false);
+    pub fn part(&mut self, parts: &Value, cut: Cut) -> Value {
+        let index = Value::index(cut.into(), false);
         if parts.has_rows() { self.take_rows(parts, &index) } else { index }
     }
 
@@ -220,21 +209,14 @@ impl Interpreter<'_> {
                 "." | "list" => this.arguments(&j.args).merged(),
                 _ => this.eval_call(j),
             });
-            return Some(if value.has_rows() {
-                Value { is_column: false, ..value }
-            } else {
-                self.summarised(&taken, value)
-            });
+            let value = if value.has_rows() { value } else { self.summarised(&taken, value) };
+            return Some(Value { is_column: false, ..value });
         };
         let taken = self.take_rows(&grouped, rows);
         let mut updated = table.plain();
         let pairs: Vec<(Option<Name>, &Expr)> = match update.args.first()?.name {
             Some(_) => update.args.iter().map(|arg| (arg.name.clone(), &arg.value)).collect(),
-            // A symbol that the script defines is `(columns) :=`, whose brackets parsing dropped.
-            None => vec![(
-                update.arg(0).name().filter(|name| self.lookup(name).is_none()).cloned(),
-                update.arg(1),
-            )],
+            None => vec![(self.new_column(update.arg(0).name()), update.arg(1))],
         };
         for (name, expr) in pairs {
             let value = self.masked(&taken, |this| this.eval(expr));
@@ -249,9 +231,12 @@ impl Interpreter<'_> {
 }
 
 /// With one index, a table gives columns, unless the index is plainly about rows.
-fn selects_rows(table: &Value, index: &Value) -> bool {
+fn selects_rows(object: &Value, index: &Value, is_single: bool) -> bool {
     match &index.shape {
-        _ if table.is_data_table => index.names().is_none(),
+        Shape::Text(_) => false,
+        _ if !object.has_rows() || object.is_column => true,
+        _ if is_single => false,
+        _ if object.is_data_table => true,
         Shape::Index(selected) => index.is_data() || selected.rows.cuts().any(Cut::is_random),
         _ => false,
     }

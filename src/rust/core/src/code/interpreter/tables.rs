@@ -10,7 +10,7 @@ use crate::code::trace::Kind;
 use crate::code::value::{Shape, Value};
 
 impl Interpreter<'_> {
-    pub(super) fn bind_rows(&mut self, given: &Arguments) -> Value {
+    pub fn bind_rows(&mut self, given: &Arguments) -> Value {
         let bound = Value { rows: union_of(given), is_column: false, ..given.merged() };
         let tables: Vec<&Value> = given.values().filter(|value| value.is_data()).collect();
         self.steps += tables.len() * tables.len();
@@ -26,14 +26,11 @@ impl Interpreter<'_> {
             })
         };
         let is_new = self.latest(&bound, |kind| kind == Kind::Copies).is_none();
-        if is_new && tables.iter().enumerate().any(repeats) {
-            self.learn(Kind::Copies, bound)
-        } else {
-            bound
-        }
+        let copies = is_new && tables.iter().enumerate().any(repeats);
+        if copies { self.learn(Kind::Copies, bound) } else { bound }
     }
 
-    pub(super) fn bind_columns(&mut self, given: &Arguments) -> Value {
+    pub fn bind_columns(&mut self, given: &Arguments) -> Value {
         let parts = given.0.iter().filter(|part| part.slot != Slot::Model);
         let whole = Value::merged(parts.clone().map(|part| &part.value));
         let mut table =
@@ -53,7 +50,7 @@ impl Interpreter<'_> {
     }
 
     /// A table of random numbers is data of the script's own making.
-    pub(super) fn simulated(&self, table: Value) -> Value {
+    pub fn simulated(&self, table: Value) -> Value {
         if table.has_rows() || self.latest(&table, |kind| kind == Kind::Random).is_none() {
             return table;
         }
@@ -61,26 +58,23 @@ impl Interpreter<'_> {
     }
 
     /// A summary that is joined to the rows that it came from takes those rows.
-    pub(super) fn join(&mut self, given: &Arguments) -> Value {
+    pub fn join(&mut self, given: &Arguments) -> Value {
         let (left, right) = (given.at(0), given.at(1));
         let is_of_right = left.events().any(|event| self.trace.events[event].rows == right.rows);
-        let rows = if right.has_rows() && is_of_right && left.rows.is_apart_from(&right.rows) {
-            &right
-        } else {
-            &left
-        };
+        let is_summary = right.has_rows() && is_of_right && left.rows.is_apart_from(&right.rows);
+        let rows = if is_summary { &right } else { &left };
         Value { is_column: false, ..Value::merged([rows, &left, &right]) }
     }
 
     /// A grouped summary is a table of new rows, one for each group.
-    pub(super) fn summarised(&mut self, table: &Value, summary: Value) -> Value {
+    pub fn summarised(&mut self, table: &Value, summary: Value) -> Value {
         let mut summary = self.keeping(summary.plain(), |kind| kind != Kind::Copies);
         let has_rows = table.has_rows() && !table.groups.is_empty() && !self.is_score(&summary);
         summary.rows = if has_rows { Rows::source(self.fresh()) } else { Rows::default() };
         Value { groups: Vec::new(), is_column: false, ..summary }
     }
 
-    pub(super) fn aggregate(&mut self, given: &Arguments) -> Value {
+    pub fn aggregate(&mut self, given: &Arguments) -> Value {
         let mut table = given.merged();
         for value in given.values() {
             if let Shape::Formula(formula) = &value.shape {

@@ -12,51 +12,47 @@ use crate::code::value::{Index, Shape, Value};
 
 impl Interpreter<'_> {
     /// A file that is read twice gives the same rows.
-    pub(super) fn read(&mut self, given: &Arguments) -> Value {
+    pub fn read(&mut self, given: &Arguments) -> Value {
         let is_literal = given.at(0).name().is_some();
         Value::table(if is_literal { given.merged().key } else { self.fresh() })
     }
 
-    pub(super) fn same(&mut self, given: &Arguments) -> Value {
+    pub fn same(&mut self, given: &Arguments) -> Value {
         let first = given.at(0);
         let function = &*self.origin.function;
         let makes_table =
             ["frame", "matrix", "ibble", "table", "DF"].iter().any(|end| function.ends_with(end));
-        match &first.shape {
-            Shape::List(list) if makes_table || function == "unlist" => match list.values().count()
-            {
-                1 => list.values().next().cloned().unwrap_or_default(),
-                _ => first.plain(),
-            },
+        let same = match &first.shape {
+            Shape::List(list) if makes_table || function == "unlist" => {
+                let only = list.values().next().filter(|_| list.values().count() == 1);
+                only.cloned().unwrap_or_else(|| first.plain())
+            }
             Shape::Unbound(_) => first.plain(),
             Shape::Plain if makes_table && !first.has_rows() => self.simulated(first),
             Shape::Null | Shape::Number(_) | Shape::Flag(_) if makes_table => first.plain(),
             _ if makes_table => Value { is_column: false, is_data_table: false, ..first },
             _ => first,
-        }
-        .influenced_by(
-            &self.keeping(given.merged(), |kind| kind == Kind::Statistic && given.0.len() > 1),
-        )
+        };
+        let is_setting = |kind| kind == Kind::Statistic && given.0.len() > 1;
+        same.influenced_by(&self.keeping(given.merged(), is_setting))
     }
 
-    pub(super) fn round(&mut self, given: &Arguments) -> Value {
+    pub fn round(&mut self, given: &Arguments) -> Value {
         let first = given.at(0);
         if first.amount().value().is_some() { first } else { first.plain() }
     }
 
     /// Names carry a selection of columns, but nothing of their values.
-    pub(super) fn names(&mut self, value: &Value) -> Value {
+    pub fn names(&mut self, value: &Value) -> Value {
         let mut names = value.clone();
         if value.has_rows() {
             names.influences.retain(|influence| influence.column.is_none());
-            names = self.keeping(names, |kind| {
-                matches!(kind, Kind::Supervised | Kind::Fit | Kind::Choice(_))
-            });
+            names = self.keeping(names, Kind::reads_target);
         }
         self.summary(names)
     }
 
-    pub(super) fn row_names(&mut self, given: &Arguments) -> Value {
+    pub fn row_names(&mut self, given: &Arguments) -> Value {
         let table = given.values().next().or(self.mask.as_ref()).cloned().unwrap_or_default();
         if !table.has_rows() {
             return self.summary(table);
@@ -64,7 +60,7 @@ impl Interpreter<'_> {
         Value { rows: table.rows.clone(), is_column: true, ..Value::index(table.rows, false) }
     }
 
-    pub(super) fn length(&mut self, value: &Value) -> Value {
+    pub fn length(&mut self, value: &Value) -> Value {
         match value.shape {
             Shape::Span { first: Amount::ONE, last, .. } => Value::number(last),
             Shape::Plain | Shape::Unbound(_) if value.has_rows() => self.count(&value.rows),
@@ -72,9 +68,11 @@ impl Interpreter<'_> {
         }
     }
 
-    pub(super) fn concatenate(&mut self, given: &Arguments) -> Value {
+    pub fn concatenate(&mut self, given: &Arguments) -> Value {
         let values: Vec<&Value> = given.values().filter(|value| !value.is_null()).collect();
         let all = |test: fn(&Shape) -> bool| values.iter().all(|value| test(&value.shape));
+        let is_index =
+            |it: &Shape| matches!(it, Shape::Index(_) | Shape::Span { negated: false, .. });
         let merged = given.merged();
         match values[..] {
             [] => Value::of(Shape::Null, 1),
@@ -92,26 +90,21 @@ impl Interpreter<'_> {
             _ if values.iter().all(|value| value.amount().value().is_some()) => {
                 merged.shaped(Shape::Constants { logical: false })
             }
-            _ if all(|shape| {
-                matches!(shape, Shape::Index(_) | Shape::Span { negated: false, .. })
-            }) =>
-            {
-                let parts: Vec<Rows> = values.iter().map(|value| self.selection(value)).collect();
-                let rows = parts.iter().fold(Rows::default(), |all, part| all.or(part));
-                let repeats = values
-                    .iter()
-                    .any(|v| matches!(v.shape, Shape::Index(Index { repeats: true, .. })));
+            _ if all(is_index) => {
+                let rows =
+                    values.iter().fold(Rows::default(), |all, it| all.or(&self.selection(it)));
+                let repeats = values.iter().any(|value| value.repeats_rows());
                 Value::of(Shape::Index(Index { rows, is_mask: false, repeats }), merged.key)
             }
-            _ if values[0].as_list().is_some() || values[0].as_model().is_some() => Value::list(
-                Vec::new(),
-                given.flattened().values().cloned().map(kept).reduce(Value::either),
-            ),
+            [first, ..] if first.as_list().is_some() || first.as_model().is_some() => {
+                let any = given.flattened().values().cloned().map(kept).reduce(Value::either);
+                Value::list(Vec::new(), any)
+            }
             _ => Value { rows: union_of(given), ..merged },
         }
     }
 
-    pub(super) fn list(&mut self, given: Arguments) -> Value {
+    pub fn list(&mut self, given: Arguments) -> Value {
         if &*self.origin.function == "vector" {
             let is_list =
                 given.values().any(|value| value.name().is_some_and(|mode| &**mode == "list"));
@@ -120,14 +113,14 @@ impl Interpreter<'_> {
         Value::list(given.0.into_iter().map(|item| (item.name, kept(item.value))).collect(), None)
     }
 
-    pub(super) fn paste(&mut self, given: &Arguments) -> Value {
+    pub fn paste(&mut self, given: &Arguments) -> Value {
         match given.at(0).name() {
             Some(start) => given.merged().shaped(Shape::Pasted(start.clone())),
             None => given.merged(),
         }
     }
 
-    pub(super) fn sequence(&mut self, given: &Arguments) -> Value {
+    pub fn sequence(&mut self, given: &Arguments) -> Value {
         let first = given.at(0);
         let by = given.named("by").or(given.values().nth(2));
         let whole = match given.0.len() {
@@ -141,12 +134,10 @@ impl Interpreter<'_> {
             }
             _ => return self.summary(given.merged()),
         };
-        whole.influenced_by(
-            &self.keeping(given.merged(), |kind| matches!(kind, Kind::Choice(_) | Kind::Loop)),
-        )
+        whole.influenced_by(&self.keeping(given.merged(), Kind::is_tuning))
     }
 
-    pub(super) fn repeat(&mut self, given: &Arguments) -> Value {
+    pub fn repeat(&mut self, given: &Arguments) -> Value {
         let first = given.at(0);
         let rows = match &first.shape {
             Shape::Index(index) if !index.is_mask => index.rows.clone(),
@@ -156,45 +147,39 @@ impl Interpreter<'_> {
         Value::of(Shape::Index(Index { rows, is_mask: false, repeats: true }), given.merged().key)
     }
 
-    pub(super) fn which(&mut self, mask: Value) -> Value {
+    pub fn which(&mut self, mask: Value) -> Value {
         let shape = Value::index(self.selection(&mask), false).shape;
         mask.shaped(shape)
     }
 
     /// Whether a value is missing owes nothing to how the others were scaled.
-    pub(super) fn is_missing(&mut self, value: Value) -> Value {
+    pub fn is_missing(&mut self, value: Value) -> Value {
         let index =
             Value::index(Cut::new(Basis::Filter, key_of(("missing", value.key))).into(), true);
         Value { rows: value.rows, is_column: value.is_column, ..index }
     }
 
     /// `setdiff()` of indices or of tables, and `anti_join()`.
-    pub(super) fn difference(&mut self, given: &Arguments) -> Value {
+    pub fn difference(&mut self, given: &Arguments) -> Value {
         let (whole, part) = (given.at(0), given.at(1));
+        let are_tables = whole.has_rows() && part.has_rows();
         match (&whole.shape, &part.shape) {
-            (Shape::Plain | Shape::Unbound(_), Shape::Plain)
-                if whole.has_rows() && part.has_rows() =>
-            {
-                let rest = Value::index(Rows::all().without(&part.rows), false);
+            (Shape::Plain | Shape::Unbound(_), Shape::Plain) if are_tables => {
                 if part.rows.is_apart_from(&whole.rows) {
-                    whole.plain()
-                } else {
-                    self.take_rows(&whole, &rest)
+                    return whole.plain();
                 }
+                self.take_rows(&whole, &Value::index(Rows::all().without(&part.rows), false))
             }
             (_, Shape::Index(_) | Shape::Span { .. }) => {
-                let is_index = matches!(whole.shape, Shape::Index(_) | Shape::Span { .. });
-                let known_end = matches!(whole.shape, Shape::Span { first: Amount::ONE, .. });
-                let from =
-                    if is_index && !known_end { self.selection(&whole) } else { Rows::all() };
-                Value::index(from.without(&self.selection(&part)), false).influenced_by(&part)
+                Value::index(self.candidates(&whole).without(&self.selection(&part)), false)
+                    .influenced_by(&part)
             }
             _ => given.merged(),
         }
     }
 
     /// `head()` and `tail()`, which are taken to be the two sides of one split.
-    pub(super) fn end_rows(&mut self, given: &Arguments, is_head: bool) -> Value {
+    pub fn end_rows(&mut self, given: &Arguments, is_head: bool) -> Value {
         let table = given.at(0);
         let is_index = matches!(table.shape, Shape::Index(_) | Shape::Permutation);
         let size = given.get(Slot::Size).or(given.named("prop"));
@@ -206,14 +191,12 @@ impl Interpreter<'_> {
         if is_index { self.element(&table, &end, false) } else { self.take_rows(&table, &end) }
     }
 
-    pub(super) fn order(&mut self, given: &Arguments) -> Value {
+    pub fn order(&mut self, given: &Arguments) -> Value {
         let merged = given.merged();
-        let ranked = if merged.has_rows() {
-            Value::of(Shape::Plain, merged.key)
-        } else {
-            self.best(merged, false)
-        };
-        ranked.shaped(Shape::Permutation)
+        if merged.has_rows() {
+            return Value::of(Shape::Permutation, merged.key);
+        }
+        self.best(merged, false).shaped(Shape::Permutation)
     }
 }
 

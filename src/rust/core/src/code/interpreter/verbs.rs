@@ -30,7 +30,7 @@ impl Interpreter<'_> {
         value
     }
 
-    pub(super) fn mutate(&mut self, table: Value, call: &Call) -> Value {
+    pub fn mutate(&mut self, table: Value, call: &Call) -> Value {
         let groups = table.groups.clone();
         let is_split = matches!(table.shape, Shape::Split(_));
         let mut table = with_groups(if is_split { table } else { table.plain() }, call);
@@ -38,10 +38,7 @@ impl Interpreter<'_> {
         let block = call.arg(1).call_to(&["{"]).map(|block| &block.args[..]);
         for arg in block.unwrap_or(rest(call)).iter().filter(|arg| !arg.is(".by")) {
             let (name, expr) = match arg.value.call_to(&["<-", ":="]) {
-                Some(set) => (
-                    set.arg(0).names().into_iter().next().filter(|n| self.lookup(n).is_none()),
-                    set.arg(1),
-                ),
+                Some(set) => (self.new_column(set.arg(0).names().first()), set.arg(1)),
                 None => (arg.name.clone(), &arg.value),
             };
             let value = match expr.call_to(&["map", "map_dbl", "lapply"]).filter(|_| is_split) {
@@ -62,7 +59,7 @@ impl Interpreter<'_> {
         self.invoke(&function, Arguments::of([folds.clone()]), each.site)
     }
 
-    pub(super) fn mutate_each(&mut self, table: Value, call: &Call) -> Value {
+    pub fn mutate_each(&mut self, table: Value, call: &Call) -> Value {
         let skipped = if matches!(call.name(), "mutate_at" | "mutate_if") { 2 } else { 1 };
         let Some(function) = call.args.get(skipped) else { return table };
         let value = self.on_columns(&table, &function.value, call.site);
@@ -89,7 +86,7 @@ impl Interpreter<'_> {
         self.masked(table, |this| this.invoke(&function, Arguments::of([column]), site))
     }
 
-    pub(super) fn across(&mut self, given: &Arguments, site: Site) -> Value {
+    pub fn across(&mut self, given: &Arguments, site: Site) -> Value {
         let table = self.mask.clone().unwrap_or_default();
         let Some(function) = given.in_slot(Slot::Function) else { return table };
         let mut value = self.on_columns(&table, &function.expr, site);
@@ -120,7 +117,7 @@ impl Interpreter<'_> {
         }
     }
 
-    pub(super) fn summarise(&mut self, table: Value, call: &Call) -> Value {
+    pub fn summarise(&mut self, table: Value, call: &Call) -> Value {
         let mut table = with_groups(table, call);
         self.begin(call.name(), "dplyr", call.site);
         if matches!(call.name(), "count" | "tally") {
@@ -139,7 +136,7 @@ impl Interpreter<'_> {
         self.summarised(&table, summary)
     }
 
-    pub(super) fn group(&mut self, table: Value, call: &Call) -> Value {
+    pub fn group(&mut self, table: Value, call: &Call) -> Value {
         let groups = match call.name() {
             "rowwise" => vec![EACH_ROW.into()],
             _ => rest(call).iter().flat_map(|arg| arg.value.names()).collect(),
@@ -147,7 +144,7 @@ impl Interpreter<'_> {
         Value { groups, ..table.plain() }
     }
 
-    pub(super) fn filter(&mut self, table: Value, call: &Call) -> Value {
+    pub fn filter(&mut self, table: Value, call: &Call) -> Value {
         let mut table = table.plain();
         for (at, arg) in rest(call).iter().enumerate() {
             let is_selection =
@@ -163,14 +160,14 @@ impl Interpreter<'_> {
         table
     }
 
-    pub(super) fn slice(&mut self, table: Value, call: &Call) -> Value {
+    pub fn slice(&mut self, table: Value, call: &Call) -> Value {
         let index = self.eval(call.arg(1));
         self.begin(call.name(), "dplyr", call.site);
         let taken = self.take_rows(&table, &index);
         self.end_of_ranking(taken, Some(&index))
     }
 
-    pub(super) fn select(&mut self, table: Value, call: &Call) -> Value {
+    pub fn select(&mut self, table: Value, call: &Call) -> Value {
         self.select_by(table.plain(), rest(call))
     }
 
@@ -196,7 +193,7 @@ impl Interpreter<'_> {
         if renames { table.unscoped() } else { table }
     }
 
-    pub(super) fn pull(&mut self, table: Value, call: &Call) -> Value {
+    pub fn pull(&mut self, table: Value, call: &Call) -> Value {
         match self.listed_columns(call.arg(1)).as_deref() {
             Some([name]) => self.column(&table, name),
             _ => Value { is_column: table.has_rows(), ..table.plain().unscoped() },
@@ -204,7 +201,7 @@ impl Interpreter<'_> {
     }
 
     /// Sorting scores ranks them; with `takes_top`, the best are then kept.
-    pub(super) fn arrange(&mut self, table: Value, call: &Call, takes_top: bool) -> Value {
+    pub fn arrange(&mut self, table: Value, call: &Call, takes_top: bool) -> Value {
         if table.has_rows() || matches!(table.shape, Shape::Index(_)) {
             return table;
         }
