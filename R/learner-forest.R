@@ -17,7 +17,8 @@
 #' @section Out-of-bag scores:
 #' `model$details$out_of_bag` scores each training row by the trees that did not draw it. It is
 #' withheld (`NULL`) wherever it would flatter: when groups, time or copied rows tie rows together,
-#' after tuning, and after [prep_select()] or [prep_target_encode()], which read every row's target.
+#' after tuning, after [prep_select()] or [prep_target_encode()], which read every row's target,
+#' and when the automatic [prep_dates()] keeps a cycle because the target shows it.
 #' [cross_validate()] gives a score in those cases too.
 #'
 #' @section Limits:

@@ -51,7 +51,8 @@ the average over the training rows' levels.
 
 \code{model$details$out_of_bag} scores each training row by the trees that did not draw it. It is
 withheld (\code{NULL}) wherever it would flatter: when groups, time or copied rows tie rows together,
-after tuning, and after \code{\link[=prep_select]{prep_select()}} or \code{\link[=prep_target_encode]{prep_target_encode()}}, which read every row's target.
+after tuning, after \code{\link[=prep_select]{prep_select()}} or \code{\link[=prep_target_encode]{prep_target_encode()}}, which read every row's target,
+and when the automatic \code{\link[=prep_dates]{prep_dates()}} keeps a cycle because the target shows it.
 \code{\link[=cross_validate]{cross_validate()}} gives a score in those cases too.
 }
 

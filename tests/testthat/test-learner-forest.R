@@ -154,6 +154,20 @@ test_that("the out-of-bag scores are withheld once every row's target has shaped
   expect_null(of_winner(learner_forest(20, mtry = 1:2)))
 })
 
+test_that("the out-of-bag scores are withheld if the target chose a cycle of a date", {
+  withr::local_seed(1)
+  table <- data.frame(day = as.Date("2020-01-06") + sample(200), x = rnorm(200), flat = rnorm(200))
+  table$weekly <- table$flat + 3 * (as.POSIXlt(table$day)$wday == 0L)
+  grow <- function(target, ...) {
+    fit(pipeline(..., learner_forest(20)), table, target, c("day", "x"), seed = 1)
+  }
+  chosen <- grow("weekly")
+  expect_true("day_weekday" %in% chosen$features)
+  expect_null(chosen$details$out_of_bag)
+  expect_length(grow("flat")$details$out_of_bag, 3L)
+  expect_length(grow("weekly", prep_dates())$details$out_of_bag, 3L)
+})
+
 test_that("a candidate scores the same in a grid as alone", {
   table <- with_classes(visits(), 3)
   folds <- split_folds(table, "y", k = 2, seed = 1)

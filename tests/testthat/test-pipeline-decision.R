@@ -190,3 +190,17 @@ test_that("a rebalanced forest predicts the true rate by default", {
   predicted <- predict(model, table[-(1:1500), ], type = "prob")[, "TRUE"]
   expect_equal(mean(predicted) / mean(table$y == "TRUE"), 1, tolerance = 0.15)
 })
+
+test_that("a stack calibrates by default if a member rebalances, whatever it is selected by", {
+  withr::local_seed(1)
+  table <- data.frame(x = rnorm(1500), z = rnorm(1500))
+  table$y <- factor(table$x + rnorm(1500) > 1.7)
+  calibration <- function(..., calibrate = NULL) {
+    forests <- lapply(c(one = 10, other = 12), \(trees) pipeline(..., learner_forest(trees)))
+    stack <- do.call(learner_stack, forests)
+    fit(stack, table, "y", metric = "accuracy", calibrate = calibrate, seed = 1)$calibration
+  }
+  expect_false(is.null(calibration(prep_rebalance("up"))))
+  expect_null(calibration(prep_rebalance("up"), calibrate = FALSE))
+  expect_null(calibration())
+})

@@ -181,9 +181,18 @@ impl Recipe {
         self.outputs.iter().map(|output| output.source as u32).collect()
     }
 
+    /// The outputs, and the columns that were mixed into some of them.
+    fn all_columns(&self) -> impl Iterator<Item = &ColumnRecipe> {
+        self.outputs.iter().chain(self.projections.iter().flatten())
+    }
+
+    pub(super) fn has_calendar_parts(&self) -> bool {
+        self.all_columns().any(|column| matches!(column.rule, Rule::Calendar(_)))
+    }
+
     /// The raw columns that shape some prepared one, with repeats.
     pub fn used_columns(&self) -> impl Iterator<Item = u32> {
-        self.outputs.iter().chain(self.projections.iter().flatten()).map(|each| each.source as u32)
+        self.all_columns().map(|each| each.source as u32)
     }
 
     pub fn kinds(&self) -> Vec<FeatureKind> {
@@ -208,8 +217,7 @@ impl Recipe {
     }
 
     pub fn apply<'a>(&'a self, view: FrameView<'a>) -> Result<Features<'a>> {
-        let mut all = self.outputs.iter().chain(self.projections.iter().flatten());
-        require(all.all(|column| column.suits(view)))?;
+        require(self.all_columns().all(|column| column.suits(view)))?;
         Ok(features(&self.outputs, view, &self.projections))
     }
 

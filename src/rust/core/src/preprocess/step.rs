@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::recipe::Recipe;
 use super::column::PreparedColumn;
 use super::dates::Dates;
 use super::encode::{afford_encoding, encoding_folds};
@@ -71,10 +72,13 @@ impl Step {
         matches!(self.action, Action::Rebalance(_))
     }
 
-    /// Whether the target decides the columns or the rows that a learner gets.
-    pub fn reads_target(&self) -> bool {
-        self.changes_target()
-            || matches!(self.action, Action::Select { .. } | Action::TargetEncode { .. })
+    /// Whether the target decided the columns or the rows that a learner got from `recipe`.
+    pub fn reads_target(&self, recipe: &Recipe) -> bool {
+        match self.action {
+            Action::Select { .. } | Action::TargetEncode { .. } => true,
+            Action::Dates(Dates { tested, .. }) => tested && recipe.has_calendar_parts(),
+            _ => self.changes_target(),
+        }
     }
 
     pub(super) fn fit<'a>(

@@ -61,7 +61,8 @@ impl<'a> Planner<'a> {
         let Blend { parts, candidates: singles, held_out, mut summary, mut warnings } =
             self.fit_candidate(&candidates[choice.chosen as usize])?;
         // Rows that helped to shape the columns or to pick the settings are unseen by no tree.
-        if candidates.len() > 1 || candidates[0].has_step(Step::reads_target) {
+        let reads_target = |step: &Step| parts.iter().any(|it| step.reads_target(&it.1.recipe));
+        if candidates.len() > 1 || candidates[0].has_step(reads_target) {
             summary.details.retain(|detail| detail.name != OUT_OF_BAG);
         }
         let blend = Vec::from_iter(parts.iter().map(|part| part.0).zip(singles));

@@ -43,7 +43,7 @@ pub enum Candidate {
 }
 
 impl Candidate {
-    pub(super) fn has_step(&self, is_wanted: fn(&Step) -> bool) -> bool {
+    pub(super) fn has_step(&self, is_wanted: impl Fn(&Step) -> bool + Copy) -> bool {
         match self {
             Self::Single(single) => single.steps.iter().any(is_wanted),
             Self::Stack(stack) => stack.members.iter().flatten().any(|it| it.has_step(is_wanted)),
