@@ -30,7 +30,7 @@ rs_verdict <- function(control, evidence) .Call(wrap__rs_verdict, control, evide
 rs_metrics <- function(control) .Call(wrap__rs_metrics, control)
 rs_score <- function(control, prepared, metric) .Call(wrap__rs_score, control, prepared, metric)
 rs_score_test <- function(control, prepared, baseline, metric) .Call(wrap__rs_score_test, control, prepared, baseline, metric)
-rs_coverage <- function(control, prepared, lower, upper) .Call(wrap__rs_coverage, control, prepared, lower, upper)
+rs_coverage <- function(control, prepared, lower, upper, level) .Call(wrap__rs_coverage, control, prepared, lower, upper, level)
 rs_subgroups <- function(control, prepared, levels) .Call(wrap__rs_subgroups, control, prepared, levels)
 rs_misses <- function(control, prepared, most) .Call(wrap__rs_misses, control, prepared, most)
 rs_class_diagnostics <- function(control, prepared, classes) .Call(wrap__rs_class_diagnostics, control, prepared, classes)

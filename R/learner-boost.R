@@ -69,7 +69,4 @@ learner_boost <- function(trees = NULL, learning_rate = NULL, max_leaves = NULL,
   )
 }
 
-check_boost_share <- function(x, arg) {
-  if (!is_number(x) || x < 1e-4 || x > 1) bad_argument(arg, "a number from 0.0001 to 1", x)
-  as.double(x)
-}
+check_boost_share <- function(x, arg) check_number(x, arg, min = 1e-4, max = 1)

@@ -90,6 +90,7 @@ fit_after_recipe <- function(learner, data, rows, work, input) {
   }
   problem <- new_problem(baked, declaration, NULL, positive, NULL, work$threads)
   problem$dataset$structure <- structure_of_rows(work$dataset$structure, origins, nrow(work$raw))
+  problem$origin <- list(after_recipe = TRUE)
   model <- fit_problem(
     learner$rest, problem, baked, work$setup$plan$inner_folds, input$seed, work$threads
   )
@@ -129,11 +130,11 @@ raw_columns <- function(model) {
   union(unlist(pluck_all(model$external, "given")), model$inputs)
 }
 
-# A learner after a recipe reports what it would alone. Its rows helped to shape the columns.
+# A learner after a recipe reports what it would alone.
 with_inner_details <- function(model) {
   inner <- if (!is_stack(model$pipeline)) model$external[[1L]]
   if (!is.null(inner$blueprint)) {
-    model[c("features", "details")] <- without_out_of_bag(inner$object)[c("features", "details")]
+    model[c("features", "details")] <- inner$object[c("features", "details")]
   }
   model
 }

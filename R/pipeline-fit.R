@@ -93,19 +93,20 @@ fit_winner <- function(object, data, threads, decision = NULL, intervals = TRUE,
   problem <- new_problem(data, declaration, predictors, object$positive, object$metric, threads)
   problem <- with_inherited_decision(problem, object, decision, intervals)
   problem$most_rows <- object$most_rows
+  n_tried <- n_rivals(object) + NROW(object[["dropped"]])
+  problem$origin <- list(n_compared = n_tried, was_calibrated = !is.null(object[["calibration"]]))
   problem$training <- training
   model <- fit_problem(
     object$best$pipeline, problem, data, object$inner_folds, object$seed, threads
   )
   model$label <- object$best$model
   model$chosen <- object$best$candidate
-  n_tried <- n_rivals(object) + NROW(object[["dropped"]])
   if (n_tried == 1L && !isTRUE(object$best$pipeline$learner$shares_splits)) {
     return(model)
   }
   # Rows that helped to pick the winner or to weigh it count as seen, though the refit lacks them.
   if (!identical(object$chosen_on, model$training)) model$chosen_on <- object$chosen_on
-  without_out_of_bag(model)
+  model
 }
 
 #' @rdname fit.leakguard_pipeline
@@ -121,9 +122,6 @@ with_inherited_decision <- function(problem, comparison, asked, intervals) {
   if (!is.null(threshold_rule(asked))) decision[c("recall", "threshold")] <- asked[2:3]
   decision["calibrate"] <- list(asked$calibrate %||% decision$calibrate)
   problem <- with_decision(problem, decision, comparison$positive, intervals)
-  if (is.null(decision$calibrate) && !is.null(comparison[["calibration"]])) {
-    problem$postprocess$calibrate <- "always"
-  }
   if (intervals && identical(decision, comparison[["decision"]])) problem$ready <- comparison$ready
   problem
 }
@@ -136,7 +134,8 @@ fit_problem <- function(pipeline, problem, data, inner_folds, seed, threads) {
   if (identical(problem$ready$rows, weighted_rows_key(training, problem$dataset$weights))) {
     problem$postprocess$ready <- problem$ready$payload
   }
-  run <- run_study(problem, data, pipelines, list(fit = list()), NULL, inner_folds, seed, threads)
+  goal <- list(fit = as.list(problem[["origin"]]))
+  run <- run_study(problem, data, pipelines, goal, NULL, inner_folds, seed, threads)
   answer <- run$answer
   chosen <- run$candidates[[answer$choice$chosen + 1L]]
   metrics <- task_metrics(problem$task)
@@ -168,12 +167,6 @@ fit_problem <- function(pipeline, problem, data, inner_folds, seed, threads) {
   )
   model$pipeline$facts <- column_facts(problem$schema)
   structure(with_inner_details(model), class = "leakguard_model")
-}
-
-# Rows that helped to shape the columns or to pick the settings are unseen by no tree.
-without_out_of_bag <- function(model) {
-  model$details$out_of_bag <- NULL
-  model
 }
 
 describe_choice <- function(choice, candidates, metrics) {

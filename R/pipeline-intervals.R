@@ -40,7 +40,7 @@ coverage_table <- function(model, data, scored, threads, levels = c(0.8, 0.9, 0.
       interval_bounds(model, frame, scored$values, level, threads),
       classes = "leakguard_few_errors"
     )
-    new_table(level = level, !!!core(rs_coverage, scored, bounds$lower, bounds$upper))
+    new_table(level = level, !!!core(rs_coverage, scored, bounds$lower, bounds$upper, level))
   }
   do.call(rbind, lapply(levels, at_level))
 }
@@ -58,6 +58,6 @@ coverage_sentence <- function(test, level = 0.9) {
       paste0(" (", format_share(found$lower), " to ", format_share(found$upper), ")")
     },
     ", with a mean width of ", format_number(found$width), ".",
-    if (isTRUE(found$upper < level)) " They are too narrow for rows like these."
+    if (isTRUE(found$too_narrow)) " They are too narrow for rows like these."
   )
 }

@@ -38,7 +38,8 @@
 #'   * `$predictions`: `row` (in the sealed data), `observed`, `predicted`, and for classes a
 #'     `prob_<class>` column each.
 #'   * `$coverage`: for a numeric target, the share of outcomes that the prediction intervals of
-#'     each `level` hold, from `lower` to `upper`, and their mean `width`.
+#'     each `level` hold, from `lower` to `upper`, and their mean `width`. They are `too_narrow` if
+#'     `upper` is below `level`.
 #'   * `$threshold` and `$calibration`: the model's, which every score obeys.
 #'   * `$beats_baseline`: whether the model is clearly better, by the metric that selected it.
 #'   * `$baseline_method`: what the [baseline][learner_baseline()] predicts.

@@ -59,7 +59,8 @@ score or interval is missing.
 \item \verb{$predictions}: \code{row} (in the sealed data), \code{observed}, \code{predicted}, and for classes a
 \verb{prob_<class>} column each.
 \item \verb{$coverage}: for a numeric target, the share of outcomes that the prediction intervals of
-each \code{level} hold, from \code{lower} to \code{upper}, and their mean \code{width}.
+each \code{level} hold, from \code{lower} to \code{upper}, and their mean \code{width}. They are \code{too_narrow} if
+\code{upper} is below \code{level}.
 \item \verb{$threshold} and \verb{$calibration}: the model's, which every score obeys.
 \item \verb{$beats_baseline}: whether the model is clearly better, by the metric that selected it.
 \item \verb{$baseline_method}: what the \link[=learner_baseline]{baseline} predicts.

@@ -88,6 +88,7 @@ test_that("a test reports the coverage of its model's intervals", {
   expect_equal(found$width, mean(bounds$upper - bounds$lower))
   expect_true(found$lower < 0.9 && 0.9 < found$upper)
   expect_output(print(test), "90% prediction intervals hold")
+  expect_identical(test$coverage$too_narrow, test$coverage$upper < test$coverage$level)
 })
 
 test_that("a Huber regression gives prediction intervals as lm() does, with offsets and gaps", {

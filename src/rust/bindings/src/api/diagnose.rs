@@ -59,9 +59,9 @@ entry_points!(
         call.run(|_| Ok(scored.against(baseline.to_vec(), metric)))
     }
 
-    fn rs_coverage(call: &Call, prepared: View, lower: &[f64], upper: &[f64]) {
+    fn rs_coverage(call: &Call, prepared: View, lower: &[f64], upper: &[f64], level: f64) {
         let scored = scored(call, prepared)?;
-        call.run(|_| scored.coverage(lower, upper))
+        call.run(|_| scored.coverage(lower, upper, level))
     }
 
     fn rs_subgroups(call: &Call, prepared: View, levels: Vec<u32>) {

@@ -24,6 +24,13 @@ pub enum FeatureKind {
     },
 }
 
+impl FeatureKind {
+    /// Zero unless it is categorical.
+    pub fn n_levels(self) -> usize {
+        if let Self::Categorical { levels } = self { levels as usize } else { 0 }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Source<'a> {
     Numbers(Selection<'a, f64>),

@@ -64,6 +64,7 @@ pub struct Coverage {
     upper: f64,
     /// The mean.
     width: f64,
+    too_narrow: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -134,8 +135,8 @@ impl<'a> Scored<'a> {
         (summary.n, summary.estimates[ACCURACY.position()])
     }
 
-    /// Of one interval per entry.
-    pub fn coverage(&self, from: &[f64], to: &[f64]) -> Result<Coverage> {
+    /// Of one interval per entry, meant to hold the share `level`.
+    pub fn coverage(&self, from: &[f64], to: &[f64], level: f64) -> Result<Coverage> {
         let entries = self.entries();
         let (Target::Numeric(truth), true) =
             (&self.truth, [from.len(), to.len()] == [entries.len(); 2])
@@ -145,7 +146,8 @@ impl<'a> Scored<'a> {
         let (_, share) =
             self.share(&entries, |entry| (from[entry]..=to[entry]).contains(&truth[entry]));
         let width = self.mean(&entries, |entry| to[entry] - from[entry]);
-        Ok(Coverage { coverage: share.value, lower: share.lower, upper: share.upper, width })
+        let Estimate { value: coverage, lower, upper, .. } = share;
+        Ok(Coverage { coverage, lower, upper, width, too_narrow: upper < level })
     }
 
     /// The given entries, with other outcomes and predictions.

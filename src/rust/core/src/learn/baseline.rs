@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::blocks::afford_predictions;
-use super::{Fitted, Learner, Model, Output, TrainingSet};
+use super::{Fitted, Learner, Model, TrainingSet};
 use crate::data::features::{FeatureKind, Features};
 use crate::data::frame::all_finite;
 use crate::data::target::{Predictions, Target};
@@ -48,13 +48,7 @@ impl Learner for Baseline {
 }
 
 impl Model for Constant {
-    fn predict(
-        &self,
-        output: Output,
-        features: &Features,
-        context: &Context,
-    ) -> Result<Predictions> {
-        output.require_prediction()?;
+    fn predict(&self, features: &Features, context: &Context) -> Result<Predictions> {
         afford_predictions(features.n_rows(), self.0.len(), context)?;
         Ok(self.repeated(features.n_rows()))
     }

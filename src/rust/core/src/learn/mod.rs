@@ -35,15 +35,24 @@ impl<T> WithWarnings<T> {
     }
 }
 
-impl<M: Model> Fitted<M> {
-    pub fn predict(self, rows: &Features, context: &Context) -> Result<WithWarnings<Predictions>> {
-        let value = self.model.predict(Output::Prediction, rows, context)?;
-        Ok(WithWarnings { value, warnings: self.warnings })
-    }
+/// What candidates are trained on, and the rows that they are to predict.
+#[derive(Clone, Copy)]
+pub struct Fold<'a> {
+    pub set: &'a TrainingSet<'a>,
+    pub held_out: &'a Features<'a>,
+    /// Receives a candidate's position and its predictions, from any thread, in any order.
+    pub sink: &'a (dyn Fn(usize, Result<WithWarnings<Predictions>>) + Sync),
+    pub context: &'a Context,
 }
 
-/// Receives a candidate's position and its held-out predictions, from any thread, in any order.
-pub type Sink<'a> = dyn Fn(usize, Result<WithWarnings<Predictions>>) + Sync + 'a;
+impl Fold<'_> {
+    pub fn report(&self, position: usize, fitted: Result<Fitted<impl Model>>) {
+        let predicted = fitted.and_then(|Fitted { model, warnings, .. }| {
+            Ok(WithWarnings { value: model.predict(self.held_out, self.context)?, warnings })
+        });
+        (self.sink)(position, predicted)
+    }
+}
 
 pub trait Learner: Sized + Sync {
     type Model: Model;
@@ -61,19 +70,12 @@ pub trait Learner: Sized + Sync {
     /// Every learner uses the set's case weights.
     fn fit(&self, set: &TrainingSet, context: &Context) -> Result<Fitted<Self::Model>>;
 
-    /// Gives `sink` each candidate's predictions, which equal those of its own `fit`. Override it
+    /// Reports each candidate's predictions, which equal those of its own `fit`. Override it
     /// to share work between candidates. An error returned here fails every unreported candidate.
-    fn assess(
-        candidates: &[&Self],
-        set: &TrainingSet,
-        held_out: &Features,
-        sink: &Sink,
-        context: &Context,
-    ) -> Result<()> {
+    fn assess(candidates: &[&Self], fold: &Fold) -> Result<()> {
         for (position, candidate) in candidates.iter().enumerate() {
-            context.check()?;
-            let fitted = candidate.fit(set, context);
-            sink(position, fitted.and_then(|fit| fit.predict(held_out, context)));
+            fold.context.check()?;
+            fold.report(position, candidate.fit(fold.set, fold.context));
         }
         Ok(())
     }
@@ -89,27 +91,17 @@ pub enum Output {
     Decision,
 }
 
-impl Output {
-    /// Refuses every kind but the plain prediction. A model calls it after the kinds that it has.
-    pub fn require_prediction(self) -> Result<()> {
-        match self {
-            Self::Prediction => Ok(()),
-            Self::StdDev => fail!(BadInput, "Only `learner_gp()` predicts a standard deviation."),
-            Self::Decision => {
-                fail!(BadInput, "Only a classifying `learner_svm()` has decision values.")
-            }
-        }
-    }
-}
-
 pub trait Model: Sync {
     /// A row's prediction does not depend on the other rows, to the last bit.
-    fn predict(
-        &self,
-        output: Output,
-        features: &Features,
-        context: &Context,
-    ) -> Result<Predictions>;
+    fn predict(&self, features: &Features, context: &Context) -> Result<Predictions>;
+
+    fn std_dev(&self, _features: &Features, _context: &Context) -> Result<Predictions> {
+        fail!(BadInput, "Only `learner_gp()` predicts a standard deviation.")
+    }
+
+    fn decision_values(&self, _features: &Features, _context: &Context) -> Result<Predictions> {
+        fail!(BadInput, "Only a classifying `learner_svm()` has decision values.")
+    }
 
     /// After this passes on a decoded model, predicting from such features cannot panic or hang.
     fn validate(&self, kinds: &[FeatureKind], width: usize) -> Result<()>;

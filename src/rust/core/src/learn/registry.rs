@@ -1,10 +1,13 @@
 //! The list of native learners, and dispatch over it.
 
+use std::sync::{Mutex, PoisonError};
+
 use serde::{Deserialize, Serialize};
 
-use super::{Fitted, Learner, Model, Sink, TrainingSet};
+use super::{Fitted, Fold, Learner, Model, TrainingSet, WithWarnings};
 use crate::data::features::Features;
-use crate::{Context, Result, fail};
+use crate::data::target::Predictions;
+use crate::{Context, Error, Result, fail};
 
 fn check_task<L: Learner>(name: &str, set: &TrainingSet) -> Result<()> {
     if !L::TASKS.contains(&set.target().task()) {
@@ -49,14 +52,7 @@ macro_rules! native_learners {
                 }
             }
 
-            /// [`Learner::assess`] for candidates that are all of one family.
-            pub fn assess(
-                candidates: &[&Self],
-                set: &TrainingSet,
-                held_out: &Features,
-                sink: &Sink,
-                context: &Context,
-            ) -> Result<()> {
+            fn assess_family(candidates: &[&Self], fold: &Fold) -> Result<()> {
                 $(let family: Vec<&$learner> = candidates
                     .iter()
                     .filter_map(|candidate| match candidate {
@@ -65,8 +61,8 @@ macro_rules! native_learners {
                     })
                     .collect();
                 if !family.is_empty() {
-                    check_task::<$learner>(stringify!($variant), set)?;
-                    return <$learner>::assess(&family, set, held_out, sink, context);
+                    check_task::<$learner>(stringify!($variant), fold.set)?;
+                    return <$learner>::assess(&family, fold);
                 })+
                 Ok(())
             }
@@ -100,4 +96,25 @@ native_learners! {
     Huber(super::linear::Huber),
     Logistic(super::linear::Logistic),
     ElasticNet(super::linear::ElasticNet),
+}
+
+impl NativeLearner {
+    /// What `finish` makes of each candidate's position and predictions. All are of one family.
+    pub fn assess<T: Send>(
+        family: &[&Self],
+        set: &TrainingSet,
+        held_out: &Features,
+        context: &Context,
+        finish: impl Fn(usize, WithWarnings<Predictions>) -> Result<T> + Sync,
+    ) -> Vec<Result<T>> {
+        let slots = Mutex::new(Vec::from_iter(family.iter().map(|_| None)));
+        let sink = &|position: usize, outcome: Result<WithWarnings<Predictions>>| {
+            let finished = outcome.and_then(|outcome| finish(position, outcome));
+            slots.lock().unwrap_or_else(PoisonError::into_inner)[position] = Some(finished);
+        };
+        let failure = Self::assess_family(family, &Fold { set, held_out, sink, context }).err();
+        let failure = failure.unwrap_or(Error::Internal("A candidate was skipped.".into()));
+        let slots = slots.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter();
+        slots.map(|slot| slot.unwrap_or_else(|| Err(failure.clone()))).collect()
+    }
 }

@@ -88,12 +88,8 @@ impl<'a> TrainingSet<'a> {
             Action::TargetEncode { min_levels, .. } => {
                 !(0..given.predictors().n_columns()).any(|at| has_levels(at, min_levels))
             }
-            ref action => {
-                matches!(
-                    action,
-                    Action::Impute { .. } | Action::Scale {} | Action::OneHot {} | Action::Pca(_)
-                )
-            }
+            Action::Impute { .. } | Action::Scale {} | Action::OneHot {} | Action::Pca(_) => true,
+            _ => false,
         };
         self.rows_are_independent() && steps.iter().all(ignores_target)
     }

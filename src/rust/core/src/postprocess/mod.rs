@@ -44,13 +44,12 @@ pub enum Calibrate {
 }
 
 impl Settings {
-    /// Decides on calibration where the user has not. Trees tell copied rows from real ones, which
-    /// the correction for rebalancing does not allow for. Otherwise a model that is chosen for its
-    /// own calls keeps them.
-    pub fn settle(&mut self, selecting: Metric, fits_rebalanced: bool) {
+    /// Decides on calibration where the user has not. Unless it is needed, a model that is chosen
+    /// for its own calls keeps them.
+    pub fn settle(&mut self, selecting: Metric, is_needed: bool) {
         let calls_likeliest = self.rule.prior().is_none() && self.rule.recall.is_none();
         self.calibrate = match self.calibrate {
-            Calibrate::IfAtHand if fits_rebalanced => Calibrate::Always,
+            Calibrate::IfAtHand if is_needed => Calibrate::Always,
             Calibrate::IfAtHand if selecting.reads_calls && calls_likeliest => Calibrate::Never,
             unchanged => unchanged,
         };

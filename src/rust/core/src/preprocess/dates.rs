@@ -9,13 +9,12 @@ use super::cycle::{CalendarPart, Coding, Cycle, local};
 use super::evidence::{Evidence, Test};
 use super::recipe::{ColumnRecipe, Rule};
 use super::set::PreparedSet;
+use crate::Result;
 use crate::data::calendar::{Zone, typical_step};
 use crate::data::frame::{ColumnType, gather};
 use crate::data::selection::ValuesView;
 use crate::numeric::vector::extremes;
-use crate::runtime::seed::Seed;
 use crate::split::Training;
-use crate::{Context, Result};
 
 /// The level at which a trend or a cycle has to show in the training rows.
 const LEVEL: f64 = 0.01;
@@ -46,8 +45,6 @@ impl Dates {
         &self,
         mut set: PreparedSet<'a>,
         covers: impl Fn(&PreparedColumn) -> bool,
-        seed: Seed,
-        context: &Context,
     ) -> Result<PreparedSet<'a>> {
         let training = set.training();
         let wanted = |column: &PreparedColumn| covers(column) && is_time(column, training);
@@ -55,9 +52,9 @@ impl Dates {
         if times.is_empty() {
             return Ok(set);
         }
-        let evidence = Evidence::new(&set, wanted, seed, context)?;
+        let evidence = Evidence::new(&set, wanted)?;
         for at in times.into_iter().rev() {
-            context.check()?;
+            set.context.check()?;
             let recipe = &set.columns[at].recipe;
             let parts = self.parts(recipe, set.training(), &evidence);
             // Most learners need a column, so the only one stays.

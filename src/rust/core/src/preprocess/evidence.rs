@@ -8,12 +8,11 @@ use statrs::distribution::{ContinuousCDF, FisherSnedecor};
 use super::column::PreparedColumn;
 use super::scale::standardiser;
 use super::set::PreparedSet;
+use crate::Result;
 use crate::data::bins::sample_positions;
 use crate::data::frame::gather;
 use crate::data::target::Target;
 use crate::numeric::vector::{add_multiple, dot};
-use crate::runtime::seed::Seed;
-use crate::{Context, Result};
 
 const MOST_ROWS: usize = 20_000;
 const MOST_CLASSES: usize = 10;
@@ -72,19 +71,14 @@ pub struct Evidence {
 
 impl Evidence {
     /// The columns that are `first` enter the fit even if there are too few rows for all.
-    pub fn new(
-        set: &PreparedSet,
-        first: impl Fn(&PreparedColumn) -> bool,
-        seed: Seed,
-        context: &Context,
-    ) -> Result<Self> {
-        let training = set.training();
-        let rows = sample_positions(training.rows().len(), MOST_ROWS, seed.child("evidence", 0));
+    pub fn new(set: &PreparedSet, first: impl Fn(&PreparedColumn) -> bool) -> Result<Self> {
+        let (training, seed) = (set.training(), set.seed.child("evidence", 0));
+        let rows = sample_positions(training.rows().len(), MOST_ROWS, seed);
         let mut columns = Vec::from_iter(set.columns.iter().enumerate());
         columns.sort_by_key(|(_, column)| !first(column));
         let (mut terms, mut spent) = (Vec::new(), 0);
         for (at, column) in columns.into_iter().take(MOST_TERMS) {
-            context.check()?;
+            set.context.check()?;
             let levels = column.levels() as usize;
             if (spent + levels.max(1)) * ROWS_PER_TERM <= rows.len() {
                 spent += levels.max(1);

@@ -32,12 +32,11 @@ impl Pca {
         &self,
         set: PreparedSet<'a>,
         covers: impl Fn(&PreparedColumn) -> bool + Sync,
-        context: &Context,
     ) -> Result<PreparedSet<'a>> {
         let wanted = |column: &PreparedColumn| {
             covers(column) && !matches!(column.recipe.rule, Rule::Component { .. })
         };
-        let set = set.map(wanted, context, |mut column, training| {
+        let set = set.map(wanted, |mut column, training| {
             if column.recipe.fill.is_nan() {
                 column.recipe.fill =
                     weighted_standardiser(&column.unscaled(training), training.weights()).0;
@@ -48,11 +47,12 @@ impl Pca {
         let training = set.training();
         let features = inputs.iter().map(|&at| set.columns[at].feature(training));
         let features = Features::new(training.rows().len(), features.collect());
-        let loadings = self.loadings(&features, training.weights(), context)?;
+        let loadings = self.loadings(&features, training.weights(), set.context)?;
         if loadings.is_empty() {
             return Ok(set);
         }
-        context.afford(2 * 8 * features.n_rows() * loadings.len(), "The principal components")?;
+        set.context
+            .afford(2 * 8 * features.n_rows() * loadings.len(), "The principal components")?;
         let named = (1..).zip(loadings).map(|(rank, loadings)| (format!("PC{rank}"), loadings));
         Ok(set.project(&inputs, named.collect()))
     }

@@ -12,8 +12,8 @@ use super::set::PreparedSet;
 use crate::data::frame::gather;
 use crate::data::target::Target;
 use crate::numeric::weighted::weight_at;
-use crate::runtime::seed::{Generator, Seed};
-use crate::{Context, Result, fail};
+use crate::runtime::seed::Generator;
+use crate::{Result, fail};
 
 /// Neighbours are sought within random parts of a class of this size, so the cost is linear.
 const MOST_SEARCHED: usize = 2000;
@@ -44,12 +44,7 @@ struct Draw {
 }
 
 impl Rebalance {
-    pub(super) fn fit<'a>(
-        &self,
-        set: PreparedSet<'a>,
-        seed: Seed,
-        context: &Context,
-    ) -> Result<PreparedSet<'a>> {
+    pub(super) fn fit<'a>(&self, set: PreparedSet<'a>) -> Result<PreparedSet<'a>> {
         let Target::Classes { codes, labels } = set.training().target() else {
             fail!(BadInput, "`prep_rebalance()` needs a target with classes.");
         };
@@ -61,17 +56,17 @@ impl Rebalance {
             fail!(TooLarge, "`prep_rebalance()` would make over 100 million rows. Lower `ratio`.");
         }
         let n_copied = if self.method == Method::Smote { set.columns.len() } else { 0 };
-        context.afford(8 * n_rows * (8 + n_copied), "Rebalancing the classes")?;
+        set.context.afford(8 * n_rows * (8 + n_copied), "Rebalancing the classes")?;
 
         let (mut draws, mut rates) = (Vec::with_capacity(n_rows), Vec::new());
         let weight = |row: u32| weight_at(set.training().weights(), row as usize);
         for (class, (mut rows, size)) in classes.into_iter().zip(sizes).enumerate() {
-            let (mut random, first) = (seed.child("rebalance", class).generator(), draws.len());
+            let (mut random, first) = (set.seed.child("rebalance", class).generator(), draws.len());
             rows.shuffle(&mut random);
             let copy = |&row| Draw { row, towards: row, share: 0.0 };
             draws.extend(rows.iter().cycle().take(size).map(copy));
             if self.method == Method::Smote && size > rows.len() {
-                let nearest = self.nearest(&set, &rows, context)?;
+                let nearest = self.nearest(&set, &rows)?;
                 interpolate(&mut draws[first + rows.len()..], &nearest, &mut random);
             }
             let before: f64 = rows.iter().map(|&row| weight(row)).sum();
@@ -105,7 +100,7 @@ impl Rebalance {
     }
 
     /// For each of the shuffled `rows`, its nearest others by the standardised numeric columns.
-    fn nearest(&self, set: &PreparedSet, rows: &[u32], context: &Context) -> Result<Vec<Vec<u32>>> {
+    fn nearest(&self, set: &PreparedSet, rows: &[u32]) -> Result<Vec<Vec<u32>>> {
         let standardised = |values: &[f64]| {
             let (centre, factor) = standardiser(values);
             let standard = |x: f64| if x.is_nan() { 0.0 } else { ((x - centre) * factor) as f32 };
@@ -115,7 +110,7 @@ impl Rebalance {
         let columns: Vec<_> = numeric.map(|c| standardised(&c.unscaled(set.training()))).collect();
         let n_parts = rows.len().div_ceil(MOST_SEARCHED);
         let of_row = |at: usize| {
-            context.check()?;
+            set.context.check()?;
             let part = at * n_parts / rows.len();
             let [start, end] = [part, part + 1].map(|part| (part * rows.len()).div_ceil(n_parts));
             let mut distances = vec![0.0_f32; end - start];

@@ -7,6 +7,7 @@ use super::recipe::{ColumnRecipe, Projection, Recipe, Rule};
 use super::restoration::{Restoration, Transform};
 use crate::data::features::Features;
 use crate::data::frame::gather;
+use crate::runtime::seed::Seed;
 use crate::split::Training;
 use crate::{Context, Result};
 
@@ -17,14 +18,16 @@ pub struct PreparedSet<'a> {
     pub(super) columns: Vec<PreparedColumn>,
     projections: Vec<Projection>,
     pub(super) restoration: Restoration,
+    pub(super) seed: Seed,
+    pub(super) context: &'a Context,
 }
 
 impl<'a> PreparedSet<'a> {
-    pub(super) fn raw(given: &'a Training<'a>) -> Self {
+    pub(super) fn raw(given: &'a Training<'a>, seed: Seed, context: &'a Context) -> Self {
         let sources = (0..given.predictors().n_columns()).into_par_iter();
         let columns = sources.filter_map(|source| PreparedColumn::raw(source, given)).collect();
         let restoration = Restoration::Unchanged;
-        Self { given, changed: None, columns, projections: Vec::new(), restoration }
+        Self { given, changed: None, columns, projections: Vec::new(), restoration, seed, context }
     }
 
     pub fn training(&self) -> &Training<'a> {
@@ -47,14 +50,13 @@ impl<'a> PreparedSet<'a> {
     pub(super) fn map(
         mut self,
         wanted: impl Fn(&PreparedColumn) -> bool + Sync,
-        context: &Context,
         change: impl Fn(PreparedColumn, &Training) -> Vec<PreparedColumn> + Sync,
     ) -> Result<Self> {
         if !self.columns.iter().any(&wanted) {
             return Ok(self);
         }
         let changed = std::mem::take(&mut self.columns).into_par_iter().map(|column| {
-            context.check()?;
+            self.context.check()?;
             Ok(if wanted(&column) { change(column, self.training()) } else { vec![column] })
         });
         self.columns = changed.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::recipe::Recipe;
 use super::column::PreparedColumn;
 use super::dates::Dates;
 use super::encode::{afford_encoding, encoding_folds};
@@ -10,6 +9,7 @@ use super::impute::{AppliedTo, Strategy, impute};
 use super::missing::mark_missing;
 use super::pca::Pca;
 use super::rebalance::Rebalance;
+use super::recipe::Recipe;
 use super::restoration::Transform;
 use super::set::PreparedSet;
 use super::{one_hot, select};
@@ -56,10 +56,10 @@ pub fn prepare<'a>(
     training: &'a Training<'a>,
     applied_to: AppliedTo,
     seed: Seed,
-    context: &Context,
+    context: &'a Context,
 ) -> Result<PreparedSet<'a>> {
-    let fit = |set, step: &Step| step.fit(set, applied_to, seed, context);
-    steps.iter().try_fold(PreparedSet::raw(training), fit)
+    let raw = PreparedSet::raw(training, seed, context);
+    steps.iter().try_fold(raw, |set, step| step.fit(set, applied_to))
 }
 
 impl Step {
@@ -85,8 +85,6 @@ impl Step {
         &self,
         set: PreparedSet<'a>,
         applied_to: AppliedTo,
-        seed: Seed,
-        context: &Context,
     ) -> Result<PreparedSet<'a>> {
         let covers = |column: &PreparedColumn| {
             self.columns.as_ref().is_none_or(|columns| columns.contains(&column.recipe.source))
@@ -104,20 +102,20 @@ impl Step {
                     return Ok(set);
                 }
                 let set = if indicators { mark_missing(set, covers) } else { set };
-                set.map(covers, context, |column, training| {
+                set.map(covers, |column, training| {
                     vec![impute(column, strategy, training, applied_to)]
                 })
             }
             Action::Scale {} => {
-                set.map(covers_number, context, |column, training| vec![column.scaled(training)])
+                set.map(covers_number, |column, training| vec![column.scaled(training)])
             }
-            Action::Dates(ref dates) => dates.fit(set, covers, seed, context),
-            Action::Pca(ref pca) => pca.fit(set, covers_number, context),
-            Action::Rebalance(ref rebalance) => rebalance.fit(set, seed, context),
+            Action::Dates(ref dates) => dates.fit(set, covers),
+            Action::Pca(ref pca) => pca.fit(set, covers_number),
+            Action::Rebalance(ref rebalance) => rebalance.fit(set),
             Action::TransformTarget(transform) => set.transform_target(transform),
             Action::OneHot {} => {
                 one_hot::check_size(set.columns.iter().filter(|column| covers(column)))?;
-                set.map(|column| column.levels() > 0 && covers(column), context, one_hot::one_hot)
+                set.map(|column| column.levels() > 0 && covers(column), one_hot::one_hot)
             }
             Action::TargetEncode { smoothing, min_levels } => {
                 let wanted = |column: &PreparedColumn| {
@@ -127,12 +125,12 @@ impl Step {
                     0 => return Ok(set),
                     n_columns => afford_encoding(n_columns, set.training().target())?,
                 }
-                let folds = encoding_folds(set.training(), ENCODING_FOLDS, seed)?;
-                set.map(wanted, context, |column, training| {
+                let folds = encoding_folds(set.training(), ENCODING_FOLDS, set.seed)?;
+                set.map(wanted, |column, training| {
                     column.target_encoded(training, &folds, smoothing)
                 })
             }
-            Action::Select { keep: 0 } => set.map(covers, context, |_, _| Vec::new()),
+            Action::Select { keep: 0 } => set.map(covers, |_, _| Vec::new()),
             Action::Select { keep } => Ok(select::select(set, keep, covers)),
         }
     }

@@ -36,7 +36,7 @@ fn a_step_can_mix_columns_and_change_rows_between_lazy_steps() {
     let fold = set.training().inner_folds(2, Balance::Blind, Seed(1)).unwrap().get(0).test;
     assert!(fold == [0, 1] || fold == [2, 3], "copies were split: {fold:?}");
 
-    let set = SCALE.fit(set, AppliedTo::NewData, Seed(1), &context).unwrap();
+    let set = SCALE.fit(set, AppliedTo::NewData).unwrap();
     assert_eq!(set.features().column(0), [-1.0, -1.0, 1.0, 1.0]);
     let stored: Recipe = MODEL.unpack(&MODEL.pack(&set.recipe()).unwrap().0).unwrap();
     stored.validate(false).unwrap();
@@ -49,7 +49,8 @@ fn weights_follow_resampled_rows_and_keep_a_mean_of_one() {
     let weights = Some(vec![1.0, 2.0, 3.0, 4.0]);
     let data = Dataset { weights, ..counting(4, Structure::default()) };
     let training = data.training();
-    let set = PreparedSet::raw(&training).resample(&[1, 1, 2, 2]);
+    let context = Context::default();
+    let set = PreparedSet::raw(&training, Seed(1), &context).resample(&[1, 1, 2, 2]);
     assert_eq!(set.training().weights().unwrap(), [0.8, 0.8, 1.2, 1.2]);
 }
 

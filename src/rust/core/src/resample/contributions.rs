@@ -1,6 +1,7 @@
 //! A fitted pipeline's contributions: those of its parts, blended, on the scale of its predictions.
 
 use ndarray::s;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::model::{FittedModel, Predictor};
@@ -41,14 +42,12 @@ impl FittedModel {
     /// The raw columns whose contributions have to be sampled, if those of any part do.
     pub fn sampled_columns(&self, n_columns: usize) -> Option<Vec<usize>> {
         let parts = self.parts.iter().map(|(_, part)| part);
-        let sampled = Vec::from_iter(parts.filter(|part| !part.form().is_exact(&part.recipe)));
+        let sampled = Vec::from_iter(parts.filter(|it| it.form().exact(&it.recipe).is_none()));
         // A workflow reads the caller's own columns.
         let reads_all = sampled.iter().any(|part| matches!(part.predictor, Predictor::External(_)));
-        let mut is_read = vec![reads_all; n_columns];
-        for column in sampled.iter().flat_map(|part| part.recipe.used_columns()) {
-            is_read.get_mut(column as usize).into_iter().for_each(|is_read| *is_read = true);
-        }
-        (!sampled.is_empty()).then(|| (0..n_columns).filter(|&column| is_read[column]).collect())
+        let read = FxHashSet::from_iter(sampled.iter().flat_map(|it| it.recipe.used_columns()));
+        let is_read = |&column: &usize| reads_all || read.contains(&(column as u32));
+        (!sampled.is_empty()).then(|| (0..n_columns).filter(is_read).collect())
     }
 
     /// `walks` are for [`Self::sampled_columns`]. `external` has the caller's predictions of their
@@ -110,8 +109,8 @@ impl FittedModel {
     /// With two classes, one score for each.
     fn link_scores(&self, frame: &Frame, context: &Context) -> Result<(Explanation, Link)> {
         let (part, view) = (&self.parts[0].1, FrameView::new(frame, None));
-        let (scores, link) =
-            part.form().explain(&part.recipe, view, context)?.ok_or_else(damaged)?;
+        let (model, link) = part.form().exact(&part.recipe).ok_or_else(damaged)?;
+        let scores = model.explain(&part.recipe, view, context)?;
         if scores.base.is_empty() {
             fail!(BadInput, "The model was fitted on one class, so it has no log odds.");
         }
@@ -136,14 +135,15 @@ impl FittedModel {
         let mut blended =
             Explanation::zeros(frame.n_rows, frame.columns.len(), vec![0.0; self.width]);
         for (weight, part) in &self.parts {
-            let restoration = &part.recipe.restoration;
-            let is_unchanged = matches!(restoration, Restoration::Unchanged);
-            let exact = part.form().explain(&part.recipe, FrameView::new(frame, None), context)?;
-            let explanation = match exact {
-                Some((scores, Link::Identity)) if is_unchanged => scores,
-                Some((scores, link)) => scores.through(|scores| {
+            let (recipe, view) = (&part.recipe, FrameView::new(frame, None));
+            let is_unchanged = matches!(recipe.restoration, Restoration::Unchanged);
+            let explanation = match part.form().exact(recipe) {
+                Some((model, Link::Identity)) if is_unchanged => {
+                    model.explain(recipe, view, context)?
+                }
+                Some((model, link)) => model.explain(recipe, view, context)?.through(|scores| {
                     let mut predictions = link.apply(scores);
-                    restoration.restore(&mut predictions);
+                    recipe.restoration.restore(&mut predictions);
                     predictions
                 }),
                 None => {

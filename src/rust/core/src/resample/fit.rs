@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::job::Product;
 use super::model::{Part, Predictor, StoredModel};
-use super::plan::{Candidate, Scope};
+use super::plan::{Candidate, Origin, Scope};
 use super::planner::{Pending, Planner};
 use super::stack::Member;
 use super::tuning::Choice;
@@ -15,7 +15,7 @@ use crate::learn::baseline::Constant;
 use crate::learn::contributions::Form;
 use crate::learn::registry::NativeModel;
 use crate::learn::tree::forest::OUT_OF_BAG;
-use crate::learn::{Detail, Fitted, HeldOut, Output};
+use crate::learn::{Detail, Fitted, HeldOut};
 use crate::postprocess::{self, USUAL_PREDICTIONS};
 use crate::preprocess::Step;
 use crate::store::payload::Payload;
@@ -55,14 +55,15 @@ struct Blend<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub(super) fn fit(&mut self) -> Pending<Fit> {
+    pub(super) fn fit(&mut self, origin: Origin) -> Pending<Fit> {
         let (candidates, data) = (&self.study.plan.candidates, &self.study.data);
         let choice = self.choose(&Scope::default(), candidates)?;
         let Blend { parts, candidates: singles, held_out, mut summary, mut warnings } =
             self.fit_candidate(&candidates[choice.chosen as usize])?;
         // Rows that helped to shape the columns or to pick the settings are unseen by no tree.
         let reads_target = |step: &Step| parts.iter().any(|it| step.reads_target(&it.1.recipe));
-        if candidates.len() > 1 || candidates[0].has_step(reads_target) {
+        let was_chosen = candidates.len().max(origin.n_compared) > 1;
+        if was_chosen || origin.after_recipe || candidates[0].has_step(reads_target) {
             summary.details.retain(|detail| detail.name != OUT_OF_BAG);
         }
         let blend = Vec::from_iter(parts.iter().map(|part| part.0).zip(singles));
@@ -98,7 +99,7 @@ impl<'a> Planner<'a> {
         let mut rows = sample_positions(predictors.n_rows, USUAL_PREDICTIONS, self.study.plan.seed);
         rows.retain(|&row| !self.study.data.target.is_missing(row as usize));
         let features = recipe.apply(FrameView::new(predictors, Some(&rows))).ok()?;
-        model.as_model().predict(Output::Prediction, &features, self.context).ok()
+        model.as_model().predict(&features, self.context).ok()
     }
 
     fn fit_candidate(&mut self, candidate: &'a Candidate) -> Pending<Blend<'a>> {

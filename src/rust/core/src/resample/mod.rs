@@ -61,7 +61,7 @@ impl Study<'_> {
             let mut planner = Planner::new(self, results, context);
             let answer = match self.plan.goal {
                 Goal::Compare { nested } => planner.compare(nested).map(Answer::Comparison),
-                Goal::Fit {} => planner.fit().map(Answer::Fit),
+                Goal::Fit(origin) => planner.fit(origin).map(Answer::Fit),
             };
             context.check()?;
             if let Ok(answer) = ready(answer) {

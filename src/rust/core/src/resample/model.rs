@@ -52,7 +52,11 @@ impl Part {
         let mut predictions = match predictor {
             Predictor::Native(model) => {
                 let features = recipe.apply(FrameView::new(frame, None))?;
-                model.as_model().predict(output, &features, context)?
+                match output {
+                    Output::Prediction => model.as_model().predict(&features, context)?,
+                    Output::StdDev => model.as_model().std_dev(&features, context)?,
+                    Output::Decision => model.as_model().decision_values(&features, context)?,
+                }
             }
             Predictor::External(_) => external.next().ok_or_else(damaged)?,
         };

@@ -4,7 +4,6 @@ use super::model::{FittedModel, Part, Predictor};
 use crate::data::frame::{Column, Frame};
 use crate::data::selection::FrameView;
 use crate::data::target::Predictions;
-use crate::learn::Output;
 use crate::learn::permuted::PermutedPredictor;
 use crate::preprocess::Restoration;
 use crate::store::payload::damaged;
@@ -33,12 +32,12 @@ impl FittedModel {
                 columns[column] = frame.columns[column].take(order);
                 let shuffled = Frame { n_rows: frame.n_rows, columns };
                 let features = recipe.apply(FrameView::new(&shuffled, None))?;
-                model.predict(Output::Prediction, &features, context)
+                model.predict(&features, context)
             };
             let predict = match shortcut.transpose()?.flatten() {
                 Some(shortcut) => shortcut,
                 None => {
-                    let intact = model.predict(Output::Prediction, features, context)?;
+                    let intact = model.predict(features, context)?;
                     Box::new(move |column: usize, order: &[u32]| {
                         let is_unused =
                             by_column.as_ref().is_some_and(|made| made[column].is_empty());

@@ -74,7 +74,18 @@ pub enum Goal {
     /// Score every candidate on the splits, and estimate the winner's score.
     Compare { nested: bool },
     /// Choose a candidate by inner folds, and fit it on all rows.
-    Fit {},
+    Fit(Origin),
+}
+
+/// What was done with the rows of a fit before it.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Origin {
+    /// The candidates of the comparison that it won, and whether that was calibrated.
+    pub n_compared: usize,
+    pub was_calibrated: bool,
+    /// Whether a recipe made its columns.
+    pub after_recipe: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -145,9 +156,11 @@ impl<'a> Study<'a> {
         splits: Option<Splits>,
         custom: Option<CustomMetric>,
     ) -> Self {
-        let fits_rebalanced = matches!(plan.goal, Goal::Fit {})
-            && plan.candidates.iter().any(|candidate| candidate.has_step(Step::rebalances));
-        plan.postprocess.settle(plan.metric, fits_rebalanced);
+        // Trees tell copied rows from real ones, which the correction for rebalancing misses.
+        let rebalances = plan.candidates.iter().any(|it| it.has_step(Step::rebalances));
+        let needs_calibration =
+            matches!(plan.goal, Goal::Fit(origin) if origin.was_calibrated || rebalances);
+        plan.postprocess.settle(plan.metric, needs_calibration);
         let scoring = Scoring::new(data.weights.clone(), plan.postprocess.rule, custom);
         Self { plan, data, splits, scoring, blocks: OnceLock::new() }
     }

@@ -1,9 +1,7 @@
 //! The errors from which a prediction of a transformed target is brought back as a mean.
 
-use std::sync::{Mutex, PoisonError};
-
 use super::plan::Study;
-use crate::data::target::{Predictions, Target};
+use crate::data::target::Predictions;
 use crate::learn::registry::NativeLearner;
 use crate::learn::tree::boost::{Boost, Loss};
 use crate::learn::{TrainingSet, WithWarnings};
@@ -28,36 +26,32 @@ impl Study<'_> {
         plain: &Restoration,
         context: &Context,
     ) -> Result<Vec<Restoration>> {
-        let found = Mutex::new(vec![plain.clone(); family.len()]);
-        let measure = |fitted: &TrainingSet, checked: &TrainingSet, are_held_out: bool| {
-            let Target::Numeric(observed) = checked.target() else { return Ok(()) };
-            let sink = |position: usize, outcome: Result<WithWarnings<Predictions>>| {
-                let Ok(WithWarnings { value, .. }) = outcome else { return };
-                let (predicted, weights) = (&value.values, checked.weights());
-                // A quantile of the transformed target is the transform of its quantile.
-                if matches!(
-                    family[position],
-                    NativeLearner::Boost(Boost { loss: Some(Loss::Quantile), .. })
-                ) {
-                    return;
-                }
-                let smeared = plain.smeared(&Errors { observed, predicted, weights, are_held_out });
-                found.lock().unwrap_or_else(PoisonError::into_inner)[position] = smeared;
-            };
-            NativeLearner::assess(family, fitted, checked.features, &sink, context)
-        };
-        if self.needs_smearing(plain) {
-            use NativeLearner::{ElasticNet, Huber, Ols, Ridge};
-            let is_rigid = matches!(family[0], Ols(_) | Ridge(_) | Huber(_) | ElasticNet(_))
-                && set.features.n_rows() >= ROWS_PER_FEATURE * set.features.n_features();
-            let validate =
-                || set.with_validation(context, |inner, held| measure(inner, held, true));
-            // Too few groups or times leave no validation set.
-            if let None | Some(Err(Error::BadInput(_))) = (!is_rigid).then(validate) {
-                measure(set, set, false).ok();
-            }
-            context.check()?;
+        if !self.needs_smearing(plain) {
+            return Ok(vec![plain.clone(); family.len()]);
         }
-        Ok(found.into_inner().unwrap_or_else(PoisonError::into_inner))
+        let measure = |fitted: &TrainingSet, checked: &TrainingSet, are_held_out: bool| {
+            let (observed, weights) = (checked.numbers()?, checked.weights());
+            let smear = |position: usize, outcome: WithWarnings<Predictions>| {
+                let errors =
+                    Errors { observed, predicted: &outcome.value.values, weights, are_held_out };
+                Ok(match family[position] {
+                    // A quantile of the transformed target is the transform of its quantile.
+                    NativeLearner::Boost(Boost { loss: Some(Loss::Quantile), .. }) => plain.clone(),
+                    _ => plain.smeared(&errors),
+                })
+            };
+            Ok(NativeLearner::assess(family, fitted, checked.features, context, smear))
+        };
+        use NativeLearner::{ElasticNet, Huber, Ols, Ridge};
+        let is_rigid = matches!(family[0], Ols(_) | Ridge(_) | Huber(_) | ElasticNet(_))
+            && set.features.n_rows() >= ROWS_PER_FEATURE * set.features.n_features();
+        let validate = || set.with_validation(context, |inner, held| measure(inner, held, true));
+        let found = match (!is_rigid).then(validate) {
+            // Too few groups or times leave no validation set.
+            None | Some(Err(Error::BadInput(_))) => measure(set, set, false)?,
+            Some(found) => found.unwrap_or_else(|cause| vec![Err(cause); family.len()]),
+        };
+        context.check()?;
+        Ok(found.into_iter().map(|each| each.unwrap_or_else(|_| plain.clone())).collect())
     }
 }

@@ -2,7 +2,6 @@
 
 use std::mem::discriminant;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use rayon::prelude::*;
@@ -17,7 +16,7 @@ use crate::learn::contributions::{Form, feature_means};
 use crate::learn::registry::NativeLearner;
 use crate::learn::{TrainingSet, WithWarnings};
 use crate::metric::BlockSums;
-use crate::preprocess::{AppliedTo, PreparedSet, Step, prepare};
+use crate::preprocess::{AppliedTo, PreparedSet, prepare};
 use crate::runtime::memory::afford;
 use crate::split::Training;
 use crate::{Context, Error, Result, fail};
@@ -53,7 +52,7 @@ impl Study<'_> {
         &self,
         job: &Job,
         training: &'t Training<'t>,
-        context: &Context,
+        context: &'t Context,
     ) -> Result<PreparedSet<'t>> {
         if training.rows().is_empty() {
             fail!(FitFailed, "There are no training rows with a known target.");
@@ -75,8 +74,7 @@ impl Study<'_> {
         let seed = self.seed(&job.scope).child("learner", 0);
         let mut set = TrainingSet::prepared(&job.steps, &training, &prepared, &features, seed);
         if !job.scope.has_held_out_rows() {
-            set.uses_held_out = self.plan.postprocess.uses_predictions(self.data.target.task())
-                && !job.steps.iter().any(Step::changes_target);
+            set.uses_held_out = self.plan.postprocess.uses_predictions(self.data.target.task());
             let fit = |learner: &&NativeLearner| {
                 let fitted = learner.fit(&set, context)?;
                 let mut recipe = recipe.clone();
@@ -95,22 +93,15 @@ impl Study<'_> {
         let mut products = Vec::new();
         for family in learners.chunk_by(|a, b| discriminant(*a) == discriminant(*b)) {
             let start = Instant::now();
-            let slots = Mutex::new(family.iter().map(|_| None).collect::<Vec<_>>());
             let restorations = self.restorations(family, &set, &recipe.restoration, context)?;
-            let sink = |position: usize, outcome: Result<WithWarnings<Predictions>>| {
-                let assessed = outcome.and_then(|mut outcome| {
-                    restorations[position].restore(&mut outcome.value);
-                    scorer.assess(outcome, job.keep_predictions)
-                });
-                slots.lock().unwrap_or_else(PoisonError::into_inner)[position] = Some(assessed);
+            let score = |position: usize, mut outcome: WithWarnings<Predictions>| {
+                restorations[position].restore(&mut outcome.value);
+                scorer.assess(outcome, job.keep_predictions)
             };
-            let failure = NativeLearner::assess(family, &set, &unseen, &sink, context).err();
-            let failure = failure.unwrap_or(Error::Internal("A candidate was skipped.".into()));
-            let slots = slots.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter();
+            let assessed = NativeLearner::assess(family, &set, &unseen, context, score);
             let seconds = start.elapsed().as_secs_f64() / family.len() as f64;
             let timed = |assessed| Product::Assessed(Assessment { seconds, ..assessed });
-            products
-                .extend(slots.map(|slot| slot.unwrap_or_else(|| Err(failure.clone())).map(timed)));
+            products.extend(assessed.into_iter().map(|each| each.map(timed)));
         }
         Ok(products)
     }

@@ -10,11 +10,11 @@ use super::losses::squared_errors;
 use crate::data::features::{FeatureKind, Features};
 use crate::data::frame::gather;
 use crate::data::target::{Predictions, Target, Task};
+use crate::learn::TrainingSet;
 use crate::learn::baseline::Constant;
 use crate::learn::linear::{Logistic, Ridge};
 use crate::learn::registry::NativeLearner;
 use crate::learn::tree::forest::{Forest, Mtry};
-use crate::learn::{Output, TrainingSet};
 use crate::runtime::seed::Seed;
 use crate::split::{Dataset, Split, Training};
 use crate::{Context, Error, Result};
@@ -135,7 +135,7 @@ impl<'a> Fold<'a> {
         let predict = |inputs: Vec<(FeatureKind, &[f64])>| {
             let features = inputs.into_iter().map(|(kind, values)| ("", kind, values));
             let features = Features::from_columns(n_test, features);
-            let values = fit.model.as_model().predict(Output::Prediction, &features, context)?;
+            let values = fit.model.as_model().predict(&features, context)?;
             values.check_usable(n_test, self.truth.width()).map(|()| values)
         };
         let held_out: Vec<_> = inputs.iter().map(|&(_, kind, x)| (kind, &x[n_train..])).collect();

@@ -3,7 +3,7 @@
 use ndarray::{aview1, s};
 use rayon::prelude::*;
 
-use super::Explanation;
+use super::{Explain, Explanation};
 use crate::data::features::Features;
 use crate::data::selection::FrameView;
 use crate::learn::linear::Linear;
@@ -30,30 +30,28 @@ pub fn feature_means(features: &Features, weights: Option<&[f64]>) -> Vec<f64> {
     (0..features.n_features()).into_par_iter().map(mean).collect()
 }
 
-pub fn explain(
-    model: &Linear,
-    recipe: &Recipe,
-    view: FrameView,
-    context: &Context,
-) -> Result<Explanation> {
-    // A model of format 1 has no means, but its centres are typical values.
-    let has_means = recipe.means.len() == model.centres.len();
-    let references = recipe.references(if has_means { &recipe.means } else { &model.centres });
-    let offsets = Vec::from_iter(references.iter().zip(&model.centres).map(|(to, from)| to - from));
-    let base = model.outputs.iter().map(|output| output.level + dot(&output.slopes, &offsets));
-    let mut explanation = Explanation::zeros(view.n_rows(), view.n_columns(), base.collect());
+impl Explain for Linear {
+    fn explain(&self, recipe: &Recipe, view: FrameView, context: &Context) -> Result<Explanation> {
+        // A model of format 1 has no means, but its centres are typical values.
+        let has_means = recipe.means.len() == self.centres.len();
+        let references = recipe.references(if has_means { &recipe.means } else { &self.centres });
+        let offsets =
+            Vec::from_iter(references.iter().zip(&self.centres).map(|(to, from)| to - from));
+        let base = self.outputs.iter().map(|output| output.level + dot(&output.slopes, &offsets));
+        let mut explanation = Explanation::zeros(view.n_rows(), view.n_columns(), base.collect());
 
-    let unmixed = recipe.unmixed(&references);
-    let (features, mut values) = (unmixed.apply(view)?, vec![0.0; view.n_rows()]);
-    let slopes = Vec::from_iter(model.outputs.iter().map(|output| recipe.unmix(&output.slopes)));
-    for (feature, (source, &mean)) in unmixed.sources().into_iter().zip(&unmixed.means).enumerate()
-    {
-        context.check()?;
-        features.read_mapped(feature, 0, &mut values, move |x| x - mean);
-        for (score, slopes) in slopes.iter().enumerate().filter(|(_, all)| all[feature] != 0.0) {
-            let mut own = explanation.values.slice_mut(s![.., score, source as usize]);
-            own.scaled_add(slopes[feature], &aview1(&values));
+        let unmixed = recipe.unmixed(&references);
+        let (features, mut values) = (unmixed.apply(view)?, vec![0.0; view.n_rows()]);
+        let slopes = Vec::from_iter(self.outputs.iter().map(|output| recipe.unmix(&output.slopes)));
+        for (feature, source) in unmixed.sources().into_iter().enumerate() {
+            let mean = unmixed.means[feature];
+            context.check()?;
+            features.read_mapped(feature, 0, &mut values, move |x| x - mean);
+            for (score, slopes) in slopes.iter().enumerate().filter(|it| it.1[feature] != 0.0) {
+                let mut own = explanation.values.slice_mut(s![.., score, source as usize]);
+                own.scaled_add(slopes[feature], &aview1(&values));
+            }
         }
+        Ok(explanation)
     }
-    Ok(explanation)
 }

@@ -9,7 +9,6 @@ pub use self::explanation::Explanation;
 pub use self::linear::feature_means;
 use super::Link;
 use super::linear::Linear;
-use crate::data::features::Features;
 use crate::data::selection::FrameView;
 use crate::preprocess::Recipe;
 use crate::{Context, Result};
@@ -19,44 +18,22 @@ pub enum Form<'a> {
     /// It can only be sampled.
     Opaque,
     Linear(&'a Linear),
-    Trees(&'a dyn Trees, Link),
+    Trees(&'a dyn Explain, Link),
 }
 
-pub trait Trees {
-    /// `sources` has the raw column of each feature.
-    fn explain(
-        &self,
-        features: &Features,
-        sources: &[u32],
-        n_columns: usize,
-        context: &Context,
-    ) -> Result<Explanation>;
+/// A model whose scores have exact contributions.
+pub trait Explain {
+    /// `view` has rows.
+    fn explain(&self, recipe: &Recipe, view: FrameView, context: &Context) -> Result<Explanation>;
 }
 
-impl Form<'_> {
-    /// A tree's split on a component belongs to no one raw column.
-    pub fn is_exact(&self, recipe: &Recipe) -> bool {
-        matches!(self, Self::Linear(..))
-            || (matches!(self, Self::Trees(..)) && !recipe.mixes_columns())
-    }
-
-    /// The scores explained, if that can be done exactly. `view` has rows.
-    pub fn explain(
-        self,
-        recipe: &Recipe,
-        view: FrameView,
-        context: &Context,
-    ) -> Result<Option<(Explanation, Link)>> {
-        let is_exact = self.is_exact(recipe);
-        Ok(match self {
-            Self::Linear(model) => {
-                Some((linear::explain(model, recipe, view, context)?, model.link.clone()))
-            }
-            Self::Trees(trees, link) if is_exact => {
-                let (features, sources) = (recipe.apply(view)?, recipe.sources());
-                Some((trees.explain(&features, &sources, view.n_columns(), context)?, link))
-            }
+impl<'a> Form<'a> {
+    /// `None` if it has to be sampled. A tree's split on a component belongs to no one raw column.
+    pub fn exact(self, recipe: &Recipe) -> Option<(&'a dyn Explain, Link)> {
+        match self {
+            Self::Linear(model) => Some((model, model.link.clone())),
+            Self::Trees(trees, link) if !recipe.mixes_columns() => Some((trees, link)),
             _ => None,
-        })
+        }
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::features::Features;
 use crate::data::target::Predictions;
-use crate::learn::{Sink, WithWarnings};
+use crate::learn::{Fold, WithWarnings};
 use crate::wording::count;
 use crate::{Error, Result, Warning, fail};
 
@@ -68,7 +68,7 @@ pub fn assess_in_groups<C: Sync, K: PartialEq>(
     candidates: &[&C],
     key: impl Fn(&C) -> K,
     in_parallel: bool,
-    sink: &Sink,
+    &Fold { sink, .. }: &Fold,
     predict: impl Fn(&[&C]) -> Result<(Predictions, Vec<Result<Vec<Warning>>>)> + Sync,
 ) -> Result<()> {
     let mut groups: Vec<Vec<usize>> = Vec::new();

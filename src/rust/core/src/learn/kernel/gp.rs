@@ -19,7 +19,7 @@ use crate::data::features::{FeatureKind, Features};
 use crate::data::frame::gather;
 use crate::data::target::{Predictions, Task};
 use crate::learn::blocks::predict_blocks;
-use crate::learn::{Detail, Fitted, HeldOut, Learner, Model, Output, Sink, TrainingSet};
+use crate::learn::{Detail, Fitted, Fold, HeldOut, Learner, Model, TrainingSet};
 use crate::numeric::cholesky::{Cholesky, factorise_block};
 use crate::numeric::matrix::array_mut;
 use crate::numeric::vector::dot;
@@ -159,7 +159,7 @@ fn train(
         order.shuffle(&mut Seed(0).generator());
     }
     let points = inputs.apply(set.features, 0..target.len()).take(&order);
-    let (target, context) = (gather(&target, &order), progress.context());
+    let (target, context) = (gather(&target, &order), progress.context);
     let case_weights = set.weights().map(|weights| gather(weights, &order));
     let is_shared = group.len() > 1 && points.len <= SHARED_ROWS;
     let shared = is_shared.then(|| kernel_matrix(&points, context)).transpose()?;
@@ -220,40 +220,21 @@ impl Learner for Gp {
         Ok(Fitted { details, held_out, ..Fitted::new(GpModel { mean, signal, noise }) })
     }
 
-    fn assess(
-        candidates: &[&Self],
-        set: &TrainingSet,
-        held_out: &Features,
-        sink: &Sink,
-        context: &Context,
-    ) -> Result<()> {
+    fn assess(candidates: &[&Self], fold: &Fold) -> Result<()> {
+        let Fold { set, held_out, context, .. } = *fold;
         let inputs = input_scaling(set.features, context)?;
         let is_small = set.features.n_rows() <= SHARED_ROWS;
-        assess_in_groups(
-            candidates,
-            |gp| (gp.lengthscale, gp.scale),
-            is_small,
-            sink,
-            |group| {
-                let (means, fits) = train(group, &inputs, set, &Progress::silent(context))?;
-                let joint = means.predict(group.len(), held_out, context)?;
-                Ok((joint, fits.into_iter().map(|fit| fit.map(|_| Vec::new())).collect()))
-            },
-        )
+        let kernel = |gp: &Self| (gp.lengthscale, gp.scale);
+        assess_in_groups(candidates, kernel, is_small, fold, |group| {
+            let (means, fits) = train(group, &inputs, set, &Progress::silent(context))?;
+            let joint = means.predict(group.len(), held_out, context)?;
+            Ok((joint, fits.into_iter().map(|fit| fit.map(|_| Vec::new())).collect()))
+        })
     }
 }
 
 impl Model for GpModel {
-    fn predict(
-        &self,
-        output: Output,
-        features: &Features,
-        context: &Context,
-    ) -> Result<Predictions> {
-        if output == Output::StdDev {
-            return self.std_dev(features, context);
-        }
-        output.require_prediction()?;
+    fn predict(&self, features: &Features, context: &Context) -> Result<Predictions> {
         self.mean.predict(1, features, context)
     }
 
@@ -269,9 +250,7 @@ impl Model for GpModel {
                 && [self.signal, self.noise].iter().all(|v| (0.0..=f64::MAX).contains(v)),
         )
     }
-}
 
-impl GpModel {
     /// Includes the noise. The factor is computed again, because storing it would take `n²` numbers.
     fn std_dev(&self, features: &Features, context: &Context) -> Result<Predictions> {
         // Every block has this shape, filled up if need be, so that every row is rounded alike.
@@ -281,12 +260,8 @@ impl GpModel {
         if features.n_rows() == 0 {
             return Ok(Predictions::zeros(0, 1));
         }
-        let factor = factorise(
-            kernel_matrix(centres, context)?,
-            self.noise,
-            case_weights.as_deref(),
-            &Progress::new(context),
-        )?;
+        let (kernel, weights) = (kernel_matrix(centres, context)?, case_weights.as_deref());
+        let factor = factorise(kernel, self.noise, weights, &Progress::new(context))?;
         predict_blocks(features.n_rows(), 1, ROWS, context, |rows| {
             let panels = inputs.apply(features, rows.clone()).panels();
             let mut kernel = Mat::zeros(ROWS, centres.len);

@@ -6,7 +6,7 @@ use crate::{Context, Result};
 
 /// Announces its units at the start, and has finished all of them when it is dropped.
 pub struct Progress<'a> {
-    context: &'a Context,
+    pub context: &'a Context,
     units: usize,
     done: AtomicUsize,
 }
@@ -29,10 +29,6 @@ impl<'a> Progress<'a> {
         let units = self.units / parts;
         self.done.fetch_add(units, Relaxed);
         Self { context: self.context, units, done: AtomicUsize::new(0) }
-    }
-
-    pub fn context(&self) -> &'a Context {
-        self.context
     }
 
     /// Records the share that is done, and fails if the caller has asked to stop.

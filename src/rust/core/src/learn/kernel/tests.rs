@@ -11,8 +11,7 @@ use super::svm::{Kernel, Svm};
 use crate::data::features::{FeatureKind, Features};
 use crate::data::frame::Frame;
 use crate::data::target::{Predictions, Target};
-use crate::learn::Output;
-use crate::learn::{Learner, Model, TrainingSet, WithWarnings};
+use crate::learn::{Fold, Learner, Model, TrainingSet, WithWarnings};
 use crate::runtime::seed::Seed;
 use crate::split::{Dataset, Structure};
 use crate::{Context, Error, Result};
@@ -75,14 +74,11 @@ fn shared_work_equals_lone_fits<L: Learner>(candidates: &[L], table: &Table, tar
             found.lock().unwrap()[position] = Some(result.unwrap().value);
         };
         let all: Vec<&L> = candidates.iter().collect();
-        on_threads(3, || L::assess(&all, set, &held_out.features(), &sink, &context)).unwrap();
+        let fold = Fold { set, held_out: &held_out.features(), sink: &sink, context: &context };
+        on_threads(3, || L::assess(&all, &fold)).unwrap();
         for (candidate, shared) in candidates.iter().zip(found.into_inner().unwrap()) {
             let alone = on_threads(1, || {
-                candidate.fit(set, &context)?.model.predict(
-                    Output::Prediction,
-                    &held_out.features(),
-                    &context,
-                )
+                candidate.fit(set, &context)?.model.predict(&held_out.features(), &context)
             });
             assert!(shared == Some(alone.unwrap()));
         }
@@ -124,13 +120,13 @@ fn a_row_is_predicted_alike_alone_and_in_a_batch() {
     };
     let process =
         table.with_training_set(table.numbers(), |set| GP.fit(set, &context)).unwrap().model;
-    check(&|features| process.predict(Output::Prediction, features, &context));
-    check(&|features| process.predict(Output::StdDev, features, &context));
+    check(&|features| process.predict(features, &context));
+    check(&|features| process.std_dev(features, &context));
     for kernel in [Kernel::Rbf, Kernel::Linear] {
         let fit = |set: &TrainingSet| Svm { kernel, ..SVM }.fit(set, &context);
         let machine = table.with_training_set(table.classes(), fit).unwrap().model;
-        check(&|features| machine.predict(Output::Prediction, features, &context));
-        check(&|features| machine.predict(Output::Decision, features, &context));
+        check(&|features| machine.predict(features, &context));
+        check(&|features| machine.decision_values(features, &context));
     }
 }
 
@@ -148,13 +144,7 @@ where
         damaged[position] = byte;
         let decoded = postcard::from_bytes::<M>(&damaged).ok();
         if let Some(model) = decoded.filter(|model| model.validate(&kinds, width).is_ok()) {
-            assert_eq!(
-                model
-                    .predict(Output::Prediction, &batch.features(), &Context::default())
-                    .unwrap()
-                    .width,
-                width
-            );
+            assert_eq!(model.predict(&batch.features(), &Context::default()).unwrap().width, width);
             also(&model, &batch.features());
         }
     }
@@ -165,14 +155,12 @@ fn a_model_that_validates_cannot_panic() {
     let (table, context) = (Table::random(12, 1), Context::default());
     let process =
         table.with_training_set(table.numbers(), |set| GP.fit(set, &context)).unwrap().model;
-    validation_stops_damage(&process, 1, |model, features| {
-        drop(model.predict(Output::StdDev, features, &context))
-    });
+    validation_stops_damage(&process, 1, |model, features| drop(model.std_dev(features, &context)));
     for kernel in [Kernel::Rbf, Kernel::Linear] {
         let fit = |set: &TrainingSet| Svm { kernel, ..SVM }.fit(set, &context);
         let machine = table.with_training_set(table.classes(), fit).unwrap().model;
         validation_stops_damage(&machine, 4, |model, features| {
-            assert_eq!(model.predict(Output::Decision, features, &context).unwrap().width, 6);
+            assert_eq!(model.decision_values(features, &context).unwrap().width, 6);
         });
     }
 }

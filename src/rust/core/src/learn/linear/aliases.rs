@@ -29,16 +29,15 @@ pub fn independent_columns(
     design: &DesignMatrix,
     gram: &Mat<f64>,
     tolerances: &[f64],
-    context: &Context,
 ) -> Result<Vec<usize>> {
-    let (width, first) = (design.width(), whitening(gram, context)?);
+    let (width, first) = (design.width(), whitening(gram, design.context)?);
     // In these units, a column's tolerance is a pivot of one.
     let units: Vec<f64> = (0..width).map(|j| first.lower()[(j, j)] / tolerances[j]).collect();
     let whitened = DesignMatrix { whitening: Some(first), ..design.clone() };
-    let gram = whitened.moments(None, context)?.gram;
+    let gram = whitened.moments()?.gram;
     let mut scaled = vec![0.0; width * width];
     azip!((index (i, j), x in array_mut(&mut scaled, width)) *x = gram[(i, j)] * units[i] * units[j]);
-    let second = Cholesky::in_place(scaled, factorise_skipping, |_| context.check())?;
+    let second = Cholesky::in_place(scaled, factorise_skipping, |_| design.context.check())?;
     let is_kept = |&j: &usize| second.iter().any(|factor| factor.lower()[(j, j)] != SKIPPED);
     Ok((0..width).filter(is_kept).take(design.n_rows()).collect())
 }

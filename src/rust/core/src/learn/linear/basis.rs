@@ -5,11 +5,10 @@ use faer::Mat;
 use super::aliases::{independent_columns, whitening};
 use super::design::{DesignMatrix, MAX_FEATURES, Moments, Term};
 use super::model::Linear;
-use super::rescaling::Response;
 use crate::data::features::FeatureKind;
 use crate::numeric::cholesky::Cholesky;
 use crate::wording;
-use crate::{Context, Result, Warning, fail};
+use crate::{Result, Warning, fail};
 
 /// A column is aliased when earlier ones explain all but this share of its spread, as in `lm()`,
 const ALIASED_SHARE_OF_SPREAD: f64 = 1e-7;
@@ -22,17 +21,13 @@ pub struct Basis<'a> {
     /// Of the Gram matrix.
     pub factor: Cholesky,
     /// The features that were left out for adding nothing to earlier ones.
-    aliased: Vec<usize>,
+    pub aliased: Vec<usize>,
     /// Sets of indicators that sum to one: each feature, with its share of the rows.
     complete_sets: Vec<Vec<(usize, f64)>>,
 }
 
 impl<'a> Basis<'a> {
-    pub fn new(
-        mut design: DesignMatrix<'a>,
-        response: Option<&Response>,
-        context: &Context,
-    ) -> Result<Self> {
+    pub fn new(mut design: DesignMatrix<'a>) -> Result<Self> {
         let n_features = design.terms.len();
         if n_features > MAX_FEATURES {
             fail!(
@@ -42,7 +37,7 @@ impl<'a> Basis<'a> {
                  through `prep_select()` or `prep_target_encode()`."
             );
         }
-        let mut moments = design.moments(response, context)?;
+        let mut moments = design.moments()?;
         let complete_sets = complete_sets(&design, &moments.gram);
         let mut candidate = vec![true; n_features];
         complete_sets.iter().for_each(|set| candidate[set[0].0] = false);
@@ -52,9 +47,9 @@ impl<'a> Basis<'a> {
         let columns: Vec<usize> = (0..design.width()).filter(varies).collect();
         moments = keep_columns(&mut design, &moments, &columns);
 
-        let factor = match plain_factor(&design, &moments.gram, context)? {
+        let factor = match plain_factor(&design, &moments.gram)? {
             Some(factor) => factor,
-            None => drop_aliased(&mut design, &mut moments, response, context)?,
+            None => drop_aliased(&mut design, &mut moments)?,
         };
         design.terms.iter().for_each(|term| candidate[term.feature] = false);
         let aliased = (0..n_features).filter(|&feature| candidate[feature]).collect();
@@ -63,39 +58,34 @@ impl<'a> Basis<'a> {
 
     /// For a fit that needs `X'X` only roughly, and not its factor. Columns that are independent on a
     /// sample are so on all rows, unless it missed outliers. Levels need their exact shares.
-    pub fn from_sample(design: DesignMatrix<'a>, context: &Context) -> Result<Self> {
+    pub fn from_sample(design: DesignMatrix<'a>) -> Result<Self> {
         let is_number = |term: &Term| design.features.kind(term.feature) == FeatureKind::Numeric;
         let sample = design.sample(50 * design.width());
         if let Some(sample) = sample.filter(|_| design.terms.iter().all(is_number)) {
-            let mut basis = Self::new(sample, None, context)?;
+            let mut basis = Self::new(sample)?;
             basis.moments.gram /= basis.design.share_visited();
             let is_foreseen = |(j, sum): (usize, &f64)| *sum <= 2.0 * basis.moments.gram[(j, j)];
             if basis.aliased.is_empty()
                 && basis.design.whitening.is_none()
-                && design.sums_of_squares(context)?.iter().enumerate().all(is_foreseen)
+                && design.sums_of_squares()?.iter().enumerate().all(is_foreseen)
             {
                 return Ok(Self { design, ..basis });
             }
         }
-        Self::new(design, None, context)
+        Self::new(design)
     }
 
-    /// The coefficients of the design for the response that the basis was made with.
-    pub fn least_squares(&self, context: &Context) -> Result<Vec<f64>> {
+    /// The coefficients of the design for its response.
+    pub fn least_squares(&self) -> Result<Vec<f64>> {
         let mut coefficients = self.moments.cross.clone();
-        self.factor.solve(&mut coefficients, context)?;
+        self.factor.solve(&mut coefficients, self.design.context)?;
         Ok(coefficients)
     }
 
-    /// As [`DesignMatrix::model`], with the effects of each factor's levels averaging zero over the
-    /// training rows. An unseen level, which is all zeros, thus gets the average effect.
-    pub fn model(
-        &self,
-        coefficients: &[f64],
-        n_outputs: usize,
-        context: &Context,
-    ) -> Result<Linear> {
-        let mut model = self.design.model(coefficients, n_outputs, context)?;
+    /// As [`DesignMatrix::model`], in the target's units, and with the effects of a factor's levels
+    /// averaging zero over the training rows. An unseen level, all zeros, gets the average effect.
+    pub fn model(&self, coefficients: &[f64], n_outputs: usize) -> Result<Linear> {
+        let mut model = self.design.model(coefficients, n_outputs)?;
         for set in &self.complete_sets {
             let outside = 1.0 - set.iter().map(|&(j, _)| model.centres[j]).sum::<f64>();
             for output in &mut model.outputs {
@@ -104,11 +94,7 @@ impl<'a> Basis<'a> {
                 output.level += average * outside;
             }
         }
-        Ok(model)
-    }
-
-    pub fn aliased(&self) -> &[usize] {
-        &self.aliased
+        Ok(self.design.response.restore(model))
     }
 
     pub fn warnings(&self) -> Vec<Warning> {
@@ -128,32 +114,23 @@ impl<'a> Basis<'a> {
 }
 
 /// The factor of a Gram matrix that can be trusted to have no aliased column.
-fn plain_factor(
-    design: &DesignMatrix,
-    gram: &Mat<f64>,
-    context: &Context,
-) -> Result<Option<Cholesky>> {
-    Ok(Cholesky::accurate(gram.as_ref(), gram, context)?.filter(|factor| {
+fn plain_factor(design: &DesignMatrix, gram: &Mat<f64>) -> Result<Option<Cholesky>> {
+    Ok(Cholesky::accurate(gram.as_ref(), gram, design.context)?.filter(|factor| {
         let pivots = factor.lower().diagonal().column_vector().iter();
         pivots.zip(tolerances(design, gram)).all(|(&pivot, least)| pivot > least)
     }))
 }
 
 /// Drops the aliased columns, and whitens the rest unless their Gram matrix can be trusted.
-fn drop_aliased(
-    design: &mut DesignMatrix,
-    moments: &mut Moments,
-    response: Option<&Response>,
-    context: &Context,
-) -> Result<Cholesky> {
-    let tolerances = tolerances(design, &moments.gram);
-    let columns = independent_columns(design, &moments.gram, &tolerances, context)?;
+fn drop_aliased(design: &mut DesignMatrix, moments: &mut Moments) -> Result<Cholesky> {
+    let (tolerances, context) = (tolerances(design, &moments.gram), design.context);
+    let columns = independent_columns(design, &moments.gram, &tolerances)?;
     *moments = keep_columns(design, moments, &columns);
     if let Some(factor) = Cholesky::accurate(moments.gram.as_ref(), &moments.gram, context)? {
         return Ok(factor);
     }
     design.whitening = Some(whitening(&moments.gram, context)?);
-    *moments = design.moments(response, context)?;
+    *moments = design.moments()?;
     Cholesky::damped(moments.gram.as_ref(), context)
 }
 

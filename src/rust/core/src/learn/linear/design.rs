@@ -1,5 +1,7 @@
 //! The design matrix, read a block of rows at a time.
 
+use std::sync::Arc;
+
 use faer::{Mat, MatMut, MatRef};
 use rayon::prelude::*;
 
@@ -32,11 +34,13 @@ pub struct DesignMatrix<'a> {
     pub intercept: bool,
     pub terms: Vec<Term>,
     /// Multiplies each row: the square root of its prior weight.
-    pub row_scale: Option<&'a [f64]>,
+    pub row_scale: Option<Arc<[f64]>>,
+    pub response: Response<'a>,
     /// With this `L`, blocks hold `X L⁻ᵀ`, whose columns are nearly orthogonal.
     pub whitening: Option<Cholesky>,
     /// Sums visit one block in this many.
     pub stride: usize,
+    pub context: &'a Context,
 }
 
 /// Rows `start..start + n_rows` of a design, column by column.
@@ -86,14 +90,14 @@ impl Block {
     }
 }
 
-/// `X'X`, and `X'y` if a response was given.
+/// `X'X`, and `X'y` if there is a response.
 pub struct Moments {
     pub gram: Mat<f64>,
     pub cross: Vec<f64>,
 }
 
 impl<'a> DesignMatrix<'a> {
-    pub fn new(features: &'a Features<'a>, intercept: bool) -> Result<Self> {
+    pub fn new(features: &'a Features<'a>, intercept: bool, context: &'a Context) -> Result<Self> {
         if features.n_rows() == 0 {
             fail!(FitFailed, "There are no rows to fit a linear model to.");
         }
@@ -106,7 +110,16 @@ impl<'a> DesignMatrix<'a> {
             Term { feature, rescaling }
         };
         let terms = (0..features.n_features()).map(term).collect();
-        Ok(Self { features, intercept, terms, row_scale: None, whitening: None, stride: 1 })
+        let (row_scale, response, whitening) = (None, Response::NONE, None);
+        Ok(Self { features, intercept, terms, row_scale, response, whitening, stride: 1, context })
+    }
+
+    /// For weighted least squares on `target`. Without one, only the rows are weighted.
+    pub fn weighted(self, weights: Option<&[f64]>, target: Option<&'a [f64]>) -> Self {
+        let row_scale = weights.map(|weights| weights.iter().map(|weight| weight.sqrt()).collect());
+        let response =
+            target.map_or(Response::NONE, |values| Response::new(values, self.intercept));
+        Self { row_scale, response, ..self }
     }
 
     pub fn n_rows(&self) -> usize {
@@ -173,14 +186,14 @@ impl<'a> DesignMatrix<'a> {
         rows
     }
 
-    pub fn read_response(&self, response: &Response, start: usize, out: &mut [f64]) {
-        let values = &response.values[start..];
-        out.iter_mut().zip(values).for_each(|(to, &y)| *to = response.rescaling.apply(y));
+    fn read_response(&self, start: usize, out: &mut [f64]) {
+        let Response { values, rescaling } = self.response;
+        out.iter_mut().zip(&values[start..]).for_each(|(to, &y)| *to = rescaling.apply(y));
         self.scale_rows(start, out);
     }
 
     fn scale_rows(&self, start: usize, column: &mut [f64]) {
-        if let Some(scales) = self.row_scale {
+        if let Some(scales) = &self.row_scale {
             column.iter_mut().zip(&scales[start..]).for_each(|(value, scale)| *value *= scale);
         }
     }
@@ -190,19 +203,18 @@ impl<'a> DesignMatrix<'a> {
     pub fn sum_blocks(
         &self,
         length: usize,
-        context: &Context,
         add: impl Fn(&mut Block, &mut [f64]) + Sync,
     ) -> Result<Vec<f64>> {
         let n_blocks = self.n_rows().div_ceil(self.block_rows());
         let budget = (self.n_rows() * self.width() / 2).clamp(1 << 20, 1 << 26);
         let n_runs = 1 << (budget / length.max(1)).min(n_blocks).clamp(1, 32).ilog2();
         // Callers make up to two more things of the same length from the total.
-        context.afford((n_runs + 2) * length * size_of::<f64>(), "The linear model")?;
+        self.context.afford((n_runs + 2) * length * size_of::<f64>(), "The linear model")?;
         let sum_run = |block: &mut Block, run: usize| {
             let mut sums = vec![0.0; length];
             let indices = run * n_blocks / n_runs..(run + 1) * n_blocks / n_runs;
             for index in indices.filter(|index| index % self.stride == 0) {
-                context.check()?;
+                self.context.check()?;
                 self.read(index * self.block_rows(), block);
                 add(block, &mut sums);
             }
@@ -215,14 +227,14 @@ impl<'a> DesignMatrix<'a> {
         Ok(total)
     }
 
-    pub fn moments(&self, response: Option<&Response>, context: &Context) -> Result<Moments> {
+    pub fn moments(&self) -> Result<Moments> {
         let width = self.width();
-        let sums = self.sum_blocks(width * (width + 1), context, |block, sums| {
+        let sums = self.sum_blocks(width * (width + 1), |block, sums| {
             let (cross, gram) = sums.split_at_mut(width);
             add_cross_product(matrix_mut(gram, width), block.matrix(), block.matrix());
-            if let Some(response) = response {
+            if !self.response.values.is_empty() {
                 let values = &mut [0.0; BLOCK_ROWS][..block.n_rows];
-                self.read_response(response, block.start, values);
+                self.read_response(block.start, values);
                 block.add_products(values, cross);
             }
         })?;
@@ -234,8 +246,8 @@ impl<'a> DesignMatrix<'a> {
     }
 
     /// The diagonal of `X'X`.
-    pub fn sums_of_squares(&self, context: &Context) -> Result<Vec<f64>> {
-        self.sum_blocks(self.width(), context, |block, sums| {
+    pub fn sums_of_squares(&self) -> Result<Vec<f64>> {
+        self.sum_blocks(self.width(), |block, sums| {
             let columns = sums.iter_mut().zip(block.values.chunks(block.n_rows));
             vectorised(
                 #[inline(always)]
@@ -244,31 +256,37 @@ impl<'a> DesignMatrix<'a> {
         })
     }
 
+    pub fn write_residuals(&self, coefficients: &[f64], residuals: &mut [f64]) -> Result<()> {
+        let blocks = residuals.par_chunks_mut(self.block_rows()).with_min_len(2).enumerate();
+        blocks.try_for_each_init(Block::default, |block, (index, out)| {
+            self.read(index * self.block_rows(), block);
+            self.read_response(block.start, out);
+            for (column, coefficient) in block.values.chunks(out.len()).zip(coefficients) {
+                add_multiple(out, -coefficient, column);
+            }
+            self.context.check()
+        })
+    }
+
     /// `X' diag(weights) X`.
-    pub fn weighted_gram(&self, weights: &[f64], context: &Context) -> Result<Mat<f64>> {
+    pub fn weighted_gram(&self, weights: &[f64]) -> Result<Mat<f64>> {
         let width = self.width();
-        let sums = self.sum_blocks(width * width, context, |block, sums| {
+        let sums = self.sum_blocks(width * width, |block, sums| {
             block.add_weighted_gram(&weights[block.rows()], matrix_mut(sums, width));
         })?;
         Ok(symmetric(matrix(&sums, width)))
     }
 
     /// The model of the features that has these coefficients, one column of them per output.
-    pub fn model(
-        &self,
-        coefficients: &[f64],
-        n_outputs: usize,
-        context: &Context,
-    ) -> Result<Linear> {
+    pub fn model(&self, coefficients: &[f64], n_outputs: usize) -> Result<Linear> {
         let mut coefficients = coefficients.to_vec();
         if let Some(factor) = &self.whitening {
-            factor.solve_transposed(&mut coefficients, context)?;
+            factor.solve_transposed(&mut coefficients, self.context)?;
         }
         let mut model = Linear::zero(self.features.n_features(), n_outputs);
         self.terms.iter().for_each(|term| model.centres[term.feature] = term.rescaling.shift);
-        for (output, column) in
-            model.outputs.iter_mut().zip(coefficients.chunks(self.width().max(1)))
-        {
+        let columns = coefficients.chunks(self.width().max(1));
+        for (output, column) in model.outputs.iter_mut().zip(columns) {
             output.level = if self.intercept { column[0] } else { 0.0 };
             for (term, coefficient) in self.terms.iter().zip(&column[self.first_term()..]) {
                 output.slopes[term.feature] = coefficient * term.rescaling.factor;
@@ -276,11 +294,6 @@ impl<'a> DesignMatrix<'a> {
         }
         Ok(model)
     }
-}
-
-/// The `row_scale` of these weights.
-pub fn roots(weights: Option<&[f64]>) -> Option<Vec<f64>> {
-    weights.map(|weights| weights.iter().map(|weight| weight.sqrt()).collect())
 }
 
 fn symmetric(lower: MatRef<f64>) -> Mat<f64> {

@@ -8,12 +8,11 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::basis::Basis;
-use super::design::{Block, DesignMatrix, roots};
-use super::leave_one_out::{LeftOut, Solved};
+use super::design::{Block, DesignMatrix};
+use super::leave_one_out::{LeftOut, held_out};
 use super::model::{BLOCK_ROWS, Linear};
-use super::rescaling::Response;
 use crate::data::target::Task;
-use crate::learn::{Detail, Fitted, HeldOut, Learner, TrainingSet};
+use crate::learn::{Detail, Fitted, Learner, TrainingSet};
 use crate::numeric::cholesky::Cholesky;
 use crate::numeric::matrix::{add_cross_product, matrix, matrix_mut, quadratic_form};
 use crate::numeric::median::{median_by, quantiles};
@@ -41,7 +40,6 @@ impl Default for HuberSettings {
 /// In the units of the rescaled response.
 pub struct Reweighted<'a> {
     basis: &'a Basis<'a>,
-    response: &'a Response<'a>,
     weighting: Weighting,
     k: f64,
     pub coefficients: Vec<f64>,
@@ -66,18 +64,16 @@ impl HuberSettings {
     pub(super) fn reweight<'a>(
         &self,
         basis: &'a Basis,
-        response: &'a Response,
         weighting: Weighting,
-        context: &Context,
     ) -> Result<Reweighted<'a>> {
         let (design, k) = (&basis.design, self.k);
-        let mut coefficients = basis.least_squares(context)?;
-        let noise = rounding_noise(basis, response, &coefficients);
+        let mut coefficients = basis.least_squares()?;
+        let noise = rounding_noise(basis, &coefficients);
         let (mut residuals, mut weights) = (vec![0.0; design.n_rows()], vec![0.0; design.n_rows()]);
         let (mut scale, mut iterations, mut converged) = (0.0, 0, false);
-        write_residuals(design, response, &coefficients, &mut residuals, context)?;
+        design.write_residuals(&coefficients, &mut residuals)?;
         while !converged && iterations < self.max_iterations {
-            let roots = design.row_scale.filter(|_| weighting == Weighting::Cases);
+            let roots = design.row_scale.as_deref().filter(|_| weighting == Weighting::Cases);
             let plain =
                 roots.map(|roots| Vec::from_iter(residuals.iter().zip(roots).map(|(r, w)| r / w)));
             scale = match plain.as_ref().zip(roots) {
@@ -93,9 +89,9 @@ impl HuberSettings {
             }
             let squares =
                 write_weights(plain.as_deref().unwrap_or(&residuals), k * scale, &mut weights);
-            let step = weighted_step(basis, &residuals, &weights, context)?;
+            let step = weighted_step(basis, &residuals, &weights)?;
             add_multiple(&mut coefficients, 1.0, &step);
-            write_residuals(design, response, &coefficients, &mut residuals, context)?;
+            design.write_residuals(&coefficients, &mut residuals)?;
             let change = quadratic_form(&basis.moments.gram, &step) / squares;
             converged = change <= self.tolerance.powi(2);
             iterations += 1;
@@ -105,7 +101,6 @@ impl HuberSettings {
         }
         Ok(Reweighted {
             basis,
-            response,
             weighting,
             k,
             coefficients,
@@ -119,18 +114,17 @@ impl HuberSettings {
 }
 
 impl Reweighted<'_> {
-    pub fn leave_one_out(&self, positions: &[u32], context: &Context) -> Result<LeftOut> {
-        let Self { basis: Basis { design, factor, .. }, response, coefficients, weights, .. } =
-            self;
+    pub fn leave_one_out(&self, positions: &[u32]) -> Result<LeftOut> {
+        let Self { basis: Basis { design, factor, .. }, coefficients, weights, .. } = self;
         let inside =
             weights.iter().filter(|&&w| w >= 1.0).count().max(1) as f64 / weights.len() as f64;
-        let roots = design.row_scale.filter(|_| self.weighting == Weighting::InverseVariance);
+        let roots =
+            design.row_scale.as_deref().filter(|_| self.weighting == Weighting::InverseVariance);
         let influence = |row: usize, residual: f64| {
             let threshold = self.k * self.scale / weight_at(roots, row).max(f64::MIN_POSITIVE);
             residual.max(-threshold).min(threshold) / inside
         };
-        Solved { design, response, factor, coefficients }
-            .leave_one_out(positions, influence, context)
+        design.leave_one_out(factor, coefficients, positions, influence)
     }
 
     pub fn warning(&self) -> Option<Warning> {
@@ -143,30 +137,13 @@ impl Reweighted<'_> {
 }
 
 /// Residuals of this size come from rounding, so the fit is exact and none of them is an outlier.
-fn rounding_noise(basis: &Basis, response: &Response, coefficients: &[f64]) -> f64 {
+fn rounding_noise(basis: &Basis, coefficients: &[f64]) -> f64 {
     let (gram, n_rows) = (&basis.moments.gram, basis.design.n_rows() as f64);
     let size = |j: usize| (gram[(j, j)] / n_rows).sqrt();
     let terms: f64 = coefficients.iter().enumerate().map(|(j, b)| b.abs() * size(j)).sum();
-    let shift = response.rescaling.shift * response.rescaling.factor;
+    let rescaling = basis.design.response.rescaling;
+    let shift = rescaling.shift * rescaling.factor;
     f64::EPSILON * (256.0 * terms + if shift == 0.0 { 0.0 } else { shift.abs() * size(0) })
-}
-
-pub fn write_residuals(
-    design: &DesignMatrix,
-    response: &Response,
-    coefficients: &[f64],
-    residuals: &mut [f64],
-    context: &Context,
-) -> Result<()> {
-    let blocks = residuals.par_chunks_mut(design.block_rows()).with_min_len(2).enumerate();
-    blocks.try_for_each_init(Block::default, |block, (index, out)| {
-        design.read(index * design.block_rows(), block);
-        design.read_response(response, block.start, out);
-        for (column, coefficient) in block.values.chunks(out.len()).zip(coefficients) {
-            add_multiple(out, -coefficient, column);
-        }
-        context.check()
-    })
 }
 
 /// Returns the sum of squared residuals.
@@ -189,14 +166,9 @@ fn write_weights(residuals: &[f64], threshold: f64, weights: &mut [f64]) -> f64 
 
 /// `(X'WX)⁻¹ X'Wr`. Most weights are one, so `X'WX` is `X'X` less a sum over the other rows,
 /// unless that difference cancels too many digits.
-fn weighted_step(
-    basis: &Basis,
-    residuals: &[f64],
-    weights: &[f64],
-    context: &Context,
-) -> Result<Vec<f64>> {
+fn weighted_step(basis: &Basis, residuals: &[f64], weights: &[f64]) -> Result<Vec<f64>> {
     let (design, gram, width) = (&basis.design, &basis.moments.gram, basis.design.width());
-    let mut step = design.sum_blocks(width * (width + 1), context, |block, sums| {
+    let mut step = design.sum_blocks(width * (width + 1), |block, sums| {
         let (cross, removed) = sums.split_at_mut(width);
         let (residuals, weights) = (&residuals[block.rows()], &weights[block.rows()]);
         let mut psi = [0.0; BLOCK_ROWS];
@@ -206,9 +178,10 @@ fn weighted_step(
     })?;
     let remaining = gram - matrix(&step[width..], width);
     step = step[..width].to_vec();
+    let context = design.context;
     let factor = match Cholesky::accurate(remaining.as_ref(), gram, context)? {
         Some(factor) => factor,
-        None => Cholesky::damped(design.weighted_gram(weights, context)?.as_ref(), context)?,
+        None => Cholesky::damped(design.weighted_gram(weights)?.as_ref(), context)?,
     };
     factor.solve(&mut step, context)?;
     Ok(step)
@@ -230,10 +203,8 @@ fn add_removed_weight(block: &mut Block, weights: &[f64], sum: &mut [f64]) {
     block.spare.resize(block.values.len(), 0.0);
     let picked = &mut block.spare[..count * width];
     for (to, column) in picked.chunks_mut(count).zip(block.values.chunks(block.n_rows)) {
-        to.iter_mut()
-            .zip(&rows)
-            .zip(&roots)
-            .for_each(|((to, &row), root)| *to = column[row] * root);
+        let cells = to.iter_mut().zip(&rows).zip(&roots);
+        cells.for_each(|((to, &row), root)| *to = column[row] * root);
     }
     add_cross_product(matrix_mut(sum, width), matrix(picked, count), matrix(picked, count));
 }
@@ -246,24 +217,18 @@ impl Learner for Huber {
     const TASKS: &[Task] = &[Task::Regression];
 
     fn fit(&self, set: &TrainingSet, context: &Context) -> Result<Fitted<Linear>> {
-        let roots = roots(set.weights());
-        let design =
-            DesignMatrix { row_scale: roots.as_deref(), ..DesignMatrix::new(set.features, true)? };
-        let response = Response::new(set.numbers()?, design.intercept);
-        let basis = Basis::new(design, Some(&response), context)?;
-        let fit =
-            HuberSettings::default().reweight(&basis, &response, Weighting::Cases, context)?;
-        let left_out =
-            set.wants_held_out().then(|| fit.leave_one_out(&set.sample_positions(), context));
+        let design = DesignMatrix::new(set.features, true, context)?;
+        let basis = Basis::new(design.weighted(set.weights(), Some(set.numbers()?)))?;
+        let fit = HuberSettings::default().reweight(&basis, Weighting::Cases)?;
         let share = count_downweighted(&fit.weights) as f64 / fit.weights.len() as f64;
         Ok(Fitted {
-            model: response.restore(basis.model(&fit.coefficients, 1, context)?),
+            model: basis.model(&fit.coefficients, 1)?,
             warnings: basis.warnings().into_iter().chain(fit.warning()).collect(),
             details: vec![
-                Detail::number("scale", fit.scale / response.rescaling.factor),
+                Detail::number("scale", fit.scale / basis.design.response.rescaling.factor),
                 Detail::number("share_downweighted", share),
             ],
-            held_out: left_out.transpose()?.flatten().map(|(at, it)| HeldOut::at(set, &at, it)),
+            held_out: held_out(set, |positions| fit.leave_one_out(positions))?,
         })
     }
 }

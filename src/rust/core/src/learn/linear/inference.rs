@@ -4,13 +4,12 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::basis::Basis;
-use super::design::{Block, DesignMatrix, roots};
-use super::huber::{HuberSettings, Reweighted, Weighting, write_residuals};
+use super::design::{Block, DesignMatrix};
+use super::huber::{HuberSettings, Reweighted, Weighting};
 use super::jackknife::jackknife;
 use super::leave_one_out::LeftOut;
 use super::likelihood::{Classes, Convergence, Objective, probability_changes};
 use super::logistic::maximise_likelihood;
-use super::rescaling::Response;
 use crate::data::bins::sample_positions;
 use crate::data::features::Features;
 use crate::numeric::cholesky::Cholesky;
@@ -48,12 +47,11 @@ pub struct RobustEstimates {
 impl<'a> Regression<'a> {
     pub fn least_squares(&self, target: &[f64], context: &Context) -> Result<Estimates> {
         let mut residuals = vec![0.0; target.len()];
-        let roots = roots(self.prior_weights);
-        let (basis, response) = self.basis(roots.as_deref(), target, context)?;
-        let coefficients = basis.least_squares(context)?;
-        write_residuals(&basis.design, &response, &coefficients, &mut residuals, context)?;
-        let root = self.numeric_root(&basis, &residuals, f64::INFINITY, context)?;
-        self.numeric_estimates(&basis, &response, &coefficients, root, context)
+        let basis = self.basis(target, context)?;
+        let coefficients = basis.least_squares()?;
+        basis.design.write_residuals(&coefficients, &mut residuals)?;
+        let root = self.numeric_root(&basis, &residuals, f64::INFINITY)?;
+        self.numeric_estimates(&basis, &coefficients, root)
     }
 
     pub fn huber(
@@ -62,19 +60,18 @@ impl<'a> Regression<'a> {
         settings: HuberSettings,
         context: &Context,
     ) -> Result<RobustEstimates> {
-        let roots = roots(self.prior_weights);
-        let (basis, response) = self.basis(roots.as_deref(), target, context)?;
-        let fit = settings.reweight(&basis, &response, Weighting::InverseVariance, context)?;
+        let basis = self.basis(target, context)?;
+        let fit = settings.reweight(&basis, Weighting::InverseVariance)?;
         fit.warning().into_iter().for_each(|warning| context.warn(warning));
         let Reweighted { coefficients, mut residuals, weights, iterations, converged, .. } = fit;
-        let root = self.numeric_root(&basis, &residuals, settings.k * fit.scale, context)?;
-        if roots.is_some() {
+        let root = self.numeric_root(&basis, &residuals, settings.k * fit.scale)?;
+        if self.prior_weights.is_some() {
             let unweighted = DesignMatrix { row_scale: None, ..basis.design.clone() };
-            write_residuals(&unweighted, &response, &coefficients, &mut residuals, context)?;
+            unweighted.write_residuals(&coefficients, &mut residuals)?;
         }
-        let unit = response.rescaling.factor.recip();
+        let unit = basis.design.response.rescaling.factor.recip();
         residuals.par_chunks_mut(CHUNK).for_each(|part| part.iter_mut().for_each(|r| *r *= unit));
-        let estimates = self.numeric_estimates(&basis, &response, &coefficients, root, context)?;
+        let estimates = self.numeric_estimates(&basis, &coefficients, root)?;
         let scale = fit.scale * unit;
         Ok(RobustEstimates { estimates, scale, iterations, converged, residuals, weights })
     }
@@ -86,12 +83,11 @@ impl<'a> Regression<'a> {
         settings: HuberSettings,
         context: &Context,
     ) -> Result<LeftOut> {
-        let roots = roots(self.prior_weights);
-        let (basis, response) = self.basis(roots.as_deref(), target, context)?;
-        let fit = settings.reweight(&basis, &response, Weighting::InverseVariance, context)?;
+        let basis = self.basis(target, context)?;
+        let fit = settings.reweight(&basis, Weighting::InverseVariance)?;
         let mut positions = sample_positions(target.len(), MOST_ERRORS, Seed(0));
         positions.retain(|&row| self.prior_weights.is_none_or(|prior| prior[row as usize] > 0.0));
-        fit.leave_one_out(&positions, context)
+        fit.leave_one_out(&positions)
     }
 
     /// The log odds of each later class against the first. Where the classes are separated there
@@ -104,12 +100,12 @@ impl<'a> Regression<'a> {
                 "Logistic regression needs rows of every class, and two or more classes."
             );
         }
-        let basis = Basis::new(DesignMatrix::new(self.features, true)?, None, context)?;
-        let (coefficients, convergence) = maximise_likelihood(&basis, &classes, context)?;
+        let basis = Basis::new(DesignMatrix::new(self.features, true, context)?)?;
+        let (coefficients, convergence) = maximise_likelihood(&basis, &classes)?;
         let warnings = basis.warnings().into_iter().chain(convergence.warning());
         warnings.for_each(|warning| context.warn(warning));
         let objective = Objective { design: &basis.design, classes: &classes, ridge: Vec::new() };
-        let hessian = objective.evaluate(&coefficients, true, context)?.hessian;
+        let hessian = objective.evaluate(&coefficients, true)?.hessian;
         let curvature =
             hessian.map_or(Ok(None), |hessian| Cholesky::new(hessian.as_ref(), 0.0, context))?;
         let probabilities = |block: &Block| objective.probabilities(block, &coefficients).0;
@@ -123,24 +119,16 @@ impl<'a> Regression<'a> {
             (None, _) => vec![f64::NAN; coefficients.len()],
             (Some(curvature), None) => curvature.inverse_root(context)?,
             (Some(curvature), Some(clusters)) => {
-                jackknife(&basis.design, &curvature, clusters, context, psi, psi_change)?
+                jackknife(&basis.design, &curvature, clusters, psi, psi_change)?
             }
         };
-        let coefficients =
-            basis.design.model(&coefficients, classes.n_free(), context)?.coefficients();
-        self.estimates(&basis, coefficients, &root, f64::INFINITY, context)
+        let coefficients = basis.design.model(&coefficients, classes.n_free())?.coefficients();
+        self.estimates(&basis, coefficients, &root, f64::INFINITY)
     }
 
-    fn basis<'b>(
-        &'b self,
-        row_scale: Option<&'b [f64]>,
-        target: &'b [f64],
-        context: &Context,
-    ) -> Result<(Basis<'b>, Response<'b>)> {
-        let design =
-            DesignMatrix { row_scale, ..DesignMatrix::new(self.features, self.intercept)? };
-        let response = Response::new(target, design.intercept);
-        let basis = Basis::new(design, Some(&response), context)?;
+    fn basis(&self, target: &'a [f64], context: &'a Context) -> Result<Basis<'a>> {
+        let design = DesignMatrix::new(self.features, self.intercept, context)?;
+        let basis = Basis::new(design.weighted(self.prior_weights, Some(target)))?;
         if basis.design.width() == 0 {
             fail!(
                 BadInput,
@@ -148,22 +136,17 @@ impl<'a> Regression<'a> {
             );
         }
         basis.warnings().into_iter().for_each(|warning| context.warn(warning));
-        Ok((basis, response))
+        Ok(basis)
     }
 
     /// For a loss whose slope is the residual clamped to `threshold`. Without clusters this is
     /// Huber's corrected covariance, as in `rlm()`, and with no threshold that of least squares.
-    fn numeric_root(
-        &self,
-        basis: &Basis,
-        residuals: &[f64],
-        threshold: f64,
-        context: &Context,
-    ) -> Result<Vec<f64>> {
+    fn numeric_root(&self, basis: &Basis, residuals: &[f64], threshold: f64) -> Result<Vec<f64>> {
         let (n, p) = (residuals.len() as f64, basis.design.width() as f64);
         if n <= p || threshold == 0.0 {
             return Ok(vec![if n <= p { f64::NAN } else { 0.0 }; basis.design.width()]);
         }
+        let context = basis.design.context;
         let psi = |residual: &f64| residual.clamp(-threshold, threshold);
         let is_inside = |residual: &f64| f64::from(residual.abs() <= threshold);
         let sums = residuals.par_chunks(CHUNK).map(|part| {
@@ -178,7 +161,7 @@ impl<'a> Regression<'a> {
             return Ok(root.into_iter().map(|value| value * deviation).collect());
         };
         let mut slopes: Vec<f64> = residuals.iter().map(is_inside).collect();
-        let observed = basis.design.weighted_gram(&slopes, context)?;
+        let observed = basis.design.weighted_gram(&slopes)?;
         // A level whose rows are all outliers has no curvature, so the average stands in for it.
         let curvature = match Cholesky::accurate(observed.as_ref(), &basis.moments.gram, context)? {
             Some(factor) => factor,
@@ -191,22 +174,20 @@ impl<'a> Regression<'a> {
         let psi_change = |block: &Block, scores: &mut [f64]| {
             scores.iter_mut().zip(&slopes[block.rows()]).for_each(|(score, slope)| *score *= slope);
         };
-        jackknife(&basis.design, &curvature, clusters, context, block_psi, psi_change)
+        jackknife(&basis.design, &curvature, clusters, block_psi, psi_change)
     }
 
     fn numeric_estimates(
         &self,
         basis: &Basis,
-        response: &Response,
         coefficients: &[f64],
         mut root: Vec<f64>,
-        context: &Context,
     ) -> Result<Estimates> {
-        root.iter_mut().for_each(|value| *value /= response.rescaling.factor);
-        let coefficients =
-            response.restore(basis.design.model(coefficients, 1, context)?).coefficients();
-        let residual_degrees = basis.design.n_rows() - basis.design.width();
-        self.estimates(basis, coefficients, &root, residual_degrees as f64, context)
+        let design = &basis.design;
+        root.iter_mut().for_each(|value| *value /= design.response.rescaling.factor);
+        let coefficients = design.response.restore(design.model(coefficients, 1)?).coefficients();
+        let residual_degrees = design.n_rows() - design.width();
+        self.estimates(basis, coefficients, &root, residual_degrees as f64)
     }
 
     /// `root` is for the columns of the basis, and `coefficients` already for the features.
@@ -216,16 +197,15 @@ impl<'a> Regression<'a> {
         mut coefficients: Vec<f64>,
         root: &[f64],
         degrees_of_freedom: f64,
-        context: &Context,
     ) -> Result<Estimates> {
-        let stride = self.features.n_features() + 1;
+        let (stride, context) = (self.features.n_features() + 1, basis.design.context);
         let n_columns = root.len() / basis.design.width();
         // The root is copied on its way to the features, and then to R.
         context.afford(4 * n_columns * stride * size_of::<f64>(), "The table of covariances")?;
         for outcome in coefficients.chunks_mut(stride) {
-            basis.aliased().iter().for_each(|&feature| outcome[feature + 1] = f64::NAN);
+            basis.aliased.iter().for_each(|&feature| outcome[feature + 1] = f64::NAN);
         }
-        let root = basis.design.model(root, n_columns, context)?.coefficients();
+        let root = basis.design.model(root, n_columns)?.coefficients();
         context.check()?;
         let skipped = usize::from(!self.intercept);
         let shown = |all: &[f64]| all.chunks(stride).flat_map(|c| &c[skipped..]).copied().collect();

@@ -29,14 +29,13 @@ pub fn jackknife(
     design: &DesignMatrix,
     curvature: &Cholesky,
     clusters: &[u32],
-    context: &Context,
     psi: impl Fn(&Block) -> Vec<f64>,
     psi_change: impl Fn(&Block, &mut [f64]),
 ) -> Result<Vec<f64>> {
+    let (width, context) = (design.width(), design.context);
     let (size, n_clusters) = (curvature.side, code_limit(clusters));
     let n_values = size * (3 * n_clusters + n_clusters.min(size));
     context.afford(n_values * size_of::<f64>(), "The table of covariances")?;
-    let width = design.width();
     let steps_from = |psi: &dyn Fn(&Block) -> Vec<f64>| -> Result<Vec<f64>> {
         let (mut steps, mut block) = (vec![0.0; size * n_clusters], Block::default());
         for start in (0..design.n_rows()).step_by(design.block_rows()) {

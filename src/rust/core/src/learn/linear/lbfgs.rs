@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 use faer::Mat;
 
 use super::likelihood::{Convergence, Objective};
+use crate::Result;
 use crate::numeric::cholesky::Cholesky;
 use crate::numeric::vector::{add_multiple, dot};
-use crate::{Context, Result};
 
 const MEMORY: usize = 20;
 
@@ -24,9 +24,8 @@ pub fn lbfgs(
     gram: &Mat<f64>,
     tolerance: f64,
     max_steps: usize,
-    context: &Context,
 ) -> Result<(Vec<f64>, Convergence)> {
-    let mut coefficients = objective.start();
+    let (mut coefficients, context) = (objective.start(), objective.design.context);
     let bytes = (2 * MEMORY + 10) * coefficients.len() * size_of::<f64>();
     context.afford(bytes, "Logistic regression")?;
     // The preconditioner is the Hessian of equally likely classes, `(I - 11'/K) ⊗ A`.
@@ -41,7 +40,7 @@ pub fn lbfgs(
     };
 
     let (mut history, mut scaling) = (VecDeque::<Secant>::new(), 1.0);
-    let mut current = objective.evaluate(&coefficients, false, context)?;
+    let mut current = objective.evaluate(&coefficients, false)?;
     for _ in 0..max_steps {
         let mut step = current.gradient.clone();
         let mut amounts = Vec::new();
@@ -59,9 +58,7 @@ pub fn lbfgs(
         if dot(&step, &current.gradient) < tolerance * (1.0 + current.loss) {
             return Ok((coefficients, Convergence::Converged));
         }
-        let Some(next) =
-            objective.descend(&mut coefficients, &mut step, &current, false, context)?
-        else {
+        let Some(next) = objective.descend(&mut coefficients, &mut step, &current, false)? else {
             break;
         };
         let mut change = std::mem::replace(&mut current, next).gradient;

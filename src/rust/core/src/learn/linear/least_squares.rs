@@ -3,14 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::basis::Basis;
-use super::design::{DesignMatrix, roots};
-use super::leave_one_out::Solved;
+use super::design::DesignMatrix;
+use super::leave_one_out::held_out;
 use super::model::Linear;
 use super::penalised::PenalisedProblem;
-use super::rescaling::Response;
-use crate::data::features::Features;
 use crate::data::target::{Predictions, Task};
-use crate::learn::{Fitted, HeldOut, Learner, Model, Output, Sink, TrainingSet, WithWarnings};
+use crate::learn::{Fitted, Fold, Learner, Model, TrainingSet, WithWarnings};
 use crate::numeric::cholesky::Cholesky;
 use crate::{Context, Result};
 
@@ -25,49 +23,33 @@ pub struct Ridge {
     pub penalty: f64,
 }
 
-fn held_out(solved: Solved, set: &TrainingSet, context: &Context) -> Result<Option<HeldOut>> {
-    if !set.wants_held_out() {
-        return Ok(None);
-    }
-    let found = solved.leave_one_out(&set.sample_positions(), |_, residual| residual, context)?;
-    Ok(found.map(|(positions, predicted)| HeldOut::at(set, &positions, predicted)))
-}
-
 impl Learner for Ols {
     type Model = Linear;
     const TASKS: &[Task] = &[Task::Regression];
 
     fn fit(&self, set: &TrainingSet, context: &Context) -> Result<Fitted<Linear>> {
-        let roots = roots(set.weights());
-        let design =
-            DesignMatrix { row_scale: roots.as_deref(), ..DesignMatrix::new(set.features, true)? };
-        let response = &Response::new(set.numbers()?, design.intercept);
-        let basis = Basis::new(design, Some(response), context)?;
-        let (design, factor, coefficients) =
-            (&basis.design, &basis.factor, &basis.least_squares(context)?);
-        let model = response.restore(basis.model(coefficients, 1, context)?);
-        let held_out = held_out(Solved { design, response, factor, coefficients }, set, context)?;
+        let design = DesignMatrix::new(set.features, true, context)?;
+        let basis = Basis::new(design.weighted(set.weights(), Some(set.numbers()?)))?;
+        let coefficients = basis.least_squares()?;
+        let model = basis.model(&coefficients, 1)?;
+        let Basis { design, factor, .. } = &basis;
+        let held_out =
+            held_out(set, |at| design.leave_one_out(factor, &coefficients, at, |_, r| r))?;
         Ok(Fitted { warnings: basis.warnings(), held_out, ..Fitted::new(model) })
     }
 }
 
 impl Ridge {
-    /// Also gives the factor and the coefficients of the problem's design.
-    fn solve(
-        &self,
-        problem: &PenalisedProblem,
-        context: &Context,
-    ) -> Result<(Linear, Cholesky, Vec<f64>)> {
+    /// The factor of the penalised Gram matrix, and the coefficients of the problem's design.
+    fn solve(&self, problem: &PenalisedProblem) -> Result<(Cholesky, Vec<f64>)> {
         let mut coefficients = problem.moments.cross.clone();
         let mut penalised = problem.moments.gram.clone();
         for (j, cost) in problem.costs.iter().enumerate() {
             penalised[(j, j)] += (self.penalty * cost).min(f64::MAX / 4.0);
         }
-        let factor = Cholesky::damped(penalised.as_ref(), context)?;
-        factor.solve(&mut coefficients, context)?;
-        let model = problem.model(&coefficients, 1, context)?;
-        let model = problem.response.iter().fold(model, |model, response| response.restore(model));
-        Ok((model, factor, coefficients))
+        let factor = Cholesky::damped(penalised.as_ref(), problem.design.context)?;
+        factor.solve(&mut coefficients, problem.design.context)?;
+        Ok((factor, coefficients))
     }
 }
 
@@ -81,28 +63,23 @@ impl Learner for Ridge {
         }
         let target = set.numbers()?;
         PenalisedProblem::with(set.features, set.weights(), Some(target), context, |problem| {
-            let (model, ref factor, ref coefficients) = self.solve(problem, context)?;
-            let Some(response) = &problem.response else { return Ok(Fitted::new(model)) };
-            let solved = Solved { design: &problem.design, response, factor, coefficients };
-            Ok(Fitted { held_out: held_out(solved, set, context)?, ..Fitted::new(model) })
+            let (factor, coefficients) = self.solve(problem)?;
+            let predict =
+                |at: &_| problem.design.leave_one_out(&factor, &coefficients, at, |_, r| r);
+            let held_out = held_out(set, predict)?;
+            Ok(Fitted { held_out, ..Fitted::new(problem.model(&coefficients, 1)?) })
         })
     }
 
     /// One pass over the training rows serves every penalty, and one over the held-out rows serves
     /// as many as take the memory of those rows.
-    fn assess(
-        candidates: &[&Self],
-        set: &TrainingSet,
-        held_out: &Features,
-        sink: &Sink,
-        context: &Context,
-    ) -> Result<()> {
+    fn assess(candidates: &[&Self], fold: &Fold) -> Result<()> {
+        let Fold { set, held_out, sink, context } = *fold;
         let target = set.numbers()?;
         let (plain, penalised): (Vec<usize>, Vec<usize>) =
             (0..candidates.len()).partition(|&position| candidates[position].penalty == 0.0);
         for position in plain {
-            let fitted = Ols {}.fit(set, context);
-            sink(position, fitted.and_then(|fit| fit.predict(held_out, context)));
+            fold.report(position, Ols {}.fit(set, context));
         }
         if penalised.is_empty() {
             return Ok(());
@@ -111,11 +88,11 @@ impl Learner for Ridge {
             for batch in penalised.chunks(held_out.n_features().max(1)) {
                 let mut together = Linear::zero(0, 0);
                 for &position in batch {
-                    let (model, ..) = candidates[position].solve(problem, context)?;
+                    let model = problem.model(&candidates[position].solve(problem)?.1, 1)?;
                     together.centres = model.centres;
                     together.outputs.extend(model.outputs);
                 }
-                let predictions = together.predict(Output::Prediction, held_out, context)?;
+                let predictions = together.predict(held_out, context)?;
                 for (column, &position) in batch.iter().enumerate() {
                     let own = Predictions::numeric(predictions.column(column).to_vec());
                     sink(position, Ok(WithWarnings::quiet(own)));

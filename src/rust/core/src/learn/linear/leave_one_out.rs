@@ -7,12 +7,13 @@ use rayon::prelude::*;
 
 use super::design::DesignMatrix;
 use super::rescaling::Response;
+use crate::Result;
 use crate::data::target::Predictions;
+use crate::learn::{HeldOut, TrainingSet};
 use crate::numeric::cholesky::Cholesky;
 use crate::numeric::matrix::matrix_mut;
 use crate::numeric::vector::dot;
 use crate::numeric::weighted::weight_at;
-use crate::{Context, Result};
 
 /// A row with a higher leverage is fitted exactly, so its residual says nothing.
 const HIGHEST_LEVERAGE: f64 = 1.0 - 1e-7;
@@ -20,41 +21,42 @@ const HIGHEST_LEVERAGE: f64 = 1.0 - 1e-7;
 const MOST_EXACT_SHARE: f64 = 0.005;
 const ROWS_PER_TASK: usize = 128;
 
-/// A linear fit of the rescaled response.
-pub struct Solved<'a> {
-    pub design: &'a DesignMatrix<'a>,
-    pub response: &'a Response<'a>,
-    /// Of the Gram matrix `A`, with any penalty.
-    pub factor: &'a Cholesky,
-    pub coefficients: &'a [f64],
-}
-
 /// Positions of rows, and their predictions. `None` if too many rows are fitted exactly.
 pub type LeftOut = Option<(Vec<u32>, Predictions)>;
 
-impl Solved<'_> {
-    /// `influence` gives `ψ(r) / mean ψ'` for a row and its residual.
+/// What `predict` gives for a sample of the set's rows, if the set wants that.
+pub fn held_out(
+    set: &TrainingSet,
+    predict: impl Fn(&[u32]) -> Result<LeftOut>,
+) -> Result<Option<HeldOut>> {
+    let found = if set.wants_held_out() { predict(&set.sample_positions())? } else { None };
+    Ok(found.map(|(positions, predicted)| HeldOut::at(set, &positions, predicted)))
+}
+
+impl DesignMatrix<'_> {
+    /// For the fit with these `coefficients`. `factor` is that of the Gram matrix `A`, with any
+    /// penalty, and `influence` gives `ψ(r) / mean ψ'` for a row and its residual.
     pub fn leave_one_out(
         &self,
+        factor: &Cholesky,
+        coefficients: &[f64],
         positions: &[u32],
         influence: impl Fn(usize, f64) -> f64 + Sync,
-        context: &Context,
     ) -> Result<LeftOut> {
-        let Self { design, response, factor, coefficients } = *self;
-        let width = design.width();
+        let (width, Response { values, rescaling }) = (self.width(), self.response);
+        let roots = self.row_scale.as_deref();
         let of_chunk = |positions: &[u32]| {
-            context.check()?;
-            let rows = design.unweighted_rows(positions);
+            self.context.check()?;
+            let rows = self.unweighted_rows(positions);
             let mut solved = rows.clone();
             factor.lower().solve_lower_triangular_in_place(matrix_mut(&mut solved, width));
             let each = positions.iter().zip(rows.chunks(width)).zip(solved.chunks(width));
             let predicted = each.filter_map(|((&position, x), solved)| {
                 let row = position as usize;
-                let residual =
-                    response.rescaling.apply(response.values[row]) - dot(x, coefficients);
-                let leverage = dot(solved, solved) * weight_at(design.row_scale, row).powi(2);
+                let residual = rescaling.apply(values[row]) - dot(x, coefficients);
+                let leverage = dot(solved, solved) * weight_at(roots, row).powi(2);
                 let error = residual + influence(row, residual) * leverage / (1.0 - leverage);
-                let predicted = response.values[row] - error / response.rescaling.factor;
+                let predicted = values[row] - error / rescaling.factor;
                 (leverage < HIGHEST_LEVERAGE).then_some((position, predicted))
             });
             Ok(predicted.collect::<Vec<_>>())

@@ -16,6 +16,7 @@ use crate::numeric::matrix::{array, array_mut, matrix, matrix_mut, mirror};
 use crate::numeric::simd::vectorised;
 use crate::numeric::softmax::softmax;
 use crate::numeric::vector::{add_multiple, dot};
+use crate::numeric::weighted::sums_by_code;
 use crate::{Context, Result, Warning};
 
 /// The classes that have rows, numbered from zero.
@@ -36,15 +37,10 @@ impl<'a> Classes<'a> {
         let has_all = present.len() == n_labels;
         let of_row: Cow<[u32]> =
             if has_all { codes.into() } else { codes.iter().map(position).collect() };
-        let mut totals: Vec<f64> =
-            present.iter().map(|&code| counts[code as usize].into()).collect();
-        if let Some(weights) = weights {
-            totals.fill(0.0);
-            of_row
-                .iter()
-                .zip(weights)
-                .for_each(|(&class, weight)| totals[class as usize] += weight);
-        }
+        let totals = match weights {
+            Some(weights) => sums_by_code(&of_row, present.len(), |row| weights[row]),
+            None => present.iter().map(|&code| counts[code as usize].into()).collect(),
+        };
         Self { of_row, present, totals, weights }
     }
 
@@ -66,6 +62,33 @@ impl<'a> Classes<'a> {
         let rows = self.of_row[block.rows()].iter().enumerate();
         let n_rows = block.n_rows;
         rows.map(move |(row, &class)| class as usize * n_rows + row)
+    }
+
+    /// For classes `a` and `b`, the square `X' diag(w p[a] ([a = b] - p[b])) X`.
+    fn add_hessian(
+        &self,
+        block: &mut Block,
+        probabilities: &[f64],
+        hessian: &mut [f64],
+        context: &Context,
+    ) {
+        let width = block.values.len() / block.n_rows;
+        let by_class: Vec<&[f64]> = probabilities.chunks(block.n_rows).collect();
+        let mut weights = [0.0; BLOCK_ROWS];
+        for (a, own) in by_class.iter().enumerate().take_while(|_| context.check().is_ok()) {
+            for (b, other) in by_class[..=a].iter().enumerate() {
+                let same = f64::from(a == b);
+                let rows = weights.iter_mut().zip(*own).zip(*other);
+                vectorised(
+                    #[inline(always)]
+                    || rows.for_each(|((w, p), q)| *w = p * (same - q)),
+                );
+                self.weigh(block, &mut weights[..block.n_rows]);
+                let whole = matrix_mut(hessian, width * by_class.len());
+                let square = whole.submatrix_mut(a * width, b * width, width, width);
+                block.add_weighted_gram(&weights, square);
+            }
+        }
     }
 }
 
@@ -122,15 +145,11 @@ impl Objective<'_> {
         coefficients
     }
 
-    pub fn evaluate(
-        &self,
-        coefficients: &[f64],
-        with_hessian: bool,
-        context: &Context,
-    ) -> Result<Evaluation> {
+    pub fn evaluate(&self, coefficients: &[f64], with_hessian: bool) -> Result<Evaluation> {
         let (width, size) = (self.design.width(), coefficients.len());
+        let context = self.design.context;
         let length = 1 + size + if with_hessian { size * size } else { 0 };
-        let sums = self.design.sum_blocks(length, context, |block, sums| {
+        let sums = self.design.sum_blocks(length, |block, sums| {
             let (loss, sums) = sums.split_at_mut(1);
             let (gradient, hessian) = sums.split_at_mut(size);
             let (mut probabilities, block_loss) = self.probabilities(block, coefficients);
@@ -165,13 +184,12 @@ impl Objective<'_> {
         step: &mut [f64],
         current: &Evaluation,
         with_hessian: bool,
-        context: &Context,
     ) -> Result<Option<Evaluation>> {
         let rounding = 1e-13 * (current.loss + self.design.n_rows() as f64);
         for _ in 0..40 {
             let mut trial = coefficients.clone();
             add_multiple(&mut trial, -1.0, step);
-            let next = self.evaluate(&trial, with_hessian, context)?;
+            let next = self.evaluate(&trial, with_hessian)?;
             if next.loss <= current.loss - 1e-4 * dot(step, &current.gradient) + rounding {
                 *coefficients = trial;
                 return Ok(Some(next));
@@ -225,37 +243,6 @@ impl Objective<'_> {
                     places.clone().for_each(|b| hessian[(b, a)] -= ridge / n_classes);
                     hessian[(a, a)] += ridge;
                 }
-            }
-        }
-    }
-}
-
-impl Classes<'_> {
-    /// For classes `a` and `b`, the square `X' diag(w p[a] ([a = b] - p[b])) X`.
-    fn add_hessian(
-        &self,
-        block: &mut Block,
-        probabilities: &[f64],
-        hessian: &mut [f64],
-        context: &Context,
-    ) {
-        let width = block.values.len() / block.n_rows;
-        let by_class: Vec<&[f64]> = probabilities.chunks(block.n_rows).collect();
-        let mut weights = [0.0; BLOCK_ROWS];
-        for (a, own) in by_class.iter().enumerate().take_while(|_| context.check().is_ok()) {
-            for (b, other) in by_class[..=a].iter().enumerate() {
-                let same = f64::from(a == b);
-                let rows = weights.iter_mut().zip(*own).zip(*other);
-                vectorised(
-                    #[inline(always)]
-                    || rows.for_each(|((w, p), q)| *w = p * (same - q)),
-                );
-                self.weigh(block, &mut weights[..block.n_rows]);
-                let whole = matrix_mut(hessian, width * by_class.len());
-                block.add_weighted_gram(
-                    &weights,
-                    whole.submatrix_mut(a * width, b * width, width, width),
-                );
             }
         }
     }

@@ -29,19 +29,15 @@ pub struct Logistic {
 }
 
 /// `gram` is `X'X`. Without a penalty the last steps are always Newton's, which detect separation.
-fn minimise(
-    objective: &Objective,
-    gram: &Mat<f64>,
-    context: &Context,
-) -> Result<(Vec<f64>, Convergence)> {
+fn minimise(objective: &Objective, gram: &Mat<f64>) -> Result<(Vec<f64>, Convergence)> {
     let size = objective.design.width() * objective.classes.n_free();
     let has_many_rows = objective.design.n_rows() >= MANY_ROWS;
     if size > NEWTON_COEFFICIENTS && !objective.ridge.is_empty() {
-        return lbfgs(objective, gram, 1e-13, 2000, context);
+        return lbfgs(objective, gram, 1e-13, 2000);
     }
-    let newton = Newton { objective, gram, context };
+    let newton = Newton { objective, gram };
     let mut coefficients = if size > FEW_COEFFICIENTS && has_many_rows {
-        lbfgs(objective, gram, 1e-8, 30, context)?.0
+        lbfgs(objective, gram, 1e-8, 30)?.0
     } else {
         newton.warm_start()?
     };
@@ -50,11 +46,7 @@ fn minimise(
 }
 
 /// The maximum-likelihood coefficients of the basis.
-pub fn maximise_likelihood(
-    basis: &Basis,
-    classes: &Classes,
-    context: &Context,
-) -> Result<(Vec<f64>, Convergence)> {
+pub fn maximise_likelihood(basis: &Basis, classes: &Classes) -> Result<(Vec<f64>, Convergence)> {
     let size = basis.design.terms.len().max(1) * classes.n_free();
     if size > MAX_FEATURES {
         fail!(
@@ -65,7 +57,7 @@ pub fn maximise_likelihood(
         );
     }
     let objective = Objective { design: &basis.design, classes, ridge: Vec::new() };
-    minimise(&objective, &basis.moments.gram, context)
+    minimise(&objective, &basis.moments.gram)
 }
 
 impl Learner for Logistic {
@@ -96,16 +88,15 @@ impl Learner for Logistic {
                 // The likelihood weighs the rows itself.
                 let design = &DesignMatrix { row_scale: None, ..problem.design.clone() };
                 let objective = Objective { design, classes: &classes, ridge };
-                let (coefficients, convergence) =
-                    minimise(&objective, &problem.moments.gram, context)?;
-                let log_odds = problem.model(&coefficients, classes.n_free(), context)?;
+                let (coefficients, convergence) = minimise(&objective, &problem.moments.gram)?;
+                let log_odds = problem.model(&coefficients, classes.n_free())?;
                 Ok((log_odds, convergence.warning().into_iter().collect()))
             })?
         } else {
-            let basis = Basis::from_sample(DesignMatrix::new(features, true)?, context)?;
-            let (coefficients, convergence) = maximise_likelihood(&basis, &classes, context)?;
+            let basis = Basis::from_sample(DesignMatrix::new(features, true, context)?)?;
+            let (coefficients, convergence) = maximise_likelihood(&basis, &classes)?;
             let warnings = basis.warnings().into_iter().chain(convergence.warning()).collect();
-            (basis.model(&coefficients, classes.n_free(), context)?, warnings)
+            (basis.model(&coefficients, classes.n_free())?, warnings)
         };
         let link = Link::LogOdds { present: classes.present, n_classes: labels.len() };
         Ok(Fitted { warnings, ..Fitted::new(Linear { link, ..log_odds }) })

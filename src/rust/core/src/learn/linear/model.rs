@@ -8,7 +8,7 @@ use crate::data::target::Predictions;
 use crate::learn::blocks::{afford_predictions, predict_blocks};
 use crate::learn::contributions::Form;
 use crate::learn::permuted::{ExactSums, PermutedPredictor};
-use crate::learn::{Link, Model, Output};
+use crate::learn::{Link, Model};
 use crate::numeric::vector::{add_multiple, dot};
 use crate::store::payload::require;
 use crate::{Context, Result};
@@ -42,22 +42,13 @@ impl Linear {
     /// For each output in turn, the intercept and then the slopes.
     pub fn coefficients(&self) -> Vec<f64> {
         let intercept = |output: &Coefficients| output.level - dot(&output.slopes, &self.centres);
-        let outputs = self.outputs.iter();
-        outputs
-            .flat_map(|o| std::iter::once(intercept(o)).chain(o.slopes.iter().copied()))
-            .collect()
+        self.outputs.iter().flat_map(|it| [&[intercept(it)], &it.slopes[..]].concat()).collect()
     }
 }
 
 impl Model for Linear {
     /// It is not a matrix product, whose rounding would depend on a row's place in its block.
-    fn predict(
-        &self,
-        output: Output,
-        features: &Features,
-        context: &Context,
-    ) -> Result<Predictions> {
-        output.require_prediction()?;
+    fn predict(&self, features: &Features, context: &Context) -> Result<Predictions> {
         let width = self.link.width(self.outputs.len());
         predict_blocks(features.n_rows(), width, BLOCK_ROWS, context, |rows| {
             let n_rows = rows.len();
@@ -98,11 +89,8 @@ impl Model for Linear {
             term.values
         };
         // The intact sums, and for each thread a copy of them and a term.
-        afford_predictions(
-            n_rows,
-            self.link.width(width) * (1 + 2 * rayon::current_num_threads()),
-            context,
-        )?;
+        let n_copies = 1 + 2 * rayon::current_num_threads();
+        afford_predictions(n_rows, self.link.width(width) * n_copies, context)?;
         let mut intact = ExactSums::zeros(n_rows * width);
         intact.add(0, self.outputs.iter().flat_map(|o| std::iter::repeat_n(o.level, n_rows)));
         for column in 0..by_column.len() {

@@ -3,10 +3,10 @@
 use faer::Mat;
 
 use super::likelihood::{Convergence, Objective};
+use crate::Result;
 use crate::numeric::cholesky::Cholesky;
 use crate::numeric::matrix::quadratic_form;
 use crate::numeric::vector::{add_multiple, dot};
-use crate::{Context, Result};
 
 /// With fewer rows than this, no pass over them is worth saving.
 pub const MANY_ROWS: usize = 20_000;
@@ -15,7 +15,6 @@ pub struct Newton<'a> {
     pub objective: &'a Objective<'a>,
     /// `X'X`, by which a step's effect on the scores is measured.
     pub gram: &'a Mat<f64>,
-    pub context: &'a Context,
 }
 
 impl Newton<'_> {
@@ -27,7 +26,7 @@ impl Newton<'_> {
 
     /// Takes the early steps on a sample of the rows, if there are rows to spare.
     pub fn warm_start(&self) -> Result<Vec<f64>> {
-        let Self { objective, context, .. } = *self;
+        let objective = self.objective;
         let mut rough = objective.start();
         let Some(design) = objective.design.sample(50 * rough.len()) else { return Ok(rough) };
         let close_enough = 1e-3 * design.n_rows() as f64;
@@ -40,8 +39,8 @@ impl Newton<'_> {
             return Ok(objective.start());
         };
         // The sample's curvature serves for a first step on all rows, unless it misses a column.
-        let mut step = objective.evaluate(&rough, false, context)?.gradient;
-        curvature.solve(&mut step, context)?;
+        let mut step = objective.evaluate(&rough, false)?.gradient;
+        curvature.solve(&mut step, design.context)?;
         if largest(&step) * design.share_visited() < 0.5 {
             add_multiple(&mut rough, -design.share_visited(), &step);
         }
@@ -56,8 +55,8 @@ impl Newton<'_> {
         small_movement: f64,
         max_steps: usize,
     ) -> Result<(Convergence, Option<Cholesky>)> {
-        let Self { objective, gram, context } = *self;
-        let mut current = objective.evaluate(coefficients, true, context)?;
+        let (&Self { objective, gram }, context) = (self, self.objective.design.context);
+        let mut current = objective.evaluate(coefficients, true)?;
         let (mut curvature, mut drift) = (None, 0.0);
         for _ in 0..max_steps {
             let mut step = current.gradient.clone();
@@ -78,7 +77,7 @@ impl Newton<'_> {
             let n_rows = objective.design.n_rows();
             drift += largest(&step).max((movement / n_rows as f64).sqrt());
             let renew = n_rows < MANY_ROWS || drift > 0.01;
-            match objective.descend(coefficients, &mut step, &current, renew, context)? {
+            match objective.descend(coefficients, &mut step, &current, renew)? {
                 Some(next) => current = next,
                 None => break,
             }

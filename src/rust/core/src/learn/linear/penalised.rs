@@ -7,9 +7,9 @@
 
 use faer::Mat;
 
-use super::design::{DesignMatrix, MAX_FEATURES, Moments, roots};
+use super::design::{DesignMatrix, MAX_FEATURES, Moments};
 use super::model::Linear;
-use super::rescaling::{Rescaling, Response};
+use super::rescaling::Rescaling;
 use crate::data::features::{FeatureKind, Features};
 use crate::numeric::cholesky::Cholesky;
 use crate::numeric::matrix::{add_cross_product, matrix};
@@ -18,7 +18,6 @@ use crate::{Context, Result, fail};
 
 pub struct PenalisedProblem<'a> {
     pub design: DesignMatrix<'a>,
-    pub response: Option<Response<'a>>,
     pub moments: Moments,
     /// The penalty is multiplied by `Σ costs[j] coefficient[j]²`.
     pub costs: Vec<f64>,
@@ -46,11 +45,9 @@ impl PenalisedProblem<'_> {
         let is_wide = n_features > n_rows && n_rows > 0;
         let span = is_wide.then(|| RowSpan::new(features, weights, context)).transpose()?;
         let reduced = span.as_ref().map(RowSpan::features);
-        let design = DesignMatrix::new(reduced.as_ref().unwrap_or(features), true)?;
-        let roots = roots(weights);
-        let design = DesignMatrix { row_scale: roots.as_deref(), ..design };
-        let response = target.map(|values| Response::new(values, design.intercept));
-        let moments = design.moments(response.as_ref(), context)?;
+        let design = DesignMatrix::new(reduced.as_ref().unwrap_or(features), true, context)?;
+        let design = design.weighted(weights, target);
+        let moments = design.moments()?;
         let of_terms = design.terms.iter().zip(1..).map(|(term, j)| {
             let mean_of = |other| moments.gram[(j, other)] / n_rows as f64;
             let variance = mean_of(j) - mean_of(0).powi(2);
@@ -59,18 +56,14 @@ impl PenalisedProblem<'_> {
             if is_wide { term.rescaling.factor.powi(2) } else { standardising }
         });
         let costs = std::iter::once(0.0).chain(of_terms).collect();
-        work(&PenalisedProblem { design, response, moments, costs, span: span.as_ref() })
+        work(&PenalisedProblem { design, moments, costs, span: span.as_ref() })
     }
 
-    /// As [`DesignMatrix::model`], for the features first given.
-    pub fn model(
-        &self,
-        coefficients: &[f64],
-        n_outputs: usize,
-        context: &Context,
-    ) -> Result<Linear> {
-        let model = self.design.model(coefficients, n_outputs, context)?;
-        self.span.map(|span| span.expand(&model, context)).unwrap_or(Ok(model))
+    /// As [`DesignMatrix::model`], for the features first given and in the target's units.
+    pub fn model(&self, coefficients: &[f64], n_outputs: usize) -> Result<Linear> {
+        let model = self.design.model(coefficients, n_outputs)?;
+        let expanded = self.span.map(|span| span.expand(&model, self.design.context));
+        Ok(self.design.response.restore(expanded.unwrap_or(Ok(model))?))
     }
 }
 

@@ -37,12 +37,16 @@ impl Rescaling {
 }
 
 /// A numeric target, rescaled as the columns of a design are.
+#[derive(Clone, Copy)]
 pub struct Response<'a> {
     pub values: &'a [f64],
     pub rescaling: Rescaling,
 }
 
 impl<'a> Response<'a> {
+    /// For a fit of classes. Restoring changes nothing.
+    pub const NONE: Self = Self { values: &[], rescaling: Rescaling { shift: 0.0, factor: 1.0 } };
+
     pub fn new(values: &'a [f64], centre: bool) -> Self {
         Self { values, rescaling: Rescaling::guess(values.len(), centre, |i| values[i]) }
     }

@@ -7,7 +7,7 @@ use crate::data::features::{FeatureKind, Features};
 use crate::data::frame::Frame;
 use crate::data::target::Target;
 use crate::learn::TrainingSet;
-use crate::learn::{Fitted, Learner, Model, Output, WithWarnings};
+use crate::learn::{Fitted, Fold, Learner, Model, WithWarnings};
 use crate::runtime::seed::Seed;
 use crate::split::{Dataset, Structure};
 
@@ -46,7 +46,7 @@ fn fit<L: Learner>(learner: &L, features: &Features, target: &Target) -> Fitted<
 }
 
 fn predict(model: &impl Model, features: &Features) -> Vec<f64> {
-    model.predict(Output::Prediction, features, &Context::default()).unwrap().values
+    model.predict(features, &Context::default()).unwrap().values
 }
 
 fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
@@ -103,8 +103,7 @@ fn an_absent_class_keeps_a_column_of_zeros() {
             let model =
                 fit(&Logistic { penalty }, &numeric(&columns), &classes(Vec::clone(&codes), 3));
             model.model.validate(&[FeatureKind::Numeric], 3).unwrap();
-            let found =
-                model.model.predict(Output::Prediction, &numeric(&columns), &context).unwrap();
+            let found = model.model.predict(&numeric(&columns), &context).unwrap();
             assert_eq!(found.column(absent), [0.0; 60]);
             assert_close(&[found.values.iter().sum()], &[60.0], 1e-10);
         }
@@ -118,7 +117,11 @@ fn assert_assess_equals_fit<L: Learner>(candidates: &[L], features: &Features, t
             reported.lock().unwrap()[i] = found.unwrap().value.values;
         };
         let all: Vec<&L> = candidates.iter().collect();
-        L::assess(&all, set, features, &sink, &Context::default()).unwrap();
+        L::assess(
+            &all,
+            &Fold { set, held_out: features, sink: &sink, context: &Context::default() },
+        )
+        .unwrap();
     });
     for (candidate, together) in candidates.iter().zip(reported.into_inner().unwrap()) {
         assert_eq!(together, predict(&fit(candidate, features, target).model, features));

@@ -52,7 +52,7 @@ impl Dual {
         steps_left: &mut usize,
         progress: &Progress,
     ) -> Result<bool> {
-        let (n, context) = (self.weights.len(), progress.context());
+        let (n, context) = (self.weights.len(), progress.context);
         let (mut rows, mut kernel) = (Vec::new(), Vec::new());
         let mut first_gap = None;
         loop {
@@ -78,14 +78,8 @@ impl Dual {
                 part.residuals.iter_mut().for_each(|r| *r = (*r - middle) / gap);
                 // Aims a little past the tolerance, so that rounding cannot leave it just short.
                 let target = PART_GAP.max(0.9 * tolerance / gap) as f32;
-                let Self { weights, residuals, epsilon } = &mut part;
-                let set = WorkingSet {
-                    kernel: &kernel,
-                    weights,
-                    residuals,
-                    epsilon: *epsilon,
-                    unit: gap,
-                };
+                let Self { ref mut weights, ref residuals, epsilon } = part;
+                let set = WorkingSet { kernel: &kernel, weights, residuals, epsilon, unit: gap };
                 let steps = set.optimise(target, STEPS_PER_ROW * size);
                 *steps_left = steps_left.saturating_sub(steps.max(size));
                 part

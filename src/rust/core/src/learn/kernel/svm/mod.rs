@@ -25,9 +25,8 @@ use super::candidates::{Setting, assess_in_groups, check_rows, check_size};
 use super::expansion::Term;
 use super::progress::Progress;
 use super::scaling::InputScaling;
-use crate::data::features::Features;
 use crate::data::target::Predictions;
-use crate::learn::{Detail, Fitted, HeldOut, Learner, Model, Output, Sink, TrainingSet};
+use crate::learn::{Detail, Fitted, Fold, HeldOut, Learner, Model, TrainingSet};
 use crate::numeric::weighted::weight_at;
 use crate::{Context, Result, fail};
 
@@ -76,7 +75,7 @@ fn train(
     let points = inputs.apply(set.features, 0..set.features.n_rows());
     let trained = Trainer { candidates, points: &points, set, progress }.train()?;
     let solutions = trained.iter().flat_map(|each| &each.solutions);
-    let machines = DecisionFunctions::new(kernel, &points, solutions, progress.context())?;
+    let machines = DecisionFunctions::new(kernel, &points, solutions, progress.context)?;
     let links = trained.iter().map(|each| each.link.clone()).collect();
     Ok((SvmModel { inputs, machines, links }, trained))
 }
@@ -132,19 +131,14 @@ impl Learner for Svm {
         Ok(Fitted { model, warnings, details, held_out })
     }
 
-    fn assess(
-        candidates: &[&Self],
-        set: &TrainingSet,
-        held_out: &Features,
-        sink: &Sink,
-        context: &Context,
-    ) -> Result<()> {
+    fn assess(candidates: &[&Self], fold: &Fold) -> Result<()> {
+        let Fold { set, held_out, context, .. } = *fold;
         let inputs = input_scaling(set, candidates.len(), context)?;
         let kernel = |svm: &Self| ((svm.kernel == Kernel::Rbf).then_some(svm.gamma), svm.scale);
-        assess_in_groups(candidates, kernel, true, sink, |group| {
+        assess_in_groups(candidates, kernel, true, fold, |group| {
             let (models, trained) = train(group, &inputs, set, &Progress::silent(context))?;
             let fits = trained.into_iter().map(|each| Ok(each.warnings)).collect();
-            Ok((models.predict(Output::Prediction, held_out, context)?, fits))
+            Ok((models.predict(held_out, context)?, fits))
         })
     }
 }

@@ -8,11 +8,11 @@ use super::settings::MAX_CLASSES;
 use crate::data::features::{FeatureKind, Features};
 use crate::data::frame::all_finite;
 use crate::data::target::Predictions;
+use crate::learn::Model;
 use crate::learn::blocks::predict_blocks;
 use crate::learn::kernel::candidates::MAX_CELLS;
 use crate::learn::kernel::expansion::BLOCK;
 use crate::learn::kernel::scaling::{InputScaling, TargetScaling};
-use crate::learn::{Model, Output};
 use crate::numeric::matrix::{array, array_mut};
 use crate::store::payload::require;
 use crate::wording;
@@ -91,16 +91,7 @@ pub struct SvmModel {
 
 impl Model for SvmModel {
     /// The candidates' predictions, side by side.
-    fn predict(
-        &self,
-        output: Output,
-        features: &Features,
-        context: &Context,
-    ) -> Result<Predictions> {
-        if output == Output::Decision {
-            return self.decision_values(features, context);
-        }
-        output.require_prediction()?;
+    fn predict(&self, features: &Features, context: &Context) -> Result<Predictions> {
         let (width, count) = (self.links[0].width(), self.links[0].n_machines());
         predict_blocks(features.n_rows(), width * self.links.len(), BLOCK, context, |rows| {
             let n = rows.len();
@@ -122,9 +113,7 @@ impl Model for SvmModel {
         };
         require(inputs.is_valid(kinds.len()) && links.len() == 1 && fits(&links[0]))
     }
-}
 
-impl SvmModel {
     /// One column per pair of classes, in the order (0, 1), (0, 2), ..., (1, 2), ...; positive for
     /// the later class. A class that training lacked loses by the margin, 1, to any that it had.
     fn decision_values(&self, features: &Features, context: &Context) -> Result<Predictions> {

@@ -70,10 +70,10 @@ impl Trainer<'_, '_> {
         // An unscaled target of small values needs a finer tolerance.
         let tolerance = TOLERANCE * TargetScaling::of(&target).unit.min(1.0);
         let rows: Vec<u32> = (0..values.len() as u32).collect();
+        let cases = self.case_weights(&rows);
+        let variable = |cost: f64| DualVariable { value: 0.0, lower: -cost, upper: cost };
         let solutions = self.solve(&rows, tolerance, self.progress, |svm| Dual {
-            weights: (self.case_weights(&rows).iter().map(|weight| svm.cost * weight))
-                .map(|cost| DualVariable { value: 0.0, lower: -cost, upper: cost })
-                .collect(),
+            weights: cases.iter().map(|weight| variable(svm.cost * weight)).collect(),
             residuals: target.clone(),
             epsilon: svm.epsilon,
         })?;
@@ -136,7 +136,7 @@ impl Trainer<'_, '_> {
         progress: &Progress,
         dual_of: impl Fn(&Svm) -> Dual + Sync,
     ) -> Result<Vec<Solution>> {
-        progress.context().check()?;
+        progress.context.check()?;
         let gram = Gram::new(self.candidates[0].kernel, self.points.take(rows));
         let solve = |svm: &&Svm| {
             let mut dual = dual_of(svm);
@@ -171,15 +171,12 @@ impl Pair<'_, '_> {
     fn separate(&self, rows: &[u32]) -> Result<Vec<Solution>> {
         let signs: Vec<f64> =
             self.is_later(rows).iter().map(|&later| if later { 1.0 } else { -1.0 }).collect();
-        let weight =
+        let variable =
             |end: f64| DualVariable { value: 0.0, lower: end.min(0.0), upper: end.max(0.0) };
-        let cases = self.trainer.case_weights(rows);
+        let cases = signs.iter().zip(self.trainer.case_weights(rows));
+        let signed = Vec::from_iter(cases.map(|(sign, weight)| sign * weight));
         self.trainer.solve(rows, TOLERANCE, &self.trainer.progress.part(self.parts), |svm| Dual {
-            weights: signs
-                .iter()
-                .zip(&cases)
-                .map(|(sign, case)| weight(sign * svm.cost * case))
-                .collect(),
+            weights: signed.iter().map(|weight| variable(svm.cost * weight)).collect(),
             residuals: signs.clone(),
             epsilon: 0.0,
         })
@@ -188,40 +185,26 @@ impl Pair<'_, '_> {
     /// Each candidate's sigmoid, from the folds that train on both classes.
     fn calibrate(&self, folds: &[Split]) -> Result<Vec<Option<Sigmoid>>> {
         let Trainer { candidates, points, progress, .. } = *self.trainer;
+        let (kernel, context) = (candidates[0].kernel, progress.context);
         let held_out = folds.par_iter().with_max_len(1).filter_map(|fold| {
             let (train, test) = (self.among(&fold.train), self.among(&fold.test));
             let sides = self.is_later(&train);
             (sides.contains(&true) && sides.contains(&false) && !test.is_empty()).then(|| {
                 let solutions = self.separate(&train)?;
-                let machines = DecisionFunctions::new(
-                    candidates[0].kernel,
-                    points,
-                    solutions.iter(),
-                    progress.context(),
-                )?;
+                let machines = DecisionFunctions::new(kernel, points, solutions.iter(), context)?;
                 let decide = |rows: std::ops::Range<usize>| {
-                    machines.decide(&points.take(&test[rows]), progress.context())
+                    machines.decide(&points.take(&test[rows]), context)
                 };
-                let decisions = predict_blocks(
-                    test.len(),
-                    candidates.len(),
-                    BLOCK,
-                    progress.context(),
-                    decide,
-                )?;
-                Ok((decisions, test))
+                Ok((predict_blocks(test.len(), candidates.len(), BLOCK, context, decide)?, test))
             })
         });
         let (decisions, rows): (Vec<_>, Vec<_>) = held_out.collect::<Result<_>>()?;
         let rows = rows.concat();
         let (is_later, weights) = (self.is_later(&rows), self.trainer.case_weights(&rows));
         let fit = |candidate| {
-            let columns: Vec<&[f64]> =
-                decisions.iter().map(|fold| fold.column(candidate)).collect();
-            progress
-                .context()
-                .check()
-                .map(|()| Sigmoid::fit(&columns.concat(), &is_later, &weights))
+            context.check()?;
+            let own = decisions.iter().flat_map(|fold| fold.column(candidate)).copied();
+            Ok(Sigmoid::fit(&Vec::from_iter(own), &is_later, &weights))
         };
         (0..candidates.len()).map(fit).collect()
     }

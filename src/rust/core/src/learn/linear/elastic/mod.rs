@@ -15,8 +15,7 @@ use serde::{Deserialize, Serialize};
 use self::path::{Path, cross_validated_penalty};
 use self::problem::Problem;
 use super::Linear;
-use crate::data::features::Features;
-use crate::learn::{Fitted, Learner, Sink, TrainingSet};
+use crate::learn::{Fitted, Fold, Learner, TrainingSet};
 use crate::{Context, Result};
 
 /// A penalty that the user gave is solved to the digits that the standardised columns hold.
@@ -75,15 +74,7 @@ impl Learner for ElasticNet {
         fitted.expect("the one candidate is reported")
     }
 
-    fn assess(
-        candidates: &[&Self],
-        set: &TrainingSet,
-        held_out: &Features,
-        sink: &Sink,
-        context: &Context,
-    ) -> Result<()> {
-        Self::fit_all(candidates, set, context, |position, fitted| {
-            sink(position, fitted.and_then(|fit| fit.predict(held_out, context)))
-        })
+    fn assess(candidates: &[&Self], fold: &Fold) -> Result<()> {
+        Self::fit_all(candidates, fold.set, fold.context, |at, fitted| fold.report(at, fitted))
     }
 }

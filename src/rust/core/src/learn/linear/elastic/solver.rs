@@ -209,9 +209,8 @@ impl<'a> Solver<'a> {
         let problem = self.problem;
         if self.outputs[at].scores.is_empty() {
             // Squared error is its own quadratic, so one pass over the rows serves the whole path.
-            return self.outputs[at]
-                .descend_on_gram(problem, &problem.weights, descent)
-                .map(|()| 0.0);
+            self.outputs[at].descend_on_gram(problem, &problem.weights, descent)?;
+            return Ok(0.0);
         }
         let (residuals, weights) = self.linearise(at);
         let output = &mut self.outputs[at];

@@ -22,7 +22,7 @@ const FEWEST_BINS: usize = 63;
 
 /// Finer bins would let a tree tell the folds of an encoding apart.
 const ENCODING_BINS: usize = 16;
-const FEWEST_ENCODED_LEVELS: u32 = 5;
+const FEWEST_ENCODED_LEVELS: usize = 5;
 
 /// Quantiles are taken from evenly spaced rows, at most twice this many.
 const QUANTILE_ROWS: usize = 50_000;
@@ -96,23 +96,18 @@ impl BinnedTable {
     pub fn fit(set: &TrainingSet, context: &Context) -> Result<Self> {
         let features = set.features;
         let all = 0..features.n_features();
-        let is_encoded = |feature: usize| match features.kind(feature) {
-            FeatureKind::Categorical { levels } => levels >= FEWEST_ENCODED_LEVELS,
-            _ => false,
-        };
+        let is_encoded =
+            |feature: usize| features.kind(feature).n_levels() >= FEWEST_ENCODED_LEVELS;
         let n_encodings = all.clone().filter(|&at| is_encoded(at)).count() * set.target().width();
         context.afford(features.n_rows() * (all.len() + n_encodings + 32), "Binning")?;
         // With too few groups or times for folds, the levels alone must do.
         let folds = (n_encodings > 0).then(|| set.encoding_folds().ok()).flatten();
-        let of_feature = |feature: usize| match features.kind(feature) {
-            FeatureKind::Categorical { levels } => {
-                let mut columns = vec![by_level(features, feature, levels as usize, context)?];
-                if let Some(folds) = folds.as_ref().filter(|_| is_encoded(feature)) {
-                    columns.extend(encoded(set, feature, levels as usize, folds, context)?);
-                }
-                Ok(columns)
+        let of_feature = |feature: usize| {
+            let mut columns = vec![plain(features, feature, context)?];
+            if let Some(folds) = folds.as_ref().filter(|_| is_encoded(feature)) {
+                columns.extend(encoded(set, feature, folds, context)?);
             }
-            _ => Ok(vec![by_quantile(features, feature, context)?]),
+            Ok(columns)
         };
         let columns: Vec<_> = all.into_par_iter().map(of_feature).collect::<Result<_>>()?;
         Ok(Self { columns: columns.into_iter().flatten().collect() })
@@ -128,27 +123,21 @@ fn as_bytes(bins: &Bins, values: &[f64]) -> Vec<u8> {
     bins.assign(values).iter().map(|&bin| bin as u8).collect()
 }
 
-fn by_quantile(features: &Features, feature: usize, context: &Context) -> Result<BinnedColumn> {
-    let n_rows = features.n_rows();
-    let sample = features.column(feature).into_iter().step_by((n_rows / QUANTILE_ROWS).max(1));
-    // In a short table the search over the bins costs more than filling them.
-    let most = (2 * n_rows.isqrt()).clamp(FEWEST_BINS, MOST_BINS);
-    let cuts = Bins::of_numbers(sample.collect(), most, context)?;
-    let (n_bins, column) = (cuts.count(), Column { feature, coding: Coding::Number(cuts) });
-    let bins = column.read_all(features, context)?;
-    Ok(BinnedColumn { column, bins, n_bins, is_nominal: false, class: None })
-}
-
 /// Levels keep their order, which often means something. Too many of them share bins.
-fn by_level(
-    features: &Features,
-    feature: usize,
-    n_levels: usize,
-    context: &Context,
-) -> Result<BinnedColumn> {
-    let n_bins = n_levels.min(MOST_BINS);
-    let table = (0..=n_levels).map(|level| (level * n_bins / n_levels) as u8).collect();
-    let column = Column { feature, coding: Coding::Level(table) };
+fn plain(features: &Features, feature: usize, context: &Context) -> Result<BinnedColumn> {
+    let (n_rows, n_levels) = (features.n_rows(), features.kind(feature).n_levels());
+    let (n_bins, coding) = if n_levels > 0 {
+        let n_bins = n_levels.min(MOST_BINS);
+        let table = (0..=n_levels).map(|level| (level * n_bins / n_levels) as u8);
+        (n_bins, Coding::Level(table.collect()))
+    } else {
+        let sample = features.column(feature).into_iter().step_by((n_rows / QUANTILE_ROWS).max(1));
+        // In a short table the search over the bins costs more than filling them.
+        let most = (2 * n_rows.isqrt()).clamp(FEWEST_BINS, MOST_BINS);
+        let cuts = Bins::of_numbers(sample.collect(), most, context)?;
+        (cuts.count(), Coding::Number(cuts))
+    };
+    let column = Column { feature, coding };
     let bins = column.read_all(features, context)?;
     let is_nominal = !features.is_ordered(feature) && (3..=MOST_BINS).contains(&n_levels);
     Ok(BinnedColumn { column, bins, n_bins, is_nominal, class: None })
@@ -157,10 +146,10 @@ fn by_level(
 fn encoded(
     set: &TrainingSet,
     feature: usize,
-    n_levels: usize,
     folds: &Splits,
     context: &Context,
 ) -> Result<Vec<BinnedColumn>> {
+    let n_levels = set.features.kind(feature).n_levels();
     let levels = Levels::of_feature(&set.features.column(feature), n_levels);
     let encodings = encode("", &levels, set.target(), set.weights(), folds, None);
     let is_per_class = encodings.len() > 1;

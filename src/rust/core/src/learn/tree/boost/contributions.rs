@@ -3,9 +3,10 @@
 use rayon::prelude::*;
 
 use super::model::BoostModel;
-use crate::data::features::Features;
+use crate::data::selection::FrameView;
 use crate::learn::contributions::tree_shap::{Ensemble, Node, Split, add_trees};
-use crate::learn::contributions::{Explanation, Trees};
+use crate::learn::contributions::{Explain, Explanation};
+use crate::preprocess::Recipe;
 use crate::{Context, Result};
 
 struct Binned<'a> {
@@ -14,17 +15,12 @@ struct Binned<'a> {
     bins: Vec<Vec<u8>>,
 }
 
-impl Trees for BoostModel {
-    fn explain(
-        &self,
-        features: &Features,
-        sources: &[u32],
-        n_columns: usize,
-        context: &Context,
-    ) -> Result<Explanation> {
+impl Explain for BoostModel {
+    fn explain(&self, recipe: &Recipe, view: FrameView, context: &Context) -> Result<Explanation> {
+        let (features, sources) = (&recipe.apply(view)?, &recipe.sources());
         let n_rows = features.n_rows();
         let bins = self.columns.par_iter().map(|column| column.read(features, 0..n_rows)).collect();
-        let explanation = Explanation::zeros(n_rows, n_columns, self.base_scores.clone());
+        let explanation = Explanation::zeros(n_rows, view.n_columns(), self.base_scores.clone());
         add_trees(&Binned { model: self, sources, bins }, explanation, context)
     }
 }

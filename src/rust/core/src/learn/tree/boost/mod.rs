@@ -22,8 +22,7 @@ pub use self::model::BoostModel;
 pub use self::settings::{Boost, Loss};
 use self::trainer::Trainer;
 use crate::data::bins::sample_positions;
-use crate::data::features::Features;
-use crate::learn::{Detail, Fitted, HeldOut, Learner, Sink, TrainingSet};
+use crate::learn::{Detail, Fitted, Fold, HeldOut, Learner, TrainingSet};
 use crate::postprocess::MOST_ERRORS;
 use crate::{Context, Result};
 
@@ -41,18 +40,13 @@ impl Learner for Boost {
     }
 
     /// All candidates share the bins and the validation set.
-    fn assess(
-        candidates: &[&Self],
-        set: &TrainingSet,
-        held_out: &Features,
-        sink: &Sink,
-        context: &Context,
-    ) -> Result<()> {
+    fn assess(candidates: &[&Self], fold: &Fold) -> Result<()> {
+        let Fold { set, context, .. } = *fold;
         let rounds = count_rounds(candidates, set, context)?;
         let table = BinnedTable::fit(set, context)?;
         rounds.into_par_iter().enumerate().for_each(|(at, rounds)| {
             let fit = rounds.and_then(|rounds| candidates[at].train(rounds, &table, set, context));
-            sink(at, fit.and_then(|fit| fit.predict(held_out, context)));
+            fold.report(at, fit);
         });
         Ok(())
     }

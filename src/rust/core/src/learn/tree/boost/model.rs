@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::columns::{BinnedTable, Column};
+use super::columns::Column;
 use super::settings::MAX_LEAVES;
 use super::tree::{Tree, route};
 use crate::data::features::{FeatureKind, Features};
@@ -11,7 +11,7 @@ use crate::data::target::Predictions;
 use crate::learn::baseline::Constant;
 use crate::learn::blocks::predict_blocks;
 use crate::learn::contributions::Form;
-use crate::learn::{Link, Model, Output};
+use crate::learn::{Link, Model};
 use crate::store::payload::require;
 use crate::{Context, Result};
 
@@ -30,33 +30,8 @@ pub struct BoostModel {
     pub(super) link: Link,
 }
 
-impl BoostModel {
-    pub(super) fn new(
-        table: &BinnedTable,
-        base_scores: Vec<f64>,
-        mut trees: Vec<Tree>,
-        link: Link,
-    ) -> Self {
-        let (mut columns, mut positions) = (Vec::new(), vec![None; table.columns.len()]);
-        for split in trees.iter_mut().flat_map(|tree| &mut tree.splits) {
-            let at = split.column as usize;
-            split.column = *positions[at].get_or_insert_with(|| {
-                columns.push(table.columns[at].column.clone());
-                columns.len() as u32 - 1
-            });
-        }
-        Self { columns, base_scores, trees, link }
-    }
-}
-
 impl Model for BoostModel {
-    fn predict(
-        &self,
-        output: Output,
-        features: &Features,
-        context: &Context,
-    ) -> Result<Predictions> {
-        output.require_prediction()?;
+    fn predict(&self, features: &Features, context: &Context) -> Result<Predictions> {
         let width = self.link.width(self.base_scores.len());
         predict_blocks(features.n_rows(), width, BLOCK_ROWS, context, |rows| {
             let read = |column: &Column| column.read(features, rows.clone());

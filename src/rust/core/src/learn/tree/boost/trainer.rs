@@ -90,9 +90,19 @@ impl<'a> Trainer<'a> {
         Predictions { n_rows, width, values: (0..width).flat_map(of_class).collect() }
     }
 
+    /// It keeps only the columns that some split uses.
     pub fn into_model(self, mut trees: Vec<Tree>) -> BoostModel {
         trees.iter_mut().flat_map(|tree| &mut tree.values).for_each(|value| *value *= self.scale);
-        BoostModel::new(self.grower.table, self.base_scores, trees, self.objective.link())
+        let all = &self.grower.table.columns;
+        let (mut columns, mut positions) = (Vec::new(), vec![None; all.len()]);
+        for split in trees.iter_mut().flat_map(|tree| &mut tree.splits) {
+            let at = split.column as usize;
+            split.column = *positions[at].get_or_insert_with(|| {
+                columns.push(all[at].column.clone());
+                columns.len() as u32 - 1
+            });
+        }
+        BoostModel { columns, base_scores: self.base_scores, trees, link: self.objective.link() }
     }
 
     /// Adds a tree for each score.
@@ -154,18 +164,15 @@ impl<'a> Trainer<'a> {
         let total = |leaf: usize, kind: usize| -> f64 {
             sums.iter().map(|segment| f64::from(segment[leaf][kind])).sum()
         };
-        let leaves = 0..=splits.len();
-        let newton =
-            |leaf| -total(leaf, 0) / (total(leaf, 1) + self.options.given.penalty).max(1e-30);
+        let (leaves, Options { learning_rate, given, .. }) = (0..=splits.len(), self.options);
+        let newton = |leaf| -total(leaf, 0) / (total(leaf, 1) + given.penalty).max(1e-30);
+        let bounded = |leaf| newton(leaf).clamp(-LARGEST_LOGIT_STEP, LARGEST_LOGIT_STEP);
         let steps: Vec<f64> = match objective {
             Objective::Quantile { level } => self.leaf_quantiles(splits.len() + 1, level),
             Objective::Squared | Objective::Huber { .. } => leaves.clone().map(newton).collect(),
-            _ => {
-                let bounded = |leaf| newton(leaf).clamp(-LARGEST_LOGIT_STEP, LARGEST_LOGIT_STEP);
-                leaves.clone().map(bounded).collect()
-            }
+            _ => leaves.clone().map(bounded).collect(),
         };
-        let values: Vec<f64> = steps.iter().map(|step| self.options.learning_rate * step).collect();
+        let values: Vec<f64> = steps.iter().map(|step| learning_rate * step).collect();
         let table = by_leaf(values.iter().map(|&value| value as f32));
         each(&mut self.segments).for_each(|segment| segment.add_to_scores(class, &table));
         Tree { splits, values, covers: leaves.map(|leaf| total(leaf, 2) as u32).collect() }

@@ -3,9 +3,10 @@
 use super::model::ForestModel;
 use super::prediction::PredictionStrategy;
 use super::ranks::RankTable;
-use crate::data::features::Features;
+use crate::data::selection::FrameView;
 use crate::learn::contributions::tree_shap::{Ensemble, Node, Split, add_trees};
-use crate::learn::contributions::{Explanation, Trees};
+use crate::learn::contributions::{Explain, Explanation};
+use crate::preprocess::Recipe;
 use crate::store::payload::damaged;
 use crate::{Context, Result};
 
@@ -17,18 +18,13 @@ struct Ranked<'a> {
     columns: Vec<Vec<u16>>,
 }
 
-impl Trees for ForestModel {
-    fn explain(
-        &self,
-        features: &Features,
-        sources: &[u32],
-        n_columns: usize,
-        context: &Context,
-    ) -> Result<Explanation> {
+impl Explain for ForestModel {
+    fn explain(&self, recipe: &Recipe, view: FrameView, context: &Context) -> Result<Explanation> {
+        let (features, sources) = (&recipe.apply(view)?, &recipe.sources());
         let table = RankTable::new(&self.bins, features, context)?;
         let columns = table.ranks.columns().into_iter().map(|column| column.to_vec()).collect();
         let base = vec![0.0; self.prediction.n_sums()];
-        let explanation = Explanation::zeros(features.n_rows(), n_columns, base);
+        let explanation = Explanation::zeros(features.n_rows(), view.n_columns(), base);
         add_trees(&Ranked { model: self, sources, table, columns }, explanation, context)
     }
 }

@@ -140,13 +140,8 @@ impl<'a> TreeGrower<'a> {
         }
         nodes.shrink_to_fit();
         class_counts.shrink_to_fit();
-        let level_ranks = self.level_ranks.clone();
-        Tree {
-            nodes: Packed(nodes),
-            class_counts: Packed(class_counts),
-            level_ranks,
-            covers: Packed::default(),
-        }
+        let (nodes, class_counts) = (Packed(nodes), Packed(class_counts));
+        Tree { nodes, class_counts, level_ranks: self.level_ranks.clone(), covers: Vec::new() }
     }
 }
 

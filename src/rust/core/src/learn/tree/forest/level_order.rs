@@ -96,10 +96,8 @@ fn draw_order(levels: &[Level], total_squares: f64, generator: &mut Generator) -
             return (noise, index);
         }
         let reliability = level.rows * between / (level.rows * between + within);
-        (
-            reliability * level.sum / level.rows + (between * (1.0 - reliability)).sqrt() * noise,
-            index,
-        )
+        let deviation = (between * (1.0 - reliability)).sqrt();
+        (reliability * level.sum / level.rows + deviation * noise, index)
     };
     let mut effects: Vec<(f64, usize)> = present().map(effect).collect();
     effects.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));

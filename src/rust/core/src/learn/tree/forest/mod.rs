@@ -35,8 +35,7 @@ pub use self::model::{ForestModel, OUT_OF_BAG};
 use self::ranks::RankTable;
 pub use self::settings::{Forest, Mtry};
 use self::trainer::ForestTrainer;
-use crate::data::features::Features;
-use crate::learn::{Detail, Fitted, Learner, Sink, TrainingSet};
+use crate::learn::{Detail, Fitted, Fold, Learner, TrainingSet};
 use crate::{Context, Result};
 
 /// A row is out of the bag of a third of the trees. With fewer, those err much more than all.
@@ -79,21 +78,13 @@ impl Learner for Forest {
         details.extend(scores);
         model.drop_unused_cuts();
         let stands_for_forest = options.trees >= TREES_FOR_OUT_OF_BAG && set.wants_held_out();
-        Ok(Fitted {
-            details,
-            held_out: held_out.filter(|_| stands_for_forest),
-            ..Fitted::new(model)
-        })
+        let held_out = held_out.filter(|_| stands_for_forest);
+        Ok(Fitted { details, held_out, ..Fitted::new(model) })
     }
 
     /// All candidates share the ranks, and those with the same `mtry` share their trees.
-    fn assess(
-        candidates: &[&Self],
-        set: &TrainingSet,
-        held_out: &Features,
-        sink: &Sink,
-        context: &Context,
-    ) -> Result<()> {
+    fn assess(candidates: &[&Self], fold: &Fold) -> Result<()> {
+        let Fold { set, held_out, sink, context } = *fold;
         let mut grid = Vec::new();
         for (position, candidate) in candidates.iter().enumerate() {
             match candidate.options(set) {
@@ -108,6 +99,6 @@ impl Learner for Forest {
         let held_out = RankTable::new(&trainer.bins, held_out, context)?;
         grid.sort_by_key(|(_, options)| options.mtry);
         grid.chunk_by(|a, b| a.1.mtry == b.1.mtry)
-            .try_for_each(|family| trainer.assess(family, &held_out, sink, context))
+            .try_for_each(|family| trainer.assess(family, &held_out, fold))
     }
 }

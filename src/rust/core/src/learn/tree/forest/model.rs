@@ -15,7 +15,7 @@ use crate::learn::blocks::afford_predictions;
 use crate::learn::contributions::Form;
 use crate::learn::permuted::PermutedPredictor;
 use crate::learn::tree::binning::Bins;
-use crate::learn::{Detail, HeldOut, Link, Model, Output, TrainingSet};
+use crate::learn::{Detail, HeldOut, Link, Model, TrainingSet};
 use crate::metric::{Metric, Scoring, score};
 use crate::store::payload::require;
 use crate::{Context, Result};
@@ -98,13 +98,7 @@ impl ForestModel {
 }
 
 impl Model for ForestModel {
-    fn predict(
-        &self,
-        output: Output,
-        features: &Features,
-        context: &Context,
-    ) -> Result<Predictions> {
-        output.require_prediction()?;
+    fn predict(&self, features: &Features, context: &Context) -> Result<Predictions> {
         let sums = self.sum_votes(&RankTable::new(&self.bins, features, context)?, &[], context)?;
         Ok(self.prediction.predict(sums / self.trees.len() as f64))
     }
@@ -132,7 +126,7 @@ impl Model for ForestModel {
     /// A forest of format 1 has no covers.
     fn form(&self) -> Form<'_> {
         match self.prediction {
-            _ if self.trees[0].covers.0.is_empty() => Form::Opaque,
+            _ if self.trees[0].covers.is_empty() => Form::Opaque,
             PredictionStrategy::TwoClasses => Form::Trees(self, Link::Share),
             _ => Form::Trees(self, Link::Identity),
         }

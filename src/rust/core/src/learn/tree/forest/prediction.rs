@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::splitting::ClassRun;
 use super::tree::{ClassCount, Node, Tree};
 use crate::data::target::{Predictions, Target};
+use crate::learn::Link;
+use crate::numeric::vector::extremes;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum PredictionStrategy {
@@ -21,8 +23,7 @@ impl PredictionStrategy {
     pub fn of(target: &Target) -> Self {
         match target {
             Target::Numeric(values) => {
-                let min = values.iter().copied().fold(f64::INFINITY, f64::min);
-                let max = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+                let (min, max, _) = extremes(values);
                 let unit = match max.max(-min) {
                     size if size > 1e250 => (1u128 << 100) as f64,
                     size if size < 1e-250 => 1.0 / (1u128 << 100) as f64,
@@ -80,8 +81,7 @@ impl PredictionStrategy {
             }
             Self::TwoClasses => {
                 let second = by_column.map(|share| share.clamp(0.0, 1.0));
-                let values = second.clone().map(|share| 1.0 - share).chain(second).collect();
-                Predictions { n_rows, width: 2, values }
+                Link::Share.apply(Predictions::numeric(second.collect()))
             }
             Self::Classes(width) => Predictions { n_rows, width, values: by_column.collect() },
         }

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::tree::{MAX_COLUMNS, MAX_ROWS};
-use crate::data::features::FeatureKind;
 use crate::learn::TrainingSet;
 use crate::{Result, fail};
 
@@ -100,10 +99,7 @@ impl Forest {
                  not {n_rows} and {n_features}. Fit it to a sample."
             );
         }
-        let levels = (0..n_features).map(|feature| match features.kind(feature) {
-            FeatureKind::Categorical { levels } => levels as usize,
-            _ => 0,
-        });
+        let levels = (0..n_features).map(|feature| features.kind(feature).n_levels());
         // Every tree stores a rank per level, as well as its nodes.
         self.check_times_trees(levels.sum(), "factor levels")?;
         self.check_times_trees(n_rows, "rows")

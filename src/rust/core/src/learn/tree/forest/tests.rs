@@ -10,10 +10,10 @@ use super::splitting::{Totals, find_runs};
 use super::tree::Node;
 use super::*;
 use crate::Error;
-use crate::data::features::FeatureKind;
+use crate::data::features::{FeatureKind, Features};
 use crate::data::frame::Frame;
 use crate::data::target::Target;
-use crate::learn::{Model, Output, WithWarnings};
+use crate::learn::{Model, WithWarnings};
 use crate::runtime::seed::Seed;
 use crate::split::{Dataset, Structure};
 use crate::store::payload::MODEL;
@@ -147,13 +147,11 @@ fn shared_trees_predict_as_lone_fits_do() {
             let sink = |position: usize, outcome: Result<WithWarnings<_>>| {
                 seen.lock().unwrap()[position] = Some(outcome.unwrap().value);
             };
-            Forest::assess(&grid.each_ref(), set, set.features, &sink, &context).unwrap();
+            let fold = Fold { set, held_out: set.features, sink: &sink, context: &context };
+            Forest::assess(&grid.each_ref(), &fold).unwrap();
             for (candidate, shared) in grid.iter().zip(seen.into_inner().unwrap()) {
                 let model = candidate.fit(set, &context).unwrap().model;
-                assert_eq!(
-                    shared,
-                    Some(model.predict(Output::Prediction, set.features, &context).unwrap())
-                );
+                assert_eq!(shared, Some(model.predict(set.features, &context).unwrap()));
             }
         });
     }
@@ -202,8 +200,7 @@ fn a_damaged_model_is_refused_or_predicts_safely() {
                 bytes[place] = generator.random();
                 let decoded = MODEL.unpack::<ForestModel>(&MODEL.wrap(bytes).0).ok();
                 if let Some(model) = decoded.filter(|model| model.validate(&KINDS, width).is_ok()) {
-                    let predictions =
-                        model.predict(Output::Prediction, set.features, &context).unwrap();
+                    let predictions = model.predict(set.features, &context).unwrap();
                     assert!(predictions.values.iter().all(|value| value.is_finite()));
                 }
             }

@@ -16,7 +16,7 @@ use super::traverse::add_votes;
 use super::tree::Tree;
 use crate::data::target::Target;
 use crate::learn::tree::binning::{Bins, MAX_BINS};
-use crate::learn::{Sink, TrainingSet, WithWarnings};
+use crate::learn::{Fold, TrainingSet, WithWarnings};
 use crate::runtime::seed::Seed;
 use crate::{Context, Error, Result};
 
@@ -82,8 +82,7 @@ impl ForestTrainer {
         &self,
         family: &[(usize, ForestOptions)],
         held_out: &RankTable,
-        sink: &Sink,
-        context: &Context,
+        &Fold { sink, context, .. }: &Fold,
     ) -> Result<()> {
         let TreeProblem { prediction, population, .. } = &self.problem;
         let batch =

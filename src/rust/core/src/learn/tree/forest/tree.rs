@@ -101,8 +101,8 @@ pub struct Tree {
     /// For each factor in turn, a rank per level and then the rank of unseen levels.
     pub level_ranks: Packed<2>,
     /// The size of each leaf's sample, mostly in one byte. Only contributions read them.
-    #[serde(default)]
-    pub covers: Packed<1>,
+    #[serde(default, with = "serde_bytes")]
+    pub covers: Vec<u8>,
 }
 
 impl Tree {
@@ -113,21 +113,18 @@ impl Tree {
 
     /// `covers` follow the order of the nodes.
     pub fn with_leaf_covers(self, covers: &[u32]) -> Self {
-        let bytes = postcard::to_allocvec(covers).expect("numbers serialise");
-        Self { covers: Packed(bytes.into_iter().map(|byte| [byte]).collect()), ..self }
+        Self { covers: postcard::to_allocvec(covers).expect("numbers serialise"), ..self }
     }
 
     /// Empty if they are damaged.
     pub fn leaf_covers(&self) -> Vec<u32> {
-        postcard::from_bytes(self.covers.0.as_flattened()).unwrap_or_default()
+        postcard::from_bytes(&self.covers).unwrap_or_default()
     }
 
     pub fn n_bytes(&self) -> usize {
         let Self { nodes, class_counts, level_ranks, covers } = self;
-        size_of::<Self>()
-            + 8 * (nodes.0.len() + class_counts.0.len())
-            + 2 * level_ranks.0.len()
-            + covers.0.len()
+        let words = nodes.0.len() + class_counts.0.len();
+        size_of::<Self>() + 8 * words + 2 * level_ranks.0.len() + covers.len()
     }
 
     /// Whether every walk from the root ends in a leaf that can be read.
