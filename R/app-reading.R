@@ -23,8 +23,10 @@ app_read <- function(app, step, path, name, arguments, then, like = NULL, task =
       choices = cause[["choices"]], again = again
     )
   }
+  # An empty question shows nothing, but puts the controls back to what is in force.
+  forget <- function(cause) app$tab$question <- list()
   given <- list(path, arguments, app$scratch, name, like)
-  app_tab_job(app, "Reading the file", task, given, done, failed = ask)
+  app_tab_job(app, "Reading the file", task, given, done, failed = ask, stopped = forget)
 }
 
 # Runs in a worker.

@@ -97,7 +97,7 @@ app_open_ties <- function(project, dependence) {
   names <- project$reading$columns$column
   tie <- function(at) {
     tie <- as.list(dependence[at, ])
-    columns <- if (tie$columns %in% names) tie$columns else strsplit(tie$columns, ", ")[[1L]]
+    columns <- app_named_in(tie$columns, names)
     declaration <- app_declaration(project)
     is_crossed <- grepl("^group_variable = list", tie$declare)
     group <- if (is_crossed) list(declaration$group_variable, columns) else columns
@@ -107,13 +107,20 @@ app_open_ties <- function(project, dependence) {
     )
     tie$key <- app_finding_key(list(code = tie$structure, predictors = columns))
     tie$same <- if (length(columns) == 1L) columns else tie$structure
-    if (length(change) && all(columns %in% names)) {
+    if (length(change) && toString(columns) == tie$columns) {
       tie$declaration <- replace(declaration, names(change), change)
     }
     tie
   }
   ties <- lapply(which(dependence$status %in% c("flatters", "open")), tie)
   Filter(function(tie) !tie$same %in% app_choices(project)$same, ties)
+}
+
+# Undoes `toString()` of some of `names`, which may hold commas themselves.
+app_named_in <- function(text, names) {
+  fitting <- names[startsWith(paste0(text, ", "), paste0(names, ", "))]
+  first <- fitting[which.max(nchar(fitting))]
+  if (length(first)) c(first, app_named_in(substring(text, nchar(first) + 3L), names))
 }
 
 app_tie_question <- function(tie, here, refits) {

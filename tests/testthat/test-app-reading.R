@@ -40,3 +40,30 @@ test_that("reading the file again keeps the choices and the test rows", {
   tab$act("rows", "drop_rows", "last")
   expect_match(tab$errors(), "row numbers")
 })
+
+test_that("a change of reading joins one that is under way, but not one that was stopped", {
+  tab <- local_tab()
+  tab$upload(local_csv(mtcars))
+  retype <- function(column) {
+    tab$inside(tab$session$setInputs(do_type = list(key = tab$at(column), value = "category")))
+  }
+  # With every worker taken, a reading has to wait.
+  idle <- \(at) app_start_job(tab$app$owner, "Idling", Sys.sleep, list(600), stop, slot = at)
+  idling <- lapply(1:2, idle)
+  withr::defer(lapply(idling, app_cancel_job))
+  n_drawn <- 0L
+  tab$inside(shiny::observe({
+    tab$app$output$preview(tab$session, "preview")
+    n_drawn <<- n_drawn + 1L
+  }))
+  retype("cyl")
+  before <- n_drawn
+  reading <- app_jobs_of(tab$app$owner, label = "Reading the file")[[1L]]
+  tab$inside(tab$session$setInputs(do_stop = list(key = reading$id)))
+  expect_gt(n_drawn, before)
+  retype("gear")
+  retype("carb")
+  for (job in idling) app_cancel_job(job)
+  finish_jobs()
+  expect_identical(tab$project()$reading$given$types, c(carb = "category", gear = "category"))
+})

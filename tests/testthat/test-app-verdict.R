@@ -41,3 +41,25 @@ test_that("a question of dependence shows both scores, and takes either answer",
   expect_match(tab$shown("results"), "Revision 2")
   expect_null(tab$errors())
 })
+
+test_that("a structure can be declared whatever its columns are called", {
+  columns <- c("North, km", "East, \"km\"", "North")
+  project <- list(
+    reading = list(columns = list(column = c(columns, "y"))), current = list(number = 1L),
+    settings = list(list(declaration = list(target = "y", group_variable = "North")))
+  )
+  declared <- function(structure, columns, group = NULL) {
+    found <- list(structure = structure, columns = columns, holds_groups = FALSE)
+    code <- dependence_declaration(found, list(), list(declaration = list(group_variable = group)))
+    row <- new_table(structure = structure, columns = toString(columns), declare = code)
+    app_open_ties(project, cbind(row, status = "open"))[[1L]]$declaration
+  }
+  expect_identical(declared("places", columns[1:2])$coordinates, columns[1:2])
+  expect_identical(declared("entity", columns[1:2])$group_variable, columns[1:2])
+  crossed <- declared("entity", "North, km", group = "North")
+  expect_identical(crossed$group_variable, list("North", "North, km"))
+  expect_identical(declared("time", columns[1L])$time_index_variable, columns[1L])
+  expect_true(declared("row_order", character())$row_order)
+  expect_null(declared("clusters", columns))
+  expect_null(declared("oversampling", character()))
+})
