@@ -49,7 +49,10 @@ write_script <- function(run, folder, include_data) {
 as_literal <- function(value) {
   # Seventeen digits would spell 0.1 as 0.10000000000000001.
   is_long <- is.double(value) && any(signif(unclass(value), 15L) != unclass(value), na.rm = TRUE)
-  deparse1(value, control = c("keepNA", "showAttributes", "niceNames", if (is_long) "digits17"))
+  control <- c("keepNA", "showAttributes", if (is_long) "digits17")
+  # Written in place, as in `c(name = 1)`, a name's quotes and backslashes would go unescaped.
+  is_plain <- !any(grepl("[\"`\\\\[:cntrl:]]", c(names(value), names(unlist(value)))))
+  deparse1(value, control = c(control, if (is_plain) "niceNames"))
 }
 
 # A call with an argument on each line. `arguments` are code.
@@ -111,7 +114,8 @@ script_of_study <- function(run) {
       "readRDS(file.path(folder, \"new_data.rds\"))"
     } else if (inherits(value, "leakguard_ruleset")) {
       changed <- !mapply(identical, value, gmb_ruleset[names(value)])
-      deparse1(rlang::call2("audit_ruleset", !!!unclass(value)[changed]))
+      literals <- vapply(unclass(value)[changed], as_literal, "")
+      paste0("audit_ruleset(", toString(sprintf("%s = %s", names(literals), literals)), ")")
     } else if (is.atomic(value) && !isS4(value)) {
       as_literal(value)
     } else {

@@ -48,3 +48,27 @@ test_that("the script carries weights, costs and a transform", {
   expect_match(report_text(logged), "fitted to the log of price")
   expect_identical(coef(rerun_script(logged, dir)$study), coef(logged))
 })
+
+test_that("a column's name stays text in the script", {
+  names <- c("a\"); stop(\"run\") #", "b\\", "c`d", "e\nf")
+  for (name in names) {
+    named <- rlang::set_names("text", name)
+    for (value in list(named, as.list(named), list(named), list(types = named))) {
+      expect_identical(eval(str2lang(as_literal(value))), value)
+    }
+  }
+  expect_identical(as_literal(c(age = "available")), "c(age = \"available\")")
+
+  data <- rlang::set_names(house_prices()[-1L], c(names[1:2], "price"))
+  study <- quick_study(
+    data, "price", "ols",
+    availability = rlang::set_names("available", names[1L]),
+    ruleset = audit_ruleset(waive = rlang::set_names("Known", names[1L]))
+  )
+  folder <- withr::local_tempdir()
+  write_script(read_run(study, NULL, NULL), folder, include_data = TRUE)
+  rerun <- new.env()
+  utils::capture.output(source(file.path(folder, "reproduce.R"), rerun))
+  stated <- c("availability", "ruleset")
+  expect_identical(rerun$study$settings[stated], study$settings[stated])
+})
