@@ -94,7 +94,7 @@ verdict_text <- function(verdict, most = 6L) {
     answer = if (has_questions) {
       "To answer, add this argument, with \"post_outcome\" for a column that is not known by then:"
     },
-    code = if (has_questions) paste("availability =", deparse1(verdict$availability))
+    code = if (has_questions) paste("availability =", as_literal(verdict$availability))
   )
 }
 

@@ -25,6 +25,9 @@ test_that("a question comes with its scores, and with an argument that keeps ear
   expect_match(verdict_text(verdict)$reasons, "RMSE is 1.00 with it and 2.00 without")
   pasted <- eval(str2lang(paste0("list(", verdict_text(verdict)$code, ")")))
   expect_identical(pasted, list(availability = c(late = "post_outcome", `a b` = "available")))
+  odd <- judged(questions = list(question), availability = c(`5" wide` = "post_outcome"))
+  pasted <- eval(str2lang(paste0("list(", verdict_text(odd)$code, ")")))
+  expect_named(pasted$availability, c("5\" wide", "a b"))
 })
 
 test_that("a waiver names the code, or every column", {
