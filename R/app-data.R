@@ -11,16 +11,14 @@ app_serve_data <- function(app) {
   choice_at <- \(app, key) tab$question$choices[[match(key, seq_along(tab$question$choices))]]
   app_on(app, "choose", function(project, choice, ...) tab$question$again(choice), choice_at)
   # A second change may come before the first has been read, and must not lose it.
-  wanted <- NULL
   given <- function(project) {
-    is_current <- identical(wanted$after, project$reading) && is.null(tab$question)
-    if (is_current) wanted$arguments else project$reading$given
+    job <- app_under_way(app$owner, label = app_reading_label, slot = app$scratch)
+    is_ours <- identical(job$path, file.path(project$folder, project$source$file))
+    if (is_ours) job$arguments else project$reading$given
   }
-  reread <- function(project, arguments) {
-    wanted <<- list(after = project$reading, arguments = arguments)
-    app_reread(app, project, arguments)
+  change <- function(project, name, value) {
+    app_reread(app, project, replace(given(project), name, list(value)))
   }
-  change <- \(project, name, value) reread(project, replace(given(project), name, list(value)))
   retype <- function(project, column, type) {
     types <- app_restate(given(project)$types, column, check_choice(type, app_types))
     change(project, "types", types)
@@ -32,7 +30,7 @@ app_serve_data <- function(app) {
   app_on(app, "rows", function(project, key, text) {
     change(project, check_choice(key, app_row_options), app_row_numbers(text))
   })
-  app_on(app, "afresh", \(project, ...) reread(project, list(sheet = given(project)$sheet)))
+  app_on(app, "afresh", \(project, ...) app_reread(app, project, given(project)["sheet"]))
   app_on(app, "sheet", function(project, key, value) {
     sheet <- project$reading$sheets[check_count(as.numeric(value), "sheet")]
     app_open_file(app, file.path(project$folder, project$source$file), project$source$name, sheet)

@@ -78,16 +78,8 @@ app_declare <- function(owner, project, draft, then = identity, release = FALSE)
       if (is_undo && !is.null(promoted)) app_promote(project, promoted$number) else project
     }))
   }
-  app_start_job(
-    owner, app_declaring_label, app_make_setting, list(project, declaration, release), adopt,
-    folder = project$folder
-  )
-}
-
-# The declaration that is on its way, if any.
-app_declaring <- function(owner, folder) {
-  jobs <- app_jobs_of(owner, label = app_declaring_label, folder = folder)
-  if (length(jobs)) jobs[[1L]]$arguments[[2L]]
+  arguments <- list(project, declaration = declaration, release = release)
+  app_start_job(owner, app_declaring_label, app_make_setting, arguments, adopt, project$folder)
 }
 
 app_declaration_form <- function(project) {

@@ -14,6 +14,12 @@ app_jobs_of <- function(owner, ...) {
   Filter(function(job) identical(mget(names(fields), job), fields), app_pool$jobs)
 }
 
+# The arguments of such a job, if one is under way.
+app_under_way <- function(owner, ...) {
+  jobs <- app_jobs_of(owner, ...)
+  if (length(jobs)) jobs[[1L]]$arguments
+}
+
 # Runs `task` on `arguments`, then `done()` on its value, `failed()` on the error of either, or
 # `stopped()` on Stop. A job takes the place of one with the same label, `folder` and `slot`.
 app_start_job <- function(owner, label, task, arguments, done, folder = NULL, slot = NULL,
@@ -68,10 +74,8 @@ app_job_outcome <- function(job, patience) {
   while (!is.null(job$worker)) {
     if (job$worker$get_state() == "idle") {
       settings <- options()[startsWith(names(options()), "leakguard.")]
-      job$worker$call(
-        function(work, ...) work(...),
-        list(app_work, job$task, job$arguments, job$progress, settings)
-      )
+      arguments <- list(job$task, job$arguments, job$progress, settings)
+      job$worker$call(app_work, arguments, package = TRUE)
     }
     reply <- if (job$worker$poll_process(1000 * patience) == "ready") job$worker$read()
     if (is.null(reply)) break

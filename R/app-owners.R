@@ -71,13 +71,7 @@ app_sweep <- function(site) {
   site$owners <- Filter(function(owner) dir.exists(owner$home), site$owners)
 }
 
-# Returns the function that ends it.
 app_keep_sweeping <- function(site, seconds = 600) {
-  cancel <- NULL
-  sweep <- function() {
-    app_sweep(site)
-    cancel <<- later::later(sweep, seconds)
-  }
-  sweep()
-  function() cancel()
+  app_sweep(site)
+  site$end_sweeps <- later::later(function() app_keep_sweeping(site), seconds)
 }

@@ -52,7 +52,9 @@ app_serve_projects <- function(app, tables) {
     shiny::removeModal(app$session)
     folder <- app_project_folder(owner$home, key)
     for (job in app_jobs_of(owner, folder = folder)) app_cancel_job(job)
-    app_delete_project(folder)
+    if (unlink(folder, recursive = TRUE, expand = FALSE) != 0L) {
+      raise("write_failed", "Could not delete ", quoted(folder), ".")
+    }
     app_announce(owner, saved = Sys.time(), listed = Sys.time())
   })
 }

@@ -5,6 +5,8 @@ app_types <- c(
   `Date and time` = "datetime", `True or false` = "logical"
 )
 
+app_reading_label <- "Reading the file"
+
 # Calls `then(reading, path of the table)` once the file is read. A question shows on `step`.
 app_read <- function(app, step, path, name, arguments, then, like = NULL, task = app_read_file) {
   app$tab$question <- NULL
@@ -25,8 +27,8 @@ app_read <- function(app, step, path, name, arguments, then, like = NULL, task =
   }
   # An empty question shows nothing, but puts the controls back to what is in force.
   forget <- function(cause) app$tab$question <- list()
-  given <- list(path, arguments, app$scratch, name, like)
-  app_tab_job(app, "Reading the file", task, given, done, failed = ask, stopped = forget)
+  given <- list(path = path, arguments = arguments, app$scratch, name, like)
+  app_tab_job(app, app_reading_label, task, given, done, failed = ask, stopped = forget)
 }
 
 # Runs in a worker.
@@ -101,7 +103,8 @@ app_reread <- function(app, project, arguments) {
     earlier <- Find(function(each) identical(in_order(each), in_order(reading)), project$readings)
     if (is.null(earlier)) app_copy_into(folder, table_path, reading$file)
     reading$file <- earlier$file %||% reading$file
-    declaration <- app_declaration(app_read_project(folder)) %||% app_declaring(app$owner, folder)
+    declaration <- app_declaration(app_read_project(folder)) %||%
+      app_under_way(app$owner, label = app_declaring_label, folder = folder)$declaration
     saved <- app_update(app$owner, folder, function(project) app_use_reading(project, reading))
     if (!is.null(declaration) && identical(app_complete(saved, declaration), declaration)) {
       app_declare(app$owner, saved, declaration)

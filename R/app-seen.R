@@ -78,7 +78,8 @@ app_development <- function(table, setting) {
 app_new_setting <- function(table, file, declaration, split) {
   setting <- list(table = file, declaration = declaration, split = split)
   development <- app_development(table, setting)
-  unusable <- app_unusable_columns(table)
+  # One such column would make the audit refuse all the others with it.
+  unusable <- names(Filter(\(x) !app_is_plain(x) || any(is.infinite(x)), as.list(table)))
   claimed <- unlist(declaration[c("target", "group_variable", "time_index_variable")])
   audited <- app_with_notes(
     app_audit(development, declaration, setdiff(names(table), c(claimed, unusable)))
@@ -99,9 +100,4 @@ app_most_listed <- 10L
 
 app_is_plain <- function(column) {
   typeof(column) %in% c("logical", "integer", "double", "character") && NCOL(column) == 1L
-}
-
-# One such column would make the audit refuse all the others with it.
-app_unusable_columns <- function(table) {
-  names(Filter(function(column) !app_is_plain(column) || any(is.infinite(column)), as.list(table)))
 }

@@ -83,9 +83,3 @@ app_projects <- function(home) {
   projects <- lapply(file.path(home, app_project_ids(home)), read)
   projects[order(-vapply(projects, function(project) as.double(project$changed), 0))]
 }
-
-app_delete_project <- function(folder) {
-  if (unlink(folder, recursive = TRUE, expand = FALSE) != 0L) {
-    raise("write_failed", "Could not delete ", quoted(folder), ".")
-  }
-}

@@ -11,7 +11,7 @@ app_verdict_tone <- function(verdict) {
   }
 }
 
-app_verdict_tag <- function(verdict, tone = app_verdict_tone(verdict)) {
+app_verdict_tag <- function(verdict, tone) {
   waived <- if (any(verdict$reasons$effect == "waived")) ", with a waiver"
   span(class = paste("tag", tone), paste0(capitalised(verdict$status), waived))
 }

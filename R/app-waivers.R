@@ -1,11 +1,9 @@
 # A waiver answers one kind of finding on one column. A ruleset waives whole columns or codes, so it
 # is given only those whose every finding has been waived.
 
-app_finding_columns <- function(found) if (length(found$predictors)) found$predictors else ""
-
 # `reason = NULL` withdraws the waiver.
 app_waive <- function(project, found, reason) {
-  columns <- app_finding_columns(found)
+  columns <- if (length(found$predictors)) found$predictors else ""
   is_other <- function(waiver) waiver$code != found$code || !waiver$predictor %in% columns
   waiver <- function(column) {
     list(code = found$code, topic = found$topic, predictor = column, reason = reason)

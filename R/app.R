@@ -51,10 +51,10 @@ run_app <- function(data = NULL, example = NULL, host = "127.0.0.1", port = getO
     },
     onStart = function() {
       previous <- options(shiny.maxRequestSize = app_upload_megabytes * 2^20)
-      end_sweeps <- app_keep_sweeping(site)
+      app_keep_sweeping(site)
       shiny::onStop(function() {
         options(previous)
-        end_sweeps()
+        site$end_sweeps()
         app_close_workers()
       })
     }

@@ -2,23 +2,22 @@
 
 # Raises an error of classes `leakguard_<class>` and `leakguard_error`. `facts` become its fields.
 raise <- function(class, ..., facts = list()) {
-  stop(new_condition(c(paste0("leakguard_", c(class, "error")), "error"), paste0(...), facts))
+  stop(new_condition("error", class, paste0(...), facts))
 }
 
 bad_input <- function(..., facts = list()) raise("bad_input", ..., facts = facts)
 
 raise_warning <- function(class, ..., facts = list()) {
-  classes <- c(paste0("leakguard_", c(class, "warning")), "warning")
-  warning(new_condition(classes, paste0(...), facts))
+  warning(new_condition("warning", class, paste0(...), facts))
 }
 
 raise_message <- function(class, ..., facts = list()) {
-  classes <- c(paste0("leakguard_", c(class, "message")), "message")
-  message(new_condition(classes, paste0(..., "\n"), facts))
+  message(new_condition("message", class, paste0(..., "\n"), facts))
 }
 
-new_condition <- function(classes, message, facts) {
-  structure(c(list(message = message, call = NULL), facts), class = c(classes, "condition"))
+new_condition <- function(kind, class, message, facts) {
+  classes <- c(paste0("leakguard_", c(class, kind)), kind, "condition")
+  structure(c(list(message = message, call = NULL), facts), class = classes)
 }
 
 need_package <- function(package, purpose) {

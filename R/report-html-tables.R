@@ -24,22 +24,14 @@ html_misses <- function(diagnostics) {
   html_table(worst, "The worst misses")
 }
 
-# One row per term, with each model's estimate and interval beside the others', and notes on them.
 html_coefficients <- function(coefficients) {
-  table <- coefficients$table
-  estimate <- table$estimate
+  estimate <- coefficients$table$estimate
   text <- ifelse(abs(estimate) < 0.01, format_number(estimate), sprintf("%.4f", estimate))
-  columns <- list(Term = table$term[table$model == table$model[1L]])
-  for (model in unique(table$model)) {
-    at <- table$model == model
-    columns[paste0(model_titles[[model]], c("", " interval"))] <- list(
-      replace(text, is.na(estimate), "aliased")[at], format_interval(table$lower, table$upper)[at]
-    )
-  }
   rows <- counted(coefficients$n_rows, "row")
+  caption <- paste0("Coefficients from ", rows, ", with 95% intervals")
   classes <- coefficients$classes
   list(
-    html_table(new_table(!!!columns), paste0("Coefficients from ", rows, ", with 95% intervals")),
+    html_table(side_by_side(coefficients$table, text), caption),
     if (length(classes)) {
       paragraph("They are log odds of ", listed(classes[-1L]), " against ", classes[1L], ".")
     },

@@ -84,18 +84,14 @@ whole_table <- function(seal) {
 
 # `package::name`, if that is where the study's data came from and it is unchanged.
 packaged_source <- function(source, data) {
-  parts <- regmatches(
-    source, regexec("^(([[:alpha:]][[:alnum:].]*)::)?([[:alpha:]][[:alnum:]._]*)$", source)
-  )
-  if (length(unlist(parts)) == 0L) {
+  if (!isTRUE(grepl("^([[:alpha:]][[:alnum:].]*::)?[[:alpha:]][[:alnum:]._]*$", source))) {
     return(NULL)
   }
-  package <- if (nzchar(parts[[1L]][3L])) parts[[1L]][3L] else "datasets"
-  original <- on_failure(getExportedValue(package, parts[[1L]][4L]))
+  parts <- utils::tail(c("datasets", strsplit(source, "::", fixed = TRUE)[[1L]]), 2L)
+  original <- on_failure(getExportedValue(parts[1L], parts[2L]))
   columns <- function(table) .subset(table, names(table))
-  if (is.data.frame(original) && identical(columns(original), columns(data))) {
-    paste0(package, "::", parts[[1L]][4L])
-  }
+  is_same <- is.data.frame(original) && identical(columns(original), columns(data))
+  if (is_same) paste(parts, collapse = "::")
 }
 
 # Plain values are spelt out, and objects are read from the stored settings.

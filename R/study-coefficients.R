@@ -120,25 +120,25 @@ print.leakguard_coefficients <- function(x, ..., most = 30L) {
       paste0(" They are log odds of ", listed(classes[-1L]), " against ", classes[1L], ".")
     }
   )
-  writeLines(c("", side_by_side(x$table, most), ""))
+  shown <- utils::head(side_by_side(x$table, format_number(x$table$estimate, 4L)), most)
+  shown$Term <- encodeString(shown$Term)
+  do.call(say_table, shown)
   say_bullets(coefficient_notes(x, most))
   invisible(x)
 }
 
 model_titles <- c(ols = "OLS", huber = "Huber", logistic = "Logistic")
 
-side_by_side <- function(table, most) {
-  by_model <- lapply(split(table, factor(table$model, unique(table$model))), utils::head, most)
-  columns <- lapply(by_model, function(part) {
-    estimate <- ifelse(is.na(part$estimate), "aliased", format_number(part$estimate, 4L))
-    interval <- paste0("[", format_number(part$lower), ", ", format_number(part$upper), "]")
-    paste(
-      format(c(model_titles[[part$model[1L]]], estimate), justify = "right"),
-      format(c("", ifelse(is.na(part$lower), "", interval)))
-    )
-  })
-  terms <- format(c("Term", encodeString(by_model[[1L]]$term)))
-  trimws(do.call(paste, c(list(terms), unname(columns), sep = "   ")), "right")
+# One row per term, with each model's estimate and interval beside the others'. `estimates` is text.
+side_by_side <- function(table, estimates) {
+  estimates[is.na(table$estimate)] <- "aliased"
+  intervals <- format_interval(table$lower, table$upper)
+  columns <- list(Term = table$term[table$model == table$model[1L]])
+  for (model in unique(table$model)) {
+    at <- table$model == model
+    columns[paste0(model_titles[[model]], c("", " interval"))] <- list(estimates[at], intervals[at])
+  }
+  new_table(!!!columns)
 }
 
 coefficient_notes <- function(x, most) {
