@@ -8,7 +8,7 @@ column_schema <- function(x, column) {
   if (!is.object(x)) {
     return(schema)
   }
-  if (column$meaning == "date_time") schema$zone <- attr(x, "tzone")[1L] %||% ""
+  if (column$meaning == "date_time") schema$zone <- attr(column$values, "tzone")[1L] %||% ""
   if (has_class(x, c("units", "difftime"))) schema$units <- attr(x, "units")
   if (has_class(x, "haven_labelled")) {
     schema$marks <- attributes(x)[c("labels", "na_values", "na_range")]

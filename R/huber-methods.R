@@ -290,8 +290,8 @@ fitted_rows <- function(x, data) {
   }
   agree <- function(given, own) {
     known <- colSums(!is.na(given)) > 0L
-    close <- function(j) all(abs(given[, j] - own[, j]) <= 1e-8 * max(abs(own[, j])))
-    nrow(given) == nrow(own) && any(known) && isTRUE(all(vapply(which(known), close, NA)))
+    close <- function(j) core(rs_are_equal, as.double(given[, j]), own[, j])
+    any(known) && all(vapply(which(known), close, NA))
   }
   rows <- match(row.names(x$model), row.names(data))
   if (anyNA(rows) || !agree(describe(rows), own)) {

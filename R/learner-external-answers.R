@@ -36,8 +36,8 @@ as_probabilities <- function(answer, trained, labels) {
   }
   answer <- as.matrix(answer)
   given <- colnames(answer) %||% trained
-  valid <- length(given) == ncol(answer) && all(given %in% labels) && all(answer >= -1e-9) &&
-    all(abs(rowSums(answer) - 1) < 1e-4)
+  valid <- length(given) == ncol(answer) && all(given %in% labels) &&
+    core(rs_are_probabilities, as.double(answer), nrow(answer))
   if (!valid) {
     raise(
       "fit_failed", "`predict` must give classes, or probabilities that sum to one with the ",

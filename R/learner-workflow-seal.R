@@ -109,8 +109,7 @@ row_keys <- function(tables) {
     if (!all(vapply(parts, is.numeric, NA))) {
       return(unlist(lapply(parts, as.character)))
     }
-    size <- max(abs(parts[[1L]][is.finite(parts[[1L]])]), .Machine$double.xmin)
-    round(unlist(parts, use.names = FALSE) / size, 9L)
+    core(rs_rounded_keys, as.double(unlist(parts, use.names = FALSE)), as.double(parts[[1L]]))
   }
   columns <- .mapply(stack, tables, NULL)
   names(columns) <- seq_along(columns)

@@ -5,7 +5,7 @@ rows_kept <- "(rows kept)"
 # The state of one probe. It is never returned to the user.
 new_probe <- function(data, design) {
   probe <- list2env(design, parent = emptyenv())
-  probe$seeds <- sample.int(.Machine$integer.max, 60L)
+  probe$seeds <- sample.int(.Machine$integer.max, core(rs_most_seeds))
   probe$data <- list(given = data)
   probe$inputs <- setdiff(names(data), c(design$target, design$time, design$outcome))
   probe$leaks <- probe$bases <- list()

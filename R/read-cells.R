@@ -10,9 +10,6 @@ file_separators <- c(Comma = ",", Semicolon = ";", Tab = "\t", Bar = "|", Space 
 # The rows that are read to choose a separator or a sheet.
 top_rows <- 200L
 
-# A few very long rows among many short ones would fill the memory with empty cells.
-most_cells_per_byte <- 100
-
 read_cells <- function(path, reading) {
   if (file.size(path) == 0) bad_input("The file is empty.")
   start <- paste(readBin(path, raw(), 4L), collapse = "")
@@ -68,11 +65,8 @@ delimited_cells <- function(text, reading) {
   separator <- reading$given$separator %||% find_separator(text, reading)
   reading$arguments$separator <- separator
   widths <- count_cells(text, separator)
-  if (length(widths) == 0L) bad_input("The file is empty.")
+  core(rs_check_widths, widths, nchar(text, "bytes"))
   width <- max(widths)
-  if (as.double(width) * length(widths) > most_cells_per_byte * nchar(text, "bytes")) {
-    bad_input("The file is no table: row ", which.max(widths), " has ", counted(width, "cell"), ".")
-  }
   # The first edition's tokenizer keeps empty and uneven rows in their places.
   table <- suppressWarnings(readr::with_edition(1L, readr::read_delim(
     I(text), separator,
@@ -116,9 +110,8 @@ choose_sheet <- function(reading, width_of) {
   sheet <- reading$given$sheet
   if (is.numeric(sheet) && sheet <= length(sheets)) sheet <- sheets[sheet]
   if (is.null(sheet)) {
-    # A sheet of one column beside a wider one holds notes.
     widths <- if (length(sheets) > 1L) vapply(sheets, width_of, 0L) else 1L
-    sheet <- sheets[widths >= min(2L, max(widths))]
+    sheet <- sheets[core(rs_hold_tables, widths)]
   } else if (!is.character(sheet) || !sheet %in% sheets) {
     bad_argument("sheet", paste("one of", listed(cell_literal(sheets), 20L)), sheet)
   }

@@ -18,6 +18,7 @@ mod seal;
 mod splits;
 mod steps;
 mod structure;
+mod tolerance;
 
 use extendr_api::prelude::*;
 
@@ -40,5 +41,6 @@ extendr_module! {
     use splits;
     use steps;
     use structure;
+    use tolerance;
     use resample;
 }

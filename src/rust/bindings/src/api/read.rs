@@ -2,7 +2,7 @@
 
 use leakguard_core::read::cells::{Grid, Row};
 use leakguard_core::read::columns::{Conventions, Source, read_columns};
-use leakguard_core::read::layout::{header_rows, layout, separators};
+use leakguard_core::read::layout::{check_widths, header_rows, hold_tables, layout, separators};
 use rustc_hash::FxHashSet;
 
 use crate::to_r::to_r;
@@ -13,6 +13,14 @@ entry_points!(
 
     fn rs_parse_limits(_: &Call) {
         to_r(&leakguard_core::code::PARSE_LIMITS)
+    }
+
+    fn rs_hold_tables(_: &Call, sheet_widths: Vec<usize>) {
+        to_r(&hold_tables(&sheet_widths))
+    }
+
+    fn rs_check_widths(_: &Call, widths: Vec<usize>, n_bytes: usize) {
+        to_r(&check_widths(&widths, n_bytes)?)
     }
 
     fn rs_separators(_: &Call, text: &str, widths: Vec<(char, Vec<usize>)>) {

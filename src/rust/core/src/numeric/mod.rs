@@ -10,6 +10,7 @@ pub mod median;
 pub(crate) mod order;
 pub(crate) mod simd;
 pub(crate) mod softmax;
+pub mod tolerance;
 pub(crate) mod vector;
 pub mod wald;
 pub mod weighted;

@@ -5,6 +5,8 @@ const SPREAD_TOLERANCE: f64 = 1e-9;
 const VALUE_TOLERANCE: f64 = 1e-13;
 /// The sign test asks for this many agreeing seeds, which chance gives once in 65,536 times.
 const AGREEING_SEEDS: f64 = 16.0;
+/// A test that is still open after this many has found nothing.
+pub const MOST_SEEDS: u32 = 60;
 /// The seeds that a shift counts for if it comes back exactly.
 const EXACT_REPEAT: f64 = 4.0;
 const REPEAT_TOLERANCE: f64 = 1.5e-8;

@@ -6,10 +6,28 @@ use serde::Serialize;
 use super::cells::Row;
 use super::totals::{adding_up, labelled};
 use crate::data::text::is_digits;
+use crate::wording;
 use crate::{Result, fail};
 
 /// The rows that show a file's separator and header.
 const TOP_ROWS: usize = 200;
+const MOST_CELLS_PER_BYTE: usize = 100;
+
+/// A sheet of one column beside a wider one holds notes.
+pub fn hold_tables(sheet_widths: &[usize]) -> Vec<bool> {
+    let least = sheet_widths.iter().max().map_or(0, |&widest| widest.min(2));
+    sheet_widths.iter().map(|&width| width >= least).collect()
+}
+
+/// Refuses a few very long rows among many short ones, which would fill the memory with empty cells.
+pub fn check_widths(widths: &[usize], n_bytes: usize) -> Result<()> {
+    let widest = widths.iter().zip(1..widths.len() + 1).rev().max_by_key(|it| it.0);
+    let Some((width, row)) = widest else { fail!(BadInput, "The file is empty.") };
+    if width * widths.len() > MOST_CELLS_PER_BYTE * n_bytes {
+        fail!(BadInput, "The file is no table: row {row} has {} cells.", wording::count(*width));
+    }
+    Ok(())
+}
 
 /// Those that give most rows the same number of cells, from the rows' widths under each.
 pub fn separators(text: &str, widths: &[(char, Vec<usize>)]) -> Vec<char> {
