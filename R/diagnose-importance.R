@@ -68,8 +68,9 @@ permutation_importance <- function(x, data = NULL, metric = NULL, repeats = 10, 
 shuffled_folds <- function(study, settings) {
   comparison <- study_comparison(study)
   splits <- comparison$splits
-  if (inherits(splits, "leakguard_holdout")) splits <- list(validation_sides(splits))
-  sizes <- vapply(seq_along(splits), function(at) length(splits[[at]]$test_idx), 0L)
+  is_holdout <- inherits(splits, "leakguard_holdout")
+  sizes <- if (is_holdout) length(splits$validation_idx) else splits$n_test
+  if (is_holdout) splits <- list(validation_sides(splits))
   samples <- core(rs_sample_held_out, sizes, settings)
   lapply(seq_along(samples), function(at) {
     side <- splits[[at]]

@@ -17,7 +17,9 @@ change_values <- function(x, rows, style, beyond = FALSE, is_time = FALSE) {
   }
   most <- .Machine$integer.max
   if (is.integer(unclass(x))) changed <- as.integer(pmax(pmin(changed, most), -most))
-  `attributes<-`(replace(unclass(x), rows, changed), attributes(x))
+  values <- replace(unclass(x), rows, changed)
+  attributes(values) <- attributes(x)
+  values
 }
 
 holds_numbers <- function(x) is_plain_number(x) || inherits(x, c("Date", "POSIXct", "difftime"))

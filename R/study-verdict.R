@@ -118,9 +118,9 @@ print.leakguard_verdict <- function(x, ...) {
     say(text$answer)
     writeLines(paste0("  ", text$code))
   }
-  standing <- x$reasons[x$reasons$effect == "provisional" & x$reasons$subject != "looks", ]
-  if (nrow(standing) > 0L) {
-    codes <- listed(quoted(unique(standing$code)))
+  unresolved <- x$reasons[x$reasons$effect == "provisional" & x$reasons$subject != "looks", ]
+  if (nrow(unresolved) > 0L) {
+    codes <- listed(quoted(unique(unresolved$code)))
     say("To overrule a reason, give `audit_ruleset(waive = )` its column or its code: ", codes, ".")
   }
   invisible(x)

@@ -68,3 +68,10 @@ test_that("predicted classes keep the target's levels", {
   expect_gt(mean(predict(model, two) == two$Species), 0.9)
   expect_identical(levels(augment(model, two)$.pred), levels(iris$Species))
 })
+
+test_that("a date-time's zone is that of the column as it is read", {
+  clock <- as.POSIXlt("2024-03-01 12:00:00", tz = "Asia/Tokyo")
+  zone_of <- function(x) column_schema(x, read_column(x, "at"))$zone
+  expect_identical(zone_of(clock), "Asia/Tokyo")
+  expect_identical(zone_of(structure(0, class = c("nanotime", "integer64"))), "UTC")
+})

@@ -74,6 +74,7 @@ fn structure(prepared: View) -> Result<Structure> {
 
 /// From `list(predictors, target, weights, structure)`, once its predictors have been read.
 pub fn dataset_of<'a>(predictors: Frame<'a>, prepared: View<'a>) -> Result<Dataset<'a>> {
-    let (target, structure) = (part(prepared, "target")?, part(prepared, "structure")?);
+    let target = part(prepared, "target")?;
+    let structure = part(prepared, "structure")?;
     Ok(Dataset { predictors, target, weights: numbers(prepared, "weights")?, structure })
 }

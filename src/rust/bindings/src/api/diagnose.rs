@@ -32,8 +32,10 @@ fn scored<'a>(call: &Call, prepared: View<'a>) -> Result<Scored<'a>> {
     let truth: Target = part(prepared, "truth")?;
     let values = raw::doubles(field(prepared, "values"))?.to_vec();
     let predictions = Predictions { n_rows: truth.n_rows(), width: truth.width(), values };
-    let (rows, folds) = (part(prepared, "rows")?, part(prepared, "folds")?);
-    let (structure, terms) = (part(prepared, "structure")?, terms(call, field(prepared, "terms"))?);
+    let rows = part(prepared, "rows")?;
+    let folds = part(prepared, "folds")?;
+    let structure = part(prepared, "structure")?;
+    let terms = terms(call, field(prepared, "terms"))?;
     Scored { truth, predictions, rows, folds, structure, terms }.checked()
 }
 

@@ -23,7 +23,8 @@ enum Scheme {
 }
 
 fn describe(splits: Splits) -> Result<Value> {
-    let ((n_train, n_test), dropped) = (splits.sizes(), splits.dropped());
+    let (n_train, n_test) = splits.sizes();
+    let dropped = splits.dropped();
     let counts = |of: fn(&Dropped) -> u32| to_r(&Vec::from_iter(dropped.iter().map(of)));
     Ok(list!(
         rounds = to_r(&splits)?,
@@ -65,7 +66,8 @@ entry_points!(
     }
 
     fn rs_holdout(call: &Call, target: Target, structure: Structure, how: View, shares: Fractions) {
-        let (balance, seed) = (part(how, "balance")?, part(how, "seed")?);
+        let balance = part(how, "balance")?;
+        let seed = part(how, "seed")?;
         let rows = |name| optional(how, name).map(|rows| rows.map(|Rows(rows)| rows));
         let (order, unseen) = (rows("order")?, rows("test_within")?);
         call.compute(|context| {

@@ -38,7 +38,8 @@ entry_points!(
     /// `test` has the `rows` to forecast, the training `mean`, the `metric` and any `weights`.
     fn rs_naive_forecast(call: &Call, target: &[f64], structure: Structure, test: View) {
         let (rows, mean): (Vec<u32>, f64) = (part(test, "rows")?, part(test, "mean")?);
-        let (metric, weights) = (part(test, "metric")?, optional(test, "weights")?);
+        let metric = part(test, "metric")?;
+        let weights = optional(test, "weights")?;
         let (method, values) = call.compute(|_| {
             let means = vec![mean; rows.len()];
             let Some(forecaster) = Forecaster::new(target, &structure) else {

@@ -35,7 +35,9 @@ pub struct Finding {
 
 impl Topic {
     pub fn finding(self, severity: Severity, code: &str, title: &str, message: String) -> Finding {
-        let (code, title, predictors) = (code.into(), title.into(), Vec::new());
+        let code = code.into();
+        let title = title.into();
+        let predictors = Vec::new();
         Finding { code, title, message, predictors, topic: self, severity, waived: false }
     }
 

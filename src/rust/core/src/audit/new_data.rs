@@ -7,7 +7,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::unscored::{self, Origin, unknown_at_prediction};
+use super::unscored::{self, RowSource, unknown_at_prediction};
 use super::{Finding, Severity, Topic};
 use crate::data::frame::{Column, Frame};
 use crate::data::target::Predictions;
@@ -92,10 +92,11 @@ pub fn audit(request: &Request, batch: &Frame) -> Report {
     let profiles = &request.profiles;
     let mut drifts = drift::compare(profiles, batch, Sensitivity::Gross);
     drifts.retain(|drift| !request.absent.contains(&drift.column));
-    let lacking = unscored::lacking(&drifts, batch, |_| None, Origin::NewData);
+    let lacking = unscored::lacking(&drifts, batch, |_| None, RowSource::NewData);
     drifts.extend(drift::compare(profiles, batch, Sensitivity::Fine));
     let examine = |(profile, column): (&Profile, &Column)| {
-        let (name, sample) = (&column.name, present_sample(column));
+        let name = &column.name;
+        let sample = present_sample(column);
         let shift = profile.histogram.compare(&sample);
         let absent = request.absent.contains(name).then(|| absent(name, request.is_model));
         let lacks = lacking.iter().find(|seen| seen.0 == *name && seen.1 != Severity::Info);
@@ -247,7 +248,8 @@ impl Predicted {
         let effects =
             profiles.iter().zip(reliance).map(|(it, share)| share.max(0.0) * it.design_effect());
         let severity = severity(&shift, effects.sum::<f64>().max(1.0), ALPHA)?;
-        let (noun, change) = (&self.noun, describe(&usual, &batch, &shift, self.labels.as_deref()));
+        let noun = &self.noun;
+        let change = describe(&usual, &batch, &shift, self.labels.as_deref());
         let message = format!(
             "The {noun} has shifted. {change} The population may have changed, so check the score \
              once the outcomes are known."
@@ -260,7 +262,8 @@ impl Predicted {
 impl Score {
     fn finding(&self) -> Finding {
         let Self { metric, found, promised } = *self;
-        let ([value, lower, upper], [promise, from, to]) = (found, promised);
+        let [value, lower, upper] = found;
+        let [promise, from, to] = promised;
         let text = |score: [f64; 3]| match score.map(|number| significant(number, 3)) {
             _ if score[0].is_nan() => "undefined".into(),
             [value, ..] if score[1].is_nan() => value,

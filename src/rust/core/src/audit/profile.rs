@@ -2,7 +2,7 @@
 
 use super::lexicon::DATES;
 use super::names::Name;
-use crate::data::frame::{Column, Values, tally};
+use crate::data::frame::{Column, Values, tabulate};
 use crate::data::ranks::Ranks;
 use crate::data::text::is_date;
 use crate::numeric::vector::{extremes, mean};
@@ -49,7 +49,7 @@ impl<'a> Profile<'a> {
         let (min, max) = if min <= max { (min, max) } else { (f64::NAN, f64::NAN) };
         let (whole, level_counts) = match &column.values {
             Values::Numbers(_) => (values.iter().all(|&x| x.is_nan() || x.trunc() == x), vec![]),
-            Values::Categories { codes, labels } => (false, tally(codes, labels.len())),
+            Values::Categories { codes, labels } => (false, tabulate(codes, labels.len())),
         };
         Self {
             column,

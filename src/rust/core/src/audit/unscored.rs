@@ -22,7 +22,7 @@ const DEFAULT_LABELS: [&str; 18] = [
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Origin {
+pub(super) enum RowSource {
     NewData,
     /// Their target may have been lost, not awaited, so they never prove anything.
     MissingTarget,
@@ -40,10 +40,10 @@ pub(super) fn findings(Table { input, known_rows, .. }: &Table) -> Vec<Finding> 
         seen.extend(absent.map(|Column { name, .. }| {
             (name.clone(), Severity::Block, format!("`new_data` has no column `{name}`."))
         }));
-        seen.extend(signs(predictors, known_rows, batch, Origin::NewData));
+        seen.extend(signs(predictors, known_rows, batch, RowSource::NewData));
     }
     if let Some(batch) = unlabelled {
-        seen.extend(signs(predictors, known_rows, batch, Origin::MissingTarget));
+        seen.extend(signs(predictors, known_rows, batch, RowSource::MissingTarget));
     }
     let report = |(column, &declared): (&Column, _)| {
         let own = seen.iter().filter(|seen| seen.0 == column.name);
@@ -56,12 +56,13 @@ fn find<'a>(frame: &'a Frame, name: &str) -> Option<&'a Column<'a>> {
     frame.columns.iter().find(|column| column.name == name)
 }
 
-fn signs(table: &Frame, known_rows: &[u32], batch: &Frame, origin: Origin) -> Vec<Seen> {
+fn signs(table: &Frame, known_rows: &[u32], batch: &Frame, origin: RowSource) -> Vec<Seen> {
     // A blank row says nothing about any one column.
     let is_filled = |&row: &u32| batch.columns.iter().any(|own| !own.is_missing(row as usize));
     let filled: Vec<u32> = (0..batch.n_rows as u32).filter(is_filled).collect();
     let is_few = filled.len() < FEWEST_ROWS;
-    if filled.is_empty() || known_rows.is_empty() || (is_few && origin == Origin::MissingTarget) {
+    if filled.is_empty() || known_rows.is_empty() || (is_few && origin == RowSource::MissingTarget)
+    {
         return Vec::new();
     }
     let batch = batch.take(&filled);
@@ -78,14 +79,14 @@ pub(super) fn lacking(
     drifts: &[Drift],
     batch: &Frame,
     labelled: impl Fn(&str) -> Option<Column<'static>>,
-    origin: Origin,
+    origin: RowSource,
 ) -> Vec<Seen> {
     let is_few = batch.n_rows < FEWEST_ROWS;
     let n_emptier = drifts.iter().filter(|drift| drift.sign == Sign::Missing).count();
     let lacks_most = n_emptier > 1 && 2 * n_emptier > batch.columns.len();
     let place = match origin {
-        Origin::NewData => "`new_data`",
-        Origin::MissingTarget => "the rows whose target is missing",
+        RowSource::NewData => "`new_data`",
+        RowSource::MissingTarget => "the rows whose target is missing",
     };
     let judge = |drift: &Drift| {
         let name = &drift.column;
@@ -106,12 +107,12 @@ pub(super) fn lacking(
 }
 
 /// Rows that `lack_most` columns may simply be incomplete records.
-fn emptiness(share: f64, lack_most: bool, origin: Origin) -> Option<Severity> {
+fn emptiness(share: f64, lack_most: bool, origin: RowSource) -> Option<Severity> {
     match (lack_most, origin) {
         (true, _) if share < 1.0 => None,
-        (true, Origin::NewData) => Some(Severity::Warn),
-        (true, Origin::MissingTarget) => Some(Severity::Info),
-        (false, Origin::NewData) if share == 1.0 => Some(Severity::Block),
+        (true, RowSource::NewData) => Some(Severity::Warn),
+        (true, RowSource::MissingTarget) => Some(Severity::Info),
+        (false, RowSource::NewData) if share == 1.0 => Some(Severity::Block),
         (false, _) => Some(if share >= EMPTY_SHARE { Severity::Warn } else { Severity::Info }),
     }
 }

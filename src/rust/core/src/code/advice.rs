@@ -52,7 +52,8 @@ pub fn action(leak: &Leak) -> String {
 }
 
 pub fn fix(leak: &Leak) -> String {
-    let (package, function) = (leak.origin.package, &*leak.origin.function);
+    let package = leak.origin.package;
+    let function = &*leak.origin.function;
     let fault = match leak.fault {
         Fault::Supervised if function.starts_with("step_") => Fault::Preprocessing,
         other => other,

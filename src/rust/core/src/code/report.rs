@@ -53,7 +53,8 @@ impl Finding {
         for (verb, site) in later {
             steps.extend(site.map(|site| format!("{verb} at {}", place(site))));
         }
-        let ((severity, gravity), path) = (leak.fault.weight(), steps.join("; ") + ".");
+        let (severity, gravity) = leak.fault.weight();
+        let path = steps.join("; ") + ".";
         let note = Self::note(leak.site, leak.fault.code(), advice::title(leak.fault), path);
         Self { severity, gravity, fix: advice::fix(leak), ..note }
     }

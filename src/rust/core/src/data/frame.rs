@@ -238,7 +238,7 @@ pub fn all_finite(values: &[f64]) -> bool {
 }
 
 /// How often each code below `size` occurs.
-pub fn tally(codes: &[u32], size: usize) -> Vec<u32> {
+pub fn tabulate(codes: &[u32], size: usize) -> Vec<u32> {
     // A few vectorised passes are quicker than one in which every count waits for the last.
     if size <= 4 {
         let count = |code| codes.iter().map(|&other| u32::from(other == code)).sum();

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::frame::{Column, MISSING, Values, gather, tally};
+use super::frame::{Column, MISSING, Values, gather, tabulate};
 use crate::numeric::bits::sort_key;
 
 /// The code with the most rows; the last, if several have as many.
@@ -56,7 +56,7 @@ impl Ranks {
 
     /// Closes the gaps left by codes below `size` that do not occur.
     pub fn renumber(mut codes: Vec<u32>, size: usize) -> Self {
-        let mut renumbered = tally(&codes, size);
+        let mut renumbered = tabulate(&codes, size);
         let mut n_distinct = 0;
         for slot in &mut renumbered {
             let occurs = *slot > 0;
@@ -70,7 +70,7 @@ impl Ranks {
 
     /// Rows per distinct value.
     pub fn counts(&self) -> Vec<u32> {
-        tally(&self.codes, self.n_distinct)
+        tabulate(&self.codes, self.n_distinct)
     }
 
     /// For each distinct value, one of `rows` that has it.

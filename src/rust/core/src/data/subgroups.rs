@@ -32,7 +32,8 @@ impl Subgroups {
             shown.truncate(MOST_CATEGORIES);
             shown.sort_unstable();
         }
-        let (below, examples) = (starts(&counts), ranks.examples(rows));
+        let below = starts(&counts);
+        let examples = ranks.examples(rows);
         let quarter = |rank: usize| 4 * below[rank] as usize / below[counts.len()] as usize;
         let levels = Vec::from_iter(shown.chunk_by(|&a, &b| is_cut && quarter(a) == quarter(b)));
         let pool = levels.len() as u32;

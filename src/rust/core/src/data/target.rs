@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::frame::{Column, MISSING, Values, all_finite, gather, tally};
+use crate::data::frame::{Column, MISSING, Values, all_finite, gather, tabulate};
 use crate::numeric::vector::rows_where;
 use crate::wording::count;
 use crate::{Result, fail};
@@ -84,7 +84,7 @@ impl Target<'_> {
     /// The rows, as far as they tell of every class: so many of each class as the rarest has.
     pub fn informative_rows(&self) -> usize {
         let Self::Classes { codes, labels } = self else { return self.n_rows() };
-        tally(codes, labels.len()).into_iter().min().unwrap_or(0) as usize * labels.len()
+        tabulate(codes, labels.len()).into_iter().min().unwrap_or(0) as usize * labels.len()
     }
 
     /// The number of columns in a prediction of this target.

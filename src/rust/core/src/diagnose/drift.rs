@@ -9,7 +9,7 @@ use statrs::distribution::{DiscreteCDF, Hypergeometric};
 
 use super::shift::Histogram;
 use crate::data::bins::sample_positions;
-use crate::data::frame::{Column, ColumnType, Frame, Values, tally};
+use crate::data::frame::{Column, ColumnType, Frame, Values, tabulate};
 use crate::numeric::median::median;
 use crate::numeric::order::sorted;
 use crate::numeric::vector::extremes;
@@ -183,7 +183,7 @@ impl Profile {
         let (labels, range) = match &column.values {
             Values::Numbers(values) => (None, Range::new(values, &sample)),
             Values::Categories { codes, labels } => {
-                let part = Share::of(&tally(codes, labels.len()), |&count| count == 1).part;
+                let part = Share::of(&tabulate(codes, labels.len()), |&count| count == 1).part;
                 let lone = Share { part, whole: missing.whole - missing.part };
                 (Some(Labels { count: labels.len() as u32, lone }), None)
             }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::data::frame::{all_finite, gather, tally};
+use crate::data::frame::{all_finite, gather, tabulate};
 use crate::data::target::{Predictions, Target};
 use crate::metric::{
     ACCURACY, BlockSums, Blocks, CustomMetric, Estimate, Metric, Scoring, ThresholdRule,
@@ -89,7 +89,8 @@ impl<'a> Scored<'a> {
     pub fn checked(self) -> Result<Self> {
         let Predictions { n_rows, width, values } = &self.predictions;
         let n_weights = self.terms.weights.as_ref().map_or(*n_rows, Vec::len);
-        let (n_predicted, n_known) = (values.len() / width.max(&1), self.truth.known_rows().len());
+        let n_predicted = values.len() / width.max(&1);
+        let n_known = self.truth.known_rows().len();
         let lengths = [n_predicted, self.rows.len(), self.folds.len(), n_known, n_weights];
         if *n_rows == 0 || lengths != [*n_rows; 5] || !all_finite(values) {
             fail!(BadInput, "Every scored row needs one outcome and one finite prediction.");
@@ -157,10 +158,12 @@ impl<'a> Scored<'a> {
         truth: Target<'b>,
         predictions: Predictions,
     ) -> Scored<'b> {
-        let (rows, folds) = (gather(&self.rows, entries), gather(&self.folds, entries));
+        let rows = gather(&self.rows, entries);
+        let folds = gather(&self.folds, entries);
         let distinct = Grouping::new(&rows);
         let structure = self.structure.take(&gather(&rows, &distinct.first_rows()));
-        let (weights, custom) = (self.terms.weights_of(entries), self.terms.custom.clone());
+        let weights = self.terms.weights_of(entries);
+        let custom = self.terms.custom.clone();
         let terms = Terms { weights, custom, ..self.terms };
         Scored { truth, predictions, rows: distinct.of_row, folds, structure, terms }
     }
@@ -181,7 +184,8 @@ impl<'a> Scored<'a> {
         let scoring = Scoring::new(self.terms.weights_of(&firsts), rule, self.terms.custom.clone());
         let blocks = Blocks::new(&self.truth.take(&firsts), &structure, &scoring, BLOCK_SEED);
         let sums_of = |entries: &[u32]| {
-            let (truth, predictions) = (self.truth.take(entries), predictions.take(entries));
+            let truth = self.truth.take(entries);
+            let predictions = predictions.take(entries);
             BlockSums::new(&blocks, &gather(&rows, entries), &truth, &predictions)
         };
         let folds = entries_by(&self.folds);
@@ -197,7 +201,7 @@ impl<'a> Scored<'a> {
     pub(super) fn ranked_together(&self) -> Vec<Vec<u32>> {
         let folds = entries_by(&self.folds);
         let Ok(codes) = self.classes() else { return folds };
-        let counts = |fold: &Vec<u32>| tally(&gather(codes, fold), self.truth.width());
+        let counts = |fold: &Vec<u32>| tabulate(&gather(codes, fold), self.truth.width());
         if some_lack_a_class(folds.iter().map(counts)) { vec![self.entries()] } else { folds }
     }
 

@@ -39,12 +39,12 @@ impl Shift {
 impl Histogram {
     pub fn new(sorted: &[f64], are_codes: bool) -> Self {
         let bins = Bins::new(sorted, are_codes, BINS);
-        Self { counts: tally(&bins, sorted), bins }
+        Self { counts: bin_counts(&bins, sorted), bins }
     }
 
     /// `None` unless both sides have values.
     pub fn compare(&self, batch: &[f64]) -> Option<Shift> {
-        let (mut usual, mut found) = (self.counts.clone(), tally(&self.bins, batch));
+        let (mut usual, mut found) = (self.counts.clone(), bin_counts(&self.bins, batch));
         usual.resize(found.len(), 0);
         let other = self.bins.values.len();
         for bin in (0..other).filter(|_| self.bins.are_codes) {
@@ -105,7 +105,7 @@ impl Histogram {
     }
 }
 
-fn tally(bins: &Bins, values: &[f64]) -> Vec<u32> {
+fn bin_counts(bins: &Bins, values: &[f64]) -> Vec<u32> {
     let mut counts = vec![0; bins.count()];
     values.iter().for_each(|&value| counts[bins.bin(value)] += 1);
     counts

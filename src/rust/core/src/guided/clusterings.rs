@@ -23,7 +23,8 @@ pub fn clusterings(
     is_weighted: bool,
 ) -> Result<Vec<Clustering>> {
     let structure = structure.take(rows);
-    let (time, Structure { groups, crossed, .. }) = (time_clusters(&structure), structure);
+    let time = time_clusters(&structure);
+    let Structure { groups, crossed, .. } = structure;
     let by_row = is_weighted && groups.is_none() && time.is_none();
     let by_row = by_row.then(|| (0..rows.len() as u32).collect());
     let units = [("group", groups), ("crossed group", crossed), ("time", time), ("row", by_row)];

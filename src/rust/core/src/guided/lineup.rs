@@ -130,6 +130,7 @@ fn forest_grid(n_rows: f64, n_predictors: f64) -> Arguments {
     let affordable = (3e4 / n_rows / (many / 17.0).max(1.0)).round_ties_even() * 10.0;
     let trees = affordable.clamp(80.0, 500.0).min((5e8 / n_rows).floor());
     let mtry = if many < 0.75 * n_predictors { many } else { 0.75 };
-    let (mtry, min_node_size) = (vec![f64::NAN, mtry], vec![2.0, 5.0, 20.0]);
+    let mtry = vec![f64::NAN, mtry];
+    let min_node_size = vec![2.0, 5.0, 20.0];
     Arguments { trees: vec![trees], mtry, min_node_size, ..Default::default() }
 }

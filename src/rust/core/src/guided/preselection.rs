@@ -119,7 +119,7 @@ pub fn preselection(
     let (target, df) = match target.take(&rows) {
         Target::Numeric(y) => (Target::Numeric(unit(&centred(y.iter().copied())).into()), 1.0),
         Target::Classes { codes, labels } => {
-            let counts = crate::data::frame::tally(&codes, labels.len());
+            let counts = crate::data::frame::tabulate(&codes, labels.len());
             let df = counts.iter().filter(|&&count| count > 0).count() as f64 - 1.0;
             (Target::Classes { codes, labels }, df)
         }

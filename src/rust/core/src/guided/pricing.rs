@@ -40,13 +40,13 @@ pub struct Plan {
 /// With `declared`, prices the findings that stand, and what the declared group and time have saved
 /// the user from. Otherwise the findings are a verdict's, which prices waived ones too.
 pub fn plan(findings: &[Finding], mut honest: Setup, declared: bool, n_rows: usize) -> Plan {
-    let standing = || findings.iter().filter(|it| !declared || it.severity != Severity::Info);
-    for finding in standing().filter(|it| it.topic == Topic::Leakage || is_suspect(it)) {
+    let unresolved = || findings.iter().filter(|it| !declared || it.severity != Severity::Info);
+    for finding in unresolved().filter(|it| it.topic == Topic::Leakage || is_suspect(it)) {
         honest.predictors.retain(|name| !finding.predictors.contains(name));
     }
     let group = honest.group_variable.clone().filter(|_| declared && !honest.known_groups);
     let time = honest.time_index_variable.clone().filter(|_| declared);
-    let leaks = standing()
+    let leaks = unresolved()
         .map(|finding| leak(&honest, &finding.code, finding.topic, finding.predictors.clone()))
         .chain(group.map(|group| leak(&honest, "ignored_group", Topic::Split, group)))
         .chain(time.map(|time| leak(&honest, "shuffled_time", Topic::Split, vec![time])));

@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::quick_model::{Assessment, QuickModel, folds, sample_rows};
+use super::quick_model::{QuickModel, RowLosses, folds, sample_rows};
 use crate::audit::{Finding, Severity, Topic};
 use crate::metric::Metric;
 use crate::runtime::seed::Seed;
@@ -108,13 +108,13 @@ fn unmeasured(name: &str, metric: Metric) -> Question {
 struct Search<'a> {
     model: QuickModel<'a>,
     names: Vec<&'a str>,
-    full: Rc<Assessment>,
+    full: Rc<RowLosses>,
     least_rise: f64,
     metric: Metric,
     /// The columns that are neither answered nor asked about.
     open: Vec<usize>,
     /// By the columns left out, ascending.
-    known: HashMap<Vec<usize>, Rc<Assessment>>,
+    known: HashMap<Vec<usize>, Rc<RowLosses>>,
     asked: Vec<Question>,
     context: &'a Context,
 }
@@ -171,9 +171,10 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn ask(&mut self, column: usize, reason: String, rest: &Assessment, stand_ins: Vec<String>) {
+    fn ask(&mut self, column: usize, reason: String, rest: &RowLosses, stand_ins: Vec<String>) {
         let [with, without] = [&*self.full, rest].map(|of| self.model.score(of, self.metric));
-        let (predictor, metric) = (self.names[column].into(), self.metric.name.into());
+        let predictor = self.names[column].into();
+        let metric = self.metric.name.into();
         self.asked.push(Question { predictor, reason, metric, with, without, stand_ins });
         self.open.retain(|&other| other != column);
     }
@@ -215,14 +216,14 @@ impl Search<'_> {
     }
 
     /// Adds the open column that is most important once those are `removed`, and assesses the rest.
-    fn remove_next(&mut self, removed: &mut Vec<usize>) -> Result<Rc<Assessment>> {
+    fn remove_next(&mut self, removed: &mut Vec<usize>) -> Result<Rc<RowLosses>> {
         let importance = &self.without(removed)?.importance;
         let left = self.open.iter().copied().filter(|column| !removed.contains(column));
         removed.extend(left.min_by(|&a, &b| importance[b].total_cmp(&importance[a])));
         self.without(removed)
     }
 
-    fn without(&mut self, removed: &[usize]) -> Result<Rc<Assessment>> {
+    fn without(&mut self, removed: &[usize]) -> Result<Rc<RowLosses>> {
         let mut removed = removed.to_vec();
         removed.sort_unstable();
         if let Some(known) = self.known.get(&removed) {
@@ -234,12 +235,12 @@ impl Search<'_> {
         Ok(assessment)
     }
 
-    fn rise(&self, rest: &Assessment) -> f64 {
+    fn rise(&self, rest: &RowLosses) -> f64 {
         rest.loss() - self.full.loss()
     }
 
     /// Whether the columns that `rest` lacks matter.
-    fn matters(&self, rest: &Assessment) -> bool {
+    fn matters(&self, rest: &RowLosses) -> bool {
         self.full.loss() < LOSS_RATIO * rest.loss()
             && rest.is_worse(&self.full, self.least_rise, STANDARD_ERRORS, None)
     }

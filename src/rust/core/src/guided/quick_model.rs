@@ -12,7 +12,7 @@ mod sample;
 use rayon::prelude::*;
 
 use self::fold::{Fold, Trial};
-pub use self::losses::Assessment;
+pub use self::losses::RowLosses;
 pub use self::sample::sample_rows;
 use crate::data::target::{Predictions, Target};
 use crate::metric::{Metric, Scoring, scorer};
@@ -52,21 +52,21 @@ impl<'a> QuickModel<'a> {
     }
 
     /// Of the training mean, or the training shares of the classes.
-    pub fn baseline(&self) -> Assessment {
+    pub fn baseline(&self) -> RowLosses {
         self.pool(&self.folds.iter().map(Fold::baseline).collect::<Vec<_>>())
     }
 
     /// The best of the forest, the linear model and the baseline on all predictors.
-    pub fn assess(&self, context: &Context) -> Result<Assessment> {
+    pub fn assess(&self, context: &Context) -> Result<RowLosses> {
         self.best(&Vec::from_iter(0..self.data.predictors.columns.len()), false, context)
     }
 
     /// The same on these columns, with permutation importance, at about twice the cost.
-    pub fn explain(&self, columns: &[usize], context: &Context) -> Result<Assessment> {
+    pub fn explain(&self, columns: &[usize], context: &Context) -> Result<RowLosses> {
         self.best(columns, true, context)
     }
 
-    fn best(&self, columns: &[usize], explains: bool, context: &Context) -> Result<Assessment> {
+    fn best(&self, columns: &[usize], explains: bool, context: &Context) -> Result<RowLosses> {
         let unit = explains.then_some(self.unit);
         let run = |fold: &Fold| fold.trials(columns, unit, context);
         let by_fold: Vec<[Trial; 2]> = self.folds.par_iter().map(run).collect::<Result<_>>()?;
@@ -80,7 +80,7 @@ impl<'a> QuickModel<'a> {
         Ok(best)
     }
 
-    fn pool(&self, trials: &[Trial]) -> Assessment {
+    fn pool(&self, trials: &[Trial]) -> RowLosses {
         let (n_rows, width) = (self.data.target.n_rows(), self.data.target.width());
         let n_tests = self.folds.iter().map(|fold| fold.test_rows.len() as f64).sum::<f64>();
         let (mut by_row, mut predictions) =
@@ -96,11 +96,11 @@ impl<'a> QuickModel<'a> {
             }
             trial.rises.iter().for_each(|&(column, rise)| importance[column] += rise / n_tests);
         }
-        Assessment { losses: by_row, predictions, importance }
+        RowLosses { losses: by_row, predictions, importance }
     }
 
     /// An assessment's value of any metric, over the rows that the folds test.
-    pub fn score(&self, assessment: &Assessment, metric: Metric) -> f64 {
+    pub fn score(&self, assessment: &RowLosses, metric: Metric) -> f64 {
         let rows = assessment.tested_rows();
         let predictions = assessment.predictions.take(&rows);
         scorer(&self.data.target.take(&rows), metric, &Scoring::default())(&predictions)

@@ -126,7 +126,8 @@ impl<'a> TrainingSet<'a> {
         context: &Context,
         work: impl Fn(&TrainingSet, &TrainingSet) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let ((steps, given), seed) = (self.origin, self.seed.child("validation", 0));
+        let (steps, given) = self.origin;
+        let seed = self.seed.child("validation", 0);
         let folds = given.inner_folds(k, Balance::Target, seed)?;
         let (mut splits, mut held_out) = (Vec::new(), 0);
         while held_out < enough && splits.len() < folds.count() {

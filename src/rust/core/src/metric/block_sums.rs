@@ -69,7 +69,8 @@ impl BlockSums {
         predictions: &Predictions,
         threshold: Option<f64>,
     ) -> Self {
-        let (weights, rule) = (blocks.scoring.weights_of(rows), blocks.scoring.rule);
+        let weights = blocks.scoring.weights_of(rows);
+        let rule = blocks.scoring.rule;
         let weights = weights.as_deref();
         let threshold = threshold.or_else(|| rule.for_comparing((truth, predictions, weights)));
         let sum_over = |partition: &Partition| {

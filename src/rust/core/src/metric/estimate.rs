@@ -24,7 +24,8 @@ pub struct Estimate {
 impl BlockSums {
     /// Every metric of [`Metric::all`], `NaN` where undefined.
     pub fn scores(&self) -> Vec<f64> {
-        let (overall, sums) = (self.overall(), &self.partitions[0]);
+        let overall = self.overall();
+        let sums = &self.partitions[0];
         let score = |metric: Metric| (metric.formula)(&overall, &|sum| sums.total(sum));
         Metric::of_task(self.task).map(score).collect()
     }

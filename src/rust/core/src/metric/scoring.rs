@@ -43,7 +43,8 @@ impl CustomRows {
 /// Whether the metric is lower for good predictions than for bad ones. `None` if a trial cannot
 /// tell them apart. `n_classes` is zero for numbers.
 pub fn is_loss(metric: &CustomMetric, n_classes: usize) -> Option<bool> {
-    let (width, n_rows) = (n_classes.max(1), 4 * n_classes.max(2));
+    let width = n_classes.max(1);
+    let n_rows = 4 * n_classes.max(2);
     let truth = |row: usize| if n_classes == 0 { row + 1 } else { row % n_classes };
     // One row of each class stays right, since some metrics are undefined without any.
     let wrong =

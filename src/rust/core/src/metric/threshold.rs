@@ -44,7 +44,8 @@ impl ThresholdRule {
     /// For rows that no others can set a threshold for, and whose outcomes must not: the one that
     /// has the wanted recall if their probabilities are right.
     pub fn expected(self, predictions: &Predictions) -> Option<f64> {
-        let (recall, given) = (self.recall?, predictions.column(1));
+        let recall = self.recall?;
+        let given = predictions.column(1);
         let wanted = recall * given.iter().sum::<f64>();
         let cuts = cuts(given.iter().map(|&probability| (probability, true, probability)));
         Some(cuts[1..].iter().find(|cut| cut.positives >= wanted).map_or(0.0, |cut| cut.threshold))

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::data::frame::tally;
+use crate::data::frame::tabulate;
 
 pub struct Buckets<T> {
     pub values: Vec<T>,
@@ -15,7 +15,7 @@ pub struct Buckets<T> {
 impl<T: Copy + Default> Buckets<T> {
     /// Each code is below `limit`, or else missing for a row to leave out.
     pub fn new(codes: &[u32], limit: usize, value_of_row: impl Fn(usize) -> T) -> Self {
-        let mut next = tally(codes, limit);
+        let mut next = tabulate(codes, limit);
         let total = next.iter_mut().fold(0, |start, slot| start + std::mem::replace(slot, start));
         let mut values = vec![T::default(); total as usize];
         for (row, &code) in codes.iter().enumerate() {

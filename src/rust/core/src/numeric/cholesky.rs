@@ -149,7 +149,8 @@ pub fn factorise_block(mut square: MatMut<f64>) -> bool {
 
 /// Replaces `values` by `A⁻¹ values` for a small square `A`, if [`factorise_block`] succeeds on it.
 pub fn solve_block(mut square: MatMut<f64>, values: &mut [f64]) -> bool {
-    let (side, is_definite) = (values.len(), factorise_block(square.rb_mut()));
+    let side = values.len();
+    let is_definite = factorise_block(square.rb_mut());
     if is_definite {
         square.rb().solve_lower_triangular_in_place(matrix_mut(values, side));
         square.rb().transpose().solve_upper_triangular_in_place(matrix_mut(values, side));

@@ -100,7 +100,9 @@ pub fn greater<T: PartialOrd>(a: T, b: T) -> T {
 /// The least and greatest value, and the least magnitude but zero. A comparison with a missing
 /// value is false, which skips it.
 pub fn extremes(values: &[f64]) -> (f64, f64, f64) {
-    let (mut min, mut max, mut least) = (f64::INFINITY, f64::NEG_INFINITY, f64::INFINITY);
+    let mut min = f64::INFINITY;
+    let mut max = f64::NEG_INFINITY;
+    let mut least = f64::INFINITY;
     vectorised(
         #[inline(always)]
         || {
@@ -116,7 +118,8 @@ pub fn extremes(values: &[f64]) -> (f64, f64, f64) {
 
 #[inline(always)]
 fn lowest(values: &[f64], size: impl Fn(f64) -> f64) -> f64 {
-    let (whole, mut lanes) = (values.chunks_exact(16), [f64::INFINITY; 16]);
+    let whole = values.chunks_exact(16);
+    let mut lanes = [f64::INFINITY; 16];
     let rest = whole.remainder();
     for chunk in whole {
         lanes.iter_mut().zip(chunk).for_each(|(low, &value)| *low = lesser(size(value), *low));

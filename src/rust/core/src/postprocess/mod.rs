@@ -12,7 +12,7 @@ use self::calibrator::{Calibrator, Gain};
 pub use self::conformal::{Bounds, Conformal, MOST_ERRORS};
 pub use self::out_of_sample::OutOfSample;
 use crate::data::bins::sample_positions;
-use crate::data::frame::tally;
+use crate::data::frame::tabulate;
 use crate::data::target::{Predictions, Target, Task};
 use crate::metric::{Metric, ThresholdRule, called};
 use crate::runtime::seed::Seed;
@@ -59,7 +59,7 @@ impl Settings {
     pub fn seeks_common_class(&self, target: &Target) -> bool {
         let Target::Classes { codes, labels } = target else { return false };
         self.rule.cost_ratio.or(self.rule.recall).is_some()
-            && matches!(tally(codes, labels.len())[..], [first, second] if second > first)
+            && matches!(tabulate(codes, labels.len())[..], [first, second] if second > first)
     }
 
     /// Whether out-of-sample predictions would be used, if they cost no refit.

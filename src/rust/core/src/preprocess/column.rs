@@ -7,7 +7,7 @@ use super::encode::{EncodedColumn, Levels, encode};
 use super::recipe::{ColumnRecipe, Rule};
 use super::scale::weighted_standardiser;
 use crate::data::features::{Feature, FeatureKind, Features, Source};
-use crate::data::frame::tally;
+use crate::data::frame::tabulate;
 use crate::data::selection::{Selection, ValuesView};
 use crate::split::{Splits, Training};
 
@@ -38,7 +38,8 @@ impl PreparedColumn {
                     levels += u32::from(count > 0);
                     if count > 0 { f64::from(levels - 1) } else { f64::NAN }
                 };
-                let table = tally(&codes.gathered(), labels.len()).iter().map(renumber).collect();
+                let table =
+                    tabulate(&codes.gathered(), labels.len()).iter().map(renumber).collect();
                 (levels > 0).then_some(Rule::Category { table, levels, missing: None })
             }
         };

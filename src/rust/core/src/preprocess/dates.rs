@@ -96,7 +96,8 @@ impl Dates {
         };
         let column = |(cycle, coding)| {
             let part = CalendarPart { zone: zone.clone(), cycle, coding };
-            let (name, values) = (format!("{}_{}", recipe.name, part.name()), part.values(&times));
+            let name = format!("{}_{}", recipe.name, part.name());
+            let values = part.values(&times);
             let recipe = ColumnRecipe::new(name, recipe.source, Rule::Calendar(part));
             PreparedColumn::computed(recipe, values, training)
         };

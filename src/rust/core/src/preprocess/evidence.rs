@@ -72,7 +72,8 @@ pub struct Evidence {
 impl Evidence {
     /// The columns that are `first` enter the fit even if there are too few rows for all.
     pub fn new(set: &PreparedSet, first: impl Fn(&PreparedColumn) -> bool) -> Result<Self> {
-        let (training, seed) = (set.training(), set.seed.child("evidence", 0));
+        let training = set.training();
+        let seed = set.seed.child("evidence", 0);
         let rows = sample_positions(training.rows().len(), MOST_ROWS, seed);
         let mut columns = Vec::from_iter(set.columns.iter().enumerate());
         columns.sort_by_key(|(_, column)| !first(column));

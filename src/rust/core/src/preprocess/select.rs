@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::column::PreparedColumn;
 use super::scale::weighted_standardiser;
 use super::set::PreparedSet;
-use crate::data::frame::tally;
+use crate::data::frame::tabulate;
 use crate::data::target::Target;
 use crate::numeric::weighted::{sums_by_code, weight_at};
 use crate::split::Training;
@@ -63,7 +63,7 @@ impl Variable {
         match self {
             Self::Standard(values) => usize::from(values.iter().any(|&x| x != 0.0)),
             Self::Levels(codes, levels) => {
-                tally(codes, *levels).iter().filter(|&&count| count > 0).count() - 1
+                tabulate(codes, *levels).iter().filter(|&&count| count > 0).count() - 1
             }
         }
     }

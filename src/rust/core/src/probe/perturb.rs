@@ -3,7 +3,7 @@
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::data::frame::tally;
+use crate::data::frame::tabulate;
 use crate::runtime::seed::Seed;
 use crate::split::groups::range;
 
@@ -69,7 +69,7 @@ impl Perturbation {
         let known: Vec<u32> =
             (0..values.len() as u32).filter(|&row| !values[row as usize].is_nan()).collect();
         let codes = || known.iter().map(|&row| values[row as usize] as u32).collect::<Vec<_>>();
-        let counts = self.categorical.then(|| tally(&codes(), values.len() + 1));
+        let counts = self.categorical.then(|| tabulate(&codes(), values.len() + 1));
         // The commonest category counts as the lowest value, and the rarest as the highest.
         let count = |value: f64| counts.as_ref().map_or(0, |counts| counts[value as usize]);
         let order = |a: &&u32, b: &&u32| {

@@ -121,7 +121,8 @@ fn implied_gap(design: &Design, times: &[f64], groups: Option<&[u32]>, known_at:
 }
 
 fn future_trials(design: &Design, times: &[f64], random: &mut Generator) -> Vec<Trial> {
-    let (all, held) = (|| 1..=times.len() as u32, || design.held.iter().copied());
+    let all = || 1..=times.len() as u32;
+    let held = || design.held.iter().copied();
     let end = last_training(design, times);
     let later = |cut: f64| {
         // Training rows may see one another, so they are watched only once all of them are past.
@@ -162,7 +163,9 @@ fn gap_trials(
     let known = structure.outcome_times.as_deref().unwrap_or(times);
     let mut rows = Vec::from_iter(times.iter().copied().zip(known.iter().copied()));
     rows.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let (mut earlier, mut last_time, mut last_known) = (rows.iter().peekable(), f64::MIN, f64::MIN);
+    let mut earlier = rows.iter().peekable();
+    let mut last_time = f64::MIN;
+    let mut last_known = f64::MIN;
     let mut cuts = distinct_numbers(design.held.iter().map(|&row| of(times, row)));
     cuts.retain(|&cut| {
         while let Some(&(time, known)) = earlier.next_if(|row| row.0 < cut) {
@@ -186,7 +189,8 @@ fn gap_trials(
 pub fn single_rows(mut responds: Vec<Vec<u32>>, seed: Seed) -> Vec<u32> {
     const PER_COLUMN: usize = 3;
     const MOST: usize = 12;
-    let (mut picked, random) = (Vec::new(), &mut seed.generator());
+    let mut picked = Vec::new();
+    let random = &mut seed.generator();
     responds.sort_by_key(Vec::len);
     for rows in responds {
         let (had, rest): (Vec<u32>, Vec<u32>) = rows.iter().partition(|row| picked.contains(*row));

@@ -200,7 +200,8 @@ fn labelled<'a>(source: &Source<'a>, r#type: Type) -> Column<'a> {
     let mut seen =
         FxHashSet::from_iter(source.marks.as_deref().unwrap_or(MISSING_TEXT).iter().copied());
     let mut labels = Vec::from_iter(texts().filter(|text| !text.is_empty() && seen.insert(text)));
-    let (mut marks, mut remarks) = (source.marks.clone(), Vec::new());
+    let mut marks = source.marks.clone();
+    let mut remarks = Vec::new();
     if marks.is_none() && texts().any(|text| text == "NA") {
         marks = Some(MISSING_TEXT.into());
         // Among codes such as EU and APAC, NA may be North America, or Namibia.

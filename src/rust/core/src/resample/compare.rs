@@ -65,9 +65,13 @@ pub fn check_grid(n_candidates: usize) -> Result<()> {
 
 impl Planner<'_> {
     pub(super) fn compare(&mut self, nested: bool) -> Pending<Comparison> {
-        let (plan, splits, context) = (&self.study.plan, self.study.splits()?, self.context);
-        let (candidates, last) = (&plan.candidates, plan.candidates.len() - 1);
-        let (rivals, scopes) = (&candidates[..last.max(1)], self.outer_scopes()?);
+        let plan = &self.study.plan;
+        let splits = self.study.splits()?;
+        let context = self.context;
+        let candidates = &plan.candidates;
+        let last = plan.candidates.len() - 1;
+        let rivals = &candidates[..last.max(1)];
+        let scopes = self.outer_scopes()?;
         self.race(rivals)?;
         // A wait for these is passed on later, so that their jobs run beside the others.
         let choices = all_ok(scopes.iter().filter(|_| nested).map(|it| self.choose(it, rivals)));
@@ -87,7 +91,8 @@ impl Planner<'_> {
         let naive = evaluation.pool(&folds, &rivals[winner])?;
         let performances = &evaluation.performances;
         let baseline = performances[last].sums.clone()?;
-        let (seed, metric) = (plan.seed.child("bootstrap", 0), plan.metric);
+        let seed = plan.seed.child("bootstrap", 0);
+        let metric = plan.metric;
         let (reported, sound): (_, Vec<&BlockSums>) = if !nested {
             (naive.clone(), performances[..last].iter().flat_map(|it| &it.sums).collect())
         } else {

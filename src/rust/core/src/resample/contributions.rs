@@ -135,7 +135,8 @@ impl FittedModel {
         let mut blended =
             Explanation::zeros(frame.n_rows, frame.columns.len(), vec![0.0; self.width]);
         for (weight, part) in &self.parts {
-            let (recipe, view) = (&part.recipe, FrameView::new(frame, None));
+            let recipe = &part.recipe;
+            let view = FrameView::new(frame, None);
             let is_unchanged = matches!(recipe.restoration, Restoration::Unchanged);
             let explanation = match part.form().exact(recipe) {
                 Some((model, Link::Identity)) if is_unchanged => {

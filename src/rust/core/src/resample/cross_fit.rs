@@ -31,7 +31,8 @@ impl Study<'_> {
         rows: &[Vec<u32>],
         context: &Context,
     ) -> Result<CrossFitted<'a>> {
-        let (settings, parts) = (&self.plan.postprocess, predictions_of(&folds)?);
+        let settings = &self.plan.postprocess;
+        let parts = predictions_of(&folds)?;
         let sample = OutOfSample::new(&self.data, rows.concat(), Predictions::stacked(&parts));
         let whole = Postprocessor::fit(&sample, &self.data, settings);
         if !whole.calibrates() && !settings.rule.is_fitted() {

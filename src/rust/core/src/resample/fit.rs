@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::job::Product;
 use super::model::{Part, Predictor, StoredModel};
-use super::plan::{Candidate, Origin, Scope};
+use super::plan::{Candidate, Provenance, Scope};
 use super::planner::{Pending, Planner};
 use super::stack::Member;
 use super::tuning::Choice;
@@ -55,7 +55,7 @@ struct Blend<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub(super) fn fit(&mut self, origin: Origin) -> Pending<Fit> {
+    pub(super) fn fit(&mut self, origin: Provenance) -> Pending<Fit> {
         let (candidates, data) = (&self.study.plan.candidates, &self.study.data);
         let choice = self.choose(&Scope::default(), candidates)?;
         let Blend { parts, candidates: singles, held_out, mut summary, mut warnings } =
@@ -128,7 +128,8 @@ impl<'a> Blend<'a> {
             return Err(Error::Internal("A score came for a fit.".into()));
         };
         let Fitted { model: part, warnings, details, held_out } = &**fitted;
-        let (features, mut details) = (part.recipe.names(), details.clone());
+        let features = part.recipe.names();
+        let mut details = details.clone();
         match part.form() {
             Form::Linear(model) if !model.outputs.is_empty() => {
                 let labels = [&["(Intercept)".into()], &features[..]].concat();

@@ -5,7 +5,6 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::race::Race;
 use super::scorer::Scorer;
 use crate::data::bins::sample_positions;
 use crate::data::frame::gather;
@@ -74,13 +73,20 @@ pub enum Goal {
     /// Score every candidate on the splits, and estimate the winner's score.
     Compare { nested: bool },
     /// Choose a candidate by inner folds, and fit it on all rows.
-    Fit(Origin),
+    Fit(Provenance),
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Race {
+    /// For each of the plan's candidates, the number of the model that it belongs to.
+    pub models: Vec<usize>,
+    pub seconds: Option<f64>,
 }
 
 /// What was done with the rows of a fit before it.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Origin {
+pub struct Provenance {
     /// The candidates of the comparison that it won, and whether that was calibrated.
     pub n_compared: usize,
     pub was_calibrated: bool,

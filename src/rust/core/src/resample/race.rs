@@ -1,8 +1,6 @@
 //! Racing (Maron and Moore, 1994): candidates are tried on two splits, and those that are clearly
 //! beaten are not fitted on the rest. A time budget drops more, and may limit the training rows.
 
-use serde::Deserialize;
-
 use super::plan::{Candidate, Scope};
 use super::planner::{Pending, Planner, all_ok, all_ready};
 use super::scorer::pooled_sums;
@@ -26,13 +24,6 @@ const HOPELESS: f64 = 0.1;
 
 /// The final fit, in fits on a split.
 const REFIT: f64 = 2.0;
-
-#[derive(Clone, Debug, Deserialize)]
-pub struct Race {
-    /// For each of the plan's candidates, the number of the model that it belongs to.
-    pub models: Vec<usize>,
-    pub seconds: Option<f64>,
-}
 
 const BEATEN: &str = "clearly beaten in a trial on two folds";
 const OVER_BUDGET: &str = "too slow for the time budget";

@@ -30,7 +30,8 @@ impl Study<'_> {
             return Ok(vec![plain.clone(); family.len()]);
         }
         let measure = |fitted: &TrainingSet, checked: &TrainingSet, are_held_out: bool| {
-            let (observed, weights) = (checked.numbers()?, checked.weights());
+            let observed = checked.numbers()?;
+            let weights = checked.weights();
             let smear = |position: usize, outcome: WithWarnings<Predictions>| {
                 let errors =
                     Errors { observed, predicted: &outcome.value.values, weights, are_held_out };

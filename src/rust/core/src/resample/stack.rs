@@ -80,6 +80,7 @@ impl<'a> Planner<'a> {
         }))?;
         let scorers = scopes.iter().map(|scope| Ok(self.study.sides(scope)?.1));
         let scorers: Vec<Scorer> = scorers.collect::<Result<_>>()?;
+        // Classes are blended against 0/1 columns, which minimises the Brier score.
         let with_errors = |(choice, folds): (Choice, Folds)| {
             let mut errors = Vec::new();
             for (scorer, fold) in scorers.iter().zip(folds) {

@@ -81,7 +81,8 @@ impl Evaluation<'_> {
 
     /// The best pooled score; the first of equals. A candidate that failed on any split cannot win.
     pub fn winner(&self, n_rivals: usize) -> Result<usize> {
-        let (metric, performances) = (self.metric, &self.performances[..n_rivals]);
+        let metric = self.metric;
+        let performances = &self.performances[..n_rivals];
         let loss = |it: &Performance| metric.gain(0.0, it.pooled[metric.position()]);
         let losses = performances.iter().map(loss).enumerate();
         let best = losses.filter(|(_, loss)| !loss.is_nan()).min_by(|a, b| a.1.total_cmp(&b.1));
@@ -137,7 +138,8 @@ impl<'a> Planner<'a> {
             assessed = self.assess_all(scopes, candidates, true)?;
         }
         let joined = ranks_across.then(|| self.join(scopes)).transpose()?;
-        let (metric, n_metrics) = (self.study.plan.metric, Metric::all(&data.target).len());
+        let metric = self.study.plan.metric;
+        let n_metrics = Metric::all(&data.target).len();
         let mut evaluation = Evaluation { performances: Vec::new(), joined, metric, n_metrics };
         for (splits, candidate) in assessed.into_iter().zip(candidates) {
             evaluation.performances.push(evaluation.performance(splits, candidate));

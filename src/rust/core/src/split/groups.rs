@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::data::frame::{MISSING, gather, tally};
+use crate::data::frame::{MISSING, gather, tabulate};
 use crate::data::text::fold_label;
 use crate::{Result, fail};
 
@@ -44,7 +44,7 @@ impl Grouping {
     }
 
     pub fn sizes(&self) -> Vec<u32> {
-        tally(&self.of_row, self.count)
+        tabulate(&self.of_row, self.count)
     }
 
     /// The row in which each group first appears.

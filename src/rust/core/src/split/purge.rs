@@ -71,10 +71,12 @@ pub(super) fn separate(
     seed: Seed,
 ) -> u32 {
     let sides = |row: usize| (parts[row] < late, parts[row] == late);
-    let (held, mut dropped) = (held_out_groups(entity, sides, odds_factor, seed), 0);
+    let held = held_out_groups(entity, sides, odds_factor, seed);
+    let mut dropped = 0;
     for (part, &value) in parts.iter_mut().zip(&entity.of_row) {
         if *part <= late && (*part == late) != held.contains(value as usize) {
-            (*part, dropped) = (NO_FOLD, dropped + 1);
+            *part = NO_FOLD;
+            dropped += 1;
         }
     }
     dropped

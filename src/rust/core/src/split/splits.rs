@@ -156,7 +156,8 @@ impl Splits {
             context.check()?;
             let mut split = self.get(index);
             if let Some((entity, seed)) = &unsettled {
-                let (mut parts, seed) = (vec![NO_FOLD; self.n_rows], seed.child("crossed", index));
+                let mut parts = vec![NO_FOLD; self.n_rows];
+                let seed = seed.child("crossed", index);
                 split.train.iter().for_each(|&row| parts[row as usize] = TRAIN);
                 split.test.iter().for_each(|&row| parts[row as usize] = TEST);
                 dropped.crossed = separate(&mut parts, TEST, entity, 1.0, seed);

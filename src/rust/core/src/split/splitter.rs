@@ -113,7 +113,8 @@ impl<'a> Splitter<'a> {
         // If one entity is nested in the other, splitting by the coarser costs no rows.
         let counts = whole.binding_pair().map(|pair| pair.map(|it| Grouping::new(it).count));
         let leading = usize::from(counts.is_some_and(|[first, second]| second < first));
-        let (n_rows, known) = (target.n_rows(), None);
+        let n_rows = target.n_rows();
+        let known = None;
         let (target, structure) = (Cow::Borrowed(target), Cow::Borrowed(whole));
         Self { n_rows, known, target, structure, whole, leading, balance, seed, context }
     }
@@ -205,7 +206,8 @@ impl<'a> Splitter<'a> {
     /// `order`, if given, is the order in which groups fill the training side. It numbers them from
     /// zero as they first appear among the rows with a target.
     pub fn holdout(&self, fractions: Fractions, order: Option<&[u32]>) -> Result<Holdout> {
-        let (counts, seed) = (fractions.counts(self.target.n_rows())?, self.seed);
+        let counts = fractions.counts(self.target.n_rows())?;
+        let seed = self.seed;
         let (parts, cost) = match self.timeline() {
             Some(timeline) => timeline.holdout(counts, self.grouping().as_ref(), seed)?,
             None => {

@@ -4,7 +4,7 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::sides::{TEST, TRAIN, VALIDATION};
-use crate::data::frame::tally;
+use crate::data::frame::tabulate;
 use crate::data::target::Target;
 use crate::numeric::order::sorted;
 use crate::runtime::seed::Generator;
@@ -30,7 +30,7 @@ impl Strata {
                 (values.iter().map(bin).collect(), cuts.len() + 1)
             }
         };
-        let sizes = tally(&of_row, count).into_iter().map(|size| size as usize).collect();
+        let sizes = tabulate(&of_row, count).into_iter().map(|size| size as usize).collect();
         Self { of_row, sizes }
     }
 

@@ -153,7 +153,8 @@ impl<'a> Timeline<'a> {
         let parts: Vec<u32> = self.times.iter().map(part).collect();
         let Some(grouping) = grouping else { return Ok((parts, 0)) };
         let attempt = |odds_factor: f64| {
-            let (mut kept, seed) = (parts.clone(), |part: u32| seed.child("part", part as usize));
+            let mut kept = parts.clone();
+            let seed = |part: u32| seed.child("part", part as usize);
             let mut cost = separate(&mut kept, TEST, grouping, odds_factor, seed(TEST));
             if three_way {
                 cost += separate(&mut kept, VALIDATION, grouping, 1.0, seed(VALIDATION));

@@ -14,7 +14,8 @@ const SAMPLING_SLACK: f64 = 0.1;
 
 /// `associations` gains the value over all rows for each predictor that came close in the sample.
 pub fn report(associations: &mut [Association], report: &mut Report) -> Result<()> {
-    let (analysis, mut caught) = (report.analysis, Vec::new());
+    let analysis = report.analysis;
+    let mut caught = Vec::new();
     let threshold = analysis.thresholds.name_association;
     for (index, it) in analysis.profiles.iter().enumerate() {
         let hopeless = associations[index].value < threshold - SAMPLING_SLACK;

@@ -56,7 +56,8 @@ fn numbers_rows(it: &Profile, Table { input, thresholds, .. }: &Table) -> bool {
 }
 
 fn role(it: &Profile, table: &Table) -> Role {
-    let (column, words) = (it.column, |label: &str| label.split_whitespace().count() as f64);
+    let column = it.column;
+    let words = |label: &str| label.split_whitespace().count() as f64;
     // The only predictor is a design variable, as in `x = 1:100`.
     let alone = it.is_predictor && table.input.predictors.columns.len() == 1;
     let measured = it.is_numeric()

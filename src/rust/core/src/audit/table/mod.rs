@@ -45,7 +45,8 @@ impl<'a> Table<'a> {
         by_name.sort_by_key(|column| &column.name);
         let row_hashes = row_hashes(predictors.n_rows, &by_name);
         let sample = sample::draw(&row_hashes, &known_rows, thresholds.sample_rows);
-        let (target, columns) = (Profile::new(target, &sample), Vec::new());
+        let target = Profile::new(target, &sample);
+        let columns = Vec::new();
         let table =
             Self { input, thresholds, context, known_rows, sample, row_hashes, target, columns };
         Ok(Self { columns: columns::describe(&table)?, ..table })

@@ -105,7 +105,8 @@ fn outliers(table: &Table, values: &[f64]) -> Option<Finding> {
 }
 
 fn rare_classes(table: &Table) -> Option<Finding> {
-    let (thresholds, labels) = (table.thresholds, table.input.target.labels());
+    let thresholds = table.thresholds;
+    let labels = table.input.target.labels();
     let counts = table.target.level_counts.iter().map(|&count| count as usize);
     let mut classes: Vec<(usize, &String)> = counts.zip(labels).filter(|(n, _)| *n > 0).collect();
     classes.sort();

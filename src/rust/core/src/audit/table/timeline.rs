@@ -39,7 +39,8 @@ pub fn findings(table: &Table) -> Vec<Finding> {
         let message = format!("`{name}` never changes, so no row is later. Choose another column.");
         Topic::Split.warn("constant_time", "Time does not pass", message)
     });
-    let (gaps, seasons) = (gaps(table, time, &ticks), seasons(table, ticks.len()));
+    let gaps = gaps(table, time, &ticks);
+    let seasons = seasons(table, ticks.len());
     let found = [missing, single, order(input, time), gaps, seasons];
     found.into_iter().flatten().map(|found| found.about([name])).collect()
 }

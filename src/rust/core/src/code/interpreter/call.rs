@@ -107,7 +107,8 @@ impl Interpreter<'_> {
                 arguments.extend(dots.map(Arguments::of_list).unwrap_or_default().0);
             } else {
                 let eval = if arg.is("data") { Self::eval_table } else { Self::eval };
-                let (value, expr) = (eval(self, &arg.value), arg.value.clone());
+                let value = eval(self, &arg.value);
+                let expr = arg.value.clone();
                 arguments.push(Argument { expr, ..Argument::new(arg.name.clone(), value) });
             }
         }

@@ -20,9 +20,9 @@ pub fn current_round() -> u64 {
 }
 
 /// `if (score > best)`, where `best` may still hold its starting constant.
-fn is_contest(test: &Expr) -> bool {
+fn compares_candidates(test: &Expr) -> bool {
     let varies = |call: &Call| call.args.iter().all(|arg| !matches!(arg.value, Expr::Number(_)));
-    let either_is = |call: &Call| call.args.iter().any(|arg| is_contest(&arg.value));
+    let either_is = |call: &Call| call.args.iter().any(|arg| compares_candidates(&arg.value));
     test.call_to(&["<", "<=", ">", ">="]).is_some_and(varies)
         || test.call_to(&["&", "&&", "|", "||"]).is_some_and(either_is)
 }
@@ -46,7 +46,7 @@ impl Interpreter<'_> {
             return self.keeping(condition, |kind| kind != Kind::Loop).unscoped();
         }
         self.begin("if", "base", call.site);
-        let chooses = !self.loops.is_empty() && is_contest(call.arg(0));
+        let chooses = !self.loops.is_empty() && compares_candidates(call.arg(0));
         let condition = if chooses { self.best(condition, true) } else { condition };
         self.keeping(condition, Kind::reads_target)
     }
@@ -54,7 +54,8 @@ impl Interpreter<'_> {
     /// Evaluates each from the same start, and joins the variables that they leave.
     fn alternatives(&mut self, bodies: &[&Expr]) -> Value {
         let before = self.frames[self.frame].variables.clone();
-        let (mut joined, mut values) = (Variables::default(), Vec::new());
+        let mut joined = Variables::default();
+        let mut values = Vec::new();
         for body in bodies {
             self.frames[self.frame].variables.clone_from(&before);
             values.push(self.eval(body));

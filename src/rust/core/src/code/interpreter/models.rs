@@ -194,10 +194,12 @@ impl Interpreter<'_> {
 
     /// For `new` rows, or else by resampling the model's own.
     fn record_prediction(&mut self, model: &Rc<Model>, new: Option<Value>) -> EventId {
-        let (resampled, inputs) = (new.is_none(), new.iter().flat_map(Value::all_events).collect());
+        let resampled = new.is_none();
+        let inputs = new.iter().flat_map(Value::all_events).collect();
         let rows = new.map_or(model.rows.clone(), |new| new.rows);
         let has_ended = model.last_of_loop.is_some_and(|event| !self.loops.contains(&event));
-        let (model, model_is_stale) = (model.clone(), has_ended && !self.loops.is_empty());
+        let model = model.clone();
+        let model_is_stale = has_ended && !self.loops.is_empty();
         let kind = if resampled { Kind::Resampled } else { Kind::Prediction };
         let event = self.record(kind(self.trace.predictions.len()), &rows, &[]);
         self.trace.predictions.push(Prediction { model, rows, inputs, resampled, model_is_stale });

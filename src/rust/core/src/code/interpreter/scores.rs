@@ -98,7 +98,8 @@ impl Interpreter<'_> {
 
     /// The best of some scores is a choice by their rows. A mere ranking is not `decisive`.
     pub fn best(&mut self, scores: Value, decisive: bool) -> Value {
-        let (mut chosen, mut seen) = (scores.clone(), Vec::new());
+        let mut chosen = scores.clone();
+        let mut seen = Vec::new();
         let can_choose = !self.drawing && !scores.has_rows();
         for event in scores.events().filter(|_| can_choose) {
             let Kind::Score { swept, .. } = self.trace.kind(event) else { continue };

@@ -120,7 +120,7 @@ impl Interpreter<'_> {
     pub fn summarise(&mut self, table: Value, call: &Call) -> Value {
         let mut table = with_groups(table, call);
         self.begin(call.name(), "dplyr", call.site);
-        if matches!(call.name(), "count" | "tally") {
+        if matches!(call.name(), "count" | "tabulate") {
             table.groups.extend(rest(call).iter().flat_map(|arg| arg.value.names()));
             let counts = self.statistic(Kind::Screen, table.clone());
             return self.summarised(&table, counts);

@@ -32,8 +32,8 @@ impl Step {
     /// Without a branch on the values, whose direction is as good as random.
     #[inline]
     pub fn from_to(from: f64, to: f64) -> Self {
-        Self::ALL
-            [(usize::from(from >= to) + usize::from(from == to) + 3 * usize::from(from < to)) % 4]
+        let (down, level, up) = (from > to, from == to, from < to);
+        Self::ALL[usize::from(down) + 2 * usize::from(level) + 3 * usize::from(up)]
     }
 
     pub fn between(column: &Column, from: u32, to: u32) -> Self {

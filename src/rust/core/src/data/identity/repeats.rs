@@ -46,19 +46,22 @@ fn repeats(
 ) -> Vec<(u32, u32)> {
     let mut once = vec![0_u64; (count / 8).next_power_of_two()];
     let mut twice = vec![0_u64; once.len().div_ceil(8)];
-    let (last_once, last_twice) = (once.len() - 1, twice.len() - 1);
+    let last_once = once.len() - 1;
+    let last_twice = twice.len() - 1;
     let bits = |key: u32| {
         let bit = |shift: u32| 1 << (key.wrapping_mul(0x9e37_79b9) >> shift & 63);
         bit(14) | bit(20) | bit(26)
     };
     entries.clone().for_each(|(key, _)| {
-        let (word, bits) = (&mut once[key as usize & last_once], bits(key));
+        let word = &mut once[key as usize & last_once];
+        let bits = bits(key);
         if *word & bits == bits {
             twice[key as usize & last_twice] |= bits;
         }
         *word |= bits;
     });
-    let (mut seen, mut pairs) = (FxHashMap::default(), Vec::new());
+    let mut seen = FxHashMap::default();
+    let mut pairs = Vec::new();
     entries.for_each(|(key, row)| {
         if twice[key as usize & last_twice] & bits(key) == bits(key) {
             let first = *seen.entry(hashes[row as usize]).or_insert(row);

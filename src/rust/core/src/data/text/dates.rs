@@ -191,7 +191,8 @@ fn parse_clock(text: &str) -> Option<f64> {
     let (time, half) = time.split_at(time.find(['A', 'P']).unwrap_or(time.len()));
     let mut parts = time.splitn(3, ':');
     let mut whole = || parts.next()?.parse::<u8>().ok().map(f64::from);
-    let (hour, minute) = (whole()?, whole()?);
+    let hour = whole()?;
+    let minute = whole()?;
     let second: f64 = parts.next().unwrap_or("0").parse().ok()?;
     let hour = match (&*half.replace('.', ""), hour) {
         ("", ..24.0) => hour,

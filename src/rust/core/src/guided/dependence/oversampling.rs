@@ -4,7 +4,7 @@
 //! originals weigh as many rows. Both the score and its interval are distorted.
 
 use super::table::Table;
-use crate::data::frame::{gather, tally};
+use crate::data::frame::{gather, tabulate};
 use crate::data::target::Target;
 use crate::split::copies::{self, synthetic};
 use crate::{Context, Result};
@@ -26,7 +26,7 @@ pub fn originals(table: &Table, context: &Context) -> Result<Option<Vec<u32>>> {
         let repeats: Vec<u32> = found.iter().flat_map(|found| found.repeats()).collect();
         repeats.iter().for_each(|&row| is_made[row as usize] = true);
         let (made, all) =
-            (tally(&gather(codes, &repeats), labels.len()), tally(codes, labels.len()));
+            (tabulate(&gather(codes, &repeats), labels.len()), tabulate(codes, labels.len()));
         let shares = || made.iter().zip(&all).map(|(&made, &all)| f64::from(made) / f64::from(all));
         let (least, most) = (shares().fold(1.0, f64::min), shares().fold(0.0, f64::max));
         is_uneven |= most >= LEAST_SHARE && most >= LEAST_RATIO * least;

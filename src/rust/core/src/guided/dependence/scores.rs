@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::table::{Candidate, SCORED_ROWS, Settings, Table};
 use crate::data::frame::gather;
-use crate::guided::quick_model::{Assessment, QuickModel, folds};
+use crate::guided::quick_model::{QuickModel, RowLosses, folds};
 use crate::split::{Split, Splits, Structure, scattered};
 use crate::{Context, Result};
 
@@ -40,8 +40,8 @@ pub fn plain(table: &Table, rows: &[u32], context: &Context) -> Result<f64> {
 }
 
 /// Each row's result is that of the assessment that `choose` names.
-fn row_by_row(assessments: &[Assessment], choose: impl Fn(usize) -> usize) -> Assessment {
-    let Assessment { mut losses, mut predictions, importance } = assessments[0].clone();
+fn row_by_row(assessments: &[RowLosses], choose: impl Fn(usize) -> usize) -> RowLosses {
+    let RowLosses { mut losses, mut predictions, importance } = assessments[0].clone();
     for row in 0..predictions.n_rows {
         let own = &assessments[choose(row)];
         let is_tested = assessments.iter().all(|it| !it.losses[row].is_nan());
@@ -50,7 +50,7 @@ fn row_by_row(assessments: &[Assessment], choose: impl Fn(usize) -> usize) -> As
             predictions.column_mut(class)[row] = own.predictions.column(class)[row];
         }
     }
-    Assessment { losses, predictions, importance }
+    RowLosses { losses, predictions, importance }
 }
 
 pub fn compare(table: &Table, candidate: &Candidate, context: &Context) -> Result<Option<Scores>> {
@@ -75,7 +75,7 @@ pub fn compare(table: &Table, candidate: &Candidate, context: &Context) -> Resul
             Splits::listed(order.len(), &Vec::from_iter((0..declared.count()).map(thinned)))?;
         QuickModel::new(&data, &splits, seed).assess(context)
     };
-    let assessments: Vec<Assessment> =
+    let assessments: Vec<RowLosses> =
         (0..parts.count()).into_par_iter().map(without).collect::<Result<_>>()?;
     let unseen = row_by_row(&assessments, |row| part_of_row[row] as usize);
     let seen = row_by_row(&assessments, |row| (part_of_row[row] as usize + 1) % parts.count());

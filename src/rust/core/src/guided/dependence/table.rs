@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::audit::{Finding, Severity, Topic};
-use crate::data::frame::{Column, MISSING, tally};
+use crate::data::frame::{Column, MISSING, tabulate};
 use crate::data::target::Target;
 use crate::metric::Metric;
 use crate::numeric::bits::mix;
@@ -150,7 +150,7 @@ fn signals(target: &Target) -> Vec<Vec<f64>> {
             vec![standardised(clipped.collect())]
         }
         Target::Classes { codes, labels } => {
-            let sizes = tally(codes, labels.len());
+            let sizes = tabulate(codes, labels.len());
             let mut classes: Vec<u32> = (0..labels.len() as u32).collect();
             classes.sort_by_key(|&class| std::cmp::Reverse(sizes[class as usize]));
             classes.truncate(if labels.len() == 2 { 1 } else { MOST_SIGNALS });

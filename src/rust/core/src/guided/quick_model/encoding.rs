@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use ndarray::{Array2, ArrayView1, Axis};
 
 use crate::data::features::FeatureKind;
-use crate::data::frame::{Column, ColumnType, Values, gather, tally};
+use crate::data::frame::{Column, ColumnType, Values, gather, tabulate};
 use crate::data::target::Target;
 use crate::numeric::median::median;
 
@@ -79,7 +79,8 @@ impl Encoded {
             }
             _ => (quantile_bins(values), 2 * BINS),
         };
-        let (sizes, mut sums) = (tally(&cells, n_cells), Array2::zeros((n_cells, target.width())));
+        let sizes = tabulate(&cells, n_cells);
+        let mut sums = Array2::zeros((n_cells, target.width()));
         let mut squares = 0.0;
         for (row, &cell) in cells.iter().enumerate() {
             let (class, value) = match target {

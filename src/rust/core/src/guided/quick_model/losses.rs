@@ -8,7 +8,7 @@ use crate::numeric::vector::{extremes, mean};
 
 /// What the better of the two learners made of some predictors.
 #[derive(Clone)]
-pub struct Assessment {
+pub struct RowLosses {
     /// For each row of the data; `NaN` for one that no fold tests. They are in a unit of the data's
     /// own: compare losses of the same data only, or take ratios.
     pub losses: Vec<f64>,
@@ -18,7 +18,7 @@ pub struct Assessment {
     pub importance: Vec<f64>,
 }
 
-impl Assessment {
+impl RowLosses {
     pub fn tested_rows(&self) -> Vec<u32> {
         (0..self.losses.len() as u32).filter(|&row| !self.losses[row as usize].is_nan()).collect()
     }

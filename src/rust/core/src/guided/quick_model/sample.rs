@@ -2,7 +2,7 @@
 
 use rand::seq::SliceRandom;
 
-use crate::data::frame::{gather, tally};
+use crate::data::frame::{gather, tabulate};
 use crate::data::target::Target;
 use crate::runtime::seed::Seed;
 
@@ -21,7 +21,7 @@ pub fn sample_rows(target: &Target, size: usize, seed: Seed) -> Vec<u32> {
     let mut rows = drawn.to_vec();
     if let Target::Classes { codes, labels } = target {
         let fewest = FEWEST_OF_A_CLASS.min(size / 2 / labels.len()) as u32;
-        let mut counts = tally(&gather(codes, &rows), labels.len());
+        let mut counts = tabulate(&gather(codes, &rows), labels.len());
         let class = |row: u32| codes[row as usize] as usize;
         let mut rare: Vec<u32> =
             rest.iter().copied().filter(|&row| counts[class(row)] < fewest).collect();

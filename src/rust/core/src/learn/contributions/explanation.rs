@@ -36,9 +36,11 @@ impl Explanation {
     /// slope on the straight line from the base to the row. With one score that is the secant. With
     /// more, the slopes are moved along that line until rows add up (Gonzalez's discrete gradient).
     pub fn through(&self, function: impl Fn(Predictions) -> Predictions) -> Self {
-        let ((n_rows, width, n_columns), distances) = (self.values.dim(), self.distances());
+        let (n_rows, width, n_columns) = self.values.dim();
+        let distances = self.distances();
         let apply = |scores: &Array2<f64>| {
-            let (n_rows, values) = (scores.nrows(), scores.t().iter().copied().collect());
+            let n_rows = scores.nrows();
+            let values = scores.t().iter().copied().collect();
             array(&function(Predictions { n_rows, width, values }).values, n_rows).to_owned()
         };
         let along = |share: f64| &distances * share + &self.base;
@@ -49,7 +51,8 @@ impl Explanation {
         for point in (0..POINTS).map(|point| along((point as f64 + 0.5) / POINTS as f64)) {
             let here = apply(&point);
             for (score, mut slopes) in slopes.axis_iter_mut(Axis(2)).enumerate() {
-                let (mut moved, step) = (point.clone(), steps.column(score));
+                let mut moved = point.clone();
+                let step = steps.column(score);
                 moved.column_mut(score).scaled_add(1.0, &step);
                 let found = (apply(&moved) - &here) / step.insert_axis(Axis(1)) / POINTS as f64;
                 slopes += &found.mapv_into(|slope| if slope.is_finite() { slope } else { 0.0 });
@@ -57,7 +60,8 @@ impl Explanation {
         }
         let mut carried = Self::zeros(n_rows, n_columns, base);
         for ((row, output), end) in apply(&along(1.0)).indexed_iter() {
-            let (mut slopes, line) = (slopes.slice_mut(s![row, output, ..]), distances.row(row));
+            let mut slopes = slopes.slice_mut(s![row, output, ..]);
+            let line = distances.row(row);
             let shortfall = end - carried.base[output] - slopes.dot(&line);
             // Over a shorter line, the shortfall is rounding.
             if line.iter().zip(steps.row(row)).any(|(length, step)| length.abs() > STEP * step) {

@@ -260,7 +260,8 @@ impl Model for GpModel {
         if features.n_rows() == 0 {
             return Ok(Predictions::zeros(0, 1));
         }
-        let (kernel, weights) = (kernel_matrix(centres, context)?, case_weights.as_deref());
+        let kernel = kernel_matrix(centres, context)?;
+        let weights = case_weights.as_deref();
         let factor = factorise(kernel, self.noise, weights, &Progress::new(context))?;
         predict_blocks(features.n_rows(), 1, ROWS, context, |rows| {
             let panels = inputs.apply(features, rows.clone()).panels();

@@ -123,7 +123,8 @@ fn plain_factor(design: &DesignMatrix, gram: &Mat<f64>) -> Result<Option<Cholesk
 
 /// Drops the aliased columns, and whitens the rest unless their Gram matrix can be trusted.
 fn drop_aliased(design: &mut DesignMatrix, moments: &mut Moments) -> Result<Cholesky> {
-    let (tolerances, context) = (tolerances(design, &moments.gram), design.context);
+    let tolerances = tolerances(design, &moments.gram);
+    let context = design.context;
     let columns = independent_columns(design, &moments.gram, &tolerances)?;
     *moments = keep_columns(design, moments, &columns);
     if let Some(factor) = Cholesky::accurate(moments.gram.as_ref(), &moments.gram, context)? {

@@ -110,7 +110,9 @@ impl<'a> DesignMatrix<'a> {
             Term { feature, rescaling }
         };
         let terms = (0..features.n_features()).map(term).collect();
-        let (row_scale, response, whitening) = (None, Response::NONE, None);
+        let row_scale = None;
+        let response = Response::NONE;
+        let whitening = None;
         Ok(Self { features, intercept, terms, row_scale, response, whitening, stride: 1, context })
     }
 

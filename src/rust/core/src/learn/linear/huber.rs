@@ -66,11 +66,14 @@ impl HuberSettings {
         basis: &'a Basis,
         weighting: Weighting,
     ) -> Result<Reweighted<'a>> {
-        let (design, k) = (&basis.design, self.k);
+        let design = &basis.design;
+        let k = self.k;
         let mut coefficients = basis.least_squares()?;
         let noise = rounding_noise(basis, &coefficients);
         let (mut residuals, mut weights) = (vec![0.0; design.n_rows()], vec![0.0; design.n_rows()]);
-        let (mut scale, mut iterations, mut converged) = (0.0, 0, false);
+        let mut scale = 0.0;
+        let mut iterations = 0;
+        let mut converged = false;
         design.write_residuals(&coefficients, &mut residuals)?;
         while !converged && iterations < self.max_iterations {
             let roots = design.row_scale.as_deref().filter(|_| weighting == Weighting::Cases);
@@ -249,7 +252,8 @@ pub struct WeightSummary {
 
 impl WeightSummary {
     pub fn of(weights: &[f64]) -> Self {
-        let (n, downweighted) = (weights.len() as u32, count_downweighted(weights) as u32);
+        let n = weights.len() as u32;
+        let downweighted = count_downweighted(weights) as u32;
         let found = quantiles(weights, &[0.0, 0.5]);
         let share = f64::from(downweighted) / f64::from(n);
         Self { n, downweighted, share, min_weight: found[0], median_weight: found[1] }

@@ -198,7 +198,8 @@ impl<'a> Regression<'a> {
         root: &[f64],
         degrees_of_freedom: f64,
     ) -> Result<Estimates> {
-        let (stride, context) = (self.features.n_features() + 1, basis.design.context);
+        let stride = self.features.n_features() + 1;
+        let context = basis.design.context;
         let n_columns = root.len() / basis.design.width();
         // The root is copied on its way to the features, and then to R.
         context.afford(4 * n_columns * stride * size_of::<f64>(), "The table of covariances")?;

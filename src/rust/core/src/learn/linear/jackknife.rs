@@ -32,7 +32,8 @@ pub fn jackknife(
     psi: impl Fn(&Block) -> Vec<f64>,
     psi_change: impl Fn(&Block, &mut [f64]),
 ) -> Result<Vec<f64>> {
-    let (width, context) = (design.width(), design.context);
+    let width = design.width();
+    let context = design.context;
     let (size, n_clusters) = (curvature.side, code_limit(clusters));
     let n_values = size * (3 * n_clusters + n_clusters.min(size));
     context.afford(n_values * size_of::<f64>(), "The table of covariances")?;

@@ -25,7 +25,8 @@ pub fn lbfgs(
     tolerance: f64,
     max_steps: usize,
 ) -> Result<(Vec<f64>, Convergence)> {
-    let (mut coefficients, context) = (objective.start(), objective.design.context);
+    let mut coefficients = objective.start();
+    let context = objective.design.context;
     let bytes = (2 * MEMORY + 10) * coefficients.len() * size_of::<f64>();
     context.afford(bytes, "Logistic regression")?;
     // The preconditioner is the Hessian of equally likely classes, `(I - 11'/K) ⊗ A`.

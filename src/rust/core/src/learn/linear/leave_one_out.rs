@@ -43,7 +43,8 @@ impl DesignMatrix<'_> {
         positions: &[u32],
         influence: impl Fn(usize, f64) -> f64 + Sync,
     ) -> Result<LeftOut> {
-        let (width, Response { values, rescaling }) = (self.width(), self.response);
+        let width = self.width();
+        let Response { values, rescaling } = self.response;
         let roots = self.row_scale.as_deref();
         let of_chunk = |positions: &[u32]| {
             self.context.check()?;

@@ -11,7 +11,7 @@ use ndarray::Axis;
 
 use super::design::{Block, DesignMatrix};
 use super::model::BLOCK_ROWS;
-use crate::data::frame::tally;
+use crate::data::frame::tabulate;
 use crate::numeric::matrix::{array, array_mut, matrix, matrix_mut, mirror};
 use crate::numeric::simd::vectorised;
 use crate::numeric::softmax::softmax;
@@ -31,7 +31,7 @@ pub struct Classes<'a> {
 
 impl<'a> Classes<'a> {
     pub fn new(codes: &'a [u32], n_labels: usize, weights: Option<&'a [f64]>) -> Self {
-        let counts = tally(codes, n_labels);
+        let counts = tabulate(codes, n_labels);
         let present: Vec<u32> = (0..n_labels as u32).filter(|&c| counts[c as usize] > 0).collect();
         let position = |code: &u32| present.partition_point(|other| other < code) as u32;
         let has_all = present.len() == n_labels;

@@ -55,7 +55,8 @@ impl Newton<'_> {
         small_movement: f64,
         max_steps: usize,
     ) -> Result<(Convergence, Option<Cholesky>)> {
-        let (&Self { objective, gram }, context) = (self, self.objective.design.context);
+        let &Self { objective, gram } = self;
+        let context = self.objective.design.context;
         let mut current = objective.evaluate(coefficients, true)?;
         let (mut curvature, mut drift) = (None, 0.0);
         for _ in 0..max_steps {

@@ -5,7 +5,7 @@
 //! combinations of its own values never occur.
 
 use super::chance::Model;
-use crate::data::frame::{Column, MISSING, tally};
+use crate::data::frame::{Column, MISSING, tabulate};
 use crate::data::identity;
 use crate::numeric::bits::mix;
 use crate::split::scattered;
@@ -22,7 +22,7 @@ pub(super) fn find(columns: &[&Column], first_equal: &[u32], classes: &[u32]) ->
     let key = |row: usize| u64::from(first_equal[row]) << 32 | u64::from(classes[row]);
     let keys: Vec<u64> = (0..classes.len()).map(|row| mix(key(row))).collect();
     let mut original = identity::first_equal(&keys)?;
-    let sizes = tally(&original, original.len());
+    let sizes = tabulate(&original, original.len());
     let mut distinct: Vec<usize> =
         (0..sizes.len()).filter(|&row| sizes[row] > 0 && classes[row] != MISSING).collect();
     distinct.sort_by_key(|&row| classes[row]);

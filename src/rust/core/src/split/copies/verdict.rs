@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::chance::Model;
 use super::matching::shares_target;
-use crate::data::frame::{Column, tally};
+use crate::data::frame::{Column, tabulate};
 use crate::data::target::Target;
 use crate::split::strata::scattered;
 use crate::{Context, Result};
@@ -19,7 +19,7 @@ pub(super) fn keep_real(
     target: &Target,
     context: &Context,
 ) -> Result<Option<Vec<u32>>> {
-    let mut sizes = tally(&original, original.len());
+    let mut sizes = tabulate(&original, original.len());
     let with_size = |least| (0..sizes.len()).filter(|&row| sizes[row] >= least).collect::<Vec<_>>();
     let (distinct, repeated) = (with_size(1), with_size(2));
     let mut typical: Vec<u32> = distinct.iter().map(|&row| sizes[row]).collect();

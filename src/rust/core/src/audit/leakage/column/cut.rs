@@ -124,7 +124,8 @@ impl CutPoint {
             |from: usize, to: usize| (values[to] - values[from]).abs() / (to - from).max(1) as f64;
         // Values on a grid cannot come closer than its step, however many rows they have.
         let step = |edge: f64, next: Option<&f64>| next.map_or(0.0, |next| (next - edge).abs());
-        let (low, high) = (values[at - 1], values[at]);
+        let low = values[at - 1];
+        let high = values[at];
         let low_step = step(low, values[..at].iter().rfind(|&&value| value != low));
         let high_step = step(high, values[at..].iter().find(|&&value| value != high));
         let tied = values[below(2)] == low || values[above(2)] == high;

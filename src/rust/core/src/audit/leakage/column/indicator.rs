@@ -5,7 +5,7 @@ use super::{FEW_LEVELS, MOST_CLASSES, Predictor};
 use crate::audit::leakage::evidence::{Evidence, Kind, MISSINGNESS, SPECIAL_VALUE};
 use crate::audit::leakage::pair::Pair;
 use crate::audit::leakage::{Thresholds, surprisal};
-use crate::data::frame::tally;
+use crate::data::frame::tabulate;
 use crate::data::ranks::commonest;
 use crate::wording::{count, percent};
 
@@ -50,13 +50,14 @@ pub fn coverage(pair: &Pair, thresholds: &Thresholds) -> (f64, f64) {
     if size > MOST_CLASSES {
         return (0.0, 0.0);
     }
-    let tally =
-        |codes: &[u32]| tally(&Vec::from_iter(codes.iter().map(|&code| outcome(code))), size);
-    let (present, absent) = (tally(pair.present()), tally(pair.absent()));
-    let mode = commonest(&pair.x.counts).map_or(present.clone(), |level| tally(pair.level(level)));
+    let tabulate =
+        |codes: &[u32]| tabulate(&Vec::from_iter(codes.iter().map(|&code| outcome(code))), size);
+    let (present, absent) = (tabulate(pair.present()), tabulate(pair.absent()));
+    let mode =
+        commonest(&pair.x.counts).map_or(present.clone(), |level| tabulate(pair.level(level)));
     let rest = present.iter().zip(&mode).map(|(all, mode)| all - mode).collect();
     let common = pair.levels().filter(|level| level.len() as f64 >= EXCEPTIONS_DUE);
-    let levels = common.map(tally).chain([absent.clone()]).collect();
+    let levels = common.map(tabulate).chain([absent.clone()]).collect();
     let mut best = (0.0, 0.0);
     for sides in [levels, vec![present.clone()], vec![rest]] {
         for class in 0..size {
@@ -139,7 +140,7 @@ pub fn judge(
     abrupt: bool,
 ) -> Option<Evidence> {
     let totals = if kind == MISSINGNESS { &pair.y.counts } else { &pair.target_counts };
-    let inside = tally(inside, totals.len());
+    let inside = tabulate(inside, totals.len());
     let outside: Vec<u32> = totals.iter().zip(&inside).map(|(all, inside)| all - inside).collect();
     let n = totals.iter().sum::<u32>() as usize;
     let mut found = Vec::new();

@@ -32,7 +32,9 @@ pub fn evidence(table: &Table, times: &[f64], delay: &Structure) -> Result<Vec<(
     }
     table.judge_each(|&Profile { column, .. }| {
         let rows = column.present((0..times.len() as u32).step_by(times.len().div_ceil(ROWS_READ)));
-        let (mut traced, mut later, mut unfinished) = (0, 0, Vec::new());
+        let mut traced = 0;
+        let mut later = 0;
+        let mut unfinished = Vec::new();
         for &row in &rows {
             let Some(&source) = first_rows.get(&column.key(row)) else { continue };
             traced += 1;

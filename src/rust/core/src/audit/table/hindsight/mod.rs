@@ -104,7 +104,8 @@ fn lags(table: &Table, series: &Series, delay: &Structure) -> Result<Vec<(String
 }
 
 fn overlapping(table: &Table, series: &Series, horizon: usize) -> Result<Vec<Finding>> {
-    let (steps, target) = (Cases::steps_of(series), &table.input.target.name);
+    let steps = Cases::steps_of(series);
+    let target = &table.input.target.name;
     table.judge_each(|&Profile { column, .. }| {
         let cases = Cases::new(series, &steps, column);
         // The first shape that fits is the simplest account of the column.

@@ -185,7 +185,8 @@ impl Pair<'_, '_> {
     /// Each candidate's sigmoid, from the folds that train on both classes.
     fn calibrate(&self, folds: &[Split]) -> Result<Vec<Option<Sigmoid>>> {
         let Trainer { candidates, points, progress, .. } = *self.trainer;
-        let (kernel, context) = (candidates[0].kernel, progress.context);
+        let kernel = candidates[0].kernel;
+        let context = progress.context;
         let held_out = folds.par_iter().with_max_len(1).filter_map(|fold| {
             let (train, test) = (self.among(&fold.train), self.among(&fold.test));
             let sides = self.is_later(&train);

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::dots::mixed_dot;
 use crate::data::bins::sample_positions;
-use crate::data::frame::{MISSING, gather, tally};
+use crate::data::frame::{MISSING, gather, tabulate};
 use crate::data::target::Target;
 use crate::learn::linear::model::{Coefficients, Linear};
 use crate::learn::linear::rescaling::Rescaling;
@@ -299,7 +299,7 @@ impl Outcome {
                 let present: Vec<u32> = if let Some(Self::Classes { present, .. }) = like {
                     present.clone()
                 } else {
-                    let counts = tally(&codes, n_classes);
+                    let counts = tabulate(&codes, n_classes);
                     (0..n_classes as u32).filter(|&class| counts[class as usize] > 0).collect()
                 };
                 let mut place_of = vec![MISSING; n_classes];

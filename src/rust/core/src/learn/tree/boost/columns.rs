@@ -125,7 +125,8 @@ fn as_bytes(bins: &Bins, values: &[f64]) -> Vec<u8> {
 
 /// Levels keep their order, which often means something. Too many of them share bins.
 fn plain(features: &Features, feature: usize, context: &Context) -> Result<BinnedColumn> {
-    let (n_rows, n_levels) = (features.n_rows(), features.kind(feature).n_levels());
+    let n_rows = features.n_rows();
+    let n_levels = features.kind(feature).n_levels();
     let (n_bins, coding) = if n_levels > 0 {
         let n_bins = n_levels.min(MOST_BINS);
         let table = (0..=n_levels).map(|level| (level * n_bins / n_levels) as u8);

@@ -17,7 +17,8 @@ struct Binned<'a> {
 
 impl Explain for BoostModel {
     fn explain(&self, recipe: &Recipe, view: FrameView, context: &Context) -> Result<Explanation> {
-        let (features, sources) = (&recipe.apply(view)?, &recipe.sources());
+        let features = &recipe.apply(view)?;
+        let sources = &recipe.sources();
         let n_rows = features.n_rows();
         let bins = self.columns.par_iter().map(|column| column.read(features, 0..n_rows)).collect();
         let explanation = Explanation::zeros(n_rows, view.n_columns(), self.base_scores.clone());

@@ -74,7 +74,8 @@ impl<'a> Trainer<'a> {
             Target::Classes { .. } => 1.0,
         };
         let segments = segments_of(target, &weights, &base_scores, scale);
-        let (grower, seed) = (TreeGrower::new(options, table), set.seed);
+        let grower = TreeGrower::new(options, table);
+        let seed = set.seed;
         Ok(Self { options, objective, grower, segments, base_scores, scale, seed, n_trees: 0 })
     }
 
@@ -86,7 +87,8 @@ impl<'a> Trainer<'a> {
             origin + self.scale * f64::from(self.segments[row / SEGMENT_ROWS].score(class, row))
         };
         let of_class = |class| positions.iter().map(move |&row| score(class, row as usize));
-        let (n_rows, width) = (positions.len(), self.objective.n_scores());
+        let n_rows = positions.len();
+        let width = self.objective.n_scores();
         Predictions { n_rows, width, values: (0..width).flat_map(of_class).collect() }
     }
 
@@ -94,7 +96,8 @@ impl<'a> Trainer<'a> {
     pub fn into_model(self, mut trees: Vec<Tree>) -> BoostModel {
         trees.iter_mut().flat_map(|tree| &mut tree.values).for_each(|value| *value *= self.scale);
         let all = &self.grower.table.columns;
-        let (mut columns, mut positions) = (Vec::new(), vec![None; all.len()]);
+        let mut columns = Vec::new();
+        let mut positions = vec![None; all.len()];
         for split in trees.iter_mut().flat_map(|tree| &mut tree.splits) {
             let at = split.column as usize;
             split.column = *positions[at].get_or_insert_with(|| {
@@ -164,7 +167,8 @@ impl<'a> Trainer<'a> {
         let total = |leaf: usize, kind: usize| -> f64 {
             sums.iter().map(|segment| f64::from(segment[leaf][kind])).sum()
         };
-        let (leaves, Options { learning_rate, given, .. }) = (0..=splits.len(), self.options);
+        let leaves = 0..=splits.len();
+        let Options { learning_rate, given, .. } = self.options;
         let newton = |leaf| -total(leaf, 0) / (total(leaf, 1) + given.penalty).max(1e-30);
         let bounded = |leaf| newton(leaf).clamp(-LARGEST_LOGIT_STEP, LARGEST_LOGIT_STEP);
         let steps: Vec<f64> = match objective {
@@ -193,7 +197,8 @@ impl<'a> Trainer<'a> {
         validation: &TrainingSet,
         context: &Context,
     ) -> Result<usize> {
-        let (weights, rate) = (weights_of(validation), self.options.learning_rate);
+        let weights = weights_of(validation);
+        let rate = self.options.learning_rate;
         let mut segments =
             segments_of(validation.target(), &weights, &self.base_scores, self.scale);
         let longest = ((LONGEST / rate) as usize).min(MAX_TREES / 10 / self.objective.n_scores());

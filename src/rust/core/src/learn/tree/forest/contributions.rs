@@ -20,7 +20,8 @@ struct Ranked<'a> {
 
 impl Explain for ForestModel {
     fn explain(&self, recipe: &Recipe, view: FrameView, context: &Context) -> Result<Explanation> {
-        let (features, sources) = (&recipe.apply(view)?, &recipe.sources());
+        let features = &recipe.apply(view)?;
+        let sources = &recipe.sources();
         let table = RankTable::new(&self.bins, features, context)?;
         let columns = table.ranks.columns().into_iter().map(|column| column.to_vec()).collect();
         let base = vec![0.0; self.prediction.n_sums()];
@@ -45,7 +46,9 @@ impl Ensemble for Ranked<'_> {
             if node.is_split() {
                 let feature = self.table.feature_of(node.column());
                 let (column, source) = (node.column() as u32, self.sources[feature]);
-                let (low, high, inside) = (0, node.cut(), node.left());
+                let low = 0;
+                let high = node.cut();
+                let inside = node.left();
                 return Ok(Node::Split(Split { column, source, low, high, inside }));
             }
             let mut vote = 0.0;

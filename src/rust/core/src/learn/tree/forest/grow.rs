@@ -140,7 +140,8 @@ impl<'a> TreeGrower<'a> {
         }
         nodes.shrink_to_fit();
         class_counts.shrink_to_fit();
-        let (nodes, class_counts) = (Packed(nodes), Packed(class_counts));
+        let nodes = Packed(nodes);
+        let class_counts = Packed(class_counts);
         Tree { nodes, class_counts, level_ranks: self.level_ranks.clone(), covers: Vec::new() }
     }
 }
