@@ -176,16 +176,19 @@ impl Profile {
     }
 
     fn new(column: &Column, sampled: &[u32], clusters: Option<&[u32]>) -> Self {
+        // This pass comes first, so that the sample finds the column in the cache.
+        let ends = column.numbers().map(extremes);
         let sample = sorted(present_at(column, sampled));
         let longest = sample.chunk_by(|a, b| a == b).map(<[f64]>::len).max().unwrap_or(0);
         let commonest = Share { part: longest, whole: sample.len() };
         let missing = missing(column);
-        let (labels, range) = match &column.values {
-            Values::Numbers(values) => (None, Range::new(values, &sample)),
+        let range = ends.and_then(|ends| Range::new(ends, &sample));
+        let labels = match &column.values {
+            Values::Numbers(_) => None,
             Values::Categories { codes, labels } => {
                 let part = Share::of(&tabulate(codes, labels.len()), |&count| count == 1).part;
                 let lone = Share { part, whole: missing.whole - missing.part };
-                (Some(Labels { count: labels.len() as u32, lone }), None)
+                Some(Labels { count: labels.len() as u32, lone })
             }
         };
         let histogram = Histogram::new(&sample, labels.is_some());
@@ -250,8 +253,7 @@ impl Profile {
 }
 
 impl Range {
-    fn new(values: &[f64], sample: &[f64]) -> Option<Self> {
-        let (min, max, least) = extremes(values);
+    fn new((min, max, least): (f64, f64, f64), sample: &[f64]) -> Option<Self> {
         let sizes: Vec<f64> = sample.iter().filter(|&&x| x != 0.0).map(|x| x.abs()).collect();
         let typical = if sizes.is_empty() { least } else { median(&sizes) };
         let (large, small) = off_scale(&sizes, typical);

@@ -10,6 +10,7 @@ pub mod linear;
 mod link;
 pub mod permuted;
 pub mod registry;
+mod spread;
 mod training_set;
 pub mod tree;
 

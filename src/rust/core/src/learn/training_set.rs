@@ -1,7 +1,10 @@
 //! All that a learner may see.
 
+use std::sync::OnceLock;
+
 use rayon::prelude::*;
 
+use super::spread::Spread;
 use crate::data::bins::sample_positions;
 use crate::data::features::Features;
 use crate::data::selection::ValuesView;
@@ -25,12 +28,20 @@ pub struct TrainingSet<'a> {
     training: &'a Training<'a>,
     /// The steps that made the set, and the rows that they were given.
     origin: (&'a [Step], &'a Training<'a>),
+    spreads: OnceLock<Vec<Spread>>,
 }
 
 impl<'a> TrainingSet<'a> {
     /// For features that no step has made.
     pub fn new(training: &'a Training<'a>, features: &'a Features<'a>, seed: Seed) -> Self {
-        Self { features, seed, uses_held_out: false, training, origin: (&[], training) }
+        Self {
+            features,
+            seed,
+            uses_held_out: false,
+            training,
+            origin: (&[], training),
+            spreads: OnceLock::new(),
+        }
     }
 
     pub fn prepared(
@@ -59,6 +70,17 @@ impl<'a> TrainingSet<'a> {
     /// One positive case weight per row.
     pub fn weights(&self) -> Option<&[f64]> {
         self.training.weights()
+    }
+
+    /// One for each feature. A linear fit and its recipe share the pass.
+    pub fn spreads(&self) -> &[Spread] {
+        // Computed outside the lock, since a waiting thread of rayon's may take up another caller.
+        if let Some(spreads) = self.spreads.get() {
+            return spreads;
+        }
+        let of = |feature| Spread::of(self.features, feature, self.weights());
+        let spreads = (0..self.features.n_features()).into_par_iter().map(of).collect();
+        self.spreads.get_or_init(|| spreads)
     }
 
     /// Folds of the set's own rows that obey the declaration. The steps have seen them all.

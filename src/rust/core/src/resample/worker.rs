@@ -12,7 +12,7 @@ use super::plan::{LearnerRef, Study};
 use super::scorer::Assessment;
 use crate::data::selection::FrameView;
 use crate::data::target::Predictions;
-use crate::learn::contributions::{Form, feature_means};
+use crate::learn::contributions::Form;
 use crate::learn::registry::NativeLearner;
 use crate::learn::{TrainingSet, WithWarnings};
 use crate::metric::BlockSums;
@@ -81,7 +81,7 @@ impl Study<'_> {
                 recipe.restoration =
                     self.restorations(&[learner], &set, &recipe.restoration, context)?.remove(0);
                 if let Form::Linear(_) = fitted.model.as_model().form() {
-                    recipe.means = feature_means(set.features, set.weights());
+                    recipe.means = set.spreads().iter().map(|spread| spread.mean).collect();
                 }
                 let part = |model| Part { recipe, predictor: Predictor::Native(Box::new(model)) };
                 Ok(Product::Fitted(Box::new(fitted.map(part))))

@@ -6,7 +6,6 @@ pub mod sampled;
 pub(super) mod tree_shap;
 
 pub use self::explanation::Explanation;
-pub use self::linear::feature_means;
 use super::Link;
 use super::linear::Linear;
 use crate::data::selection::FrameView;

@@ -6,6 +6,8 @@ use super::aliases::{independent_columns, whitening};
 use super::design::{DesignMatrix, MAX_FEATURES, Moments, Term};
 use super::model::Linear;
 use crate::data::features::FeatureKind;
+use crate::learn::TrainingSet;
+use crate::learn::spread::Spread;
 use crate::numeric::cholesky::Cholesky;
 use crate::wording;
 use crate::{Result, Warning, fail};
@@ -58,16 +60,21 @@ impl<'a> Basis<'a> {
 
     /// For a fit that needs `X'X` only roughly, and not its factor. Columns that are independent on a
     /// sample are so on all rows, unless it missed outliers. Levels need their exact shares.
-    pub fn from_sample(design: DesignMatrix<'a>) -> Result<Self> {
+    pub fn from_sample(design: DesignMatrix<'a>, set: &TrainingSet) -> Result<Self> {
         let is_number = |term: &Term| design.features.kind(term.feature) == FeatureKind::Numeric;
         let sample = design.sample(50 * design.width());
         if let Some(sample) = sample.filter(|_| design.terms.iter().all(is_number)) {
             let mut basis = Self::new(sample)?;
             basis.moments.gram /= basis.design.share_visited();
-            let is_foreseen = |(j, sum): (usize, &f64)| *sum <= 2.0 * basis.moments.gram[(j, j)];
+            let is_foreseen = |(term, j): (&Term, usize)| {
+                let Spread { mean, variance } = set.spreads()[term.feature];
+                let square =
+                    variance * term.rescaling.factor.powi(2) + term.rescaling.apply(mean).powi(2);
+                square * design.n_rows() as f64 <= 2.0 * basis.moments.gram[(j, j)]
+            };
             if basis.aliased.is_empty()
                 && basis.design.whitening.is_none()
-                && design.sums_of_squares()?.iter().enumerate().all(is_foreseen)
+                && design.terms.iter().zip(design.first_term()..).all(is_foreseen)
             {
                 return Ok(Self { design, ..basis });
             }

@@ -247,17 +247,6 @@ impl<'a> DesignMatrix<'a> {
         Ok(Moments { gram: symmetric(matrix(gram, width)), cross: cross.to_vec() })
     }
 
-    /// The diagonal of `X'X`.
-    pub fn sums_of_squares(&self) -> Result<Vec<f64>> {
-        self.sum_blocks(self.width(), |block, sums| {
-            let columns = sums.iter_mut().zip(block.values.chunks(block.n_rows));
-            vectorised(
-                #[inline(always)]
-                || columns.for_each(|(sum, column)| *sum += dot(column, column)),
-            );
-        })
-    }
-
     pub fn write_residuals(&self, coefficients: &[f64], residuals: &mut [f64]) -> Result<()> {
         let blocks = residuals.par_chunks_mut(self.block_rows()).with_min_len(2).enumerate();
         blocks.try_for_each_init(Block::default, |block, (index, out)| {

@@ -93,7 +93,7 @@ impl Learner for Logistic {
                 Ok((log_odds, convergence.warning().into_iter().collect()))
             })?
         } else {
-            let basis = Basis::from_sample(DesignMatrix::new(features, true, context)?)?;
+            let basis = Basis::from_sample(DesignMatrix::new(features, true, context)?, set)?;
             let (coefficients, convergence) = maximise_likelihood(&basis, &classes)?;
             let warnings = basis.warnings().into_iter().chain(convergence.warning()).collect();
             (basis.model(&coefficients, classes.n_free())?, warnings)
