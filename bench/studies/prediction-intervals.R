@@ -17,6 +17,12 @@ independent <- function(noise) {
   function(n) list(train = draw(n), new = draw(2000L))
 }
 
+# The predictions take two values, apart from the pull of each left-out row.
+one_flag <- function(n) {
+  draw <- function(n) transform(data.frame(b = rbinom(n, 1L, 0.5)), y = b + rnorm(n))
+  list(train = draw(n), new = draw(2000L))
+}
+
 grouped <- function(n) {
   draw <- function(n) {
     id <- rep(seq_len(n / 10L), each = 10L)
@@ -40,6 +46,7 @@ kinds <- list(
   normal = independent(function(rows) rnorm(nrow(rows))),
   lognormal = independent(function(rows) rlnorm(nrow(rows))),
   `growing with b` = independent(function(rows) (0.2 + 3 * rows$b) * rnorm(nrow(rows))),
+  `one flag` = one_flag,
   `groups of 10` = grouped,
   `AR(0.8) in time` = timed(function(time) c(arima.sim(list(ar = 0.8), length(time)))),
   `growing in time` = timed(function(time) (1 + time) * rnorm(length(time))),
@@ -72,6 +79,6 @@ line <- function(kind, n) {
   data.frame(kind, n, t(means[1L, ]), spread = sd(found[1L, "ols", ]), high_b = means[2L, "ols"])
 }
 
-sizes <- function(kind) if (kind %in% names(kinds)[1:3]) c(40, 1000) else c(200, 1000)
+sizes <- function(kind) if (kind %in% names(kinds)[1:4]) c(40, 1000) else c(200, 1000)
 lines <- lapply(names(kinds), function(kind) do.call(rbind, lapply(sizes(kind), line, kind = kind)))
 print(do.call(rbind, lines), digits = 3L, row.names = FALSE)

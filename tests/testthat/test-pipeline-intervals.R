@@ -39,6 +39,21 @@ test_that("every kind of model holds its level, and is wider where errors are la
   expect_identical(dim(predict(models[[1]], new[0, ], "interval")), c(0L, 2L))
 })
 
+test_that("predictions that hardly differ do not give their own errors away", {
+  arms <- function(seed, n) {
+    withr::with_seed(seed, {
+      arm <- sample(2L, n, replace = TRUE)
+      data.frame(arm = factor(arm), y = arm + arm^2 * stats::rnorm(n))
+    })
+  }
+  new <- arms(539, 10000L)
+  for (learner in list(learner_ols(), learner_huber(), learner_ridge(1e7), learner_gp(1, 0.5))) {
+    bounds <- predict(fit(learner, arms(538, 1600L), "y", seed = 1), new, "interval", level = 0.9)
+    covered <- bounds$lower <= new$y & new$y <= bounds$upper
+    expect_lt(max(abs(tapply(covered, new$arm, mean) - 0.9)), 0.04)
+  }
+})
+
 test_that("spans stand in for the refits of a long support vector regression", {
   new <- fanning_table(535, 10000L)
   model <- fit(learner_svm(1, 8), fanning_table(534, 5000L), "y", seed = 1)

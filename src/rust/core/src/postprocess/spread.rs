@@ -12,10 +12,13 @@ use super::out_of_sample::OutOfSample;
 use crate::data::bins::Bins;
 use crate::data::frame::{Frame, Values};
 use crate::numeric::order::{distinct, sorted};
+use crate::numeric::vector::mean;
 
 const MOST_CURVES: usize = 8;
 const MOST_BINS: usize = 10;
 const ROWS_PER_BIN: usize = 25;
+/// Between two bins of the prediction, as a share of their mean absolute error.
+const LEAST_GAP: f64 = 0.3;
 /// The quantiles of a column are taken from about this many of its values.
 const QUANTILE_SAMPLE: usize = 200;
 /// The columns that go on after the first test.
@@ -63,10 +66,11 @@ impl<'a> SpreadProblem<'a> {
         let ratios = problem.ratios(&entries, &vec![0.0; errors.len()]);
         let most = (errors.len() / ROWS_PER_BIN).clamp(2, MOST_BINS);
         let binned = |column: Option<u32>| match column.map(|at| &predictors.columns[at as usize]) {
-            None => Binned::new(None, sample.predictions.values.clone(), false, most),
+            None => Binned::of_predictions(&sample.predictions.values, errors, most),
             Some(own) => {
-                let values = sample.rows.iter().map(|&row| own.number(row)).collect();
-                Binned::new(column, values, matches!(own.values, Values::Categories { .. }), most)
+                let values: Vec<f64> = sample.rows.iter().map(|&row| own.number(row)).collect();
+                let are_codes = matches!(own.values, Values::Categories { .. });
+                Binned::new(column, quantile_bins(&values, are_codes, most), values)
             }
         };
         let columns: Vec<_> =
@@ -150,13 +154,28 @@ impl<'a> SpreadProblem<'a> {
 }
 
 impl Binned {
-    fn new(column: Option<u32>, values: Vec<f64>, are_codes: bool, most: usize) -> Self {
-        let spaced = values.iter().step_by((values.len() / QUANTILE_SAMPLE).max(1));
-        let sorted = sorted(spaced.copied().filter(|value| !value.is_nan()));
-        let bins = Bins::new(&sorted, are_codes, most);
+    fn new(column: Option<u32>, bins: Bins, values: Vec<f64>) -> Self {
         let bin_of = values.iter().map(|&value| bins.bin(value) as u8).collect();
         Self { column, bins, values, bin_of }
     }
+
+    /// A held-out prediction moves a little against its own outcome, which the model lacked. Where
+    /// predictions differ by little else, close bins would read the errors off them.
+    fn of_predictions(predicted: &[f64], errors: &[f64], most: usize) -> Self {
+        let close = Self::new(None, quantile_bins(predicted, false, most), predicted.to_vec());
+        let mean_error = |bin: u8| {
+            mean(errors.iter().zip(&close.bin_of).filter(|it| *it.1 == bin).map(|it| it.0.abs()))
+        };
+        let mut knots = Vec::from_iter(close.bins.values.iter().zip((0..).map(mean_error)));
+        knots.dedup_by(|next, kept| next.0 - kept.0 < LEAST_GAP * next.1.max(kept.1));
+        let bins = Bins { values: knots.iter().map(|knot| *knot.0).collect(), are_codes: false };
+        Self::new(None, bins, close.values)
+    }
+}
+
+fn quantile_bins(values: &[f64], are_codes: bool, most: usize) -> Bins {
+    let spaced = values.iter().step_by((values.len() / QUANTILE_SAMPLE).max(1));
+    Bins::new(&sorted(spaced.copied().filter(|value| !value.is_nan())), are_codes, most)
 }
 
 fn size(log_root: f64) -> f64 {
