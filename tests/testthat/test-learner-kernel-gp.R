@@ -20,7 +20,7 @@ test_that("two outcomes at one point give mean 40/21 and latent variance 1/21", 
 
 test_that("means and standard deviations equal the closed form", {
   new <- kernel_table(120, seed = 2)
-  for (n in c(5, 64, 203, 1030)) {
+  for (n in c(5, 64, 203, 1030, 1600)) {
     train <- kernel_table(n)
     unit <- population_sd(train$y)
     expected <- closed_form(

@@ -9,27 +9,28 @@ use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{Mat, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
+use super::float::Float;
 use super::matrix::{add_product, array_mut, lower_panels, matrix, matrix_mut};
 use super::vector::dot;
 use crate::{Context, Result, fail};
 
 /// The factor `L` of a positive definite `A = L L'`. Only the lower triangle of `A` is read.
 #[derive(Clone)]
-pub struct Cholesky {
+pub struct Cholesky<T = f64> {
     /// Column by column.
-    pub values: Vec<f64>,
+    pub values: Vec<T>,
     pub side: usize,
 }
 
-impl Cholesky {
+impl<T: Float> Cholesky<T> {
     /// Overwrites `values`. `factorise_block` does the diagonal block of each panel, and the result
     /// is `None` as soon as it refuses one. `progress` hears the share of the work that is done.
     pub fn in_place(
-        mut values: Vec<f64>,
-        factorise_block: fn(MatMut<f64>) -> bool,
+        mut values: Vec<T>,
+        factorise_block: fn(MatMut<T>) -> bool,
         progress: impl Fn(f64) -> Result<()> + Sync,
     ) -> Result<Option<Self>> {
-        let finish = |panel: MatMut<f64>| {
+        let finish = |panel: MatMut<T>| {
             let width = panel.ncols();
             let (mut diagonal, below) = panel.split_at_row_mut(width);
             let is_definite = factorise_block(diagonal.rb_mut());
@@ -46,7 +47,7 @@ impl Cholesky {
             // The next panel is finished while the other threads update the later ones.
             let tasks = rest.par_iter_mut().with_max_len(1).enumerate().map(|(index, panel)| {
                 progress(1.0 - (1.0 - (step - 1) as f64 / count as f64).powi(3))?;
-                add_product(panel.rb_mut(), -1.0, source, source);
+                add_product(panel.rb_mut(), T::narrow(-1.0), source, source);
                 Ok(index > 0 || finish(panel.rb_mut()))
             });
             is_definite = tasks.try_reduce(|| true, |a, b| Ok(a && b))?;
@@ -55,6 +56,36 @@ impl Cholesky {
         Ok(is_definite.then_some(Self { values, side }))
     }
 
+    pub fn lower(&self) -> MatRef<'_, T> {
+        matrix(&self.values, self.side)
+    }
+
+    /// Replaces each column `b` of `values` by `A⁻¹ b`.
+    pub fn solve(&self, values: &mut [T], context: &Context) -> Result<()> {
+        self.in_batches(values, context, |b| self.lower().solve_lower_triangular_in_place(b))?;
+        self.solve_transposed(values, context)
+    }
+
+    /// Replaces each column `b` of `values` by `L⁻ᵀ b`.
+    pub fn solve_transposed(&self, values: &mut [T], context: &Context) -> Result<()> {
+        let upper = self.lower().transpose();
+        self.in_batches(values, context, |b| upper.solve_upper_triangular_in_place(b))
+    }
+
+    fn in_batches(
+        &self,
+        values: &mut [T],
+        context: &Context,
+        solve: impl Fn(MatMut<T>) + Sync,
+    ) -> Result<()> {
+        const COLUMNS: usize = 128;
+        values
+            .par_chunks_mut(COLUMNS * self.side.max(1))
+            .try_for_each(|batch| context.check().map(|()| solve(matrix_mut(batch, self.side))))
+    }
+}
+
+impl Cholesky {
     /// With the diagonal raised by the share `damping`. `None` unless that is positive definite.
     pub fn new(symmetric: MatRef<f64>, damping: f64, context: &Context) -> Result<Option<Self>> {
         let side = symmetric.nrows();
@@ -98,52 +129,24 @@ impl Cholesky {
         Ok((dot(&probe, &probe).sqrt() * LEAST_EIGENVALUE < 1.0).then_some(factor))
     }
 
-    pub fn lower(&self) -> MatRef<'_, f64> {
-        matrix(&self.values, self.side)
-    }
-
-    /// Replaces each column `b` of `values` by `A⁻¹ b`.
-    pub fn solve(&self, values: &mut [f64], context: &Context) -> Result<()> {
-        self.in_batches(values, context, |b| self.lower().solve_lower_triangular_in_place(b))?;
-        self.solve_transposed(values, context)
-    }
-
-    /// Replaces each column `b` of `values` by `L⁻ᵀ b`.
-    pub fn solve_transposed(&self, values: &mut [f64], context: &Context) -> Result<()> {
-        let upper = self.lower().transpose();
-        self.in_batches(values, context, |b| upper.solve_upper_triangular_in_place(b))
-    }
-
     /// A matrix `S` with `S S' = A⁻¹`, column by column.
     pub fn inverse_root(&self, context: &Context) -> Result<Vec<f64>> {
         let mut root = vec![0.0; self.values.len()];
         array_mut(&mut root, self.side).diag_mut().fill(1.0);
         self.solve_transposed(&mut root, context).map(|()| root)
     }
-
-    fn in_batches(
-        &self,
-        values: &mut [f64],
-        context: &Context,
-        solve: impl Fn(MatMut<f64>) + Sync,
-    ) -> Result<()> {
-        const COLUMNS: usize = 128;
-        values
-            .par_chunks_mut(COLUMNS * self.side.max(1))
-            .try_for_each(|batch| context.check().map(|()| solve(matrix_mut(batch, self.side))))
-    }
 }
 
 /// Overwrites a small square with the factor of its lower triangle; false unless that is of a
 /// positive definite matrix.
-pub fn factorise_block(mut square: MatMut<f64>) -> bool {
-    let needs = cholesky_in_place_scratch::<f64>(square.nrows(), Par::Seq, Default::default());
+pub fn factorise_block<T: Float>(mut square: MatMut<T>) -> bool {
+    let needs = cholesky_in_place_scratch::<T>(square.nrows(), Par::Seq, Default::default());
     let mut memory = MemBuffer::new(needs);
     let stack = MemStack::new(&mut memory);
     let outcome =
         cholesky_in_place(square.rb_mut(), Default::default(), Par::Seq, stack, Default::default());
     // faer leaves its scratch work above the diagonal.
-    (1..square.ncols()).for_each(|j| square.rb_mut().get_mut(..j, j).fill(0.0));
+    (1..square.ncols()).for_each(|j| square.rb_mut().get_mut(..j, j).fill(T::default()));
     outcome.is_ok()
 }
 

@@ -1,10 +1,9 @@
 //! Arithmetic in either precision, written so that the compiler turns its loops into SIMD.
 
-use std::ops::Sub;
+use faer::traits::RealField;
 
-/// `f32` for support vector machines, whose solver stops far above its rounding error, and `f64`
-/// for all else.
-pub trait Float: Copy + Default + Send + Sync + Sub<Output = Self> + Into<f64> {
+/// `f32` where a solver stops far above its rounding error or corrects it, and `f64` for all else.
+pub trait Float: RealField + Copy + Default + Into<f64> {
     /// Far-off values are clamped, so that no difference is `NaN`.
     fn narrow(value: f64) -> Self;
 

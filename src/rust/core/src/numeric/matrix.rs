@@ -9,14 +9,15 @@ use faer::{Accum, Mat, MatMut, MatRef, Par};
 use ndarray::{ArrayView2, ArrayViewMut2, Axis, ShapeBuilder};
 use rayon::prelude::*;
 
+use super::float::Float;
 use super::vector::dot;
 
 /// Views `values`, stored column by column, as a matrix of `n_rows` rows.
-pub fn matrix(values: &[f64], n_rows: usize) -> MatRef<'_, f64> {
+pub fn matrix<T>(values: &[T], n_rows: usize) -> MatRef<'_, T> {
     MatRef::from_column_major_slice(values, n_rows, values.len() / n_rows.max(1))
 }
 
-pub fn matrix_mut(values: &mut [f64], n_rows: usize) -> MatMut<'_, f64> {
+pub fn matrix_mut<T>(values: &mut [T], n_rows: usize) -> MatMut<'_, T> {
     let n_columns = values.len() / n_rows.max(1);
     MatMut::from_column_major_slice_mut(values, n_rows, n_columns)
 }
@@ -39,8 +40,8 @@ pub fn normalise_rows(mut table: ArrayViewMut2<f64>) {
 }
 
 /// The lower triangle of a square matrix, in panels that hold their columns from the diagonal down.
-pub fn lower_panels(mut square: MatMut<f64>) -> Vec<MatMut<f64>> {
-    let (width, mut panels) = (if square.nrows() <= 1024 { 64 } else { 192 }, Vec::new());
+pub fn lower_panels<T>(mut square: MatMut<T>) -> Vec<MatMut<T>> {
+    let (width, mut panels) = (if square.nrows() <= 1024 { 64 } else { 144 }, Vec::new());
     while square.ncols() > 0 {
         let width = width.min(square.ncols());
         let (panel, rest) = square.split_at_col_mut(width);
@@ -51,7 +52,7 @@ pub fn lower_panels(mut square: MatMut<f64>) -> Vec<MatMut<f64>> {
 }
 
 /// Adds to a panel its part of `sign * left * right'`. All three matrices end at the same row.
-pub fn add_product(panel: MatMut<f64>, sign: f64, left: MatRef<f64>, right: MatRef<f64>) {
+pub fn add_product<T: Float>(panel: MatMut<T>, sign: T, left: MatRef<T>, right: MatRef<T>) {
     let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
     let (first, width) = (left.nrows() - panel.nrows(), panel.ncols());
     let (level, deeper) = left.get(first.., ..).split_at_row(width);

@@ -2,10 +2,11 @@
 
 use crate::numeric::simd::vectorised;
 
+const LANES: usize = 16;
+
 /// Sums in fixed lanes.
 #[inline(always)]
 pub fn dot(left: &[f64], right: &[f64]) -> f64 {
-    const LANES: usize = 16;
     let (left, right) = (left.chunks_exact(LANES), right.chunks_exact(LANES));
     let rest: f64 = left.remainder().iter().zip(right.remainder()).map(|(a, b)| a * b).sum();
     let mut sums = [0.0; LANES];
@@ -38,6 +39,11 @@ pub fn add_multiple<T: Copy + Into<f64>>(sums: &mut [f64], weight: f64, values: 
         #[inline(always)]
         || sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += weight * value.into()),
     );
+}
+
+/// The greatest magnitude.
+pub fn largest<T: Copy + Into<f64>>(values: &[T]) -> f64 {
+    values.iter().fold(0.0, |largest, &value| value.into().abs().max(largest))
 }
 
 /// Of the values that are not `NaN`.
@@ -73,16 +79,34 @@ pub fn serial_correlation(values: &[f64]) -> f64 {
     values.windows(2).map(|pair| pair[0] * pair[1]).sum::<f64>() / dot(&values, &values)
 }
 
-/// Written without a branch, which would be taken at random.
+/// A branch on each row would be taken at random, so rows are first marked in words of 64 bits.
 pub fn rows_where(n_rows: usize, keep: impl Fn(usize) -> bool) -> Vec<u32> {
-    let (mut rows, mut count) = (vec![0; n_rows], 0);
-    for row in 0..n_rows {
-        rows[count] = row as u32;
-        count += usize::from(keep(row));
+    let mut words = vec![0_u64; n_rows.div_ceil(64)];
+    vectorised(
+        #[inline(always)]
+        || {
+            for (word, start) in words.iter_mut().zip((0..).step_by(64)) {
+                let bits = 0..64.min(n_rows - start);
+                *word = bits.fold(0, |word, bit| word | (u64::from(keep(start + bit)) << bit));
+            }
+        },
+    );
+    let mut rows = Vec::with_capacity(words.iter().map(|word| word.count_ones() as usize).sum());
+    for (mut word, start) in words.into_iter().zip((0..n_rows as u32).step_by(64)) {
+        rows.extend((0..word.count_ones()).map(|_| {
+            let row = start + word.trailing_zeros();
+            word &= word - 1;
+            row
+        }));
     }
-    rows.truncate(count);
-    rows.shrink_to_fit();
     rows
+}
+
+pub fn count_where<T: Copy>(values: &[T], is_counted: impl Fn(T) -> bool) -> usize {
+    vectorised(
+        #[inline(always)]
+        || values.iter().map(|&value| usize::from(is_counted(value))).sum(),
+    )
 }
 
 /// `b` if either is `NaN`. That makes it one instruction, which `min` is not.
@@ -118,11 +142,24 @@ pub fn extremes(values: &[f64]) -> (f64, f64, f64) {
 
 #[inline(always)]
 fn lowest(values: &[f64], size: impl Fn(f64) -> f64) -> f64 {
-    let whole = values.chunks_exact(16);
-    let mut lanes = [f64::INFINITY; 16];
-    let rest = whole.remainder();
-    for chunk in whole {
-        lanes.iter_mut().zip(chunk).for_each(|(low, &value)| *low = lesser(size(value), *low));
+    fold_lanes(values, f64::INFINITY, |low, x| lesser(size(x), low), lesser)
+}
+
+/// Independent accumulators let the compiler vectorise a floating-point reduction.
+#[inline(always)]
+pub fn fold_lanes(
+    values: &[f64],
+    start: f64,
+    step: impl Fn(f64, f64) -> f64,
+    join: impl Fn(f64, f64) -> f64,
+) -> f64 {
+    let mut lanes = [start; LANES];
+    let chunks = values.chunks_exact(LANES);
+    let rest = chunks.remainder().iter().fold(start, |so_far, &x| step(so_far, x));
+    for chunk in chunks {
+        for (lane, &x) in lanes.iter_mut().zip(chunk) {
+            *lane = step(*lane, x);
+        }
     }
-    rest.iter().map(|&value| size(value)).chain(lanes).fold(f64::INFINITY, f64::min)
+    lanes.into_iter().fold(rest, join)
 }

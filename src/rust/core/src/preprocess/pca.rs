@@ -11,7 +11,7 @@ use super::scale::weighted_standardiser;
 use super::set::PreparedSet;
 use crate::data::features::Features;
 use crate::numeric::matrix::{add_cross_product, matrix};
-use crate::numeric::vector::dot;
+use crate::numeric::vector::{dot, largest};
 use crate::{Context, Result, fail};
 
 /// The side of the largest matrix that is decomposed, which takes a few seconds.
@@ -131,7 +131,7 @@ impl Pca {
 
 /// An eigenvector's sign is arbitrary, so its largest loading is made positive.
 fn oriented(mut loadings: Vec<f64>) -> Vec<f64> {
-    let largest = loadings.iter().fold(0.0, |largest, loading| loading.abs().max(largest));
+    let largest = largest(&loadings);
     // Of loadings that differ only by rounding, the first decides.
     let leading = loadings.iter().find(|loading| loading.abs() > largest * (1.0 - 1e-9));
     let sign = leading.map_or(1.0, |loading| loading.signum());

@@ -1,9 +1,7 @@
 //! Centring and scaling by the population standard deviation.
 
 use crate::numeric::simd::vectorised;
-use crate::numeric::vector::{greater, lesser};
-
-const LANES: usize = 16;
+use crate::numeric::vector::{fold_lanes, greater, lesser};
 
 /// The mean and the reciprocal of `sqrt(sum((x - mean)^2) / n)`, skipping `NaN`. A constant column
 /// gets the factor zero. Values are first brought into [-1, 1], so no offset or unit costs digits.
@@ -43,25 +41,6 @@ pub(crate) fn weighted_standardiser(values: &[f64], weights: Option<&[f64]>) -> 
 #[inline(always)]
 fn sum_known(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
     fold_lanes(values, 0.0, |sum, x| sum + if x.is_nan() { 0.0 } else { term(x) }, |a, b| a + b)
-}
-
-/// Independent accumulators let the compiler vectorise a floating-point reduction.
-#[inline(always)]
-fn fold_lanes(
-    values: &[f64],
-    start: f64,
-    step: impl Fn(f64, f64) -> f64,
-    join: impl Fn(f64, f64) -> f64,
-) -> f64 {
-    let mut lanes = [start; LANES];
-    let chunks = values.chunks_exact(LANES);
-    let rest = chunks.remainder().iter().fold(start, |so_far, &x| step(so_far, x));
-    for chunk in chunks {
-        for (lane, &x) in lanes.iter_mut().zip(chunk) {
-            *lane = step(*lane, x);
-        }
-    }
-    lanes.into_iter().fold(rest, join)
 }
 
 #[cfg(test)]

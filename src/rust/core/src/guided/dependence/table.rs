@@ -7,7 +7,7 @@ use crate::data::frame::{Column, MISSING, tabulate};
 use crate::data::target::Target;
 use crate::metric::Metric;
 use crate::numeric::bits::mix;
-use crate::numeric::vector::mean;
+use crate::numeric::vector::{largest, mean};
 use crate::runtime::seed::Seed;
 use crate::split::{Dataset, scattered};
 
@@ -137,7 +137,7 @@ pub struct Table<'a> {
 }
 
 fn standardised(values: Vec<f64>) -> Vec<f64> {
-    let size = values.iter().fold(0.0, |most: f64, x| most.max(x.abs()));
+    let size = largest(&values);
     let centre = mean(values.iter().map(|x| x / size));
     let spread = mean(values.iter().map(|x| (x / size - centre).powi(2))).sqrt();
     values.iter().map(|x| (x / size - centre) / spread).collect()

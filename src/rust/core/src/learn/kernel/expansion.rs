@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::points::{Panels, Points};
@@ -62,6 +63,18 @@ impl<T: Float> Expansion<T> {
             }
         }
         Ok(())
+    }
+
+    /// Adds the one sum at every point to `sums`, in parallel.
+    pub fn add_to_all(
+        &self,
+        points: &Panels<T>,
+        sums: &mut [f64],
+        context: &Context,
+    ) -> Result<()> {
+        sums.par_chunks_mut(BLOCK).enumerate().try_for_each(|(index, sums)| {
+            self.add_to(points, index * BLOCK..index * BLOCK + sums.len(), sums, context)
+        })
     }
 
     pub fn is_valid(&self, width: usize, n_outputs: usize) -> bool {

@@ -1,45 +1,36 @@
 //! Gaussian process regression with the kernel `k(x, y) = exp(-|x - y|² / (2 lengthscale²))`.
 //!
 //! With `A = K + noise * I`, and `k` the kernel between `x` and the training rows, a new outcome
-//! at `x` has mean `kᵀ A⁻¹ y` and variance `signal * (1 - kᵀ A⁻¹ k + noise)`. A case weight divides its row's noise.
+//! at `x` has mean `kᵀ A⁻¹ y` and variance `signal * (1 - kᵀ A⁻¹ k + noise)`.
 
-use faer::linalg::triangular_inverse::invert_lower_triangular;
-use faer::reborrow::ReborrowMut;
-use faer::{Mat, MatMut, Par};
+use faer::Mat;
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::candidates::{Setting, assess_in_groups, check_rows, check_size};
 use super::expansion::{BLOCK, Expansion, Term};
-use super::points::{LANES, Points};
 use super::progress::Progress;
 use super::scaling::{InputScaling, TargetScaling};
+use super::system::{Solution, System, kernel_matrix};
 use crate::data::features::{FeatureKind, Features};
 use crate::data::frame::gather;
 use crate::data::target::{Predictions, Task};
 use crate::learn::blocks::predict_blocks;
 use crate::learn::{Detail, Fitted, Fold, HeldOut, Learner, Model, TrainingSet};
-use crate::numeric::cholesky::{Cholesky, factorise_block};
-use crate::numeric::matrix::array_mut;
 use crate::numeric::vector::dot;
-use crate::numeric::weighted::weight_at;
 use crate::runtime::seed::Seed;
 use crate::store::payload::require;
-use crate::{Context, Result, fail};
+use crate::{Context, Result};
 
 /// The factor then fills the lower half of 800 MB.
 const MAX_ROWS: usize = 10_000;
 
-/// Up to here kernels are fitted side by side, each copied for its candidates.
+/// Up to here kernels are fitted side by side, each copied for its candidates. Past here a
+/// factor takes long enough to repay iterative refinement.
 const SHARED_ROWS: usize = 1500;
 
-/// The last rows of a factor give their leave-one-out errors cheaply. Longer tables are shuffled,
-/// which makes those a random sample.
+/// The last rows of a factor give their leave-one-out errors cheaply.
 const LEFT_OUT_ROWS: usize = 1000;
-
-/// Below this, a pivot of a matrix with a unit diagonal is mostly rounding error.
-const SMALLEST_PIVOT: f64 = 1e-6;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Gp {
@@ -82,61 +73,6 @@ impl PosteriorMeans {
     }
 }
 
-/// The lower triangle of `K`, column by column.
-fn kernel_matrix(points: &Points<f64>, context: &Context) -> Result<Vec<f64>> {
-    let (n, panels) = (points.len, points.panels());
-    context.afford(n * n * size_of::<f64>(), "The Gaussian process")?;
-    let mut matrix = vec![0.0; n * n];
-    matrix.par_chunks_mut(LANES * n).with_max_len(1).enumerate().try_for_each(
-        |(index, block)| {
-            let mut kernel = [0.0; BLOCK];
-            for tile in panels.tiles(index * LANES..n) {
-                let rows = tile.start..tile.end.min(n);
-                for (column, centre) in block.chunks_mut(n).zip(index * LANES..) {
-                    panels.radial(points.get(centre), tile.start, &mut kernel[..tile.len()]);
-                    column[rows.clone()].copy_from_slice(&kernel[..rows.len()]);
-                }
-            }
-            context.check()
-        },
-    )?;
-    Ok(matrix)
-}
-
-/// The Cholesky factor of `A`.
-fn factorise(
-    mut kernel: Vec<f64>,
-    noise: f64,
-    weights: Option<&[f64]>,
-    progress: &Progress,
-) -> Result<Cholesky> {
-    let n = kernel.len().isqrt();
-    let diagonal = array_mut(&mut kernel, n).into_diag().into_iter().enumerate();
-    diagonal.for_each(|(row, x)| *x += noise / weight_at(weights, row));
-    let has_large_pivots = |mut block: MatMut<f64>| {
-        factorise_block(block.rb_mut())
-            && block.diagonal().column_vector().iter().all(|&pivot| pivot >= SMALLEST_PIVOT)
-    };
-    match Cholesky::in_place(kernel, has_large_pivots, |share| progress.report(share))? {
-        Some(factor) => Ok(factor),
-        None => fail!(
-            FitFailed,
-            "The Gaussian process has rows too alike to fit with so little noise. Raise `noise`."
-        ),
-    }
-}
-
-/// The error `(A⁻¹ y)[i] / A⁻¹[i, i]` of each of the last rows, if it were left out (Rasmussen and
-/// Williams, 2006, section 5.4.2).
-fn last_errors(factor: &Cholesky, solved: &[f64]) -> Vec<f64> {
-    let first = factor.side.saturating_sub(LEFT_OUT_ROWS);
-    let mut inverse = Mat::zeros(factor.side - first, factor.side - first);
-    invert_lower_triangular(inverse.as_mut(), factor.lower().get(first.., first..), Par::Seq);
-    let error =
-        |(j, value): (usize, &f64)| value / dot(inverse.col_as_slice(j), inverse.col_as_slice(j));
-    solved[first..].iter().enumerate().map(error).collect()
-}
-
 /// One candidate's `yᵀ A⁻¹ y`.
 struct Solved {
     explained: f64,
@@ -155,28 +91,34 @@ fn train(
     let lengthscale = group[0].lengthscale.resolve(inputs.spread);
     let inputs = inputs.radial(std::f64::consts::FRAC_1_SQRT_2 / lengthscale);
     let mut order: Vec<u32> = (0..target.len() as u32).collect();
+    // Makes the last rows a random sample.
     if order.len() > LEFT_OUT_ROWS {
         order.shuffle(&mut Seed(0).generator());
     }
     let points = inputs.apply(set.features, 0..target.len()).take(&order);
     let (target, context) = (gather(&target, &order), progress.context);
     let case_weights = set.weights().map(|weights| gather(weights, &order));
-    let is_shared = group.len() > 1 && points.len <= SHARED_ROWS;
-    let shared = is_shared.then(|| kernel_matrix(&points, context)).transpose()?;
+    let is_small = points.len <= SHARED_ROWS;
+    let shared = (is_small && group.len() > 1).then(|| kernel_matrix(&points, 0.0, context));
+    let shared = shared.transpose()?;
+    let n_last = if set.wants_held_out() { points.len.min(LEFT_OUT_ROWS) } else { 0 };
     let mut terms = Vec::new();
     let fits = group.iter().zip(0..).map(|(gp, output)| {
-        let kernel = shared.clone().map_or_else(|| kernel_matrix(&points, context), Ok)?;
-        let mut weights = target.clone();
-        let factor = factorise(kernel, gp.noise.resolve(1.0), case_weights.as_deref(), progress)?;
-        factor.solve(&mut weights, context)?;
+        let (noise, case_weights) = (gp.noise.resolve(1.0), case_weights.as_deref());
+        let system = System { points: &points, noise, case_weights, progress };
+        let refined = if is_small { None } else { system.solve_by_refinement(&target, n_last)? };
+        let Solution { weights, precisions } =
+            refined.map_or_else(|| system.solve(shared.clone(), &target, n_last), Ok)?;
         let term = |(&weight, centre)| Term { centre, output, weight };
         terms.extend(weights.iter().zip(0..).map(term));
-        let held_out = set.wants_held_out().then(|| {
-            let errors = last_errors(&factor, &weights);
-            let last = &order[order.len() - errors.len()..];
-            let predicted =
-                last.iter().zip(errors).map(|(&at, e)| values[at as usize] - e * scale.unit);
-            HeldOut::at(set, last, Predictions::numeric(predicted.collect()))
+        // Left out, row `i` has the error `(A⁻¹ y)[i] / A⁻¹[i, i]` (Rasmussen and Williams, 5.4.2).
+        let held_out = (n_last > 0).then(|| {
+            let first = order.len() - n_last;
+            let left_out = |(at, precision): (usize, f64)| {
+                values[order[at] as usize] - weights[at] / precision * scale.unit
+            };
+            let predicted = (first..).zip(precisions).map(left_out).collect();
+            HeldOut::at(set, &order[first..], Predictions::numeric(predicted))
         });
         Ok(Solved { explained: dot(&weights, &target), held_out })
     });
@@ -260,9 +202,9 @@ impl Model for GpModel {
         if features.n_rows() == 0 {
             return Ok(Predictions::zeros(0, 1));
         }
-        let kernel = kernel_matrix(centres, context)?;
-        let weights = case_weights.as_deref();
-        let factor = factorise(kernel, self.noise, weights, &Progress::new(context))?;
+        let (case_weights, progress) = (case_weights.as_deref(), &Progress::new(context));
+        let system = System { points: centres, noise: self.noise, case_weights, progress };
+        let factor = system.factor(None)?;
         predict_blocks(features.n_rows(), 1, ROWS, context, |rows| {
             let panels = inputs.apply(features, rows.clone()).panels();
             let mut kernel = Mat::zeros(ROWS, centres.len);

@@ -7,5 +7,6 @@ mod points;
 mod progress;
 mod scaling;
 pub mod svm;
+mod system;
 #[cfg(test)]
 mod tests;

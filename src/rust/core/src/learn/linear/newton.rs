@@ -6,7 +6,7 @@ use super::likelihood::{Convergence, Objective};
 use crate::Result;
 use crate::numeric::cholesky::Cholesky;
 use crate::numeric::matrix::quadratic_form;
-use crate::numeric::vector::{add_multiple, dot};
+use crate::numeric::vector::{add_multiple, dot, largest};
 
 /// With fewer rows than this, no pass over them is worth saving.
 pub const MANY_ROWS: usize = 20_000;
@@ -85,8 +85,4 @@ impl Newton<'_> {
         }
         Ok((Convergence::Unfinished, curvature))
     }
-}
-
-fn largest(step: &[f64]) -> f64 {
-    step.iter().fold(0.0, |largest, change| change.abs().max(largest))
 }

@@ -6,10 +6,12 @@ use rayon::prelude::*;
 
 use super::settings::Kernel;
 use super::smo::MAX_SIZE;
-use crate::learn::kernel::expansion::{BLOCK, Expansion, Term};
+use crate::learn::kernel::expansion::{Expansion, Term};
 use crate::learn::kernel::points::{LANES, Panels, Points};
 use crate::numeric::vector::add_multiple;
 use crate::{Context, Result};
+
+const LINES_PER_TASK: usize = 128;
 
 pub struct Gram {
     kernel: Kernel,
@@ -55,8 +57,8 @@ impl Gram {
         let padded = rows.len().next_multiple_of(LANES);
         out.resize(padded * padded, 0.0);
         let panels = self.cache.is_empty().then(|| self.points.take(rows).panels());
-        for (line, &row) in out.chunks_exact_mut(padded).zip(rows) {
-            context.check()?;
+        let lines = out.par_chunks_exact_mut(padded).zip(rows).with_min_len(LINES_PER_TASK);
+        lines.try_for_each(|(line, &row)| {
             match (&panels, self.kernel) {
                 (Some(panels), Kernel::Rbf) => {
                     panels.radial(self.points.get(row as usize), 0, line)
@@ -69,8 +71,8 @@ impl Gram {
                     line.iter_mut().zip(rows).for_each(|(to, &other)| *to = values[other as usize]);
                 }
             }
-        }
-        Ok(())
+            context.check()
+        })
     }
 
     /// Adds every term's multiple of its row of the matrix to `sums`.
@@ -78,11 +80,7 @@ impl Gram {
         if self.kernel == Kernel::Linear {
             self.panels.add_linear(&linear_weights(&self.points, &terms), 0, sums);
         } else if self.cache.is_empty() {
-            let expansion = Expansion::new(&self.points, terms);
-            return sums.par_chunks_mut(BLOCK).enumerate().try_for_each(|(index, sums)| {
-                let rows = index * BLOCK..index * BLOCK + sums.len();
-                expansion.add_to(&self.panels, rows, sums, context)
-            });
+            Expansion::new(&self.points, terms).add_to_all(&self.panels, sums, context)?;
         } else {
             for term in terms {
                 add_multiple(sums, term.weight, self.cached_row(term.centre));

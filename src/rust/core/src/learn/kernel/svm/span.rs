@@ -4,21 +4,21 @@
 //! in feature space from the free support vectors (Vapnik and Chapelle, 2000). On a long table few
 //! roles change.
 
+use faer::ColRef;
 use rayon::prelude::*;
 
 use super::decision::Solution;
 use crate::learn::kernel::points::Points;
 use crate::numeric::cholesky::{Cholesky, factorise_block};
 use crate::numeric::matrix::matrix_mut;
-use crate::numeric::vector::dot;
 use crate::{Context, Result};
 
 /// Past this, the spans cost about as much as a refit.
 const MOST_FREE: usize = 2500;
-/// Above the rounding errors of a kernel in single precision.
-const DAMPING: f64 = 1e-5;
+/// Above the rounding errors of a factor in single precision.
+const DAMPING: f32 = 1e-5;
 /// A constant added to the kernel stands for the intercept.
-const INTERCEPT: f64 = 1.0;
+const INTERCEPT: f32 = 1.0;
 const ROWS_PER_TASK: usize = 224;
 
 /// One shift for each of `positions`, under the radial kernel. `bound` gives a row's cost.
@@ -37,12 +37,12 @@ pub fn shifts(
         return Ok(None);
     }
     let (panels, side) = (points.take(&free).panels(), free.len());
-    let write_kernel = |row: u32, column: &mut [f64]| {
+    let write_kernel = |row: u32, column: &mut [f32]| {
         let mut values = vec![0.0; panels.padded()];
         panels.radial(points.get(row as usize), 0, &mut values);
-        column.iter_mut().zip(values).for_each(|(to, value)| *to = f64::from(value) + INTERCEPT);
+        column.iter_mut().zip(values).for_each(|(to, value)| *to = value + INTERCEPT);
     };
-    context.afford(side * side * size_of::<f64>(), "The support vector machine")?;
+    context.afford(side * side * size_of::<f32>(), "The support vector machine")?;
     let mut among_free = vec![0.0; side * side];
     among_free.par_chunks_mut(side).enumerate().for_each(|(at, column)| {
         write_kernel(free[at], column);
@@ -63,15 +63,16 @@ pub fn shifts(
                 Err(_) => write_kernel(*row, column),
             }
         }
-        factor.lower().solve_lower_triangular_in_place(matrix_mut(&mut columns, side));
-        let squared_span = |(row, solved): (&u32, &[f64])| match free.binary_search(row) {
-            Ok(_) => dot(solved, solved).recip(),
-            Err(_) => (1.0 + INTERCEPT - dot(solved, solved)).max(0.0),
+        let mut solved = matrix_mut(&mut columns, side);
+        factor.lower().solve_lower_triangular_in_place(solved.as_mut());
+        let squared_span = |(row, solved): (&u32, ColRef<f32>)| match free.binary_search(row) {
+            Ok(_) => solved.squared_norm_l2().recip(),
+            Err(_) => (1.0 + INTERCEPT - solved.squared_norm_l2()).max(0.0),
         };
-        Ok(rows.iter().zip(columns.chunks(side)).map(squared_span).collect::<Vec<_>>())
+        Ok(rows.iter().zip(solved.as_ref().col_iter()).map(squared_span).collect::<Vec<_>>())
     });
     for (&row, span) in supports.iter().zip(spans.collect::<Result<Vec<_>>>()?.concat()) {
-        multipliers[row as usize] *= span;
+        multipliers[row as usize] *= f64::from(span);
     }
     Ok(Some(positions.iter().map(|&row| multipliers[row as usize]).collect()))
 }
