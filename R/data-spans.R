@@ -3,7 +3,7 @@
 # A span is a number in the units of `read_times()`. Where its length varies, as that of a month or
 # of a local day does, the number is the average and the attribute `calendar` holds the parts.
 
-day_seconds <- 86400
+day_seconds <- seconds_per[["days"]]
 month_days <- 365.25 / 12
 
 # Each unit as months, calendar days and elapsed seconds.

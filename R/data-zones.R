@@ -1,6 +1,6 @@
 # Time zones as tables for the core, so that a stored model reads the same clock on any computer.
 
-week_seconds <- 604800
+week_seconds <- seconds_per[["weeks"]]
 known_zones <- new.env(parent = emptyenv())
 
 # For each date-time among `schema`, its position from zero and its zone's table.

@@ -5,16 +5,18 @@ use leakguard_core::{Result, code};
 
 use crate::entry::{Argument, UncheckedFrame, optional, part};
 use crate::from_r::from_r;
+use crate::guard::Call;
 use crate::raw::{View, field, items};
 use crate::to_r::to_r;
 use crate::value::list;
 
 /// From R's `audit_input()`.
-fn input(prepared: View<'_>) -> Result<Input<'_>> {
+fn read_input<'a>(call: &Call, prepared: View<'a>) -> Result<Input<'a>> {
+    let UncheckedFrame(predictors) = part(prepared, "predictors")?;
     let rows = |name| optional(prepared, name).map(|it| it.map(|UncheckedFrame(rows)| rows));
     let others = items(field(prepared, "others"));
     Ok(Input {
-        predictors: part(prepared, "predictors")?,
+        predictors: call.compute(|_| predictors.checked())?,
         target: part(prepared, "target")?,
         group: optional(prepared, "group")?,
         time: optional(prepared, "time")?,
@@ -31,7 +33,6 @@ fn input(prepared: View<'_>) -> Result<Input<'_>> {
 }
 
 borrowed_arguments! {
-    Input<'a> => input,
     table::Boundary<'a> => |it| Ok(table::Boundary {
         n_train: part(it, "n_train")?,
         namesakes: part(it, "namesakes")?,
@@ -44,11 +45,13 @@ borrowed_arguments! {
 entry_points!(
     mod audit;
 
-    fn rs_audit(call: &Call, input: Input, ruleset: Ruleset) {
+    fn rs_audit(call: &Call, input: View, ruleset: Ruleset) {
+        let input = read_input(call, input)?;
         call.run(|context| audit(&input, &ruleset, context))
     }
 
-    fn rs_audit_split(call: &Call, input: Input, boundary: table::Boundary, ruleset: Ruleset) {
+    fn rs_audit_split(call: &Call, input: View, boundary: table::Boundary, ruleset: Ruleset) {
+        let input = read_input(call, input)?;
         call.run(|context| table::audit_split(&input, boundary, &ruleset, context))
     }
 

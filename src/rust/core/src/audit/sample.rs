@@ -1,5 +1,8 @@
 //! Rows chosen by their content, so that no order of rows or columns changes the choice.
 
+use crate::data::frame::gather;
+use crate::numeric::vector::rows_where;
+
 const MOST_BUCKET_BITS: u32 = 16;
 
 /// Takes `size` of `rows` at even steps through the order of their hashes, or all if there are
@@ -17,7 +20,7 @@ pub fn draw(hashes: &[u64], rows: &[u32], size: usize) -> Vec<u32> {
     let holder = |place: usize| starts.partition_point(|&start| start as usize <= place) - 1;
     let mut is_wanted = vec![false; 1 << bits];
     places.clone().for_each(|place| is_wanted[holder(place)] = true);
-    let mut order: Vec<u32> = rows.iter().copied().filter(|&row| is_wanted[bucket(row)]).collect();
+    let mut order = gather(rows, &rows_where(rows.len(), |at| is_wanted[bucket(rows[at])]));
     order.sort_by_cached_key(|&row| hashes[row as usize]);
     let row_at = |place: usize| {
         let held = holder(place);

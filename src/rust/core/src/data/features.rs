@@ -133,14 +133,9 @@ impl<'a> Features<'a> {
                 let absent = if code == MISSING { missing } else { unseen };
                 finish(*table.get(code as usize).unwrap_or(absent))
             }),
-            Source::Indicator { codes, level, missing } => {
-                let (no, yes, missing) = (finish(0.0), finish(1.0), finish(*missing));
-                let level = *level;
-                codes.read(start, out, move |code| {
-                    let known = if code == level { yes } else { no };
-                    if code == MISSING { missing } else { known }
-                })
-            }
+            &Source::Indicator { codes, level, missing } => codes.read(start, out, move |code| {
+                finish(if code == MISSING { missing } else { f64::from(code == level) })
+            }),
         }
     }
 

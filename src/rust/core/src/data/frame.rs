@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::numeric::bits::exact_key;
+use crate::numeric::vector::count_where;
 use crate::{Result, fail};
 
 /// The code of a missing category. A missing number is `NaN`.
@@ -127,14 +128,19 @@ impl<'a> Column<'a> {
     }
 
     pub fn n_missing(&self) -> usize {
-        let searched = if self.has_missing { self.n_rows() } else { 0 };
-        (0..searched).filter(|&row| self.is_missing(row)).count()
+        match &self.values {
+            _ if !self.has_missing => 0,
+            Values::Numbers(values) => count_where(values, f64::is_nan),
+            Values::Categories { codes, .. } => count_where(codes, |code| code == MISSING),
+        }
     }
 
     /// Those of `rows` that have a value.
     pub fn present(&self, rows: impl IntoIterator<Item = u32>) -> Vec<u32> {
         let mut rows = Vec::from_iter(rows);
-        rows.retain(|&row| !(self.has_missing && self.is_missing(row as usize)));
+        if self.has_missing {
+            rows.retain(|&row| !self.is_missing(row as usize));
+        }
         rows
     }
 
@@ -232,16 +238,15 @@ pub fn gather<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
     rows.iter().map(|&row| values[row as usize]).collect()
 }
 
-/// Has no early exit, so that it vectorises.
 pub fn all_finite(values: &[f64]) -> bool {
-    values.iter().fold(true, |all, value| all & value.is_finite())
+    count_where(values, f64::is_finite) == values.len()
 }
 
 /// How often each code below `size` occurs.
 pub fn tabulate(codes: &[u32], size: usize) -> Vec<u32> {
     // A few vectorised passes are quicker than one in which every count waits for the last.
     if size <= 4 {
-        let count = |code| codes.iter().map(|&other| u32::from(other == code)).sum();
+        let count = |code| count_where(codes, |other| other == code) as u32;
         return (0..size as u32).map(count).collect();
     }
     let mut counts = vec![0; size];

@@ -8,9 +8,9 @@ mod fitted;
 pub mod kernel;
 pub mod linear;
 mod link;
+mod mean_variance;
 pub mod permuted;
 pub mod registry;
-mod spread;
 mod training_set;
 pub mod tree;
 

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::spread::Spread;
+use super::mean_variance::MeanVariance;
 use crate::data::bins::sample_positions;
 use crate::data::features::Features;
 use crate::data::selection::ValuesView;
@@ -28,7 +28,7 @@ pub struct TrainingSet<'a> {
     training: &'a Training<'a>,
     /// The steps that made the set, and the rows that they were given.
     origin: (&'a [Step], &'a Training<'a>),
-    spreads: OnceLock<Vec<Spread>>,
+    mean_variances: OnceLock<Vec<MeanVariance>>,
 }
 
 impl<'a> TrainingSet<'a> {
@@ -40,7 +40,7 @@ impl<'a> TrainingSet<'a> {
             uses_held_out: false,
             training,
             origin: (&[], training),
-            spreads: OnceLock::new(),
+            mean_variances: OnceLock::new(),
         }
     }
 
@@ -73,14 +73,14 @@ impl<'a> TrainingSet<'a> {
     }
 
     /// One for each feature. A linear fit and its recipe share the pass.
-    pub fn spreads(&self) -> &[Spread] {
+    pub fn mean_variances(&self) -> &[MeanVariance] {
         // Computed outside the lock, since a waiting thread of rayon's may take up another caller.
-        if let Some(spreads) = self.spreads.get() {
-            return spreads;
+        if let Some(mean_variances) = self.mean_variances.get() {
+            return mean_variances;
         }
-        let of = |feature| Spread::of(self.features, feature, self.weights());
-        let spreads = (0..self.features.n_features()).into_par_iter().map(of).collect();
-        self.spreads.get_or_init(|| spreads)
+        let of = |feature| MeanVariance::of(self.features, feature, self.weights());
+        let mean_variances = (0..self.features.n_features()).into_par_iter().map(of).collect();
+        self.mean_variances.get_or_init(|| mean_variances)
     }
 
     /// Folds of the set's own rows that obey the declaration. The steps have seen them all.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::column::PreparedColumn;
 use super::recipe::Rule;
-use crate::data::frame::{MISSING, all_finite};
+use crate::data::frame::MISSING;
 use crate::data::selection::ValuesView;
 use crate::numeric::median::median;
 use crate::numeric::weighted::{weight_at, weighted_median};
@@ -63,11 +63,10 @@ fn typical(values: &[f64], weights: Option<&[f64]>, strategy: Strategy) -> f64 {
             let total: f64 = known.clone().map(|(_, weight)| weight).sum();
             known.map(|(value, weight)| value / (total / weight)).sum()
         }
-        Strategy::Median if weights.is_none() && all_finite(values) => median(values),
         // Sampling the rows down may have left none.
         _ if known.clone().next().is_none() => 0.0,
         Strategy::Median if weights.is_some() => weighted_median(&mut Vec::from_iter(known)),
-        Strategy::Median => median(&Vec::from_iter(known.map(|(value, _)| value))),
+        Strategy::Median => median(values),
         Strategy::Mode => {
             let mut known = Vec::from_iter(known);
             known.sort_by(|a, b| a.0.total_cmp(&b.0));

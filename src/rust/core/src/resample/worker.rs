@@ -81,7 +81,7 @@ impl Study<'_> {
                 recipe.restoration =
                     self.restorations(&[learner], &set, &recipe.restoration, context)?.remove(0);
                 if let Form::Linear(_) = fitted.model.as_model().form() {
-                    recipe.means = set.spreads().iter().map(|spread| spread.mean).collect();
+                    recipe.means = set.mean_variances().iter().map(|it| it.mean).collect();
                 }
                 let part = |model| Part { recipe, predictor: Predictor::Native(Box::new(model)) };
                 Ok(Product::Fitted(Box::new(fitted.map(part))))

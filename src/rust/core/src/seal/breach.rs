@@ -52,7 +52,7 @@ impl SealedTable<'_> {
             link.get_or_insert(found);
         }
         let mut table = Occurrences::default();
-        for row in self.rows.with_target().map(|row| row as usize) {
+        for row in self.rows.with_target().into_iter().map(|row| row as usize) {
             table.entry(keys[row]).or_default()[self.sides[row] as usize] += 1;
         }
         let n_exact = trained.iter().filter(|key| table.contains_key(key)).count();

@@ -22,7 +22,7 @@ pub struct TrainingRecord {
 
 impl TrainingRecord {
     pub fn new(training: &DeclaredTable) -> Self {
-        let rows = Vec::from_iter(training.with_target());
+        let rows = training.with_target();
         let distinct_hashes =
             |group: &Column| distinct(row_hashes(rows.len(), &[&group.take(&rows)]));
         let latest = |times: &[f64]| rows.iter().map(|&row| times[row as usize]).reduce(f64::max);

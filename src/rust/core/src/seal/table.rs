@@ -17,10 +17,9 @@ impl DeclaredTable<'_> {
     }
 
     /// The rows that a model can learn from.
-    pub fn with_target(&self) -> impl Iterator<Item = u32> {
-        let is_missing =
-            |row: u32| self.table.target().is_some_and(|it| it.is_missing(row as usize));
-        (0..self.table.frame.n_rows as u32).filter(move |&row| !is_missing(row))
+    pub fn with_target(&self) -> Vec<u32> {
+        let rows = 0..self.table.frame.n_rows as u32;
+        self.table.target().map_or_else(|| rows.clone().collect(), |it| it.present(rows.clone()))
     }
 }
 
@@ -49,6 +48,6 @@ impl<'a> SealedTable<'a> {
 
     /// The rows of a side that have a target.
     pub fn on(&self, side: Side) -> impl Iterator<Item = u32> {
-        self.rows.with_target().filter(move |&row| self.sides[row as usize] == side)
+        self.rows.with_target().into_iter().filter(move |&row| self.sides[row as usize] == side)
     }
 }

@@ -3,8 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::Table;
+use crate::data::frame::gather;
 use crate::numeric::bits::mix;
 use crate::numeric::median::median;
+use crate::numeric::vector::rows_where;
 use crate::split::copies::points::Axis;
 
 const MOST_COLUMNS: usize = 24;
@@ -58,24 +60,19 @@ impl<'a> Space<'a> {
         }
         let axis = &self.axes[depth % self.axes.len()];
         let limit = u64::MAX / rows.len() as u64 * 200;
-        let drawn = rows.iter().filter(|&&row| hashes[row as usize] <= limit);
-        let drawn: Vec<f64> = drawn.map(|&row| f64::from(axis.at(row))).collect();
+        let drawn = rows_where(rows.len(), |at| hashes[rows[at] as usize] <= limit);
+        let drawn = Vec::from_iter(drawn.iter().map(|&at| f64::from(axis.at(rows[at as usize]))));
         let cut = if drawn.is_empty() { 0.0 } else { median(&drawn) as f32 };
-        // Without a branch, since the side that a row takes is as good as random.
-        let (mut above, mut n_below) = (vec![0; rows.len()], 0);
-        for place in 0..rows.len() {
-            let row = rows[place];
-            (rows[n_below], above[place - n_below]) = (row, row);
-            n_below += usize::from(axis.at(row) <= cut);
-        }
-        above.truncate(rows.len() - n_below);
-        rows.truncate(n_below);
+        let is_below = Vec::from_iter(rows.iter().map(|&row| axis.at(row) <= cut));
+        let side = |below| gather(&rows, &rows_where(rows.len(), |at| is_below[at] == below));
+        let (below, above) = (side(true), side(false));
+        drop((rows, is_below));
         let next = |rows, below: bool| {
             let on_side = |row: &u32| (axis.at(*row) <= cut) == below;
             let anchors = anchors.map(|all| Vec::from_iter(all.iter().copied().filter(on_side)));
             self.cells(rows, most_rows, anchors.as_deref(), depth + 1)
         };
-        let (mut cells, others) = rayon::join(|| next(rows, true), || next(above, false));
+        let (mut cells, others) = rayon::join(|| next(below, true), || next(above, false));
         cells.extend(others);
         cells
     }

@@ -7,7 +7,7 @@ use super::design::{DesignMatrix, MAX_FEATURES, Moments, Term};
 use super::model::Linear;
 use crate::data::features::FeatureKind;
 use crate::learn::TrainingSet;
-use crate::learn::spread::Spread;
+use crate::learn::mean_variance::MeanVariance;
 use crate::numeric::cholesky::Cholesky;
 use crate::wording;
 use crate::{Result, Warning, fail};
@@ -67,7 +67,7 @@ impl<'a> Basis<'a> {
             let mut basis = Self::new(sample)?;
             basis.moments.gram /= basis.design.share_visited();
             let is_foreseen = |(term, j): (&Term, usize)| {
-                let Spread { mean, variance } = set.spreads()[term.feature];
+                let MeanVariance { mean, variance } = set.mean_variances()[term.feature];
                 let square =
                     variance * term.rescaling.factor.powi(2) + term.rescaling.apply(mean).powi(2);
                 square * design.n_rows() as f64 <= 2.0 * basis.moments.gram[(j, j)]

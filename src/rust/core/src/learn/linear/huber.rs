@@ -17,7 +17,7 @@ use crate::numeric::cholesky::Cholesky;
 use crate::numeric::matrix::{add_cross_product, matrix, matrix_mut, quadratic_form};
 use crate::numeric::median::{median_by, quantiles};
 use crate::numeric::simd::vectorised;
-use crate::numeric::vector::{add_multiple, dot};
+use crate::numeric::vector::{add_multiple, count_where, dot, rows_where};
 use crate::numeric::weighted::{weight_at, weighted_median};
 use crate::{Context, Result, Warning};
 
@@ -192,22 +192,18 @@ fn weighted_step(basis: &Basis, residuals: &[f64], weights: &[f64]) -> Result<Ve
 
 /// Adds `Σ (1 - w) x x'` over the block's downweighted rows.
 fn add_removed_weight(block: &mut Block, weights: &[f64], sum: &mut [f64]) {
-    let (mut rows, mut count) = ([0; BLOCK_ROWS], 0);
-    for (row, &weight) in weights.iter().enumerate() {
-        rows[count] = row;
-        count += usize::from(weight < 1.0);
-    }
+    let rows = rows_where(weights.len(), |row| weights[row] < 1.0);
+    let count = rows.len();
     if count == 0 {
         return;
     }
-    let mut roots = [0.0; BLOCK_ROWS];
-    roots.iter_mut().zip(&rows[..count]).for_each(|(to, &row)| *to = (1.0 - weights[row]).sqrt());
+    let roots = Vec::from_iter(rows.iter().map(|&row| (1.0 - weights[row as usize]).sqrt()));
     let width = block.values.len() / block.n_rows;
     block.spare.resize(block.values.len(), 0.0);
     let picked = &mut block.spare[..count * width];
     for (to, column) in picked.chunks_mut(count).zip(block.values.chunks(block.n_rows)) {
         let cells = to.iter_mut().zip(&rows).zip(&roots);
-        cells.for_each(|((to, &row), root)| *to = column[row] * root);
+        cells.for_each(|((to, &row), root)| *to = column[row as usize] * root);
     }
     add_cross_product(matrix_mut(sum, width), matrix(picked, count), matrix(picked, count));
 }
@@ -237,7 +233,7 @@ impl Learner for Huber {
 }
 
 fn count_downweighted(weights: &[f64]) -> usize {
-    weights.iter().filter(|&&weight| weight < 1.0).count()
+    count_where(weights, |weight| weight < 1.0)
 }
 
 /// Of a fit's robustness weights.

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, Par};
-use ndarray::Axis;
+use ndarray::{Array1, Axis};
 
 use super::design::{Block, DesignMatrix};
 use super::model::BLOCK_ROWS;
@@ -218,7 +218,8 @@ impl Objective<'_> {
             let loss = rows.map(of_row).sum();
             return (probabilities, loss);
         }
-        let observed: f64 = self.classes.places(block).map(|place| scores[place]).sum();
+        let observed =
+            Array1::from_iter(self.classes.places(block).map(|place| scores[place])).sum();
         let loss = softmax(&mut scores, n_rows) - observed;
         (scores, loss)
     }

@@ -1,9 +1,9 @@
 //! Rows as points over their scaled measurements, and ways to pick rows that lie close together.
 
-use crate::data::frame::Column;
+use crate::data::frame::{Column, gather};
 use crate::numeric::bits::exact_key;
 use crate::numeric::simd::vectorised;
-use crate::numeric::vector::{centred, dot, unit};
+use crate::numeric::vector::{centred, dot, rows_where, unit};
 use crate::split::scattered;
 
 const MOST_AXES: usize = 24;
@@ -161,17 +161,7 @@ pub fn window(axes: &[Axis], anchor: u32, most: usize, wanted: impl Fn(u32) -> b
         (0..n_rows as u32).collect()
     } else {
         let (own, reach) = narrow(&axes[0], n_rows, &|at| at as u32);
-        let mut near = Vec::with_capacity(n_rows / 4);
-        // Without a branch, since whether a row is near is as good as random.
-        for (block, values) in axes[0].values.chunks(64).enumerate() {
-            let (mut found, mut count) = ([0; 64], 0);
-            for (value, row) in values.iter().zip(64 * block as u32..) {
-                found[count % 64] = row;
-                count += usize::from((value - own).abs() <= reach);
-            }
-            near.extend(&found[..count]);
-        }
-        near
+        rows_where(n_rows, |row| (axes[0].values[row] - own).abs() <= reach)
     };
     rows.retain(|&row| wanted(row));
     for axis in axes.iter().cycle().skip(1).take(MOST_AXES) {
@@ -179,7 +169,8 @@ pub fn window(axes: &[Axis], anchor: u32, most: usize, wanted: impl Fn(u32) -> b
             break;
         }
         let (own, reach) = narrow(axis, rows.len(), &|at| rows[at]);
-        rows.retain(|&row| (axis.values[row as usize] - own).abs() <= reach);
+        let is_near = |at: usize| (axis.values[rows[at] as usize] - own).abs() <= reach;
+        rows = gather(&rows, &rows_where(rows.len(), is_near));
     }
     rows.truncate(2 * most);
     rows

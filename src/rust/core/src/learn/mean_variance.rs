@@ -7,12 +7,12 @@ use crate::numeric::vector::dot;
 const BLOCK_ROWS: usize = 1024;
 
 #[derive(Clone, Copy)]
-pub struct Spread {
+pub struct MeanVariance {
     pub mean: f64,
     pub variance: f64,
 }
 
-impl Spread {
+impl MeanVariance {
     /// `weights` have a mean of one.
     pub fn of(features: &Features, feature: usize, weights: Option<&[f64]>) -> Self {
         let n_rows = features.n_rows();
