@@ -19,7 +19,10 @@ independent <- function(noise) {
 
 # The predictions take two values, apart from the pull of each left-out row.
 one_flag <- function(n) {
-  draw <- function(n) transform(data.frame(b = rbinom(n, 1L, 0.5)), y = b + rnorm(n))
+  draw <- function(n) {
+    b <- rbinom(n, 1L, 0.5)
+    data.frame(b, y = b + rnorm(n))
+  }
   list(train = draw(n), new = draw(2000L))
 }
 
