@@ -12,7 +12,7 @@ write_script <- function(run, folder, include_data) {
     write_object(data, file.path(folder, "data.rds"))
     note <- "It reads the data from data.rds in that folder, which holds every row."
   } else if (isTRUE(run$study$reading$is_unchanged)) {
-    file <- deparse1(run$reading$file)
+    file <- as_literal(run$reading$file)
     source <- paste0("do.call(read_data, c(file.path(folder, ", file, "), reading))")
     note <- paste("The data is not included: put", file, "in that folder.")
   } else {
@@ -51,8 +51,11 @@ as_literal <- function(value) {
   is_long <- is.double(value) && any(signif(unclass(value), 15L) != unclass(value), na.rm = TRUE)
   control <- c("keepNA", "showAttributes", if (is_long) "digits17")
   # Written in place, as in `c(name = 1)`, a name's quotes and backslashes would go unescaped.
-  is_plain <- !any(grepl("[\"`\\\\[:cntrl:]]", c(names(value), names(unlist(value)))))
-  deparse1(value, control = c(control, if (is_plain) "niceNames"))
+  names <- enc2native(c(character(), names(value), names(unlist(value))))
+  is_plain <- !any(grepl("[\"`\\\\[:cntrl:]]|<U\\+", names))
+  code <- deparse1(value, control = c(control, if (is_plain) "niceNames"))
+  # A letter that the locale lacks comes out as <U+00F6>, which R would not read back.
+  if (l10n_info()$`UTF-8`) code else gsub("<U\\+([0-9A-F]{4,8})>", "\\\\U{\\1}", code)
 }
 
 # A call with an argument on each line. `arguments` are code.

@@ -49,6 +49,15 @@ test_that("the script carries weights, costs and a transform", {
   expect_identical(coef(rerun_script(logged, dir)$study), coef(logged))
 })
 
+test_that("the script spells letters that the locale lacks", {
+  withr::local_locale(c(LC_CTYPE = "C"))
+  for (text in c("gr\u00f6\u00dfe", "\u91cd\u3055 1", "\U0001f600a")) {
+    for (value in list(text, rlang::set_names(1, text), list(a = rlang::set_names(text)))) {
+      expect_identical(eval(str2lang(as_literal(value))), value)
+    }
+  }
+})
+
 test_that("a column's name stays text in the script", {
   names <- c("a\"); stop(\"run\") #", "b\\", "c`d", "e\nf")
   for (name in names) {
