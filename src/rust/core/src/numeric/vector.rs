@@ -121,6 +121,12 @@ pub fn greater<T: PartialOrd>(a: T, b: T) -> T {
     if a > b { a } else { b }
 }
 
+/// The least and greatest of the finite values, and `NaN` if there are none.
+pub fn range(values: &[f64]) -> (f64, f64) {
+    let finite = values.iter().filter(|value| value.is_finite());
+    finite.fold((f64::NAN, f64::NAN), |(low, high), &value| (low.min(value), high.max(value)))
+}
+
 /// The least and greatest value, and the least magnitude but zero. A comparison with a missing
 /// value is false, which skips it.
 pub fn extremes(values: &[f64]) -> (f64, f64, f64) {

@@ -13,6 +13,7 @@ use crate::Result;
 use crate::data::calendar::{Zone, typical_step};
 use crate::data::frame::{ColumnType, gather};
 use crate::data::selection::ValuesView;
+use crate::numeric::order::distinct_numbers;
 use crate::numeric::vector::extremes;
 use crate::split::Training;
 
@@ -116,10 +117,8 @@ impl Dates {
         covered.into_iter().filter(|(_, is_covered)| *is_covered).map(|(cycle, _)| cycle).collect()
     }
 
-    fn codings(&self, cycle: Cycle, mut slots: Vec<f64>, step: f64) -> Vec<Coding> {
-        slots.retain(|slot| !slot.is_nan());
-        slots.sort_unstable_by(f64::total_cmp);
-        slots.dedup();
+    fn codings(&self, cycle: Cycle, slots: Vec<f64>, step: f64) -> Vec<Coding> {
+        let slots = distinct_numbers(slots.into_iter().filter(|slot| !slot.is_nan()));
         let varies_within_slots = cycle == Cycle::Year && step < 28.0;
         if slots.len() < 2 {
             Vec::new()

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::perturb::are_varied;
 use crate::numeric::bits::exact_key;
 use crate::numeric::median::median;
-use crate::split::groups::range;
+use crate::numeric::vector::range;
 
 /// A person types a few short numbers. One that summarises a column was computed from it.
 pub fn are_typed(numbers: &[f64], columns: &[&[f64]]) -> bool {
@@ -13,9 +13,8 @@ pub fn are_typed(numbers: &[f64], columns: &[&[f64]]) -> bool {
     const MOST_DIGITS: usize = 3;
     let is_short = |number: &f64| format!("{number:.*e}", MOST_DIGITS - 1).parse() == Ok(*number);
     let summarise = |column: &&[f64]| {
-        let values = Vec::from_iter(column.iter().copied().filter(|value| !value.is_nan()));
-        let (low, high) = range(&values);
-        let summaries = [low, median(&values), high];
+        let (low, high) = range(column);
+        let summaries = [low, median(column), high];
         numbers.iter().any(|number| ![0.0, 1.0].contains(number) && summaries.contains(number))
     };
     numbers.len() <= MOST_NUMBERS

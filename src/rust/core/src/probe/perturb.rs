@@ -4,8 +4,8 @@ use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::data::frame::tabulate;
+use crate::numeric::vector::range;
 use crate::runtime::seed::Seed;
-use crate::split::groups::range;
 
 /// This few whole numbers are probably codes, for which a new value would mean nothing.
 const MOST_CODES: usize = 12;

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::data::frame::{MISSING, gather, tabulate};
 use crate::data::text::fold_label;
+use crate::numeric::vector::range;
 use crate::{Result, fail};
 
 /// Groups numbered from zero as they first appear, so that their labels cannot matter.
@@ -110,10 +111,4 @@ pub fn rounded_block_size(x: &[f64], y: &[f64]) -> Result<f64> {
     let decimals = 1.0 - side.log10().floor();
     let [up, down] = [decimals, -decimals].map(|power| 10_f64.powf(power.clamp(0.0, 308.0)));
     Ok((side * up / down).round_ties_even() / up * down)
-}
-
-/// The least and greatest of the finite values.
-pub(crate) fn range(values: &[f64]) -> (f64, f64) {
-    let finite = values.iter().filter(|value| value.is_finite());
-    finite.fold((f64::NAN, f64::NAN), |(low, high), &value| (low.min(value), high.max(value)))
 }

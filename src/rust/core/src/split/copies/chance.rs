@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::matching::{can_label, cell};
 use crate::data::frame::Column;
-use crate::split::groups::range;
+use crate::numeric::vector::range;
 use crate::split::strata::scattered;
 
 /// The distinct rows that a row is compared with, as a bit each.
