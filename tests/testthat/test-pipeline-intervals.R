@@ -54,6 +54,28 @@ test_that("predictions that hardly differ do not give their own errors away", {
   }
 })
 
+test_that("rounding in the predictions does not set the widths", {
+  noise <- \(seed, n) withr::with_seed(seed, data.frame(x = rnorm(n), z = rnorm(n), y = rnorm(n)))
+  new <- noise(541, 5000L)
+  for (seed in 1:4) {
+    model <- fit(learner_gp(1e-4, 0.5), noise(seed, 600L), "y", seed = 1)
+    expect_lt(abs(coverage_of(predict(model, new, "interval", level = 0.9), new$y) - 0.9), 0.04)
+  }
+})
+
+test_that("intervals widen with the prediction under a weak signal", {
+  claims <- function(seed, n) {
+    withr::with_seed(seed, {
+      x <- matrix(rnorm(20L * n), n)
+      data.frame(x, y = exp(0.3 * rowSums(x) / sqrt(20)) * stats::rexp(n))
+    })
+  }
+  new <- claims(543, 20000L)
+  model <- fit(learner_ols(), claims(542, 4000L), "y", seed = 1)
+  highest <- new[rank(predict(model, new)) > 18000L, ]
+  expect_gt(coverage_of(predict(model, highest, "interval", level = 0.9), highest$y), 0.86)
+})
+
 test_that("spans stand in for the refits of a long support vector regression", {
   new <- fanning_table(535, 10000L)
   model <- fit(learner_svm(1, 8), fanning_table(534, 5000L), "y", seed = 1)

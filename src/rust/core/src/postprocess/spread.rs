@@ -17,8 +17,10 @@ use crate::numeric::vector::mean;
 const MOST_CURVES: usize = 8;
 const MOST_BINS: usize = 10;
 const ROWS_PER_BIN: usize = 25;
-/// Between two bins of the prediction, as a share of their mean absolute error.
-const LEAST_GAP: f64 = 0.3;
+/// Two bins of the prediction are one if the mean error falls this many times as far as they lie
+/// apart, or if they differ by less than this share of the mean absolute error.
+const STEEPEST_FALL: f64 = 4.0;
+const LEAST_GAP: f64 = 1e-3;
 /// The quantiles of a column are taken from about this many of its values.
 const QUANTILE_SAMPLE: usize = 200;
 /// The columns that go on after the first test.
@@ -164,10 +166,13 @@ impl Binned {
     fn of_predictions(predicted: &[f64], errors: &[f64], most: usize) -> Self {
         let close = Self::new(None, quantile_bins(predicted, false, most), predicted.to_vec());
         let mean_error = |bin: u8| {
-            mean(errors.iter().zip(&close.bin_of).filter(|it| *it.1 == bin).map(|it| it.0.abs()))
+            mean(errors.iter().zip(&close.bin_of).filter(|it| *it.1 == bin).map(|it| *it.0))
         };
         let mut knots = Vec::from_iter(close.bins.values.iter().zip((0..).map(mean_error)));
-        knots.dedup_by(|next, kept| next.0 - kept.0 < LEAST_GAP * next.1.max(kept.1));
+        let least_gap = LEAST_GAP * mean(errors.iter().map(|error| error.abs()));
+        knots.dedup_by(|next, kept| {
+            next.0 - kept.0 < least_gap.max((kept.1 - next.1) / STEEPEST_FALL)
+        });
         let bins = Bins { values: knots.iter().map(|knot| *knot.0).collect(), are_codes: false };
         Self::new(None, bins, close.values)
     }
