@@ -52,6 +52,19 @@ test_that("findings follow the model's reliance, and shifted predictions are see
   expect_false("predictions_shifted" %in% signs_in(transform(next_month, income = income * 1.5)))
 })
 
+test_that("predictions of a few values shift only when their shares do", {
+  draw <- function(shares) {
+    arm <- sample(3L, 1000L, replace = TRUE, prob = shares)
+    data.frame(arm = factor(arm), y = arm + rnorm(1000L))
+  }
+  withr::local_seed(1)
+  for (learner in list(learner_ols(), learner_forest(60), learner_boost())) {
+    model <- fit(learner, draw(c(1, 1, 1)), "y", seed = 1)
+    expect_length(signs_in(draw(c(1, 1, 1))["arm"], model), 0L)
+    expect_true("predictions_shifted" %in% signs_in(draw(c(1, 1, 6))["arm"], model))
+  }
+})
+
 test_that("a few new groups may differ by chance", {
   sites <- function(seed, n_sites) {
     withr::with_seed(seed, {

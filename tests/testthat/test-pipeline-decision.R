@@ -32,6 +32,17 @@ test_that("a wanted recall holds on new rows, for either positive class", {
   }
 })
 
+test_that("a wanted recall is reached where the predictions take two values", {
+  for (seed in 1:8) {
+    data <- withr::with_seed(seed, {
+      flag <- stats::rbinom(1000L, 1L, 0.5)
+      data.frame(flag, y = factor(stats::rbinom(1000L, 1L, 0.15 + 0.35 * flag)))
+    })
+    model <- fit(learner_logistic(), data, "y", recall = 0.3, seed = 1)
+    expect_identical(as.character(predict(model, data.frame(flag = 0:1))), c("0", "1"))
+  }
+})
+
 test_that("costs for a common class that nobody named are questioned, once", {
   data <- transform(loans(524, 300L), y = as.character(y))
   study <- function(...) guided_model(data, "y", models = "logistic", cost_ratio = 5, seed = 1, ...)

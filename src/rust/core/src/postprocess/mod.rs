@@ -11,11 +11,10 @@ use serde::{Deserialize, Serialize};
 use self::calibrator::{Calibrator, Gain};
 pub use self::conformal::{Bounds, Conformal, MOST_ERRORS};
 pub use self::out_of_sample::OutOfSample;
-use crate::data::bins::sample_positions;
 use crate::data::frame::tabulate;
 use crate::data::target::{Predictions, Target, Task};
 use crate::metric::{Metric, ThresholdRule, called};
-use crate::runtime::seed::Seed;
+use crate::numeric::order::sorted;
 use crate::split::Dataset;
 use crate::store::payload::Payload;
 
@@ -99,10 +98,10 @@ pub struct Summary {
 
 impl Postprocessor {
     pub fn fit(sample: &OutOfSample, data: &Dataset, settings: &Settings) -> Self {
-        let mut fitted =
-            Self::for_classes(sample, settings.rule, settings.calibrate != Calibrate::Never);
+        let calibrates = settings.calibrate != Calibrate::Never;
+        let mut fitted = Self::for_classes(sample, data, settings.rule, calibrates);
         fitted.conformal = settings.intervals.then(|| Conformal::fit(sample, data)).flatten();
-        fitted.keep_usual(&sample.predictions);
+        fitted.keep_usual(sample.sample(USUAL_PREDICTIONS).pooled(&data.predictors));
         fitted
     }
 
@@ -112,20 +111,23 @@ impl Postprocessor {
     }
 
     /// The calibrator and the threshold alone.
-    pub fn for_classes(sample: &OutOfSample, rule: ThresholdRule, calibrates: bool) -> Self {
+    pub fn for_classes(
+        sample: &OutOfSample,
+        data: &Dataset,
+        rule: ThresholdRule,
+        calibrates: bool,
+    ) -> Self {
         let mut fitted = Self::without_rows(rule);
         fitted.calibrator = calibrates.then(|| Calibrator::fit(sample)).flatten();
         if rule.is_fitted() && sample.count() > 0 {
-            let calibrated = fitted.calibrated(sample.predictions.clone());
+            let calibrated = fitted.calibrated(sample.pooled(&data.predictors));
             fitted.threshold = rule.choose((&sample.truth, &calibrated, sample.weights.as_deref()));
         }
         fitted
     }
 
-    pub fn keep_usual(&mut self, uncalibrated: &Predictions) {
-        let rows = sample_positions(uncalibrated.n_rows, USUAL_PREDICTIONS, Seed(0));
-        self.usual = Self::outcomes(&self.calibrated(uncalibrated.take(&rows)));
-        self.usual.sort_unstable_by(f64::total_cmp);
+    pub fn keep_usual(&mut self, uncalibrated: Predictions) {
+        self.usual = sorted(Self::outcomes(&self.calibrated(uncalibrated)));
     }
 
     /// One number a row: the prediction, the positive class's probability, or the likeliest of many

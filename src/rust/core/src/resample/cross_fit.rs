@@ -42,7 +42,8 @@ impl Study<'_> {
         let assess = |at: usize| {
             context.check()?;
             let others = sample.take(&self.entries_apart_from(&rows[at], &sample));
-            let own = Postprocessor::for_classes(&others, settings.rule, whole.calibrates());
+            let own =
+                Postprocessor::for_classes(&others, &self.data, settings.rule, whole.calibrates());
             let (rows, truth) = (&rows[at], self.data.target.take(&rows[at]));
             let predictions = own.calibrated(parts[at].clone());
             let threshold = own.threshold.or_else(|| settings.rule.expected(&predictions));

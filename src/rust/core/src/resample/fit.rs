@@ -70,7 +70,9 @@ impl<'a> Planner<'a> {
         let (mut postprocessor, unvalidated) =
             self.postprocessor(&blend, held_out, &mut warnings)?;
         if postprocessor.usual.is_empty() {
-            self.fitted_values(&parts).iter().for_each(|values| postprocessor.keep_usual(values));
+            self.fitted_values(&parts)
+                .into_iter()
+                .for_each(|values| postprocessor.keep_usual(values));
         }
         let training = data.training();
         let external = parts.iter().filter_map(|(_, part)| match part.predictor {
