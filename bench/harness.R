@@ -1,6 +1,6 @@
 # Each file in bench/workloads/ ends with a list of workloads, each a list of:
 #   name, peer     labels for the table
-#   must, aim      the peer's time over ours that has to be reached, and that is hoped for
+#   must, aim      the peer's time over ours that has to be reached, and any that is hoped for
 #   setup()        makes the input; not timed
 #   ours(input), theirs(input)   the timed calls
 #   agree(ours, theirs, input)   TRUE if the two results say the same

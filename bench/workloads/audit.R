@@ -21,7 +21,7 @@ same_ranking <- function(ours, theirs, input) {
 list(
   list(
     name = "Whole compute_audit(), 1e6 x 20", peer = "Spearman by data.table::frank and cor",
-    must = 3, aim = 8,
+    must = 8, aim = NA,
     setup = function() audit_table(1e6, 20L),
     ours = function(input) compute_audit(input, "y"),
     theirs = spearman_screen,

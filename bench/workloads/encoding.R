@@ -14,7 +14,7 @@ encode_by_hand <- function(data) {
 list(
   list(
     name = "`target_encode()`, 5 inner folds, 1e6 rows, 1e4 levels", peer = "collapse, by hand",
-    must = 2, aim = 4,
+    must = 3, aim = 4,
     setup = function() {
       level <- sample(1e4, 1e6, replace = TRUE)
       data.frame(level = factor(level), y = rnorm(1e4)[level] + rnorm(1e6))

@@ -35,7 +35,7 @@ grid <- list(mtry = c(2L, 4L, 8L), min_n = c(2L, 5L, 20L))
 
 list(
   list(
-    name = "Forest, 100 trees, mtry 6, 5e4 x 20", peer = "ranger", must = 6, aim = 15,
+    name = "Forest, 100 trees, mtry 6, 5e4 x 20", peer = "ranger", must = 20, aim = NA,
     setup = function() list(train = friedman(5e4, 20), test = friedman(2e4, 20)),
     ours = function(input) our_forest(input$train),
     theirs = function(input) their_forest(input$train),
@@ -46,7 +46,7 @@ list(
   ),
   list(
     name = "Forest grid, 9 candidates x 5 folds, 300 trees, 2e3 x 12",
-    peer = "tidymodels with ranger", must = 6, aim = 15,
+    peer = "tidymodels with ranger", must = 20, aim = NA,
     setup = function() {
       data <- friedman(2e3, 12)
       folds <- split_folds(data, "y", k = 5, seed = 1)

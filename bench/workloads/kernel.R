@@ -122,13 +122,13 @@ sys.source("../../tests/testthat/helper-kernel.R", simulations)
 
 list(
   fitting(
-    "RBF support vector regression, 1e4 x 10", "e1071", 3, 6, 1e4,
+    "RBF support vector regression, 1e4 x 10", "e1071", 10, NA, 1e4,
     our_svm, their_svm, predict_svm
   ),
   fitting("Gaussian process, 4e3 x 10", "kernlab", 8, 12, 4e3, our_gp, their_gp, predict_gp),
   list(
     name = "Tuned three-family stack, 20 candidates x 5 folds, 600 rows",
-    peer = "e1071, kernlab and randomForest by hand", must = 5, aim = 20,
+    peer = "e1071, kernlab and randomForest by hand", must = 15, aim = 20,
     setup = function() {
       list(train = simulations$used_cars(600, 1), test = simulations$used_cars(300, 2))
     },

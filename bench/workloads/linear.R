@@ -9,7 +9,7 @@ simulate_linear <- function(n, p, outcome) {
 largest_gap <- function(ours, theirs) max(abs(unname(ours) - unname(theirs)))
 
 huber <- list(
-  name = "Huber regression, 1e6 x 20", peer = "MASS::rlm", must = 12, aim = 25,
+  name = "Huber regression, 1e6 x 20", peer = "MASS::rlm", must = 25, aim = NA,
   setup = function() simulate_linear(1e6, 20, function(signal) signal + rt(length(signal), 3)),
   ours = function(input) huber_regression(y ~ ., input),
   theirs = function(input) MASS::rlm(y ~ ., input),
@@ -32,7 +32,7 @@ logistic <- list(
 
 # glmnet measures its ridge penalty against the number of training rows and the target's spread.
 ridge <- list(
-  name = "Ridge, 20 penalties x 10 folds, 2e5 x 20", peer = "glmnet::cv.glmnet", must = 2, aim = 6,
+  name = "Ridge, 20 penalties x 10 folds, 2e5 x 20", peer = "glmnet::cv.glmnet", must = 6, aim = NA,
   setup = function() {
     data <- simulate_linear(2e5, 20, function(signal) signal + rnorm(length(signal)))
     list(data = data, penalty = 10^seq(6, 0, length.out = 20))
@@ -54,7 +54,7 @@ ridge <- list(
 
 resampling <- list(
   name = "Impute, scale, one-hot, OLS; 5 x 10 folds, 2e4 x 12", peer = "tidymodels",
-  must = 40, aim = 100,
+  must = 100, aim = NA,
   setup = function() {
     data <- simulate_linear(2e4, 10, function(signal) signal + rnorm(length(signal)))
     data$region <- factor(sample(letters[1:8], nrow(data), replace = TRUE))
