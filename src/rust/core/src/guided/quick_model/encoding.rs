@@ -8,6 +8,7 @@ use crate::data::features::FeatureKind;
 use crate::data::frame::{Column, ColumnType, Values, gather, tabulate};
 use crate::data::target::Target;
 use crate::numeric::median::median;
+use crate::numeric::vector::count_where;
 
 /// The linear model has an indicator for this many of a factor's commonest levels.
 const MOST_INDICATORS: u32 = 24;
@@ -34,14 +35,14 @@ impl Encoded {
 
     /// That a value is missing may be what predicts, so both learners can tell.
     fn of_numbers(values: Vec<f64>, n_train: usize) -> Self {
-        let known: Vec<f64> = values[..n_train].iter().copied().filter(|x| !x.is_nan()).collect();
-        let middle = if known.is_empty() { 0.0 } else { median(&known) };
+        let n_missing = count_where(&values[..n_train], f64::is_nan);
+        let middle = if n_missing == n_train { 0.0 } else { median(&values[..n_train]) };
         let filled = |fill: f64| values.iter().map(move |&x| if x.is_nan() { fill } else { x });
         let mut for_linear = vec![filled(middle).collect()];
-        if known.len() < n_train {
+        if n_missing > 0 {
             for_linear.push(values.iter().map(|x| f64::from(x.is_nan())).collect());
         }
-        let fill = if known.len() < n_train { f64::MIN } else { middle };
+        let fill = if n_missing > 0 { f64::MIN } else { middle };
         Self { kind: FeatureKind::Numeric, for_forest: filled(fill).collect(), for_linear }
     }
 
