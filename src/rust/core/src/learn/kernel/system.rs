@@ -137,3 +137,30 @@ fn last_precisions<T: Float>(factor: &Cholesky<T>, count: usize) -> Vec<f64> {
     invert_lower_triangular(inverse.as_mut(), factor.lower().get(first.., first..), Par::Seq);
     inverse.col_iter().map(|column| column.squared_norm_l2().into()).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn refinement_equals_double_precision_or_declines() {
+        const ROWS: usize = 300;
+        let values = (0..2 * ROWS).map(|at| ((at * at) as f64).sin()).collect();
+        let (points, context) = (&Points { len: ROWS, width: 2, values }, Context::default());
+        let progress = &Progress::silent(&context);
+        let weights = Vec::from_iter((0..ROWS).map(|row| 0.5 + (row % 2) as f64));
+        let system = System { points, noise: 0.01, case_weights: Some(&weights), progress };
+        let agree = |found: &[f64], exact: &[f64], digits: f64| {
+            found.len() == exact.len()
+                && found.iter().zip(exact).all(|(a, b)| (a - b).abs() <= digits * largest(exact))
+        };
+        for unit in [0.0, 1e-90, 1.0, 1e90] {
+            let y = Vec::from_iter((0..ROWS).map(|row| unit * (row as f64).cos()));
+            let exact = system.solve(None, &y, 40).unwrap();
+            let refined = system.solve_by_refinement(&y, 40).unwrap().unwrap();
+            assert!(agree(&refined.weights, &exact.weights, 1e-10));
+            assert!(agree(&refined.precisions, &exact.precisions, 1e-3));
+            assert!(System { noise: 1e-6, ..system }.solve_by_refinement(&y, 0).unwrap().is_none());
+        }
+    }
+}
