@@ -74,26 +74,21 @@ impl<'a, T: Copy + Default> Selection<'a, T> {
     /// Fills `out` with the converted values from position `start` on.
     #[inline(always)]
     pub fn read(self, start: usize, out: &mut [f64], convert: impl Fn(T) -> f64) {
-        let Self { values, rows } = self;
+        vectorised!(self.convert_into(start, out, convert));
+    }
+
+    /// Takes `convert` by value, so that no write to `out` can change what it holds.
+    #[inline(always)]
+    fn convert_into(self, start: usize, out: &mut [f64], convert: impl Fn(T) -> f64) {
         let range = start..start + out.len();
-        vectorised(
-            #[inline(always)]
-            move || match rows {
-                None => {
-                    out.iter_mut().zip(&values[range]).for_each(|(to, &from)| *to = convert(from))
-                }
-                Some(rows) => {
-                    // Picking first leaves a conversion without bounds checks, which vectorises.
-                    let mut picked = [T::default(); 128];
-                    for (out, rows) in out.chunks_mut(128).zip(rows[range].chunks(128)) {
-                        picked
-                            .iter_mut()
-                            .zip(rows)
-                            .for_each(|(to, &row)| *to = values[row as usize]);
-                        out.iter_mut().zip(&picked).for_each(|(to, &from)| *to = convert(from));
-                    }
-                }
-            },
-        );
+        let Some(rows) = self.rows else {
+            return out.iter_mut().zip(&self.values[range]).for_each(|(to, &x)| *to = convert(x));
+        };
+        // Picking first leaves a conversion without bounds checks, which vectorises.
+        let mut picked = [T::default(); 128];
+        for (out, rows) in out.chunks_mut(128).zip(rows[range].chunks(128)) {
+            picked.iter_mut().zip(rows).for_each(|(to, &row)| *to = self.values[row as usize]);
+            out.iter_mut().zip(&picked).for_each(|(to, &x)| *to = convert(x));
+        }
     }
 }

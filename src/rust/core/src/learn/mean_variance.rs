@@ -29,15 +29,12 @@ impl MeanVariance {
             features.read_mapped(feature, start, halves, move |x| x / 2.0 - origin);
             let own = weights.map_or(&[][..], |weights| &weights[start..]);
             shares.iter_mut().zip(own).for_each(|(share, weight)| *share = weight / n_rows as f64);
-            vectorised(
-                #[inline(always)]
-                || {
-                    let terms = weighted.iter_mut().zip(&*halves).zip(&shares);
-                    terms.for_each(|((to, half), share)| *to = half * share);
-                    mean += dot(halves, &shares[..length]);
-                    square += dot(halves, &weighted[..length]);
-                },
-            );
+            vectorised!({
+                let terms = weighted.iter_mut().zip(&*halves).zip(&shares);
+                terms.for_each(|((to, half), share)| *to = half * share);
+                mean += dot(halves, &shares[..length]);
+                square += dot(halves, &weighted[..length]);
+            });
         }
         Self { mean: 2.0 * (origin + mean), variance: 4.0 * (square - mean * mean) }
     }

@@ -1,11 +1,16 @@
 //! Vector instructions, chosen at run time.
 
-/// Compiles `work` for the widest vector instructions that this processor has. Mark the closure
-/// `#[inline(always)]`, or a large one silently stays on the baseline instructions.
-#[inline(always)]
-pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(work)
+/// Compiles an expression for the widest vector instructions that this processor has. A large
+/// function that it calls stays on the baseline instructions, unless it is `#[inline(always)]`.
+macro_rules! vectorised {
+    ($work:expr) => {
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || $work,
+        )
+    };
 }
+pub(crate) use vectorised;
 
 /// Whether `mul_add` is one instruction within [`vectorised`]. Otherwise it is very slow.
 #[inline(always)]

@@ -12,13 +12,10 @@ const LARGEST: f64 = 1e300;
 /// Turns one column of scores per class into probabilities. The first class scores zero. Returns
 /// the sum over rows of `log Σ exp(score)`.
 pub fn softmax(scores: &mut [f64], n_rows: usize) -> f64 {
-    vectorised(
-        #[inline(always)]
-        || match can_fuse() {
-            true => softmax_with::<true>(scores, n_rows),
-            false => softmax_with::<false>(scores, n_rows),
-        },
-    )
+    vectorised!(match can_fuse() {
+        true => softmax_with::<true>(scores, n_rows),
+        false => softmax_with::<false>(scores, n_rows),
+    })
 }
 
 #[inline(always)]

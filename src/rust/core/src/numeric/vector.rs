@@ -21,23 +21,17 @@ pub fn dot(left: &[f64], right: &[f64]) -> f64 {
 /// The product of each of `columns` with `other`.
 pub fn dots(columns: &[Vec<f64>], other: &[f64]) -> Vec<f64> {
     let mut products = vec![0.0; columns.len()];
-    vectorised(
-        #[inline(always)]
-        || {
-            for (product, column) in products.iter_mut().zip(columns) {
-                *product = dot(column, other);
-            }
-        },
-    );
+    vectorised!(for (product, column) in products.iter_mut().zip(columns) {
+        *product = dot(column, other);
+    });
     products
 }
 
 /// `sums += weight * values`, in double precision.
 #[inline]
 pub fn add_multiple<T: Copy + Into<f64>>(sums: &mut [f64], weight: f64, values: &[T]) {
-    vectorised(
-        #[inline(always)]
-        || sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += weight * value.into()),
+    vectorised!(
+        sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += weight * value.into())
     );
 }
 
@@ -82,15 +76,10 @@ pub fn serial_correlation(values: &[f64]) -> f64 {
 /// A branch on each row would be taken at random, so rows are first marked in words of 64 bits.
 pub fn rows_where(n_rows: usize, keep: impl Fn(usize) -> bool) -> Vec<u32> {
     let mut words = vec![0_u64; n_rows.div_ceil(64)];
-    vectorised(
-        #[inline(always)]
-        || {
-            for (word, start) in words.iter_mut().zip((0..).step_by(64)) {
-                let bits = 0..64.min(n_rows - start);
-                *word = bits.fold(0, |word, bit| word | (u64::from(keep(start + bit)) << bit));
-            }
-        },
-    );
+    vectorised!(for (word, start) in words.iter_mut().zip((0..).step_by(64)) {
+        let bits = 0..64.min(n_rows - start);
+        *word = bits.fold(0, |word, bit| word | (u64::from(keep(start + bit)) << bit));
+    });
     let mut rows = Vec::with_capacity(words.iter().map(|word| word.count_ones() as usize).sum());
     for (mut word, start) in words.into_iter().zip((0..n_rows as u32).step_by(64)) {
         rows.extend((0..word.count_ones()).map(|_| {
@@ -103,10 +92,7 @@ pub fn rows_where(n_rows: usize, keep: impl Fn(usize) -> bool) -> Vec<u32> {
 }
 
 pub fn count_where<T: Copy>(values: &[T], is_counted: impl Fn(T) -> bool) -> usize {
-    vectorised(
-        #[inline(always)]
-        || values.iter().map(|&value| usize::from(is_counted(value))).sum(),
-    )
+    vectorised!(values.iter().map(|&value| usize::from(is_counted(value))).sum())
 }
 
 /// `b` if either is `NaN`. That makes it one instruction, which `min` is not.
@@ -133,16 +119,11 @@ pub fn extremes(values: &[f64]) -> (f64, f64, f64) {
     let mut min = f64::INFINITY;
     let mut max = f64::NEG_INFINITY;
     let mut least = f64::INFINITY;
-    vectorised(
-        #[inline(always)]
-        || {
-            for block in values.chunks(2048) {
-                min = min.min(lowest(block, |x| x));
-                max = max.max(-lowest(block, |x| -x));
-                least = least.min(lowest(block, |x| if x == 0.0 { f64::NAN } else { x.abs() }));
-            }
-        },
-    );
+    vectorised!(for block in values.chunks(2048) {
+        min = min.min(lowest(block, |x| x));
+        max = max.max(-lowest(block, |x| -x));
+        least = least.min(lowest(block, |x| if x == 0.0 { f64::NAN } else { x.abs() }));
+    });
     (min, max, least)
 }
 

@@ -6,23 +6,20 @@ use crate::numeric::vector::{fold_lanes, greater, lesser};
 /// The mean and the reciprocal of `sqrt(sum((x - mean)^2) / n)`, skipping `NaN`. A constant column
 /// gets the factor zero. Values are first brought into [-1, 1], so no offset or unit costs digits.
 pub(crate) fn standardiser(values: &[f64]) -> (f64, f64) {
-    vectorised(
-        #[inline(always)]
-        || {
-            let (lower, higher) = (|low, x| lesser(x, low), |high, x| greater(x, high));
-            let low = fold_lanes(values, f64::INFINITY, lower, lower);
-            let high = fold_lanes(values, f64::NEG_INFINITY, higher, higher);
-            let (middle, shrink) = (low.midpoint(high), 1.0 / (high / 2.0 - low / 2.0));
-            if !shrink.is_finite() {
-                return (middle, 0.0);
-            }
-            let n = sum_known(values, |_| 1.0);
-            let mean = sum_known(values, |x| (x - middle) * shrink) / n;
-            let variance = sum_known(values, |x| ((x - middle) * shrink - mean).powi(2)) / n;
-            let factor = shrink / variance.sqrt();
-            (middle + mean / shrink, if factor.is_finite() { factor } else { 0.0 })
-        },
-    )
+    vectorised!({
+        let (lower, higher) = (|low, x| lesser(x, low), |high, x| greater(x, high));
+        let low = fold_lanes(values, f64::INFINITY, lower, lower);
+        let high = fold_lanes(values, f64::NEG_INFINITY, higher, higher);
+        let (middle, shrink) = (low.midpoint(high), 1.0 / (high / 2.0 - low / 2.0));
+        if !shrink.is_finite() {
+            return (middle, 0.0);
+        }
+        let n = sum_known(values, |_| 1.0);
+        let mean = sum_known(values, |x| (x - middle) * shrink) / n;
+        let variance = sum_known(values, |x| ((x - middle) * shrink - mean).powi(2)) / n;
+        let factor = shrink / variance.sqrt();
+        (middle + mean / shrink, if factor.is_finite() { factor } else { 0.0 })
+    })
 }
 
 /// [`standardiser`], with the weighted mean and variance if there are `weights`.

@@ -78,37 +78,32 @@ impl Space<'_> {
         let own_owners = queries.map(|row| self.owner(row));
         // Each column adds the lesser of its square and the largest so far.
         let start = if own.len() >= FORGIVING_COLUMNS { 0.0 } else { f32::INFINITY };
-        vectorised(
-            #[inline(always)]
-            || {
-                let mut least = [[f32::INFINITY; LANES]; 2 * NEIGHBOURS];
-                let mut nearest = [0; LANES];
-                for ((point, &owner), place) in points.chunks_exact(own.len()).zip(owners).zip(0..)
-                {
-                    let (mut sum, mut largest) = ([0.0; LANES], [start; LANES]);
-                    for (&value, own) in point.iter().zip(&own) {
-                        for lane in 0..LANES {
-                            let square = (value - own[lane]) * (value - own[lane]);
-                            sum[lane] += lesser(square, largest[lane]);
-                            largest[lane] = greater(square, largest[lane]);
-                        }
-                    }
-                    let mut closer = 0;
+        vectorised!({
+            let mut least = [[f32::INFINITY; LANES]; 2 * NEIGHBOURS];
+            let mut nearest = [0; LANES];
+            for ((point, &owner), place) in points.chunks_exact(own.len()).zip(owners).zip(0..) {
+                let (mut sum, mut largest) = ([0.0; LANES], [start; LANES]);
+                for (&value, own) in point.iter().zip(&own) {
                     for lane in 0..LANES {
-                        sum[lane] += if owner == own_owners[lane] { f32::INFINITY } else { 0.0 };
-                        nearest[lane] =
-                            if sum[lane] < least[0][lane] { place } else { nearest[lane] };
-                        closer += u32::from(sum[lane] < least[2 * NEIGHBOURS - 1][lane]);
-                    }
-                    for least in least.iter_mut().filter(|_| closer > 0) {
-                        for lane in 0..LANES {
-                            let (kept, new) = (least[lane], sum[lane]);
-                            (least[lane], sum[lane]) = (lesser(kept, new), greater(kept, new));
-                        }
+                        let square = (value - own[lane]) * (value - own[lane]);
+                        sum[lane] += lesser(square, largest[lane]);
+                        largest[lane] = greater(square, largest[lane]);
                     }
                 }
-                (least, nearest)
-            },
-        )
+                let mut closer = 0;
+                for lane in 0..LANES {
+                    sum[lane] += if owner == own_owners[lane] { f32::INFINITY } else { 0.0 };
+                    nearest[lane] = if sum[lane] < least[0][lane] { place } else { nearest[lane] };
+                    closer += u32::from(sum[lane] < least[2 * NEIGHBOURS - 1][lane]);
+                }
+                for least in least.iter_mut().filter(|_| closer > 0) {
+                    for lane in 0..LANES {
+                        let (kept, new) = (least[lane], sum[lane]);
+                        (least[lane], sum[lane]) = (lesser(kept, new), greater(kept, new));
+                    }
+                }
+            }
+            (least, nearest)
+        })
     }
 }

@@ -57,17 +57,12 @@ pub fn number_key(value: f64) -> u64 {
 fn add_numbers(hashes: &mut [u64], values: &[f64]) {
     const LANES: usize = 128;
     let mut keys = [0; LANES];
-    vectorised(
-        #[inline(always)]
-        || {
-            for (hashes, values) in hashes.chunks_mut(LANES).zip(values.chunks(LANES)) {
-                keys.iter_mut().zip(values).for_each(|(key, &value)| *key = quick_key(value));
-                for ((hash, &key), &value) in hashes.iter_mut().zip(&keys).zip(values) {
-                    *hash = combine(*hash, settled(key, value));
-                }
-            }
-        },
-    );
+    vectorised!(for (hashes, values) in hashes.chunks_mut(LANES).zip(values.chunks(LANES)) {
+        keys.iter_mut().zip(values).for_each(|(key, &value)| *key = quick_key(value));
+        for ((hash, &key), &value) in hashes.iter_mut().zip(&keys).zip(values) {
+            *hash = combine(*hash, settled(key, value));
+        }
+    });
 }
 
 #[cold]

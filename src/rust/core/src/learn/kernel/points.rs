@@ -77,13 +77,10 @@ impl<T: Float> Panels<T> {
     /// `2^-|x - centre|²` for the points `x` from `start` on, in whole panels.
     pub fn radial(&self, centre: &[T], start: usize, out: &mut [T]) {
         let fused = can_fuse();
-        vectorised(
-            #[inline(always)]
-            || match fused {
-                true => self.radial_with::<true>(centre, start, out),
-                false => self.radial_with::<false>(centre, start, out),
-            },
-        );
+        vectorised!(match fused {
+            true => self.radial_with::<true>(centre, start, out),
+            false => self.radial_with::<false>(centre, start, out),
+        });
     }
 
     #[inline(always)]
@@ -94,10 +91,7 @@ impl<T: Float> Panels<T> {
 
     /// `x · centre` for the points `x` from `start` on, in whole panels.
     pub fn dot(&self, centre: &[T], start: usize, out: &mut [T]) {
-        vectorised(
-            #[inline(always)]
-            || self.fold(centre, start, out, |sum, x, c| x.multiply_add::<false>(c, sum)),
-        );
+        vectorised!(self.fold(centre, start, out, |sum, x, c| x.multiply_add::<false>(c, sum)));
     }
 
     #[inline(always)]
@@ -117,20 +111,15 @@ impl<T: Float> Panels<T> {
     /// Adds `x · weights` to `sums` for the points `x` from `start` on, in double precision.
     pub fn add_linear(&self, weights: &[f64], start: usize, sums: &mut [f64]) {
         let (values, size) = (&self.values[start * self.width..], LANES * self.width);
-        vectorised(
-            #[inline(always)]
-            || {
-                for (panel, sums) in sums.chunks_mut(LANES).enumerate() {
-                    let features = values[panel * size..][..size].chunks_exact(LANES);
-                    let mut products = [0.0; LANES];
-                    for (lanes, weight) in features.zip(weights) {
-                        for lane in 0..LANES {
-                            products[lane] += weight * lanes[lane].into();
-                        }
-                    }
-                    sums.iter_mut().zip(products).for_each(|(sum, product)| *sum += product);
+        vectorised!(for (panel, sums) in sums.chunks_mut(LANES).enumerate() {
+            let features = values[panel * size..][..size].chunks_exact(LANES);
+            let mut products = [0.0; LANES];
+            for (lanes, weight) in features.zip(weights) {
+                for lane in 0..LANES {
+                    products[lane] += weight * lanes[lane].into();
                 }
-            },
-        );
+            }
+            sums.iter_mut().zip(products).for_each(|(sum, product)| *sum += product);
+        });
     }
 }

@@ -64,28 +64,20 @@ impl Block {
 
     /// Adds `X' by_row` to `sums`.
     pub fn add_products(&self, by_row: &[f64], sums: &mut [f64]) {
-        vectorised(
-            #[inline(always)]
-            || {
-                for (sum, column) in sums.iter_mut().zip(self.values.chunks(self.n_rows)) {
-                    *sum += dot(column, by_row);
-                }
-            },
-        );
+        vectorised!(for (sum, column) in sums.iter_mut().zip(self.values.chunks(self.n_rows)) {
+            *sum += dot(column, by_row);
+        });
     }
 
     /// Adds `X' diag(weights) X` to the lower triangle of `sum`.
     pub fn add_weighted_gram(&mut self, weights: &[f64], sum: MatMut<f64>) {
         self.spare.resize(self.values.len(), 0.0);
-        vectorised(
-            #[inline(always)]
-            || {
-                let columns = self.values.chunks(self.n_rows);
-                for (to, from) in self.spare.chunks_mut(self.n_rows).zip(columns) {
-                    to.iter_mut().zip(from).zip(weights).for_each(|((to, x), w)| *to = x * w);
-                }
-            },
-        );
+        vectorised!({
+            let columns = self.values.chunks(self.n_rows);
+            for (to, from) in self.spare.chunks_mut(self.n_rows).zip(columns) {
+                to.iter_mut().zip(from).zip(weights).for_each(|((to, x), w)| *to = x * w);
+            }
+        });
         add_cross_product(sum, self.matrix(), matrix(&self.spare, self.n_rows));
     }
 }

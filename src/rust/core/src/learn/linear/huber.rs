@@ -154,15 +154,11 @@ fn write_weights(residuals: &[f64], threshold: f64, weights: &mut [f64]) -> f64 
     const CHUNK: usize = 1 << 14;
     let chunks = weights.par_chunks_mut(CHUNK).zip(residuals.par_chunks(CHUNK));
     let squares = chunks.map(|(weights, residuals)| {
-        vectorised(
-            #[inline(always)]
-            || {
-                let pairs = weights.iter_mut().zip(residuals);
-                pairs
-                    .for_each(|(weight, residual)| *weight = (threshold / residual.abs()).min(1.0));
-                dot(residuals, residuals)
-            },
-        )
+        vectorised!({
+            let pairs = weights.iter_mut().zip(residuals);
+            pairs.for_each(|(weight, residual)| *weight = (threshold / residual.abs()).min(1.0));
+            dot(residuals, residuals)
+        })
     });
     squares.collect::<Vec<f64>>().iter().sum()
 }

@@ -79,10 +79,7 @@ impl<'a> Classes<'a> {
             for (b, other) in by_class[..=a].iter().enumerate() {
                 let same = f64::from(a == b);
                 let rows = weights.iter_mut().zip(*own).zip(*other);
-                vectorised(
-                    #[inline(always)]
-                    || rows.for_each(|((w, p), q)| *w = p * (same - q)),
-                );
+                vectorised!(rows.for_each(|((w, p), q)| *w = p * (same - q)));
                 self.weigh(block, &mut weights[..block.n_rows]);
                 let whole = matrix_mut(hessian, width * by_class.len());
                 let square = whole.submatrix_mut(a * width, b * width, width, width);

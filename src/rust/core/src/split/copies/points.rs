@@ -119,16 +119,11 @@ impl Points {
     pub fn squared_distances(&self, from: &[f32], squares: &mut Vec<f32>) {
         squares.clear();
         squares.resize(self.count(), 0.0);
-        vectorised(
-            #[inline(always)]
-            || {
-                for (along, &own) in self.coordinates.iter().zip(from) {
-                    for (square, &value) in squares.iter_mut().zip(along) {
-                        *square += (value - own) * (value - own);
-                    }
-                }
-            },
-        );
+        vectorised!(for (along, &own) in self.coordinates.iter().zip(from) {
+            for (square, &value) in squares.iter_mut().zip(along) {
+                *square += (value - own) * (value - own);
+            }
+        });
     }
 
     /// The axes that are worth one each once correlation is allowed for: the participation ratio

@@ -88,23 +88,18 @@ impl Vote {
         let limit = self.response.change.map(|change| MOST_SLACK * change.abs());
         let with = |term: usize, sign: i8| [chosen, &[(term, sign)]].concat();
         let mut best = Vec::new();
-        vectorised(
-            #[inline(always)]
-            || {
-                for last in later.clone() {
-                    let term = &self.terms[last];
-                    // Most terms fail on the sizes alone, which test both signs at once.
-                    if left.votes(term, &limit, |a, b| a.abs() - b.abs()) < self.quorum {
-                        continue;
-                    }
-                    let plus = left.votes(term, &limit, |a, b| a - b);
-                    let (votes, sign) = (plus, 1).max((left.votes(term, &limit, |a, b| a + b), -1));
-                    if votes >= self.quorum {
-                        best.push((PAIRS - votes, chosen.len() + 1, with(last, sign)));
-                    }
-                }
-            },
-        );
+        vectorised!(for last in later.clone() {
+            let term = &self.terms[last];
+            // Most terms fail on the sizes alone, which test both signs at once.
+            if left.votes(term, &limit, |a, b| a.abs() - b.abs()) < self.quorum {
+                continue;
+            }
+            let plus = left.votes(term, &limit, |a, b| a - b);
+            let (votes, sign) = (plus, 1).max((left.votes(term, &limit, |a, b| a + b), -1));
+            if votes >= self.quorum {
+                best.push((PAIRS - votes, chosen.len() + 1, with(last, sign)));
+            }
+        });
         let longer = |(next, sign): (usize, i8)| {
             let (term, by) = (&self.terms[next], f64::from(sign));
             let change = std::array::from_fn(|pair| left.change[pair] - by * term.change[pair]);

@@ -29,10 +29,7 @@ pub struct WorkingSet<'a> {
 impl WorkingSet<'_> {
     /// Steps until the gap is below `tolerance` units, at most `max_steps` times. Counts the steps.
     pub fn optimise(self, tolerance: f32, max_steps: usize) -> usize {
-        vectorised(
-            #[inline(always)]
-            || self.step_until(tolerance, max_steps),
-        )
+        vectorised!(self.step_until(tolerance, max_steps))
     }
 
     #[inline(always)]

@@ -91,14 +91,9 @@ impl<'a> OnRows<'a> {
         working: &[usize],
     ) -> Self {
         let mut curvatures = vec![0.0; problem.width()];
-        vectorised(
-            #[inline(always)]
-            || {
-                for &at in working {
-                    curvatures[at] = sum_lanes(problem.column(at), weights, |x, w| x * x * w);
-                }
-            },
-        );
+        vectorised!(for &at in working {
+            curvatures[at] = sum_lanes(problem.column(at), weights, |x, w| x * x * w);
+        });
         Self { problem, weights, residuals, curvatures }
     }
 }
@@ -150,20 +145,15 @@ impl Descent<'_> {
         self.context.check()?;
         self.sweeps_left = self.sweeps_left.saturating_sub(1);
         let (penalty, mut largest) = (self.penalty, 0.0_f64);
-        vectorised(
-            #[inline(always)]
-            || {
-                for &at in coordinates {
-                    let ((gradient, curvature), old) = (loss.along(at), coefficients[at]);
-                    let new = penalty.minimiser(at, gradient + curvature * old, curvature);
-                    if new != old {
-                        coefficients[at] = new;
-                        loss.advance(at, new - old);
-                        largest = largest.max(curvature * (new - old).powi(2));
-                    }
-                }
-            },
-        );
+        vectorised!(for &at in coordinates {
+            let ((gradient, curvature), old) = (loss.along(at), coefficients[at]);
+            let new = penalty.minimiser(at, gradient + curvature * old, curvature);
+            if new != old {
+                coefficients[at] = new;
+                loss.advance(at, new - old);
+                largest = largest.max(curvature * (new - old).powi(2));
+            }
+        });
         Ok(largest > self.tolerance && self.sweeps_left > 0)
     }
 }

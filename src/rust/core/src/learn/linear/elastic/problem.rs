@@ -178,15 +178,12 @@ impl Problem {
     /// `X' by_row`.
     pub fn products(&self, by_row: &[f64]) -> Vec<f64> {
         let mut sums = vec![0.0; self.width()];
-        vectorised(
-            #[inline(always)]
-            || {
-                for (start, by_row) in (0..).step_by(PASS_ROWS).zip(by_row.chunks(PASS_ROWS)) {
-                    for (at, sum) in sums.iter_mut().enumerate() {
-                        *sum += mixed_dot(&self.column(at)[start..][..by_row.len()], by_row);
-                    }
+        vectorised!(
+            for (start, by_row) in (0..).step_by(PASS_ROWS).zip(by_row.chunks(PASS_ROWS)) {
+                for (at, sum) in sums.iter_mut().enumerate() {
+                    *sum += mixed_dot(&self.column(at)[start..][..by_row.len()], by_row);
                 }
-            },
+            }
         );
         sums
     }

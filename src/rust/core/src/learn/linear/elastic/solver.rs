@@ -137,14 +137,9 @@ impl<'a> Solver<'a> {
             if check_all {
                 *candidates = (1..problem.width()).collect();
             }
-            vectorised(
-                #[inline(always)]
-                || {
-                    for &j in candidates.iter() {
-                        gradient[j] = rough_dot(problem.column(j), &residuals);
-                    }
-                },
-            );
+            vectorised!(for &j in candidates.iter() {
+                gradient[j] = rough_dot(problem.column(j), &residuals);
+            });
             if check_all {
                 candidates.retain(|&j| gradient[j].abs() >= CANDIDATE_SHARE * lasso);
                 self.checked_lasso = lasso;

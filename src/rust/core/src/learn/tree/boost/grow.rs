@@ -114,22 +114,17 @@ impl<'a> TreeGrower<'a> {
         let empty = || [[GradientPair::default(); 264]; SWEEP_COLUMNS];
         let sweep = |histograms: &mut [Histogram; SWEEP_COLUMNS], group: &mut [ColumnSums]| {
             fill_histograms(histograms, group, table, segments);
-            vectorised(
-                #[inline(always)]
-                || {
-                    for (sums, histogram) in group.iter_mut().zip(histograms) {
-                        let column = &table.columns[sums.column];
-                        sums.take(histogram, padded_width(column), leaf, sibling);
-                        for (slot, at) in searched() {
-                            let key = random ^ mix((2 * sums.column + slot) as u64);
-                            let random = options.given.random_cuts.then_some(key);
-                            let least = options.min_leaf_size as f32 - 0.5;
-                            let share = least / leaves[at].n_rows as f32;
-                            sums.cuts[slot] = sums.best_cut(column, at, share, penalty, random);
-                        }
-                    }
-                },
-            );
+            vectorised!(for (sums, histogram) in group.iter_mut().zip(histograms) {
+                let column = &table.columns[sums.column];
+                sums.take(histogram, padded_width(column), leaf, sibling);
+                for (slot, at) in searched() {
+                    let key = random ^ mix((2 * sums.column + slot) as u64);
+                    let random = options.given.random_cuts.then_some(key);
+                    let least = options.min_leaf_size as f32 - 0.5;
+                    let share = least / leaves[at].n_rows as f32;
+                    sums.cuts[slot] = sums.best_cut(column, at, share, penalty, random);
+                }
+            });
         };
         sweeps.with_min_len(TASK_ADDITIONS.div_ceil(additions)).for_each_init(empty, sweep);
         for (slot, at) in searched() {

@@ -78,23 +78,20 @@ impl Segment {
         let (highest, totals) = (&mut self.gradients, &mut self.hessians);
         highest.fill(f32::MIN);
         totals.fill(0.0);
-        vectorised(
-            #[inline(always)]
-            || {
-                for class in self.probabilities.chunks(n) {
-                    highest.iter_mut().zip(class).for_each(|(most, x)| *most = most.max(*x));
+        vectorised!({
+            for class in self.probabilities.chunks(n) {
+                highest.iter_mut().zip(class).for_each(|(most, x)| *most = most.max(*x));
+            }
+            for class in self.probabilities.chunks_mut(n) {
+                for ((x, most), total) in class.iter_mut().zip(&*highest).zip(&mut *totals) {
+                    *x = exp_neg(most - *x);
+                    *total += *x;
                 }
-                for class in self.probabilities.chunks_mut(n) {
-                    for ((x, most), total) in class.iter_mut().zip(&*highest).zip(&mut *totals) {
-                        *x = exp_neg(most - *x);
-                        *total += *x;
-                    }
-                }
-                for class in self.probabilities.chunks_mut(n) {
-                    class.iter_mut().zip(&*totals).for_each(|(x, total)| *x /= total);
-                }
-            },
-        );
+            }
+            for class in self.probabilities.chunks_mut(n) {
+                class.iter_mut().zip(&*totals).for_each(|(x, total)| *x /= total);
+            }
+        });
     }
 
     pub fn loss(&mut self, objective: Objective) -> f64 {
@@ -112,13 +109,10 @@ impl Segment {
         let fitted = if is_softmax { &self.probabilities } else { &self.scores };
         let fitted = &fitted[class * self.rows.len()..];
         let rows = Rows { outcomes: &self.outcomes, weights: &self.weights, fitted };
-        vectorised(
-            #[inline(always)]
-            || {
-                objective.gradients(class, rows, &mut self.gradients, &mut self.hessians);
-                [sum_of_sizes(&self.gradients), sum_of_sizes(&self.hessians)]
-            },
-        )
+        vectorised!({
+            objective.gradients(class, rows, &mut self.gradients, &mut self.hessians);
+            [sum_of_sizes(&self.gradients), sum_of_sizes(&self.hessians)]
+        })
     }
 
     /// Puts all rows in the root, and draws each with a chance of `share`, in 256ths.
@@ -138,54 +132,45 @@ impl Segment {
         self.sampled.clear();
         self.sampled.extend((0..n).step_by(WORD).map(&mut draw));
         self.quantised.resize(n, GradientPair::default());
-        vectorised(
-            #[inline(always)]
-            || {
-                let rows = self.quantised.iter_mut().zip(&self.gradients).zip(&self.hessians);
-                for ((pair, gradient), hessian) in rows {
-                    *pair = GradientPair::rounded(gradient * scales[0], hessian * scales[1]);
-                }
-            },
-        );
+        vectorised!({
+            let rows = self.quantised.iter_mut().zip(&self.gradients).zip(&self.hessians);
+            for ((pair, gradient), hessian) in rows {
+                *pair = GradientPair::rounded(gradient * scales[0], hessian * scales[1]);
+            }
+        });
     }
 
     /// Makes the split, and counts the rows that move.
     pub fn split(&mut self, split: Split, new_leaf: u8, column: &[u8]) -> usize {
         let bins = &column[self.rows.clone()];
-        vectorised(
-            #[inline(always)]
-            || {
-                split.apply(new_leaf, bins, &mut self.leaves);
-                let count = |run: &[u8]| run.iter().map(|&at| u8::from(at == new_leaf)).sum::<u8>();
-                let runs = self.leaves.chunks_exact(WORD);
-                runs.map(|run| usize::from(count(run))).sum()
-            },
-        )
+        vectorised!({
+            split.apply(new_leaf, bins, &mut self.leaves);
+            let count = |run: &[u8]| run.iter().map(|&at| u8::from(at == new_leaf)).sum::<u8>();
+            let runs = self.leaves.chunks_exact(WORD);
+            runs.map(|run| usize::from(count(run))).sum()
+        })
     }
 
     /// Gathers the sampled rows of a leaf.
     pub fn select(&mut self, leaf: u8) {
         let (mut selected, mut count) = (std::mem::take(&mut self.selected), 0);
         selected.resize(self.leaves.len() + 8, 0);
-        vectorised(
-            #[inline(always)]
-            || {
-                let words = self.leaves.chunks_exact(WORD).zip(&self.sampled);
-                for (at, (leaves, sampled)) in words.enumerate() {
-                    let mut word = flags_of(leaves, leaf) & sampled;
-                    let end = count + word.count_ones() as usize;
-                    // Eight at a time, past the end if need be, so that few branches are missed.
-                    while count < end {
-                        for slot in &mut selected[count..count + 8] {
-                            *slot = (at * WORD) as u16 + word.trailing_zeros() as u16;
-                            word &= word.wrapping_sub(1);
-                        }
-                        count += 8;
+        vectorised!({
+            let words = self.leaves.chunks_exact(WORD).zip(&self.sampled);
+            for (at, (leaves, sampled)) in words.enumerate() {
+                let mut word = flags_of(leaves, leaf) & sampled;
+                let end = count + word.count_ones() as usize;
+                // Eight at a time, past the end if need be, so that few branches are missed.
+                while count < end {
+                    for slot in &mut selected[count..count + 8] {
+                        *slot = (at * WORD) as u16 + word.trailing_zeros() as u16;
+                        word &= word.wrapping_sub(1);
                     }
-                    count = end;
+                    count += 8;
                 }
-            },
-        );
+                count = end;
+            }
+        });
         self.selected_pairs.clear();
         let quantised = &self.quantised[..];
         self.selected_pairs.extend(selected[..count].iter().map(|&at| quantised[usize::from(at)]));

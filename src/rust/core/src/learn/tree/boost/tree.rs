@@ -59,14 +59,9 @@ impl Tree {
 /// Finds the leaf of each row, given each column's bins of those rows.
 pub fn route<'a>(splits: &[Split], bins: impl Fn(usize) -> &'a [u8], leaves: &mut [u8]) {
     leaves.fill(0);
-    vectorised(
-        #[inline(always)]
-        || {
-            for (at, split) in splits.iter().enumerate() {
-                split.apply(at as u8 + 1, bins(split.column as usize), leaves);
-            }
-        },
-    );
+    vectorised!(for (at, split) in splits.iter().enumerate() {
+        split.apply(at as u8 + 1, bins(split.column as usize), leaves);
+    });
 }
 
 /// The leaves' values in a table that any byte can index.
