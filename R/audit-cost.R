@@ -46,12 +46,11 @@ leakage_cost <- function(data, target = NULL, predictors = NULL, group_variable 
   }
   if (missing(ruleset)) ruleset <- study$ruleset %||% ruleset
   offered <- choose_predictors(data, declaration, predictors)
-  audit <- compute_audit(
-    with_declaration(data, declaration), declaration$target, offered,
-    time_index_variable = declaration$time_index_variable, ruleset = ruleset,
-    goal = study$goal %||% "prediction", availability = availability %||% study$availability,
-    group_variable = declaration$group_variable, threads = threads, new_data = study$new_data
+  settings <- list(
+    ruleset = ruleset, goal = study$goal %||% "prediction", threads = threads,
+    availability = availability %||% study$availability, new_data = study$new_data
   )
+  audit <- audit_development(data, declaration, offered, settings)
   plan <- plan_prices(all_findings(audit), data, declaration, offered, declared = TRUE)
   model <- as_pipelines(model %||% learner_forest(trees = plan$default_trees), "model")
   if (length(model) != 1L) bad_input("`model` must be one pipeline or learner.")

@@ -9,7 +9,7 @@ finding_rows <- function(findings) as.data.frame(new_audit(findings, NULL))
 
 audit_development <- function(development, declaration, offered, settings) {
   compute_audit(
-    development, declaration$target, offered,
+    with_declaration(development, declaration), declaration$target, offered,
     time_index_variable = declaration$time_index_variable, ruleset = settings$ruleset,
     goal = settings$goal, availability = settings$availability,
     group_variable = declaration$group_variable, threads = settings$threads,

@@ -25,6 +25,15 @@ test_that("a target from inside the gap is blocked under any name, and one from 
   )
 })
 
+test_that("no question is asked about a lag that the gap rules out", {
+  data <- transform(series, yesterday = back(y, 1L))
+  asked <- function(gap) {
+    availability_questions(data, "y", time_index_variable = "day", gap = gap, seed = 1)$predictor
+  }
+  expect_true("yesterday" %in% asked(0))
+  expect_false("yesterday" %in% asked(13))
+})
+
 test_that("lags of classes are found within groups, by uneven outcome times", {
   panel <- with_seed(2L, {
     data <- expand.grid(day = 1:20, shop = paste0("s", 1:15))
