@@ -15,7 +15,7 @@ find_scripts <- function(path) {
   }
   paths <- unlist(lapply(path, function(one) if (dir.exists(one)) in_folder(one) else one))
   if (!length(paths)) bad_input("There is no .R, .Rmd or .qmd file in ", listed(quoted(path)), ".")
-  most <- core(rs_parse_limits)$scripts
+  most <- core(rs_limits)$scripts
   if (length(paths) > most) {
     raise(
       "too_large", "`path` holds ", counted(length(paths), "script"), ", and the limit is ",
@@ -71,7 +71,7 @@ as_utf8 <- function(text) iconv(text, "UTF-8", "UTF-8", sub = "x")
 read_script_lines <- function(path) {
   size <- file.size(path)
   if (is.na(size) || file.access(path, 4L) != 0L) bad_input("It cannot be opened.")
-  most <- core(rs_parse_limits)$bytes
+  most <- core(rs_limits)$bytes
   if (size > most) {
     raise("too_large", "It is larger than the limit of ", format_count(most), " bytes.")
   }

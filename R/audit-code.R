@@ -74,9 +74,6 @@ audit_scripts <- function(scripts) {
 as.data.frame.leakguard_code_audit <- function(x, ...) x$findings
 
 #' @export
-tidy.leakguard_code_audit <- function(x, ...) x$findings
-
-#' @export
 print.leakguard_code_audit <- function(x, most = 10L, ...) {
   most <- check_count(most)
   is_unchecked <- x$findings$code %in% c("not_checked", "not_read")

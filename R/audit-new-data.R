@@ -118,18 +118,23 @@ batch_frame <- function(schema, new_data) {
 
 # `NULL` if the model cannot predict such rows.
 predict_draws <- function(model, draws, new_data, threads) {
-  with_values <- function(expected, values) {
-    if (!is.null(expected$labels)) values <- as.integer(values) + 1L
-    c(expected[c("name", "meaning", "labels")], list(values = values))
-  }
   on_failure(suppressWarnings({
-    columns <- unname(Map(with_values, model$schema, draws$columns))
+    columns <- with_values(model$schema, draws$columns)
     frame <- list(n_rows = length(draws$columns[[1L]]), columns = columns)
     found <- predict_frame(
       model, frame, frame_as_data(frame, model$schema, new_data), "prediction", threads
     )
     list(measured = draws$measured, predictions = found)
   }))
+}
+
+# Columns like `columns` that hold the core's numbers, in which labels count from 0.
+with_values <- function(columns, numbers) {
+  fill <- function(column, values) {
+    if (!is.null(column$labels)) values <- as.integer(values) + 1L
+    c(column[c("name", "meaning", "labels")], list(values = values))
+  }
+  unname(Map(fill, columns, numbers))
 }
 
 # For a workflow, which reads the user's own columns. Those that are no predictor repeat a new row.

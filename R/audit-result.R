@@ -32,9 +32,6 @@ as.data.frame.leakguard_audit <- function(x, ...) {
 }
 
 #' @export
-tidy.leakguard_audit <- function(x, ...) as.data.frame(x)
-
-#' @export
 print.leakguard_audit <- function(x, most = 10L, ...) {
   most <- check_count(most)
   scope <- c(

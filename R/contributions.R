@@ -102,13 +102,9 @@ explain_external <- function(model, frame, new_data, explain) {
     take <- function(column) replace(column, "values", list(.subset(column$values, rows)))
     list(n_rows = length(rows), columns = lapply(frame$columns, take))
   }
-  with_values <- function(column, values) {
-    column$values <- if (is.null(column$labels)) values else as.integer(values) + 1L
-    column
-  }
   explain_rows <- function(rows) {
     walked <- core(rs_walked_rows, frame_rows(rows), model$profile)
-    walked$columns <- Map(with_values, frame$columns, walked$columns)
+    walked$columns <- with_values(frame$columns, walked$columns)
     origins <- rep(rows, each = walked$n_rows / length(rows))
     data <- frame_as_data(walked, model$schema, others, origins)
     explain(frame_rows(rows), external_predictions(model, walked, data))

@@ -11,6 +11,16 @@ new_table <- function(...) {
 # Without the class and the attributes of a result.
 plain_table <- function(x) new_table(!!!unclass(x))
 
+tabled_classes <- paste0("leakguard_", c(
+  "audit", "code_audit", "coefficients", "comparison", "diagnostics", "importance", "study", "test",
+  "verdict"
+))
+
+#' @evalNamespace sprintf("S3method(tidy, %s, tidy_result)", tabled_classes)
+NULL
+
+tidy_result <- function(x, ...) as.data.frame(x)
+
 # A row for each of the core's `records`. Each of `...` names a field, with its value if absent.
 records_table <- function(records, ...) {
   column <- function(absent, name) vapply(records, \(record) record[[name]] %||% absent, absent)
@@ -24,19 +34,19 @@ join_fields <- function(records) do.call(Map, c(f = c, records))
 
 plain_columns <- function(data) Filter(function(x) is.atomic(x) && is.null(dim(x)), as.list(data))
 
-# Adds, replaces or (with `NULL`) removes columns.
+# Adds, replaces or (with `NULL`) removes columns. A data.table trusts its key and indices, which
+# the new values need not obey.
 set_columns <- function(data, columns) {
-  for (name in names(columns)) data[[name]] <- columns[[name]]
-  unshared(data, names(columns))
+  if (inherits(data, "data.table")) {
+    attr(data, "index") <- NULL
+    if (any(attr(data, "sorted") %in% names(columns))) attr(data, "sorted") <- NULL
+  }
+  data[names(columns)] <- columns
+  unshared(data)
 }
 
-# A data.table that shared its columns would pass later changes on to the original. Its key and
-# indices no longer hold for `changed` columns.
-unshared <- function(data, changed = NULL) {
-  if (inherits(data, "data.table") && isNamespaceLoaded("data.table")) {
-    data <- data.table::copy(data)
-    if (any(changed %in% data.table::key(data))) data.table::setkeyv(data, NULL)
-    data.table::setindexv(data, NULL)
-  }
-  data
+# A data.table that shared its columns would pass later changes on to the original.
+unshared <- function(data) {
+  is_shared <- inherits(data, "data.table") && isNamespaceLoaded("data.table")
+  if (is_shared) data.table::copy(data) else data
 }

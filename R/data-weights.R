@@ -29,7 +29,7 @@ read_weights <- function(data, name, known = TRUE) {
   if (anyNA(weights)) refuse_rows(name, "weights", "missing", is.na(weights))
   if (any(is.infinite(weights))) refuse_rows(name, "weights", "infinite", is.infinite(weights))
   if (any(weights <= 0)) refuse_rows(name, "weights", "zero or negative", weights <= 0)
-  most <- core(rs_most_weight_ratio)
+  most <- core(rs_limits)$weight_ratio
   if (max(weights) / min(weights) > most) {
     refuse_column(name, "holds weights that differ by more than ", log10(most), " powers of ten.")
   }

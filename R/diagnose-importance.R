@@ -144,6 +144,3 @@ dominance_sentence <- function(predictor) {
 
 #' @export
 as.data.frame.leakguard_importance <- function(x, ...) plain_table(x)
-
-#' @export
-tidy.leakguard_importance <- function(x, ...) as.data.frame(x)

@@ -204,6 +204,3 @@ say_threshold <- function(threshold, positive) {
 
 #' @export
 as.data.frame.leakguard_diagnostics <- function(x, ...) x$residuals
-
-#' @export
-tidy.leakguard_diagnostics <- function(x, ...) x$residuals

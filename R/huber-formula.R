@@ -53,7 +53,7 @@ check_design <- function(terms, frame) {
     )
   }
   n_columns <- round(sum(exp(log(sizes) %*% uses[used, , drop = FALSE])))
-  most <- core(rs_most_linear_features)
+  most <- core(rs_limits)$linear_features
   if (n_columns > most) {
     raise(
       "too_large",

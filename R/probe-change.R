@@ -29,15 +29,5 @@ holds_numbers <- function(x) is_plain_number(x) || inherits(x, c("Date", "POSIXc
 tied_data <- function(data, columns) {
   incomplete <- Filter(anyNA, plain_columns(.subset(data, columns)))
   tied <- lapply(incomplete, change_values, seq_len(nrow(data)), "tied")
-  if (length(tied)) with_columns(data, tied)
-}
-
-# A data.table trusts its key and indices, which the new values need not obey.
-with_columns <- function(data, columns) {
-  if (inherits(data, "data.table")) {
-    attr(data, "index") <- NULL
-    if (any(attr(data, "sorted") %in% names(columns))) attr(data, "sorted") <- NULL
-  }
-  data[names(columns)] <- columns
-  data
+  if (length(tied)) set_columns(data, tied)
 }

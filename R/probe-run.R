@@ -5,7 +5,7 @@ rows_kept <- "(rows kept)"
 # The state of one probe. It is never returned to the user.
 new_probe <- function(data, design) {
   probe <- list2env(design, parent = emptyenv())
-  probe$seeds <- sample.int(.Machine$integer.max, core(rs_most_seeds))
+  probe$seeds <- sample.int(.Machine$integer.max, core(rs_limits)$seeds)
   probe$data <- list(given = data)
   probe$inputs <- setdiff(names(data), c(design$target, design$time, design$outcome))
   probe$leaks <- probe$bases <- list()
@@ -27,12 +27,12 @@ new_probe <- function(data, design) {
 
 # Each replicate has its own seed, so that a random function repeats itself.
 run_build <- function(probe, data, replicate, tables = NULL, quiet = TRUE, seen = NULL) {
-  tables <- lapply(tables %||% pluck_all(probe$tables, "table"), own_copy)
+  tables <- lapply(tables %||% pluck_all(probe$tables, "table"), unshared)
   given <- c(tables, list(split = probe$split))
   given <- given[names(given) %in% names(formals(probe$fn))[-1L]]
   # The call holds names, so that a message about it does not spell out the data.
   call <- rlang::call2("fn", quote(data), !!!sapply(names(given), as.name, simplify = FALSE))
-  given <- c(list(data = own_copy(data)), given)
+  given <- c(list(data = unshared(data)), given)
   build <- function() eval(call, c(list(fn = with_outside(probe$fn, tables, seen)), given))
   if (quiet) {
     sink(nullfile())
@@ -44,12 +44,6 @@ run_build <- function(probe, data, replicate, tables = NULL, quiet = TRUE, seen 
     if (!identical(state, globalenv()$.Random.seed)) probe$used_generator <- TRUE
     value
   })
-}
-
-# A data.table can be changed in place.
-own_copy <- function(data) {
-  is_shared <- inherits(data, "data.table") && isNamespaceLoaded("data.table")
-  if (is_shared) data.table::copy(data) else data
 }
 
 # `NULL` if the function fails.

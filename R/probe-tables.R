@@ -50,7 +50,7 @@ changed_tables <- function(probe, trial, data, columns, style, beyond) {
       later <- which(link$times > trial$after)
       free <- setdiff(names(table), c(probe$time, probe$group, probe$outcome, names(link$copies)))
       values <- plain_columns(.subset(table, free))
-      table <- with_columns(table, lapply(values, change_values, later, style, beyond))
+      table <- set_columns(table, lapply(values, change_values, later, style, beyond))
     }
     if (!probe$target %in% columns) {
       return(table)
@@ -64,7 +64,7 @@ changed_tables <- function(probe, trial, data, columns, style, beyond) {
       tied <- which(link$keys$table %in% link$keys$data[trial$changed])
       changed[[probe$target]] <- change_values(table[[probe$target]], tied, style, beyond)
     }
-    with_columns(table, changed)
+    set_columns(table, changed)
   }
   lapply(probe$tables, change)
 }

@@ -79,7 +79,7 @@ try_reversed_columns <- function(probe) {
   if (length(probe$unresponsive)) {
     data <- probe$data$given
     reversed <- take_rows(data, rev(seq_len(nrow(data))))
-    data <- with_columns(data, .subset(reversed, setdiff(names(data), probe$fixed)))
+    data <- set_columns(data, .subset(reversed, setdiff(names(data), probe$fixed)))
     note_responses(probe, base_output(probe, "given", 1L), try_output(probe, data, 1L))
   }
 }
@@ -127,7 +127,7 @@ changed_runs <- function(probe, trial) {
 changed_run <- function(probe, trial, columns, style, beyond) {
   data <- probe$data[[trial$data]]
   change <- function(x, is_time) change_values(x, trial$changed, style, beyond, is_time)
-  data <- with_columns(data, Map(change, .subset(data, columns), columns %in% probe$time))
+  data <- set_columns(data, Map(change, .subset(data, columns), columns %in% probe$time))
   tables <- changed_tables(probe, trial, data, columns, style, beyond)
   output <- try_output(probe, data, 1L, tables)
   if (!is.null(output)) {

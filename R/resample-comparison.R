@@ -134,9 +134,6 @@ estimate_sentence <- function(comparison) {
 as.data.frame.leakguard_comparison <- function(x, ...) x$summary
 
 #' @export
-tidy.leakguard_comparison <- function(x, ...) x$summary
-
-#' @export
 glance.leakguard_comparison <- function(x, ...) {
   estimate <- x$estimate[x$estimate$metric == x$metric, ]
   new_table(

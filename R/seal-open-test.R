@@ -207,9 +207,6 @@ print.leakguard_test <- function(x, ...) {
 as.data.frame.leakguard_test <- function(x, ...) x$metrics
 
 #' @export
-tidy.leakguard_test <- function(x, ...) x$metrics
-
-#' @export
 glance.leakguard_test <- function(x, ...) {
   score <- x$metrics[x$metrics$metric == x$metric, names(x$metrics) != "note"]
   new_table(

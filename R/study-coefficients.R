@@ -170,6 +170,3 @@ cluster_note <- function(x) {
 
 #' @export
 as.data.frame.leakguard_coefficients <- function(x, ...) x$table
-
-#' @export
-tidy.leakguard_coefficients <- function(x, ...) x$table

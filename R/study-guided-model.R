@@ -70,7 +70,7 @@ guided_model <- function(data, target, predictors = NULL, goal = "prediction",
   declaration$weights <- weights %||% declaration[["weights"]]
   if (!is.null(availability)) settings$availability <- check_availability(availability, data)
 
-  split <- split %||% guided_holdout(data, declaration, goal, train_fraction, seed)
+  split <- split %||% guided_holdout(data, declaration, goal, train_fraction, seed, threads)
   seal <- if (!is.null(split)) seal_test(data, split, ledger)
   if (!is.null(seal)) seal$answers <- check_answers(settings[answer_names], data)
   development <- seal$development %||% with_declaration(data, declaration)
@@ -160,10 +160,10 @@ adopt_declaration <- function(declaration, split, splits, data, stated) {
   if (is.null(split)) completed else check_against(split, completed)
 }
 
-guided_holdout <- function(data, declaration, goal, train_fraction, seed) {
+guided_holdout <- function(data, declaration, goal, train_fraction, seed, threads) {
   fraction <- train_fraction %||% if (goal == "prediction") 0.8 else 1
   if (goal == "prediction" || check_number(fraction, "train_fraction", 0, 1) < 1) {
-    split <- make_holdout(data, declaration, fraction, seed)
+    split <- make_holdout(data, declaration, fraction, seed, threads = threads)
     ask_known_groups(declaration, split$n_cost)
     split
   }

@@ -95,9 +95,6 @@ coef.leakguard_study <- function(object, ...) stats::coef(object$model)
 as.data.frame.leakguard_study <- function(x, ...) x$comparison$summary
 
 #' @export
-tidy.leakguard_study <- function(x, ...) x$comparison$summary
-
-#' @export
 glance.leakguard_study <- function(x, ...) {
   new_table(target = x$target, !!!glance(upgrade(x)$comparison))
 }

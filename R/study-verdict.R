@@ -128,6 +128,3 @@ print.leakguard_verdict <- function(x, ...) {
 
 #' @export
 as.data.frame.leakguard_verdict <- function(x, ...) x$reasons
-
-#' @export
-tidy.leakguard_verdict <- function(x, ...) x$reasons

@@ -4,8 +4,8 @@ use leakguard_core::Result;
 use leakguard_core::data::features::{FeatureKind, Features};
 use leakguard_core::data::frame::{Column, ColumnType, Frame, all_finite};
 use leakguard_core::data::target::Target;
+use leakguard_core::learn::linear::WeightSummary;
 use leakguard_core::learn::linear::inference::Regression;
-use leakguard_core::learn::linear::{MAX_FEATURES, WeightSummary};
 use leakguard_core::numeric::median::quantiles;
 use leakguard_core::numeric::wald::wald;
 use leakguard_core::postprocess::{Conformal, OutOfSample};
@@ -95,14 +95,6 @@ entry_points!(
                 }
             })
         })
-    }
-
-    fn rs_most_linear_features(_: &Call) {
-        to_r(&MAX_FEATURES)
-    }
-
-    fn rs_most_weight_ratio(_: &Call) {
-        to_r(&leakguard_core::numeric::weighted::MOST_WEIGHT_RATIO)
     }
 
     fn rs_quantiles(call: &Call, values: &[f64], shares: &[f64]) {

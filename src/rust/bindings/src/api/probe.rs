@@ -1,7 +1,7 @@
 //! The probe's changes and comparisons.
 
 use leakguard_core::Result;
-use leakguard_core::probe::compare::{MOST_SEEDS, shifts, sign_evidence};
+use leakguard_core::probe::compare::{shifts, sign_evidence};
 use leakguard_core::probe::outside::{are_typed, copies_target};
 use leakguard_core::probe::perturb::Perturbation;
 use leakguard_core::probe::plan::{Design, plan, single_rows};
@@ -24,10 +24,6 @@ entry_points!(
 
     fn rs_shifts(_: &Call, from: &[f64], to: &[f64], column: &[f64]) {
         Ok(Value::Doubles(shifts(from, to, column)))
-    }
-
-    fn rs_most_seeds(_: &Call) {
-        to_r(&MOST_SEEDS)
     }
 
     fn rs_sign_evidence(_: &Call, first: &[f64], again: &[f64], is_reordered: bool) {

@@ -11,10 +11,6 @@ use crate::value::list;
 entry_points!(
     mod read;
 
-    fn rs_parse_limits(_: &Call) {
-        to_r(&leakguard_core::code::PARSE_LIMITS)
-    }
-
     fn rs_hold_tables(_: &Call, sheet_widths: Vec<usize>) {
         to_r(&hold_tables(&sheet_widths))
     }

@@ -11,11 +11,6 @@ pub const MAX_EVALUATIONS: usize = 1_000;
 /// Levels of evaluation, through all calls. [`STACK_BYTES`] leaves each of them 32 KB.
 pub const MAX_RECURSION: usize = 2 * MAX_NESTING;
 pub const STACK_BYTES: usize = MAX_RECURSION * (32 << 10);
-
-/// What R may parse: the scripts of one call, and the bytes of each.
-#[derive(serde::Serialize)]
-pub struct ParseLimits {
-    scripts: usize,
-    bytes: usize,
-}
-pub const PARSE_LIMITS: ParseLimits = ParseLimits { scripts: 5_000, bytes: 2_000_000 };
+/// What R may parse in one call.
+pub const MAX_SCRIPTS: usize = 5_000;
+pub const MAX_SCRIPT_BYTES: usize = 2_000_000;

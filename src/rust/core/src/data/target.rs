@@ -10,7 +10,7 @@ use crate::numeric::vector::rows_where;
 use crate::wording::count;
 use crate::{Result, fail};
 
-const MOST_CLASSES: usize = 1000;
+pub const MOST_CLASSES: usize = 1000;
 const MOST_PROBABILITIES: usize = 500_000_000;
 
 /// The kind of problem. Learners, metrics and the line-up each list the tasks that they serve.

@@ -1,7 +1,6 @@
 //! The rounding that is allowed for in what R code has computed.
 
 use super::matrix::array;
-use super::vector::extremes;
 
 /// As shares of the largest magnitude.
 const SAME_VALUE: f64 = 1e-8;
@@ -11,9 +10,8 @@ const SUM_OF_PROBABILITIES: f64 = 1e-4;
 const LEAST_PROBABILITY: f64 = -1e-9;
 
 fn largest_magnitude(values: &[f64]) -> f64 {
-    let finite = Vec::from_iter(values.iter().copied().filter(|value| value.is_finite()));
-    let (min, max, _) = extremes(&finite);
-    max.max(-min).max(f64::MIN_POSITIVE)
+    let finite = values.iter().filter(|value| value.is_finite());
+    finite.fold(f64::MIN_POSITIVE, |largest, value| largest.max(value.abs()))
 }
 
 /// A missing value equals nothing.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::external_column::ExternalColumn;
 use crate::data::frame::Frame;
 use crate::data::selection::FrameView;
-use crate::data::target::Predictions;
+use crate::data::target::{MOST_CLASSES, Predictions};
 use crate::learn::Output;
 use crate::learn::contributions::Form;
 use crate::learn::registry::NativeModel;
@@ -15,9 +15,6 @@ use crate::postprocess::{Bounds, Postprocessor};
 use crate::preprocess::Recipe;
 use crate::store::payload::{MODEL, Payload, damaged, require};
 use crate::{Context, Error, Result, fail};
-
-/// The most classes of a target; each costs a column of every prediction.
-const MOST_CLASSES: usize = 1000;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Predictor {
