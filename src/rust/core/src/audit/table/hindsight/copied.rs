@@ -3,8 +3,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::audit::Profile;
+use super::blocked;
 use crate::audit::table::Table;
+use crate::audit::{Finding, Profile};
 use crate::split::Structure;
 use crate::{Result, wording};
 
@@ -16,8 +17,8 @@ const FEWEST_SOURCES: usize = 5;
 /// Values that are equal by chance come from later rows as often as from unfinished ones.
 const LEAST_RATIO_TO_LATER: usize = 10;
 
-/// The names of the predictors that repeat unfinished targets, each with that evidence in words.
-pub fn evidence(table: &Table, times: &[f64], delay: &Structure) -> Result<Vec<(String, String)>> {
+/// The predictors that repeat unfinished targets.
+pub fn findings(table: &Table, times: &[f64], delay: &Structure) -> Result<Vec<Finding>> {
     let known_at = delay.outcome_times.as_deref().unwrap_or(times);
     // For each value of the target, the row in which it is first known.
     let mut first_rows = FxHashMap::<u64, u32>::default();
@@ -47,8 +48,8 @@ pub fn evidence(table: &Table, times: &[f64], delay: &Structure) -> Result<Vec<(
         let sources = FxHashSet::from_iter(&unfinished).len();
         let convinces = traced as f64 >= LEAST_TRACED * rows.len() as f64
             && sources >= FEWEST_SOURCES.max(LEAST_RATIO_TO_LATER * later);
-        let (target, rows) =
-            (&table.input.target.name, wording::rows(unfinished.len(), rows.len()));
-        convinces.then(|| (column.name.clone(), format!("repeats an earlier `{target}` in {rows}")))
+        let rows = wording::rows(unfinished.len(), rows.len());
+        let evidence = format!("repeats an earlier `{}` in {rows}", table.input.target.name);
+        convinces.then(|| blocked(&column.name, &evidence, delay))
     })
 }

@@ -39,12 +39,10 @@ pub fn findings(table: &Table) -> Result<Vec<Finding>> {
         }
     }
     if let Some(delay) = &input.delay {
-        let mut unfinished = Vec::new();
         for series in &all {
-            unfinished.extend(lags(table, series, delay)?);
+            found.extend(lags(table, series, delay)?);
         }
-        unfinished.extend(copied::evidence(table, &times, delay)?);
-        found.extend(unfinished.iter().map(|(name, evidence)| blocked(name, evidence, delay)));
+        found.extend(copied::findings(table, &times, delay)?);
     }
     found.sort_by(|a, b| (&a.predictors, a.severity).cmp(&(&b.predictors, b.severity)));
     found.dedup_by(|a, b| a.predictors == b.predictors);
@@ -73,8 +71,8 @@ fn all_series<'a>(table: &Table, times: &'a [f64]) -> Vec<Series<'a>> {
     all
 }
 
-/// The names of the predictors that are filters of unfinished targets, each with its description.
-fn lags(table: &Table, series: &Series, delay: &Structure) -> Result<Vec<(String, String)>> {
+/// The predictors that are filters of unfinished targets.
+fn lags(table: &Table, series: &Series, delay: &Structure) -> Result<Vec<Finding>> {
     let known_at = delay.outcome_times.as_deref().unwrap_or(series.times);
     let last_known = |step: usize| {
         let order = |a: &u32, b: &u32| known_at[*a as usize].total_cmp(&known_at[*b as usize]);
@@ -99,7 +97,7 @@ fn lags(table: &Table, series: &Series, delay: &Structure) -> Result<Vec<(String
             let early = cases.only(|step| window(step).any(|source| is_unfinished(source, step)));
             early.confirm(*filter, tolerance)
         })?;
-        Some((it.column.name.clone(), filter.describe(&table.input.target.name)))
+        Some(blocked(&it.column.name, &filter.describe(&table.input.target.name), delay))
     })
 }
 
