@@ -3,11 +3,13 @@
 use std::cmp::Reverse;
 
 use ndarray::{Array2, ArrayView1, Axis};
+use rustc_hash::FxHashMap;
 
 use crate::data::features::FeatureKind;
 use crate::data::frame::{Column, ColumnType, Values, gather, tabulate};
 use crate::data::target::Target;
 use crate::numeric::median::median;
+use crate::numeric::order::sorted;
 use crate::numeric::vector::count_where;
 
 /// The linear model has an indicator for this many of a factor's commonest levels.
@@ -53,16 +55,12 @@ impl Encoded {
         let mut runs: Vec<&[u32]> = sorted.chunk_by(|a, b| a == b).collect();
         runs.sort_by_key(|run| Reverse(run.len()));
         let repeated = runs.iter().take_while(|run| run.len() > 1);
-        let mut known: Vec<(u32, u32)> = repeated.map(|run| run[0]).zip(0..).collect();
-        known.sort_unstable();
-        let (other, has_other) = (known.len() as u32, known.len() < runs.len());
-        let level = |code: &u32| match known.binary_search_by_key(code, |pair| pair.0) {
-            Ok(at) => f64::from(known[at].1),
-            Err(_) if has_other => f64::from(other),
-            Err(_) => 0.0,
-        };
+        let known: FxHashMap<u32, u32> = repeated.map(|run| run[0]).zip(0..).collect();
+        let has_other = known.len() < runs.len();
+        let other = if has_other { known.len() as u32 } else { 0 };
+        let level = |code| f64::from(*known.get(code).unwrap_or(&other));
         let for_forest: Vec<f64> = codes.iter().map(level).collect();
-        let levels = other + u32::from(has_other);
+        let levels = known.len() as u32 + u32::from(has_other);
         let indicator =
             |level| for_forest.iter().map(|&own| f64::from(own == f64::from(level))).collect();
         let for_linear = (0..(levels - 1).min(MOST_INDICATORS)).map(indicator).collect();
@@ -104,8 +102,7 @@ impl Encoded {
 
 /// A value that fills a quantile bin has a cell to itself, apart from the rarer ones on each side.
 fn quantile_bins(values: &[f64]) -> Vec<u32> {
-    let mut sorted = values.to_vec();
-    sorted.sort_unstable_by(f64::total_cmp);
+    let sorted = sorted(values.iter().copied());
     let cuts: Vec<f64> = (1..BINS).map(|bin| sorted[bin * sorted.len() / BINS]).collect();
     let cell = |&value: &f64| {
         let below = cuts.partition_point(|&cut| cut < value);
