@@ -7,6 +7,7 @@ use super::cut::{Amount, Cut, Key, key_of};
 use super::rows::Rows;
 use super::syntax::{Expr, Function, Name};
 use super::trace::{EventId, Kind, Model, Origin};
+use crate::numeric::order::distinct;
 
 /// Lists that are deeper or longer than this are known only as a whole.
 const MAX_LIST_DEPTH: usize = 8;
@@ -265,7 +266,7 @@ impl Value {
 
     /// Sorted, without repeats.
     pub fn all_events(&self) -> Vec<EventId> {
-        self.clone().unscoped().events().collect()
+        distinct(self.events())
     }
 
     pub fn has_rows(&self) -> bool {

@@ -10,10 +10,11 @@ use statrs::distribution::{ChiSquared, Continuous, ContinuousCDF, Normal};
 use statrs::statistics::Statistics;
 
 use super::verdict::Concern;
-use crate::data::frame::{Column, Frame};
+use crate::data::frame::{Column, Frame, tabulate};
 use crate::data::target::Target;
 use crate::numeric::median::median;
 use crate::numeric::vector::{centred, dot, unit};
+use crate::numeric::weighted::sums_by_code;
 use crate::{Context, Result, wording};
 
 const FEWEST_COLUMNS: usize = 8;
@@ -59,12 +60,10 @@ fn regress(x: &[f64], target: &Target, df: f64) -> Option<Regression> {
             y.iter().map(|y| slope * y).collect()
         }
         Target::Classes { codes, labels } => {
-            let mut sums = vec![(0.0, 0.0); labels.len()];
-            for (&code, value) in codes.iter().zip(x) {
-                let (sum, n) = sums[code as usize];
-                sums[code as usize] = (sum + value, n + 1.0);
-            }
-            codes.iter().map(|&code| sums[code as usize].0 / sums[code as usize].1).collect()
+            let sums = sums_by_code(codes, labels.len(), |row| x[row]);
+            let sizes = tabulate(codes, labels.len());
+            let mean = |class: usize| sums[class] / f64::from(sizes[class]);
+            codes.iter().map(|&code| mean(code as usize)).collect()
         }
     };
     let r2 = dot(&fitted, &fitted);
@@ -119,7 +118,7 @@ pub fn preselection(
     let (target, df) = match target.take(&rows) {
         Target::Numeric(y) => (Target::Numeric(unit(&centred(y.iter().copied())).into()), 1.0),
         Target::Classes { codes, labels } => {
-            let counts = crate::data::frame::tabulate(&codes, labels.len());
+            let counts = tabulate(&codes, labels.len());
             let df = counts.iter().filter(|&&count| count > 0).count() as f64 - 1.0;
             (Target::Classes { codes, labels }, df)
         }

@@ -104,7 +104,7 @@ fn correlation_of_neighbours(table: &Table) -> Option<f64> {
     let target = &table.input.target;
     let Values::Numbers(_) = target.values else { return None };
     let rows = &table.known_rows[..table.known_rows.len().min(ROWS_READ)];
-    let ranks = Ranks::of(rows.iter().map(|&row| target.number(row))).centred();
+    let ranks = Ranks::new(target, rows).centred();
     let correlation = serial_correlation(&ranks);
     let least = table.thresholds.serial_correlation.max(4.0 / (ranks.len() as f64).sqrt());
     let sorted_by = |column: &Column| {

@@ -53,7 +53,7 @@ fn key(columns: &[&Column], row: u32) -> u64 {
     match columns {
         [only] if only.is_missing(row) => combine(1, row as u64),
         [Column { values: Values::Numbers(values), .. }] => {
-            sort_key(values[row] + 0.0) as u64 ^ (1 << 63)
+            sort_key(values[row]) as u64 ^ (1 << 63)
         }
         _ => columns.iter().fold(0, |hash, column| combine(hash, cell(column, row))),
     }
@@ -207,7 +207,7 @@ pub fn candidates(table: &Table, named: &[&str], context: &Context) -> Result<Ve
     let mut repeating: Vec<(&Column, f64, Similarity)> = read.into_iter().flatten().collect();
     repeating.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.name.cmp(&b.0.name)));
     // The rows of one date are a matter of time.
-    repeating.retain(|it| !matches!(it.0.column_type, ColumnType::Date | ColumnType::DateTime));
+    repeating.retain(|it| !it.0.column_type.is_dated());
 
     let pool: Vec<_> = repeating.iter().take(MOST_COLUMNS).map(|it| (it.0, it.1)).collect();
     let seeds: Vec<_> = repeating.iter().filter(|it| it.2.coverage >= 0.1).take(SEEDS).collect();
