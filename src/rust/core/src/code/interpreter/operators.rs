@@ -76,10 +76,10 @@ impl Interpreter<'_> {
         let swapped = varies(right) && !varies(left) || left.key == current_round();
         let (vector, bound) = if swapped { (right, left) } else { (left, right) };
         let mut division = self.division(vector, Basis::Filter);
-        if bound.key == current_round() && matches!(operator, "==" | "!=") {
-            division.basis = Basis::Fold;
-        }
         let (rows, holds) = if matches!(operator, "==" | "!=") {
+            if bound.key == current_round() {
+                division.basis = Basis::Fold;
+            }
             let (rows, is_same) = match (truth(bound), &vector.shape, bound.amount().value()) {
                 (Some(flag), ..) => (self.selection(vector), flag),
                 (_, Shape::Index(index), Some(bit @ (0 | 1))) => (index.rows.clone(), bit == 1),

@@ -73,15 +73,14 @@ fn share_within(pairs: &[[u32; 2]], other: &Candidate) -> f64 {
 /// Whether an `earlier` structure leaves nothing to ask about this one. The same patients are in
 /// the same hospitals, but the same hospitals may have new patients.
 fn is_covered(candidate: &Candidate, earlier: &Candidate, status: Status) -> bool {
+    let is_finer = share_within(&candidate.pairs, earlier) >= NESTED;
     if candidate.kind.is_temporal() && earlier.kind.is_temporal() {
-        let same_order = share_within(&candidate.pairs, earlier) >= NESTED;
-        return status == Status::Flatters || same_order;
+        return status == Status::Flatters || is_finer;
     }
     // The neighbouring rows of a series form clusters.
     if earlier.kind.is_temporal() {
-        return status != Status::Harmless && share_within(&candidate.pairs, earlier) >= NESTED;
+        return status != Status::Harmless && is_finer;
     }
-    let is_finer = share_within(&candidate.pairs, earlier) >= NESTED;
     let is_coarser =
         !candidate.kind.is_temporal() && share_within(&earlier.pairs, candidate) >= NESTED;
     match status {
