@@ -88,23 +88,6 @@ pub struct Splitter<'a> {
 impl<'a> Splitter<'a> {
     pub fn new(
         target: &'a Target<'a>,
-        structure: &'a Structure,
-        balance: Balance,
-        seed: Seed,
-        context: &'a Context,
-    ) -> Self {
-        let complete = Self::of_complete(target, structure, balance, seed, context);
-        if !target.has_missing() {
-            return complete;
-        }
-        let known = target.known_rows();
-        let (target, structure) = (target.take(&known), structure.take(&known));
-        let (target, structure) = (Cow::Owned(target), Cow::Owned(structure));
-        Self { known: Some(known), target, structure, ..complete }
-    }
-
-    pub(super) fn of_complete(
-        target: &'a Target<'a>,
         whole: &'a Structure,
         balance: Balance,
         seed: Seed,
@@ -114,8 +97,11 @@ impl<'a> Splitter<'a> {
         let counts = whole.binding_pair().map(|pair| pair.map(|it| Grouping::new(it).count));
         let leading = usize::from(counts.is_some_and(|[first, second]| second < first));
         let n_rows = target.n_rows();
-        let known = None;
-        let (target, structure) = (Cow::Borrowed(target), Cow::Borrowed(whole));
+        let known = target.has_missing().then(|| target.known_rows());
+        let (target, structure) = match &known {
+            Some(rows) => (Cow::Owned(target.take(rows)), Cow::Owned(whole.take(rows))),
+            None => (Cow::Borrowed(target), Cow::Borrowed(whole)),
+        };
         Self { n_rows, known, target, structure, whole, leading, balance, seed, context }
     }
 

@@ -94,8 +94,7 @@ impl<'a> Training<'a> {
     /// At most `k` folds that obey the declaration, as positions within [`Self::rows`].
     pub fn inner_folds(&self, k: usize, balance: Balance, seed: Seed) -> Result<Splits> {
         let context = &Context::default();
-        Splitter::of_complete(&self.target, &self.structure, balance, seed, context)
-            .at_most_folds(k)
+        Splitter::new(&self.target, &self.structure, balance, seed, context).at_most_folds(k)
     }
 
     /// The rows at these positions, such as one side of one of [`Self::inner_folds`].
