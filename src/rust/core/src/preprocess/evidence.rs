@@ -6,7 +6,7 @@
 use statrs::distribution::{ContinuousCDF, FisherSnedecor};
 
 use super::column::PreparedColumn;
-use super::scale::standardiser;
+use super::scale::standardised;
 use super::set::PreparedSet;
 use crate::Result;
 use crate::data::bins::sample_positions;
@@ -33,9 +33,8 @@ impl Term {
             let code = |x: &f64| if x.is_nan() { levels } else { *x as usize };
             return Self::Levels(values.iter().map(code).collect(), levels + 1);
         }
-        let ((centre, factor), root) = (standardiser(values), (values.len() as f64).sqrt());
-        let unit = |x: &f64| if x.is_nan() { 0.0 } else { (x - centre) * factor / root };
-        Self::Slope(values.iter().map(unit).collect())
+        let root = (values.len() as f64).sqrt();
+        Self::Slope(standardised(values, None).into_iter().map(|x| x / root).collect())
     }
 
     /// Takes the term's fit out of `residuals`, and returns its degrees of freedom.
@@ -94,11 +93,7 @@ impl Evidence {
                 (usize::from(labels.len() == 2)..labels.len()).take(MOST_CLASSES).map(is).collect()
             }
         };
-        let standardised = |values: Vec<f64>| {
-            let (centre, factor) = standardiser(&values);
-            values.iter().map(|value| (value - centre) * factor).collect()
-        };
-        let responses = raw.into_iter().map(standardised).collect();
+        let responses = raw.iter().map(|values| standardised(values, None)).collect();
         let mut evidence = Self { rows, terms, responses, residuals: Vec::new(), spent };
         evidence.residuals = evidence.without(usize::MAX);
         Ok(evidence)

@@ -6,10 +6,10 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::column::PreparedColumn;
 use super::restoration::Restoration;
-use super::scale::standardiser;
+use super::scale::standardised;
 use super::set::PreparedSet;
-use crate::data::frame::gather;
 use crate::data::target::Target;
 use crate::numeric::weighted::weight_at;
 use crate::runtime::seed::Generator;
@@ -101,13 +101,12 @@ impl Rebalance {
 
     /// For each of the shuffled `rows`, its nearest others by the standardised numeric columns.
     fn nearest(&self, set: &PreparedSet, rows: &[u32]) -> Result<Vec<Vec<u32>>> {
-        let standardised = |values: &[f64]| {
-            let (centre, factor) = standardiser(values);
-            let standard = |x: f64| if x.is_nan() { 0.0 } else { ((x - centre) * factor) as f32 };
-            Vec::from_iter(gather(values, rows).into_iter().map(standard))
+        let of_column = |column: &PreparedColumn| {
+            let values = standardised(&column.unscaled(set.training()), None);
+            Vec::from_iter(rows.iter().map(|&row| values[row as usize] as f32))
         };
         let numeric = set.columns.par_iter().filter(|column| column.is_numeric());
-        let columns: Vec<_> = numeric.map(|c| standardised(&c.unscaled(set.training()))).collect();
+        let columns: Vec<_> = numeric.map(of_column).collect();
         let n_parts = rows.len().div_ceil(MOST_SEARCHED);
         let of_row = |at: usize| {
             set.context.check()?;

@@ -35,6 +35,12 @@ pub(crate) fn weighted_standardiser(values: &[f64], weights: Option<&[f64]>) -> 
     (center + mean / factor, if scaled.is_finite() { scaled } else { 0.0 })
 }
 
+/// Mean zero and variance one, with missing values at the mean; or all zero.
+pub(super) fn standardised(values: &[f64], weights: Option<&[f64]>) -> Vec<f64> {
+    let (center, factor) = weighted_standardiser(values, weights);
+    values.iter().map(|x| if x.is_nan() { 0.0 } else { (x - center) * factor }).collect()
+}
+
 #[inline(always)]
 fn sum_known(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
     fold_lanes(values, 0.0, |sum, x| sum + if x.is_nan() { 0.0 } else { term(x) }, |a, b| a + b)

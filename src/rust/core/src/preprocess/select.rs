@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::column::PreparedColumn;
-use super::scale::weighted_standardiser;
+use super::scale::standardised;
 use super::set::PreparedSet;
 use crate::data::frame::tabulate;
 use crate::data::target::Target;
@@ -18,13 +18,12 @@ pub(super) fn select(
     covered: impl Fn(&PreparedColumn) -> bool + Sync,
 ) -> PreparedSet {
     let (columns, training) = (&set.columns, set.training());
-    let weights = training.weights();
     let outcome = match training.target() {
-        Target::Numeric(values) => Variable::numeric(values, weights),
+        Target::Numeric(values) => Variable::Standard(standardised(values, training.weights())),
         Target::Classes { codes, labels } => Variable::Levels(codes.to_vec(), labels.len()),
     };
     let strength =
-        |column: &PreparedColumn| association(&Variable::of(column, training), &outcome, weights);
+        |column: &PreparedColumn| association(&Variable::of(column, training), &outcome, training);
     let rivals = columns.par_iter().enumerate().filter(|(_, column)| covered(column));
     let mut ranked: Vec<(usize, f64)> = rivals.map(|(at, column)| (at, strength(column))).collect();
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -36,22 +35,16 @@ pub(super) fn select(
 }
 
 enum Variable {
-    /// Mean zero and variance one, with missing values at the mean; or all zero.
+    /// As [`standardised`] gives them.
     Standard(Vec<f64>),
     Levels(Vec<u32>, usize),
 }
 
 impl Variable {
-    fn numeric(values: &[f64], weights: Option<&[f64]>) -> Self {
-        let (center, factor) = weighted_standardiser(values, weights);
-        let standard = |x: &f64| if x.is_nan() { 0.0 } else { (x - center) * factor };
-        Self::Standard(values.iter().map(standard).collect())
-    }
-
     fn of(column: &PreparedColumn, training: &Training) -> Self {
         let values = column.unscaled(training);
         match column.levels() {
-            0 => Self::numeric(&values, training.weights()),
+            0 => Self::Standard(standardised(&values, training.weights())),
             levels => {
                 let code = |x: &f64| if x.is_nan() { levels } else { *x as u32 };
                 Self::Levels(values.iter().map(code).collect(), levels as usize + 1)
@@ -71,25 +64,23 @@ impl Variable {
 
 /// Pillai's trace, less its expectation under independence, `df(x) df(y) / (n - 1)`. The trace is
 /// r squared, eta squared or phi squared, as the types require, so all columns share one scale.
-fn association(x: &Variable, y: &Variable, weights: Option<&[f64]>) -> f64 {
-    let weight = |row| weight_at(weights, row);
+fn association(x: &Variable, y: &Variable, training: &Training) -> f64 {
+    let n = training.rows().len() as f64;
+    let weight = |row| weight_at(training.weights(), row);
     let freedom = x.degrees_of_freedom() * y.degrees_of_freedom();
     if freedom == 0 {
         return f64::NEG_INFINITY;
     }
-    let (trace, n) = match (x, y) {
+    let trace = match (x, y) {
         (Variable::Standard(x), Variable::Standard(y)) => {
-            let n = x.len() as f64;
             let products = x.iter().zip(y).enumerate().map(|(row, (x, y))| weight(row) * x * y);
-            ((products.sum::<f64>() / n).powi(2), n)
+            (products.sum::<f64>() / n).powi(2)
         }
         (Variable::Standard(values), Variable::Levels(codes, levels))
         | (Variable::Levels(codes, levels), Variable::Standard(values)) => {
             let sums = sums_by_code(codes, *levels, |row| weight(row) * values[row]);
             let cells = sums.iter().zip(sums_by_code(codes, *levels, weight));
-            let between: f64 =
-                cells.map(|(sum, count)| sum * sum / count.max(f64::MIN_POSITIVE)).sum();
-            (between / values.len() as f64, values.len() as f64)
+            cells.map(|(sum, count)| sum * sum / count.max(f64::MIN_POSITIVE)).sum::<f64>() / n
         }
         (Variable::Levels(x, x_levels), Variable::Levels(y, y_levels)) => {
             let (rows, columns) =
@@ -100,7 +91,7 @@ fn association(x: &Variable, y: &Variable, weights: Option<&[f64]>) -> f64 {
                 let margins = rows[x[row] as usize] * columns[y[row] as usize];
                 weight(row) * cells[&(x[row], y[row])] / margins
             };
-            ((0..x.len()).map(share).sum::<f64>() - 1.0, x.len() as f64)
+            (0..x.len()).map(share).sum::<f64>() - 1.0
         }
     };
     trace - freedom as f64 / (n - 1.0)
