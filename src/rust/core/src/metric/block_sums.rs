@@ -83,10 +83,9 @@ impl BlockSums {
             };
             let block_of = &partition.blocks_of(rows);
             let fold = Fold { block_of, truth, predictions, weights, threshold };
-            match (truth, weights) {
-                (Target::Classes { codes, .. }, _) => sums.add_losses(&fold, codes, blocks),
-                (Target::Numeric(y), None) => sums.add_errors(&fold, y, blocks, |_| 1.0),
-                (Target::Numeric(y), Some(w)) => sums.add_errors(&fold, y, blocks, |row| w[row]),
+            match truth {
+                Target::Classes { codes, .. } => sums.add_losses(&fold, codes, blocks),
+                Target::Numeric(values) => sums.add_errors(&fold, values, blocks),
             }
             sums.count_rows(&fold);
             if let Some(metric) = &blocks.scoring.custom {
@@ -179,20 +178,15 @@ impl PartitionSums {
         }
     }
 
-    fn add_errors(
-        &mut self,
-        fold: &Fold,
-        truth: &[f64],
-        blocks: &Blocks,
-        weight_of: impl Fn(usize) -> f64,
-    ) {
+    fn add_errors(&mut self, fold: &Fold, truth: &[f64], blocks: &Blocks) {
         let shrink = 1.0 / blocks.scale;
         let mut by_block = [[0.0; NUMERIC_SUMS - WEIGHT]; 256];
         let rows = fold.block_of.iter().zip(truth).zip(fold.predictions.column(0));
         for (row, ((&block, observed), predicted)) in rows.enumerate() {
             let (error, y) = ((observed - predicted) * shrink, (observed - blocks.centre) * shrink);
             let terms = [1.0, error * error, error.abs(), y, y * y, error, error.powi(3)];
-            let (sums, weight) = (by_block[block as usize].iter_mut(), weight_of(row));
+            let (sums, weight) =
+                (by_block[block as usize].iter_mut(), weight_at(fold.weights, row));
             sums.zip(terms).for_each(|(sum, term)| *sum += weight * term);
         }
         for (block, sums) in by_block[..self.n_blocks()].iter().enumerate() {
