@@ -58,7 +58,7 @@ impl Column {
         }
     }
 
-    fn read_all(&self, features: &Features, context: &Context) -> Result<Vec<u8>> {
+    pub fn read_all(&self, features: &Features, context: &Context) -> Result<Vec<u8>> {
         let n_rows = features.n_rows();
         let mut bins = Vec::with_capacity(n_rows);
         for start in (0..n_rows).step_by(BLOCK_ROWS) {
@@ -88,35 +88,23 @@ pub struct BinnedColumn {
     pub class: Option<usize>,
 }
 
-pub struct BinnedTable {
-    pub columns: Vec<BinnedColumn>,
-}
-
-impl BinnedTable {
-    pub fn fit(set: &TrainingSet, context: &Context) -> Result<Self> {
-        let features = set.features;
-        let all = 0..features.n_features();
-        let is_encoded =
-            |feature: usize| features.kind(feature).n_levels() >= FEWEST_ENCODED_LEVELS;
-        let n_encodings = all.clone().filter(|&at| is_encoded(at)).count() * set.target().width();
-        context.afford(features.n_rows() * (all.len() + n_encodings + 32), "Binning")?;
-        // With too few groups or times for folds, the levels alone must do.
-        let folds = (n_encodings > 0).then(|| set.encoding_folds().ok()).flatten();
-        let of_feature = |feature: usize| {
-            let mut columns = vec![plain(features, feature, context)?];
-            if let Some(folds) = folds.as_ref().filter(|_| is_encoded(feature)) {
-                columns.extend(encoded(set, feature, folds, context)?);
-            }
-            Ok(columns)
-        };
-        let columns: Vec<_> = all.into_par_iter().map(of_feature).collect::<Result<_>>()?;
-        Ok(Self { columns: columns.into_iter().flatten().collect() })
-    }
-
-    /// The bins of other rows, column by column.
-    pub fn assign(&self, features: &Features, context: &Context) -> Result<Vec<Vec<u8>>> {
-        self.columns.par_iter().map(|each| each.column.read_all(features, context)).collect()
-    }
+pub fn bin_features(set: &TrainingSet, context: &Context) -> Result<Vec<BinnedColumn>> {
+    let features = set.features;
+    let all = 0..features.n_features();
+    let is_encoded = |feature: usize| features.kind(feature).n_levels() >= FEWEST_ENCODED_LEVELS;
+    let n_encodings = all.clone().filter(|&at| is_encoded(at)).count() * set.target().width();
+    context.afford(features.n_rows() * (all.len() + n_encodings + 32), "Binning")?;
+    // With too few groups or times for folds, the levels alone must do.
+    let folds = (n_encodings > 0).then(|| set.encoding_folds().ok()).flatten();
+    let of_feature = |feature: usize| {
+        let mut columns = vec![plain(features, feature, context)?];
+        if let Some(folds) = folds.as_ref().filter(|_| is_encoded(feature)) {
+            columns.extend(encoded(set, feature, folds, context)?);
+        }
+        Ok(columns)
+    };
+    let columns: Vec<_> = all.into_par_iter().map(of_feature).collect::<Result<_>>()?;
+    Ok(columns.into_iter().flatten().collect())
 }
 
 fn as_bytes(bins: &Bins, values: &[f64]) -> Vec<u8> {

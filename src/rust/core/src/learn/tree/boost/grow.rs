@@ -4,11 +4,11 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use super::columns::{BinnedColumn, BinnedTable};
+use super::columns::BinnedColumn;
 use super::histogram::{
     Cut, GradientPair, Histogram, Search, Sums, accumulate, drain_into, padded_width,
 };
-use super::segment::Segment;
+use super::segment::{Segment, each};
 use super::settings::Options;
 use super::tree::Split;
 use crate::numeric::bits::mix;
@@ -18,9 +18,8 @@ use crate::runtime::seed::Generator;
 /// Columns that share a sweep over the rows.
 const SWEEP_COLUMNS: usize = 4;
 
-/// The least work that is worth another thread, in additions to a histogram or in segments.
+/// The least work that is worth another thread, in additions to a histogram.
 const TASK_ADDITIONS: usize = 50_000;
-pub const TASK_SEGMENTS: usize = 8;
 
 /// One of the tree's columns, with its running sums in every leaf.
 #[derive(Default)]
@@ -40,13 +39,13 @@ struct Leaf {
 
 pub struct TreeGrower<'a> {
     options: Options,
-    pub table: &'a BinnedTable,
+    pub table: &'a [BinnedColumn],
     sums: Vec<ColumnSums>,
     leaves: Vec<Leaf>,
 }
 
 impl<'a> TreeGrower<'a> {
-    pub fn new(options: Options, table: &'a BinnedTable) -> Self {
+    pub fn new(options: Options, table: &'a [BinnedColumn]) -> Self {
         Self { options, table, sums: Vec::new(), leaves: Vec::new() }
     }
 
@@ -67,9 +66,8 @@ impl<'a> TreeGrower<'a> {
             let best = self.leaves.iter().max_by(|a, b| a.gain.total_cmp(&b.gain));
             let Some(&Leaf { split, .. }) = best.filter(|best| best.gain > 0.0) else { break };
             let (old, new) = (usize::from(split.leaf), self.leaves.len());
-            let bins = &self.table.columns[split.column as usize].bins;
-            let each = segments.par_iter_mut().with_min_len(TASK_SEGMENTS);
-            let moved = each.map(|segment| segment.split(split, new as u8, bins)).sum();
+            let bins = &self.table[split.column as usize].bins;
+            let moved = each(segments).map(|segment| segment.split(split, new as u8, bins)).sum();
             let stayed = self.leaves[old].n_rows - moved;
             self.leaves[old] = Leaf { n_rows: stayed, ..Leaf::default() };
             self.leaves.push(Leaf { n_rows: moved, ..Leaf::default() });
@@ -86,9 +84,8 @@ impl<'a> TreeGrower<'a> {
     }
 
     fn draw_columns(&mut self, class: usize, generator: &mut Generator) {
-        let columns = &self.table.columns;
-        let suits = |&at: &usize| columns[at].class.is_none_or(|only| only == class);
-        let mut usable: Vec<usize> = (0..columns.len()).filter(suits).collect();
+        let suits = |&at: &usize| self.table[at].class.is_none_or(|only| only == class);
+        let mut usable: Vec<usize> = (0..self.table.len()).filter(suits).collect();
         let count = (self.options.given.column_share * usable.len() as f64).ceil() as usize;
         let (drawn, _) = usable.partial_shuffle(generator, count);
         self.sums.resize_with(drawn.len(), ColumnSums::default);
@@ -104,8 +101,7 @@ impl<'a> TreeGrower<'a> {
         penalty: f32,
         random: u64,
     ) {
-        let each = segments.par_iter_mut().with_min_len(TASK_SEGMENTS);
-        each.for_each(|segment| segment.select(leaf as u8));
+        each(segments).for_each(|segment| segment.select(leaf as u8));
         let (options, table, leaves, segments) =
             (self.options, self.table, &self.leaves, &*segments);
         let searched = || [leaf].into_iter().chain(sibling).enumerate();
@@ -115,7 +111,7 @@ impl<'a> TreeGrower<'a> {
         let sweep = |histograms: &mut [Histogram; SWEEP_COLUMNS], group: &mut [ColumnSums]| {
             fill_histograms(histograms, group, table, segments);
             vectorised!(for (sums, histogram) in group.iter_mut().zip(histograms) {
-                let column = &table.columns[sums.column];
+                let column = &table[sums.column];
                 sums.take(histogram, padded_width(column), leaf, sibling);
                 for (slot, at) in searched() {
                     let key = random ^ mix((2 * sums.column + slot) as u64);
@@ -188,12 +184,12 @@ impl ColumnSums {
 fn fill_histograms(
     histograms: &mut [Histogram],
     group: &[ColumnSums],
-    table: &BinnedTable,
+    table: &[BinnedColumn],
     segments: &[&mut Segment],
 ) {
     use std::array::from_fn;
     for segment in segments {
-        let bins = |at: usize| &table.columns[group[at].column].bins[segment.rows.clone()];
+        let bins = |at: usize| &table[group[at].column].bins[segment.rows.clone()];
         let (rows, pairs) = (&segment.selected[..], &segment.selected_pairs[..]);
         match group.len() {
             1 => accumulate::<1>(histograms, from_fn(bins), rows, pairs),

@@ -17,7 +17,7 @@ mod tree;
 
 use rayon::prelude::*;
 
-use self::columns::BinnedTable;
+use self::columns::{BinnedColumn, bin_features};
 pub use self::model::BoostModel;
 pub use self::settings::{Boost, Loss};
 use self::trainer::Trainer;
@@ -36,14 +36,14 @@ impl Learner for Boost {
 
     fn fit(&self, set: &TrainingSet, context: &Context) -> Result<Fitted<BoostModel>> {
         let rounds = count_rounds(&[self], set, context)?.swap_remove(0)?;
-        self.train(rounds, &BinnedTable::fit(set, context)?, set, context)
+        self.train(rounds, &bin_features(set, context)?, set, context)
     }
 
     /// All candidates share the bins and the validation set.
     fn assess(candidates: &[&Self], fold: &Fold) -> Result<()> {
         let Fold { set, context, .. } = *fold;
         let rounds = count_rounds(candidates, set, context)?;
-        let table = BinnedTable::fit(set, context)?;
+        let table = bin_features(set, context)?;
         rounds.into_par_iter().enumerate().for_each(|(at, rounds)| {
             let fit = rounds.and_then(|rounds| candidates[at].train(rounds, &table, set, context));
             fold.report(at, fit);
@@ -56,7 +56,7 @@ impl Boost {
     fn train(
         &self,
         rounds: usize,
-        table: &BinnedTable,
+        table: &[BinnedColumn],
         set: &TrainingSet,
         context: &Context,
     ) -> Result<Fitted<BoostModel>> {
@@ -97,8 +97,9 @@ fn count_rounds(
         return Ok(given.into_iter().flatten().collect());
     }
     let found = set.with_validation(context, |inner, validation| {
-        let table = BinnedTable::fit(inner, context)?;
-        let validation_bins = table.assign(validation.features, context)?;
+        let table = bin_features(inner, context)?;
+        let bins = table.par_iter().map(|each| each.column.read_all(validation.features, context));
+        let validation_bins: Vec<Vec<u8>> = bins.collect::<Result<_>>()?;
         let stop = |candidate: &Boost| {
             let trainer = Trainer::new(candidate.options(set), &table, inner, &[], context)?;
             trainer.stop_early(&validation_bins, validation, context)

@@ -6,15 +6,19 @@
 use std::ops::Range;
 
 use rand::Rng;
+use rayon::prelude::*;
 
 use super::histogram::GradientPair;
 use super::objective::{Objective, Rows, exp_neg};
 use super::settings::MAX_LEAVES;
-use super::tree::Split;
+use super::tree::{Split, route};
 use crate::numeric::simd::vectorised;
 use crate::runtime::seed::Generator;
 
 pub const SEGMENT_ROWS: usize = 4096;
+
+/// The fewest segments that are worth another thread.
+const TASK_SEGMENTS: usize = 8;
 
 /// Rows to a word of flags.
 const WORD: usize = 64;
@@ -57,8 +61,9 @@ impl Segment {
         }
     }
 
-    pub fn leaves_mut(&mut self) -> &mut [u8] {
-        &mut self.leaves[..self.rows.len()]
+    /// Puts each row in its leaf, given each column's bins of the whole table.
+    pub fn route<'a>(&mut self, splits: &[Split], bins: impl Fn(usize) -> &'a [u8]) {
+        route(splits, |at| &bins(at)[self.rows.clone()], &mut self.leaves[..self.rows.len()]);
     }
 
     pub fn score(&self, class: usize, row: usize) -> f32 {
@@ -192,6 +197,10 @@ impl Segment {
             *score += steps[usize::from(leaf)];
         }
     }
+}
+
+pub fn each<T: Send>(segments: &mut [T]) -> impl IndexedParallelIterator<Item = &mut T> {
+    segments.par_iter_mut().with_min_len(TASK_SEGMENTS)
 }
 
 /// A bit for each of 64 rows that is in the leaf. The product gathers a bit from each byte.

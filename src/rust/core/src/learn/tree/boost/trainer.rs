@@ -3,14 +3,14 @@
 use rand::Rng;
 use rayon::prelude::*;
 
-use super::columns::BinnedTable;
-use super::grow::{TASK_SEGMENTS, TreeGrower};
+use super::columns::BinnedColumn;
+use super::grow::TreeGrower;
 use super::histogram::QUANTISED_TOTAL;
 use super::model::BoostModel;
 use super::objective::Objective;
-use super::segment::{LeafSums, SEGMENT_ROWS, Segment};
+use super::segment::{LeafSums, SEGMENT_ROWS, Segment, each};
 use super::settings::{MAX_TREES, Options};
-use super::tree::{Tree, by_leaf, route};
+use super::tree::{Tree, by_leaf};
 use crate::data::target::{Predictions, Target};
 use crate::learn::{Link, TrainingSet};
 use crate::numeric::weighted::weighted_quantile;
@@ -55,13 +55,13 @@ impl<'a> Trainer<'a> {
     /// The rows at the positions `held_out` get no weight.
     pub fn new(
         options: Options,
-        table: &'a BinnedTable,
+        table: &'a [BinnedColumn],
         set: &TrainingSet,
         held_out: &[u32],
         context: &Context,
     ) -> Result<Self> {
         let (target, objective) = (set.target(), Objective::new(&options.given, set.target()));
-        let sums: usize = table.columns.iter().map(|column| 8 * (column.n_bins + 1)).sum();
+        let sums: usize = table.iter().map(|column| 8 * (column.n_bins + 1)).sum();
         let of_rows = target.n_rows() * (48 + 8 * objective.n_scores());
         context.afford(of_rows + sums * options.max_leaves, "Boosting")?;
         let mut weights = weights_of(set);
@@ -95,7 +95,7 @@ impl<'a> Trainer<'a> {
     /// It keeps only the columns that some split uses.
     pub fn into_model(self, mut trees: Vec<Tree>) -> BoostModel {
         trees.iter_mut().flat_map(|tree| &mut tree.values).for_each(|value| *value *= self.scale);
-        let all = &self.grower.table.columns;
+        let all = self.grower.table;
         let mut columns = Vec::new();
         let mut positions = vec![None; all.len()];
         for split in trees.iter_mut().flat_map(|tree| &mut tree.splits) {
@@ -155,11 +155,10 @@ impl<'a> Trainer<'a> {
         let splits = self.grower.grow(&mut drawn, class, penalty, &mut generator);
 
         // The leaves' values come from all rows.
-        let columns = &self.grower.table.columns;
+        let columns = self.grower.table;
         let sums = each(&mut self.segments).zip(&is_drawn).map(|(segment, is_drawn)| {
             if !is_drawn {
-                let rows = segment.rows.clone();
-                route(&splits, |at| &columns[at].bins[rows.clone()], segment.leaves_mut());
+                segment.route(&splits, |at| &columns[at].bins);
             }
             segment.leaf_sums(splits.len() + 1)
         });
@@ -177,7 +176,7 @@ impl<'a> Trainer<'a> {
             _ => leaves.clone().map(bounded).collect(),
         };
         let values: Vec<f64> = steps.iter().map(|step| learning_rate * step).collect();
-        let table = by_leaf(values.iter().map(|&value| value as f32));
+        let table = by_leaf(&values);
         each(&mut self.segments).for_each(|segment| segment.add_to_scores(class, &table));
         Tree { splits, values, covers: leaves.map(|leaf| total(leaf, 2) as u32).collect() }
     }
@@ -208,10 +207,9 @@ impl<'a> Trainer<'a> {
             for _ in 0..CHECK_ROUNDS {
                 let trees = self.round(context)?;
                 for (class, tree) in trees.iter().enumerate() {
-                    let steps = by_leaf(tree.values.iter().map(|&value| value as f32));
+                    let steps = by_leaf(&tree.values);
                     each(&mut segments).for_each(|segment| {
-                        let rows = segment.rows.clone();
-                        route(&tree.splits, |at| &bins[at][rows.clone()], segment.leaves_mut());
+                        segment.route(&tree.splits, |at| &bins[at]);
                         segment.add_to_scores(class, &steps);
                     });
                 }
@@ -244,10 +242,6 @@ fn segments_of(target: &Target, weights: &[f32], base_scores: &[f64], scale: f64
     };
     let runs = outcomes.chunks(SEGMENT_ROWS).zip(weights.chunks(SEGMENT_ROWS)).enumerate();
     runs.map(|(at, (y, weights))| Segment::new(at * SEGMENT_ROWS, y, weights, &scores)).collect()
-}
-
-fn each<T: Send>(segments: &mut [T]) -> impl IndexedParallelIterator<Item = &mut T> {
-    segments.par_iter_mut().with_min_len(TASK_SEGMENTS)
 }
 
 fn weights_of(set: &TrainingSet) -> Vec<f32> {

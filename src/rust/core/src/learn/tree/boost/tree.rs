@@ -65,8 +65,8 @@ pub fn route<'a>(splits: &[Split], bins: impl Fn(usize) -> &'a [u8], leaves: &mu
 }
 
 /// The leaves' values in a table that any byte can index.
-pub fn by_leaf<T: Copy + Default>(values: impl Iterator<Item = T>) -> [T; MAX_LEAVES] {
-    let mut table = [T::default(); MAX_LEAVES];
-    table.iter_mut().zip(values).for_each(|(slot, value)| *slot = value);
+pub fn by_leaf(values: &[f64]) -> [f32; MAX_LEAVES] {
+    let mut table = [0.0; MAX_LEAVES];
+    table.iter_mut().zip(values).for_each(|(slot, &value)| *slot = value as f32);
     table
 }
