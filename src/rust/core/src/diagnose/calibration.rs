@@ -22,9 +22,8 @@ pub struct Calibration {
 pub fn calibration(scored: &Scored, class: usize) -> Result<Calibration> {
     let (truth, given) = (scored.classes()?, scored.predictions.column(class));
     let at = |entry: u32| given[entry as usize];
-    let mut ranked: Vec<(i64, u32)> = given.iter().copied().map(sort_key).zip(0..).collect();
-    ranked.sort_by_key(|&(key, _)| key);
-    let entries: Vec<u32> = ranked.into_iter().map(|(_, entry)| entry).collect();
+    let mut entries = scored.entries();
+    entries.sort_by_cached_key(|&entry| sort_key(at(entry)));
     let n_rows = scored.n_distinct_rows() as f64;
     let n_bins = ((n_rows / ROWS_PER_BIN).round() as usize).clamp(2, MOST_BINS);
 

@@ -1,5 +1,7 @@
 //! The sums that are kept per block, and the metrics that are functions of several of them.
 
+use crate::numeric::vector::mean;
+
 pub(super) const ROWS: usize = 0;
 pub(super) const WEIGHT_SQUARED: usize = 1;
 /// The jackknife pseudo-values of the caller's metric, and the weight of the rows that have one.
@@ -124,7 +126,5 @@ fn both_placements(class: usize, sum: Sum) -> f64 {
 
 /// `NaN` when no value is defined.
 pub(super) fn mean_of_defined(values: impl Iterator<Item = f64>) -> f64 {
-    let defined = values.filter(|value| value.is_finite());
-    let (sum, count) = defined.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    sum / count
+    mean(values.filter(|value| value.is_finite()))
 }

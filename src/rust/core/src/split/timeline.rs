@@ -9,6 +9,7 @@ use super::groups::Grouping;
 use super::purge::separate;
 use super::sides::{NO_FOLD, TEST, TRAIN, VALIDATION};
 use super::span::Span;
+use crate::data::ranks::starts;
 use crate::runtime::seed::Seed;
 use crate::{Result, fail};
 
@@ -27,10 +28,8 @@ impl<'a> Timeline<'a> {
     pub fn new(times: &'a [f64], gap: &'a Span, outcome_times: Option<&[f64]>) -> Self {
         let mut distinct = times.to_vec();
         distinct.par_sort_unstable_by(f64::total_cmp);
-        let mut rows_before = vec![0];
-        for run in distinct.chunk_by(|a, b| a == b) {
-            rows_before.push(rows_before[rows_before.len() - 1] + run.len() as u32);
-        }
+        let ties = distinct.chunk_by(|a, b| a == b).map(|run| run.len() as u32);
+        let rows_before = starts(&Vec::from_iter(ties));
         distinct.dedup();
         let mut first_known = vec![f64::INFINITY; outcome_times.map_or(0, |_| distinct.len())];
         for (time, &known) in times.iter().zip(outcome_times.unwrap_or_default()) {

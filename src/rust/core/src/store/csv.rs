@@ -4,7 +4,7 @@ use std::io::Write;
 
 use rayon::prelude::*;
 
-use crate::data::frame::{ColumnType, Frame, Values};
+use crate::data::frame::{Column, ColumnType, Frame, Values};
 use crate::{Context, Result};
 
 const BLOCK_ROWS: usize = 4096;
@@ -12,11 +12,8 @@ const MISSING: &[u8] = b"NA";
 
 /// The file in consecutive pieces. Text is always quoted, and no number loses a digit.
 pub fn csv(table: &Frame, context: &Context) -> Result<Vec<Vec<u8>>> {
-    let quote_labels = |values: &Values| match values {
-        Values::Categories { labels, .. } => labels.iter().map(|label| quote(label)).collect(),
-        Values::Numbers(_) => Vec::new(),
-    };
-    let cells: Vec<Vec<String>> = table.columns.iter().map(|c| quote_labels(&c.values)).collect();
+    let quote_labels = |column: &Column| column.labels().iter().map(|label| quote(label)).collect();
+    let cells: Vec<Vec<String>> = table.columns.iter().map(quote_labels).collect();
     let block = |start: usize| {
         context.check()?;
         let mut out = Vec::new();

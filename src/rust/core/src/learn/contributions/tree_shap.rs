@@ -10,11 +10,11 @@
 
 use std::f64::consts::PI;
 
-use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Explanation;
+use crate::numeric::simd::vectorised;
 use crate::store::payload::require;
 use crate::{Context, Result};
 
@@ -80,7 +80,7 @@ pub fn add_trees(
                 context.check()?;
                 let (start, n_rows) = (block * LANES, rows.len() / stride);
                 let sums = &mut sums[tour.score * n_columns..];
-                Arch::new().dispatch(Pass { ensemble, tour, start, n_rows, levels, sums });
+                vectorised!(Pass { ensemble, tour, start, n_rows, levels, sums }.run());
             }
             for (lane, row) in rows.chunks_mut(stride).enumerate() {
                 row.iter_mut().zip(&sums).for_each(|(value, sum)| *value += sum[lane]);
@@ -202,11 +202,9 @@ struct Pass<'a, E> {
     sums: &'a mut [Lanes],
 }
 
-impl<E: Ensemble> WithSimd for Pass<'_, E> {
-    type Output = ();
-
+impl<E: Ensemble> Pass<'_, E> {
     #[inline(always)]
-    fn with_simd<S: Simd>(mut self, _: S) {
+    fn run(mut self) {
         let Tour { edges, depth, quadrature, .. } = self.tour;
         self.levels.resize_with(self.levels.len().max(depth + 1), Level::default);
         for level in &mut self.levels[..=*depth] {
@@ -222,9 +220,7 @@ impl<E: Ensemble> WithSimd for Pass<'_, E> {
             }
         }
     }
-}
 
-impl<E: Ensemble> Pass<'_, E> {
     #[inline(always)]
     fn open(&mut self, at: usize, edge: &Edge) {
         let (Split { column, low, high, .. }, mut bins) = (edge.split, [0; LANES]);
