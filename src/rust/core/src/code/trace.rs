@@ -11,9 +11,6 @@ use super::syntax::{Name, Site};
 
 pub type EventId = usize;
 
-/// A call, preceded by the calls of the script's own functions that led to it.
-pub type Stack = Rc<[Site]>;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// A statistic. It is supervised if the columns that it read prove to include the target.
@@ -78,7 +75,8 @@ pub struct Origin {
     pub function: Name,
     /// As the table of functions has it, so that a fix can be in the same idiom.
     pub package: &'static str,
-    pub stack: Stack,
+    /// The call, preceded by the calls of the script's own functions that led to it.
+    pub stack: Rc<[Site]>,
 }
 
 impl Origin {

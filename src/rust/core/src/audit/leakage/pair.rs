@@ -126,7 +126,7 @@ impl<'a> Pair<'a> {
         &self.targets[self.starts[level] as usize..self.starts[level + 1] as usize]
     }
 
-    pub fn levels(&self) -> impl DoubleEndedIterator<Item = &[u32]> + ExactSizeIterator {
+    pub fn levels(&self) -> impl Iterator<Item = &[u32]> {
         (0..self.x.n_levels()).map(|level| self.level(level))
     }
 
