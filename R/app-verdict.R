@@ -94,10 +94,8 @@ app_column_question <- function(project, reason, here) {
 # The structures in a table of `dependence` that wait for an answer, each with the `same` that
 # answers it one way and the `declaration`, if there is one, that answers it the other.
 app_open_ties <- function(project, dependence) {
-  names <- project$reading$columns$column
-  tie <- function(at) {
-    tie <- as.list(dependence[at, ])
-    columns <- app_named_in(tie$columns, names)
+  with_answers <- function(tie) {
+    columns <- tie$columns
     declaration <- app_declaration(project)
     is_crossed <- grepl("^group_variable = list", tie$declare)
     group <- if (is_crossed) list(declaration$group_variable, columns) else columns
@@ -107,20 +105,11 @@ app_open_ties <- function(project, dependence) {
     )
     tie$key <- app_finding_key(list(code = tie$structure, predictors = columns))
     tie$same <- if (length(columns) == 1L) columns else tie$structure
-    if (length(change) && toString(columns) == tie$columns) {
-      tie$declaration <- replace(declaration, names(change), change)
-    }
+    if (length(change)) tie$declaration <- replace(declaration, names(change), change)
     tie
   }
-  ties <- lapply(which(dependence$status %in% c("flatters", "open")), tie)
-  Filter(function(tie) !tie$same %in% app_choices(project)$same, ties)
-}
-
-# Undoes `toString()` of some of `names`, which may hold commas themselves.
-app_named_in <- function(text, names) {
-  fitting <- names[startsWith(paste0(text, ", "), paste0(names, ", "))]
-  first <- fitting[which.max(nchar(fitting))]
-  if (length(first)) c(first, app_named_in(substring(text, nchar(first) + 3L), names))
+  ties <- attr(dependence, "records")[dependence$status %in% c("flatters", "open")]
+  Filter(function(tie) !tie$same %in% app_choices(project)$same, lapply(ties, with_answers))
 }
 
 app_tie_question <- function(tie, here, refits) {

@@ -40,7 +40,7 @@ plain_problem <- function(problem) {
 
 # What the core reads, but for the prices and the looks.
 gather_evidence <- function(checks, declaration, predictors, settings) {
-  dependence <- table_rows(checks$dependence)
+  dependence <- attr(checks$dependence, "records")
   rules <- check_ruleset(settings$ruleset)
   list(
     findings = core(

@@ -87,13 +87,15 @@ assess_dependence <- function(development, problem, audit, settings) {
     it$columns <- intersect(names(development), unlist(it$columns))
     it$declare <- dependence_declaration(it, development, problem)
     it$message <- dependence_message(it, development, problem$metric)
-    replace(it, "columns", toString(it$columns))
+    replace(it, "metric", problem$metric)
   })
-  records_table(
-    found,
-    structure = "", columns = "", metric = problem$metric, declared = 0, kept_whole = 0,
-    status = "", declare = "", message = ""
+  table <- records_table(
+    lapply(found, \(it) replace(it, "columns", toString(it$columns))),
+    structure = "", columns = "", metric = "", declared = 0, kept_whole = 0, status = "",
+    declare = "", message = ""
   )
+  # A name may hold a comma, so the verdict and the app read the records.
+  structure(table, records = found)
 }
 
 # The order of an id's values says nothing of a new entity, and may even come from the target.

@@ -51,8 +51,8 @@ test_that("a structure can be declared whatever its columns are called", {
   declared <- function(structure, columns, group = NULL) {
     found <- list(structure = structure, columns = columns, holds_groups = FALSE)
     code <- dependence_declaration(found, list(), list(declaration = list(group_variable = group)))
-    row <- new_table(structure = structure, columns = toString(columns), declare = code)
-    app_open_ties(project, cbind(row, status = "open"))[[1L]]$declaration
+    table <- structure(new_table(status = "open"), records = list(c(found, declare = code)))
+    app_open_ties(project, table)[[1L]]$declaration
   }
   expect_identical(declared("places", columns[1:2])$coordinates, columns[1:2])
   expect_identical(declared("entity", columns[1:2])$group_variable, columns[1:2])

@@ -37,6 +37,17 @@ test_that("an entity without an id is found, and can be declared or accepted", {
   expect_error(study_of(data, predict_for_same = "who"), "who", class = "leakguard_bad_input")
 })
 
+test_that("a comma in an entity's name changes nothing in the verdict", {
+  reasons <- function(name, ...) {
+    data <- withr::with_seed(1, visits())[c("dose", "y")]
+    data[[name]] <- rep(paste0("p", 1:60), 6)
+    study_of(data, ...)$verdict$reasons[c("code", "effect", "with", "without")]
+  }
+  expect_identical(reasons("patient, id"), reasons("patient id"))
+  waived <- reasons("patient, id", ruleset = audit_ruleset(waive = "patient, id"))
+  expect_false("provisional" %in% waived$effect)
+})
+
 test_that("a test by hand is checked too, and the test rows play no part", {
   data <- withr::with_seed(1, visits())
   split <- split_holdout(data, "y", seed = 1)

@@ -3,7 +3,7 @@ judged <- function(...) new_verdict(list(...))
 question <- list(predictor = "a b", reason = "It matters.", metric = "rmse", with = 1, without = 2)
 
 entity <- function(status) {
-  list(structure = "entity", columns = "age, site", status = status, message = "They recur.")
+  list(structure = "entity", columns = c("age", "site"), status = status, message = "They recur.")
 }
 
 test_that("the status is that of the gravest reason", {

@@ -51,8 +51,7 @@ pub struct Concern {
 #[derive(Debug, Deserialize)]
 pub struct Dependence {
     structure: String,
-    /// Joined by commas.
-    columns: Option<String>,
+    columns: Vec<String>,
     status: String,
     message: String,
     metric: Option<String>,
@@ -221,13 +220,9 @@ impl Reason {
 }
 
 impl Dependence {
-    fn columns(&self) -> impl Iterator<Item = &str> {
-        self.columns.iter().flat_map(|it| it.split(", ")).filter(|name| !name.is_empty())
-    }
-
     fn tests(&self, finding: &Finding) -> bool {
         finding.code.starts_with("undeclared_")
-            && self.columns().any(|name| finding.predictors.iter().any(|it| it == name))
+            && self.columns.iter().any(|name| finding.predictors.contains(name))
     }
 
     fn reason(&self) -> Option<Reason> {
@@ -238,7 +233,7 @@ impl Dependence {
         };
         let code = format!("dependent_{}", self.structure);
         Some(Reason {
-            predictors: self.columns().map(Into::into).collect(),
+            predictors: self.columns.clone(),
             metric: self.metric.clone(),
             with: self.declared,
             without: self.kept_whole,
