@@ -106,6 +106,9 @@ test_that("predictors that look ahead are told from lags and early indicators", 
   expect_match(found$message[found$predictor == "a"], "exactly from `y` 2 steps later")
   expect_match(found$message[found$predictor == "b"], "3 steps earlier to 3 steps later")
   expect_false(any(c("lag", "trailing", "hint") %in% found$predictor))
+  present <- transform(series, now = y + 0.1 * shift(y, -1L))
+  found <- row_findings(present, "look_ahead", time_index_variable = "day")
+  expect_match(found$message, "exactly from `y` in the same row")
   expect_true(all(letters[1:4] %in% leaky(features(series), row_order_meaningful = TRUE)))
 
   shops <- lapply(1:3, function(shop) {

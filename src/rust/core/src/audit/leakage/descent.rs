@@ -1,7 +1,6 @@
 //! Columns that were computed from a reported column, or that it was computed from.
 
 use super::analysis::Analysis;
-
 use super::column::{Predictor, restates};
 use super::evidence::{DERIVED, Evidence};
 use super::pair::{Pair, RankedTarget};
@@ -31,7 +30,7 @@ pub fn links(analysis: &Analysis, leaks: &[usize], open: &[usize]) -> Vec<Link> 
                 .filter(|_| !analysis.profiles[index].tells_time())
                 .map(|it| {
                     let text = format!("`{}` was reported, and {}", leak.name, it.text);
-                    Evidence::hint(DERIVED, it.surprisal, text.replace("the target", "that"))
+                    Evidence::hint(DERIVED, it.surprisal, text)
                 });
 
             links.push(Link { index, association: predictor.association.value, evidence });

@@ -52,7 +52,7 @@ pub fn order(predictor: &Predictor, chain: &Chain) -> Option<Evidence> {
 fn movement(predictor: &Predictor, chain: &Chain) -> String {
     let never = if predictor.association.falling { "rises" } else { "falls" };
     let rows = wording::rows(chain.points.len(), chain.n_rows());
-    format!("on {rows}, it never {never} as the target rises")
+    format!("on {rows}, it never {never} as `{}` rises", predictor.pair.y.name())
 }
 
 /// The values at each step of the chain, if there are enough steps.

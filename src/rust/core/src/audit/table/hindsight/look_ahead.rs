@@ -111,6 +111,7 @@ fn judge(table: &Table, rows: &[u32], design: &Mat<f64>, it: &Profile) -> Option
     };
     let span = match (used.next(), used.next_back()) {
         (Some(first), Some(last)) => format!(" from {} to {}", step(first), step(last)),
+        (Some(0), None) => " in the same row".into(),
         (Some(only), None) => format!(" {}", step(only)),
         _ => String::new(),
     };
