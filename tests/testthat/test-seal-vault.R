@@ -54,3 +54,11 @@ test_that("a data.table is neither changed nor shared", {
   data.table::set(data, 1L, "y", 0)
   expect_identical(restore_target(masked$data, masked$vault)$y, c(3, 4))
 })
+
+test_that("a stale key is dropped where data.table is not loaded", {
+  skip_if_not_installed("callr")
+  data <- structure(data.frame(x = 1:2, y = 3:4), class = c("data.table", "data.frame"))
+  key <- function(data) attr(leakguard::mask_target(data, "y")$data, "sorted")
+  expect_null(callr::r(key, list(structure(data, sorted = "y"))))
+  expect_identical(callr::r(key, list(structure(data, sorted = "x"))), "x")
+})
