@@ -244,6 +244,11 @@ pub fn all_finite(values: &[f64]) -> bool {
 
 /// How often each code below `size` occurs.
 pub fn tabulate(codes: &[u32], size: usize) -> Vec<u32> {
+    // A few vectorised passes are quicker than one in which every count waits for the last.
+    if size <= 4 {
+        let count = |code| count_where(codes, |other| other == code) as u32;
+        return (0..size as u32).map(count).collect();
+    }
     let mut counts = vec![0; size];
     codes.iter().filter(|&&code| code != MISSING).for_each(|&code| counts[code as usize] += 1);
     counts

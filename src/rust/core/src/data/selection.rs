@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::frame::{ColumnType, Frame, Values, gather};
-use crate::numeric::simd::vectorised;
+use crate::numeric::simd::{prefetch_beyond, vectorised};
 
 #[derive(Clone, Copy)]
 pub struct FrameView<'a> {
@@ -82,12 +82,18 @@ impl<'a, T: Copy + Default> Selection<'a, T> {
     fn convert_into(self, start: usize, out: &mut [f64], convert: impl Fn(T) -> f64) {
         let range = start..start + out.len();
         let Some(rows) = self.rows else {
-            return out.iter_mut().zip(&self.values[range]).for_each(|(to, &x)| *to = convert(x));
+            for (out, values) in out.chunks_mut(128).zip(self.values[range].chunks(128)) {
+                values.iter().step_by(8).for_each(prefetch_beyond);
+                out.iter_mut().zip(values).for_each(|(to, &x)| *to = convert(x));
+            }
+            return;
         };
         // Picking first leaves a conversion without bounds checks, which vectorises.
         let mut picked = [T::default(); 128];
         for (out, rows) in out.chunks_mut(128).zip(rows[range].chunks(128)) {
-            picked.iter_mut().zip(rows).for_each(|(to, &row)| *to = self.values[row as usize]);
+            let values = rows.iter().map(|&row| &self.values[row as usize]);
+            let values = values.inspect(|value| prefetch_beyond(*value));
+            picked.iter_mut().zip(values).for_each(|(to, &x)| *to = x);
             out.iter_mut().zip(&picked).for_each(|(to, &x)| *to = convert(x));
         }
     }

@@ -23,3 +23,13 @@ pub fn dispatch<T>(work: impl FnOnce() -> T) -> T {
 pub fn can_fuse() -> bool {
     !matches!(pulp::Arch::new(), pulp::Arch::Scalar)
 }
+
+/// Asks for the memory one page past `value`. The processor's own prefetcher stops at a page's end.
+#[inline(always)]
+pub fn prefetch_beyond<T>(value: &T) {
+    let _ahead = std::ptr::from_ref(value).cast::<i8>().wrapping_add(4096);
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+        sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_ahead);
+    }
+}

@@ -1,6 +1,6 @@
 //! Arithmetic on slices, written to vectorise and to give the same bits on any processor.
 
-use crate::numeric::simd::vectorised;
+use crate::numeric::simd::{prefetch_beyond, vectorised};
 
 const LANES: usize = 16;
 
@@ -116,20 +116,21 @@ pub fn range(values: &[f64]) -> (f64, f64) {
 /// The least and greatest value, and the least magnitude but zero. A comparison with a missing
 /// value is false, which skips it.
 pub fn extremes(values: &[f64]) -> (f64, f64, f64) {
-    let mut min = f64::INFINITY;
-    let mut max = f64::NEG_INFINITY;
-    let mut least = f64::INFINITY;
-    vectorised!(for block in values.chunks(2048) {
-        min = min.min(lowest(block, |x| x));
-        max = max.max(-lowest(block, |x| -x));
-        least = least.min(lowest(block, |x| if x == 0.0 { f64::NAN } else { x.abs() }));
+    const LANES: usize = 8;
+    let (chunks, mut rest) = (values.chunks_exact(LANES), [f64::NAN; LANES]);
+    rest[..chunks.remainder().len()].copy_from_slice(chunks.remainder());
+    let [min, negated_max, least] = vectorised!({
+        let mut lowest = [[f64::INFINITY; LANES]; 3];
+        for chunk in chunks.chain([&rest[..]]) {
+            prefetch_beyond(&chunk[0]);
+            for (lane, &x) in chunk[..LANES].iter().enumerate() {
+                let sizes = [x, -x, if x == 0.0 { f64::NAN } else { x.abs() }];
+                (0..3).for_each(|at| lowest[at][lane] = lesser(sizes[at], lowest[at][lane]));
+            }
+        }
+        lowest.map(|lanes| lanes.into_iter().fold(f64::INFINITY, lesser))
     });
-    (min, max, least)
-}
-
-#[inline(always)]
-fn lowest(values: &[f64], size: impl Fn(f64) -> f64) -> f64 {
-    fold_lanes(values, f64::INFINITY, |low, x| lesser(size(x), low), lesser)
+    (min, -negated_max, least)
 }
 
 /// Independent accumulators let the compiler vectorise a floating-point reduction.

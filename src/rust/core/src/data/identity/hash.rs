@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::data::frame::{Column, Values};
 use crate::data::text::{DateOrder, parse_date};
 use crate::numeric::bits;
-use crate::numeric::simd::vectorised;
+use crate::numeric::simd::{prefetch_beyond, vectorised};
 
 /// Long runs of a column read fastest, but their hashes should stay in the cache.
 const BLOCK: usize = 16_384;
@@ -58,6 +58,7 @@ fn add_numbers(hashes: &mut [u64], values: &[f64]) {
     const LANES: usize = 128;
     let mut keys = [0; LANES];
     vectorised!(for (hashes, values) in hashes.chunks_mut(LANES).zip(values.chunks(LANES)) {
+        values.iter().step_by(8).for_each(prefetch_beyond);
         keys.iter_mut().zip(values).for_each(|(key, &value)| *key = quick_key(value));
         for ((hash, &key), &value) in hashes.iter_mut().zip(&keys).zip(values) {
             *hash = combine(*hash, settled(key, value));

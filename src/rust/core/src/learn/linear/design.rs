@@ -240,8 +240,7 @@ impl<'a> DesignMatrix<'a> {
     }
 
     pub fn write_residuals(&self, coefficients: &[f64], residuals: &mut [f64]) -> Result<()> {
-        // Backwards, so that it starts on what the last pass left in the cache.
-        let blocks = residuals.par_chunks_mut(self.block_rows()).with_min_len(2).enumerate().rev();
+        let blocks = residuals.par_chunks_mut(self.block_rows()).with_min_len(2).enumerate();
         blocks.try_for_each_init(Block::default, |block, (index, out)| {
             self.read(index * self.block_rows(), block);
             self.read_response(block.start, out);

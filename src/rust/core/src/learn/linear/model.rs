@@ -50,7 +50,9 @@ impl Model for Linear {
     /// It is not a matrix product, whose rounding would depend on a row's place in its block.
     fn predict(&self, features: &Features, context: &Context) -> Result<Predictions> {
         let width = self.link.width(self.outputs.len());
-        predict_blocks(features.n_rows(), width, BLOCK_ROWS, context, |rows| {
+        // The sums of a block should stay in the first-level cache.
+        let block = (2 * BLOCK_ROWS / width.max(2)).max(128);
+        predict_blocks(features.n_rows(), width, block, context, |rows| {
             let n_rows = rows.len();
             let column = &mut [0.0; BLOCK_ROWS][..n_rows];
             let mut sums = Predictions::zeros(n_rows, self.outputs.len());
