@@ -17,8 +17,6 @@ tabled_classes <- paste0("leakguard_", c(
 ))
 
 #' @evalNamespace sprintf("S3method(tidy, %s, tidy_result)", tabled_classes)
-NULL
-
 tidy_result <- function(x, ...) as.data.frame(x)
 
 # A row for each of the core's `records`. Each of `...` names a field, with its value if absent.

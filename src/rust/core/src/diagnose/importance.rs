@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::frame::Frame;
 use crate::data::target::{Predictions, Target, Task};
+use crate::learn::Output;
 use crate::metric::{AUC, Metric, R2, Scoring, mean_and_error, score, scorer};
 use crate::numeric::order::distinct;
 use crate::resample::FittedModel;
@@ -71,7 +72,7 @@ pub fn shuffled_scores(
     model.with_permuted(frame, context, |permuted| {
         // Rounded as the shuffles are, so that a column that changes nothing scores exactly zero.
         let intact = match n_columns {
-            0 => model.predict(frame, context)?,
+            0 => model.output(Output::Prediction, frame, Vec::new(), context)?,
             _ => permuted(0, &Vec::from_iter(0..frame.n_rows as u32))?,
         };
         let of_repeat = |repeat: usize| {

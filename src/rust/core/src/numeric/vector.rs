@@ -133,21 +133,18 @@ pub fn extremes(values: &[f64]) -> (f64, f64, f64) {
     (min, -negated_max, least)
 }
 
-/// Independent accumulators let the compiler vectorise a floating-point reduction.
-#[inline(always)]
-pub fn fold_lanes(
-    values: &[f64],
-    start: f64,
-    step: impl Fn(f64, f64) -> f64,
-    join: impl Fn(f64, f64) -> f64,
-) -> f64 {
-    let mut lanes = [start; LANES];
-    let chunks = values.chunks_exact(LANES);
-    let rest = chunks.remainder().iter().fold(start, |so_far, &x| step(so_far, x));
-    for chunk in chunks {
-        for (lane, &x) in lanes.iter_mut().zip(chunk) {
-            *lane = step(*lane, x);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn extremes_are_found_in_any_lane_and_in_the_remainder() {
+        for shift in 0..21 {
+            let mut values = [3.0; 21];
+            values[..5].copy_from_slice(&[-7.0, f64::NAN, 0.0, -0.5, 9.0]);
+            values.rotate_right(shift);
+            assert_eq!(extremes(&values), (-7.0, 9.0, 0.5));
         }
+        assert_eq!(extremes(&[f64::NAN]), (f64::INFINITY, f64::NEG_INFINITY, f64::INFINITY));
     }
-    lanes.into_iter().fold(rest, join)
 }

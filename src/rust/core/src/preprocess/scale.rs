@@ -1,19 +1,17 @@
 //! Centring and scaling by the population standard deviation.
 
 use crate::numeric::simd::vectorised;
-use crate::numeric::vector::{fold_lanes, greater, lesser};
+use crate::numeric::vector::extremes;
 
 /// The mean and the reciprocal of `sqrt(sum((x - mean)^2) / n)`, skipping `NaN`. A constant column
 /// gets the factor zero. Values are first brought into [-1, 1], so no offset or unit costs digits.
 pub(crate) fn standardiser(values: &[f64]) -> (f64, f64) {
+    let (low, high, _) = extremes(values);
+    let (middle, shrink) = (low.midpoint(high), 1.0 / (high / 2.0 - low / 2.0));
+    if !shrink.is_finite() {
+        return (middle, 0.0);
+    }
     vectorised!({
-        let (lower, higher) = (|low, x| lesser(x, low), |high, x| greater(x, high));
-        let low = fold_lanes(values, f64::INFINITY, lower, lower);
-        let high = fold_lanes(values, f64::NEG_INFINITY, higher, higher);
-        let (middle, shrink) = (low.midpoint(high), 1.0 / (high / 2.0 - low / 2.0));
-        if !shrink.is_finite() {
-            return (middle, 0.0);
-        }
         let n = sum_known(values, |_| 1.0);
         let mean = sum_known(values, |x| (x - middle) * shrink) / n;
         let variance = sum_known(values, |x| ((x - middle) * shrink - mean).powi(2)) / n;
@@ -41,9 +39,16 @@ pub(super) fn standardised(values: &[f64], weights: Option<&[f64]>) -> Vec<f64> 
     values.iter().map(|x| if x.is_nan() { 0.0 } else { (x - center) * factor }).collect()
 }
 
+/// Independent accumulators let the compiler vectorise the sum.
 #[inline(always)]
 fn sum_known(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
-    fold_lanes(values, 0.0, |sum, x| sum + if x.is_nan() { 0.0 } else { term(x) }, |a, b| a + b)
+    let add = |sum: f64, &x: &f64| sum + if x.is_nan() { 0.0 } else { term(x) };
+    let (chunks, mut lanes) = (values.chunks_exact(16), [0.0; 16]);
+    let rest = chunks.remainder().iter().fold(0.0, add);
+    for chunk in chunks {
+        lanes.iter_mut().zip(chunk).for_each(|(sum, x)| *sum = add(*sum, x));
+    }
+    lanes.into_iter().fold(rest, |total, sum| total + sum)
 }
 
 #[cfg(test)]

@@ -110,10 +110,6 @@ impl FittedModel {
         Ok(model)
     }
 
-    pub fn predict(&self, frame: &Frame, context: &Context) -> Result<Predictions> {
-        self.output(Output::Prediction, frame, Vec::new(), context)
-    }
-
     /// The raw columns that some part reads, with repeats.
     pub fn used_columns(&self) -> Vec<u32> {
         self.parts.iter().flat_map(|(_, part)| part.recipe.used_columns()).collect()
