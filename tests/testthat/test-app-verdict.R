@@ -45,7 +45,7 @@ test_that("a question of dependence shows both scores, and takes either answer",
 test_that("a structure can be declared whatever its columns are called", {
   columns <- c("North, km", "East, \"km\"", "North")
   project <- list(
-    reading = list(columns = list(column = c(columns, "y"))), current = list(number = 1L),
+    current = list(number = 1L),
     settings = list(list(declaration = list(target = "y", group_variable = "North")))
   )
   declared <- function(structure, columns, group = NULL) {

@@ -1,6 +1,7 @@
 //! The rounding that is allowed for in what R code has computed.
 
 use super::matrix::array;
+use super::vector::range;
 
 /// As shares of the largest magnitude.
 const SAME_VALUE: f64 = 1e-8;
@@ -10,8 +11,8 @@ const SUM_OF_PROBABILITIES: f64 = 1e-4;
 const LEAST_PROBABILITY: f64 = -1e-9;
 
 fn largest_magnitude(values: &[f64]) -> f64 {
-    let finite = values.iter().filter(|value| value.is_finite());
-    finite.fold(f64::MIN_POSITIVE, |largest, value| largest.max(value.abs()))
+    let (low, high) = range(values);
+    high.max(-low).max(f64::MIN_POSITIVE)
 }
 
 /// A missing value equals nothing.
