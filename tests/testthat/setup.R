@@ -6,6 +6,9 @@ withr::local_envvar(
 )
 withr::local_options(leakguard.looks = TRUE, .local_envir = teardown_env())
 
+# For what a file draws outside its tests.
+withr::local_seed(1, .local_envir = teardown_env())
+
 # On a busy machine a progress bar would appear in calls that are expected to be silent.
 withr::local_options(cli.progress_show_after = Inf, .local_envir = teardown_env())
 

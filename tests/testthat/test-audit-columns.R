@@ -12,7 +12,6 @@ test_that("Cars93 has two identifiers, a skewed target and outliers", {
 })
 
 test_that("labels are identifiers; measurements, counts and years are not", {
-  withr::local_seed(1)
   data <- transform(
     noise_table(200L, 1L),
     a = sample(200), b = sample(7001:7250, 200), c = paste0("k", 1:200), userId = sample(1e9, 200),
@@ -28,7 +27,6 @@ test_that("labels are identifiers; measurements, counts and years are not", {
 })
 
 test_that("constants, free text and numbers as text each get their own finding", {
-  withr::local_seed(1)
   data <- transform(
     noise_table(6000L, 1L),
     one = 1, none = NA, level = factor("a", c("a", "b")), once = c(1, rep(0, 5999)),

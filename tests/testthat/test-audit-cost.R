@@ -21,7 +21,6 @@ test_that("a leaky column is priced as two plain cross-validations would price i
 })
 
 test_that("groups, copies and time are priced", {
-  withr::local_seed(1)
   flattered <- function(cost, code) {
     expect_equal(cost$code, code)
     expect_lt(cost$with_leak, 0.85 * cost$without_leak)

@@ -20,7 +20,6 @@ test_that("a formula that holds on a share of rows warns, and a close fit does n
 })
 
 test_that("a class that is any or all of several flags is found, and risk factors are not", {
-  withr::local_seed(1)
   flags <- as.data.frame(matrix(rbinom(4000, 1, 0.1), 1000, dimnames = list(NULL, letters[1:4])))
   data <- transform(flags, y = a | b | c)
   expect_leak(data, c("a", "b", "c"), "target_any_of", "warn")

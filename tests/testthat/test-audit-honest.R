@@ -1,7 +1,6 @@
 # Strong predictors that come close to a trace of derivation, beside the leaks that they resemble.
 
 test_that("noise that fits within a whole number's rounding is not an equation", {
-  withr::local_seed(1)
   for (n in c(100L, 600L)) {
     dose <- sample(30, n, TRUE)
     data <- data.frame(dose, y = 10 * dose + rnorm(n, 0, 1.5))
@@ -26,7 +25,6 @@ test_that("rounding to significant digits need not fill its bound", {
 })
 
 test_that("dates held as text take part in equations", {
-  withr::local_seed(1)
   start <- as.Date("1999-06-01") + sample(2000, 200)
   data <- data.frame(y = rpois(200, 40), a = format(start))
   data$b <- format(start + data$y)
@@ -34,7 +32,6 @@ test_that("dates held as text take part in equations", {
 })
 
 test_that("classes that meet in their tails are no cut, however unequal their spreads", {
-  withr::local_seed(1)
   y <- rep(c("no", "yes"), c(320, 80))
   for (i in 1:5) {
     expect_no_leak(data.frame(y, a = exp(rnorm(400, 3.3 * (y == "yes"), 0.6))))
@@ -56,7 +53,6 @@ test_that("a flag for being out of range is a cut, and a wider spread is not", {
 })
 
 test_that("running totals are not copies of one another", {
-  withr::local_seed(1)
   for (rate in c(20, 2000)) {
     total <- cumsum(rpois(201, rate))
     expect_no_leak(data.frame(y = total[-1], y_lag1 = total[-201]))
@@ -104,7 +100,6 @@ test_that("a small table proves less", {
 })
 
 test_that("means that were taken out of fold give nothing away", {
-  withr::local_seed(1)
   g <- sample(12, 1200, TRUE)
   for (y in list(3 * g + rnorm(1200), rbinom(1200, 1, g / 13))) {
     data <- data.frame(y, g = letters[g])

@@ -1,4 +1,4 @@
-loan_model <- fit(learner_logistic(), loans(561), "y")
+loan_model <- fit(learner_logistic(), loans(561), "y", seed = 561)
 next_month <- loans(562, 500L)[1:3]
 
 signs_in <- function(batch, x = loan_model, ...) {
@@ -33,6 +33,15 @@ test_that("ordinary batches of any size pass", {
     expect_length(unlist(lapply(1:5, function(seed) signs_in(loans(seed, n)[1:3]))), 0L)
   }
   expect_output(print(audit_new_data(loan_model, next_month)), "score itself was not checked")
+})
+
+test_that("short ordinary batches are seldom reported by chance, whatever the model's folds", {
+  is_reported <- function(seed) {
+    model <- fit(learner_logistic(), loans(561), "y", seed = seed)
+    length(signs_in(loans(seed, 50L)[1:3], model)) > 0L
+  }
+  # The columns and the predictions are each tested at 1%, by an approximation that gives about 3%.
+  expect_lt(mean(vapply(1:300, is_reported, NA)), 0.06)
 })
 
 test_that("labels that a short table met by luck are no standard for a long batch", {

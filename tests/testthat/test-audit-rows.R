@@ -121,7 +121,6 @@ test_that("predictors that look ahead are told from lags and early indicators", 
 })
 
 test_that("findings do not depend on the order of rows or columns, or on threads", {
-  withr::local_seed(1)
   data <- noise_table(7000L, 4L)
   data <- rbind(data, jittered(data[1:900, ], 0.001), data[901:1000, ])
   data <- transform(data, y = exp(y), twin = 2 * x1, user = as.integer(100 * abs(x2)), one = 1)

@@ -4,7 +4,6 @@ verdict_of <- function(data, name, target = "y", ...) {
 }
 
 test_that("a follow-up time warns beside a status, and the same values under a plain name do not", {
-  withr::local_seed(1)
   event <- rexp(400)
   end <- runif(400, 0, 3)
   data <- data.frame(died = event < end, futime = pmin(event, end), x = rnorm(400))

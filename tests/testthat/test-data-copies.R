@@ -3,7 +3,6 @@ copied_rows <- function(predictors, ...) {
 }
 
 test_that("real copies stay on one side, identifiers and awkward columns aside", {
-  withr::local_seed(1)
   source <- sample(c(1:200, 1:60))
   data <- data.frame(a = rnorm(200), b = replace(rnorm(200), 1:9, c(NA, Inf, 0)))[source, ]
   data <- transform(data, id = 1:260, code = paste0("r", 260:1), y = rnorm(260))

@@ -60,7 +60,6 @@ test_that("early stopping fits a signal closely, and stops at once on noise", {
 })
 
 test_that("early stopping obeys the groups, and sees no target through a step", {
-  withr::local_seed(1)
   person <- rep(1:100, each = 8)
   table <- data.frame(person, trait = rnorm(100)[person] + rnorm(800, sd = 1e-3))
   table$y <- rnorm(100)[person] + rnorm(800, sd = 0.1)
@@ -75,7 +74,6 @@ test_that("early stopping obeys the groups, and sees no target through a step", 
 })
 
 test_that("missing values and levels are learned from, and an identifier is not", {
-  withr::local_seed(1)
   draw <- function(n) {
     table <- data.frame(x = runif(n), shop = sample(400, n, TRUE), id = sample(1e5, n))
     absent <- runif(n) < 0.3

@@ -155,7 +155,6 @@ test_that("the out-of-bag scores are withheld once every row's target has shaped
 })
 
 test_that("the out-of-bag scores are withheld if the target chose a cycle of a date", {
-  withr::local_seed(1)
   table <- data.frame(day = as.Date("2020-01-06") + sample(200), x = rnorm(200), flat = rnorm(200))
   table$weekly <- table$flat + 3 * (as.POSIXlt(table$day)$wday == 0L)
   grow <- function(target, ...) {

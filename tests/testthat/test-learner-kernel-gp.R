@@ -55,7 +55,6 @@ test_that("the default noise goes with the most likely signal variance", {
 })
 
 test_that("default standard deviations cover new outcomes at any level of noise", {
-  withr::local_seed(1)
   for (noise in c(0.1, 0.5, 2)) {
     table <- data.frame(a = runif(1400, -2, 2), b = runif(1400, -2, 2))
     table$y <- sin(2 * table$a) + table$b + rnorm(1400, sd = noise)

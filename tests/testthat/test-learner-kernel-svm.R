@@ -66,7 +66,6 @@ test_that("a positive decision value favours the positive class", {
 })
 
 test_that("probabilities are close to the true ones", {
-  withr::local_seed(1)
   table <- data.frame(a = rnorm(1500), b = rnorm(1500))
   truth <- exp(cbind(0, 1.5 * table$a, 1.5 * table$b - 0.5))
   truth <- truth / rowSums(truth)
@@ -78,7 +77,6 @@ test_that("probabilities are close to the true ones", {
 })
 
 test_that("calibration obeys the groups, so memorised groups give no confidence", {
-  withr::local_seed(1)
   id <- rep(1:60, each = 5)
   x <- matrix(rnorm(60 * 6), 60)[id, ] + rnorm(300 * 6, sd = 0.05)
   table <- data.frame(x, id = id, y = factor(c("no", "yes"))[id %% 2 + 1])

@@ -50,7 +50,6 @@ test_that("separation is still found after the quasi-Newton steps", {
 })
 
 test_that("what a sample of the rows misses does not change a logistic fit", {
-  withr::local_seed(1)
   n <- 1e5
   data <- data.frame(a = rnorm(n), b = rnorm(n))
   data$y <- rbinom(n, 1, plogis(data$a - data$b))

@@ -168,7 +168,6 @@ test_that("settings that make no sense are refused", {
 })
 
 test_that("with no other split to set a threshold on, a split's own outcomes do not set it", {
-  withr::local_seed(1)
   table <- data.frame(x = rnorm(1200), day = 1:1200)
   table$y <- factor(table$x + rnorm(1200) > 1)
   folds <- split_folds(table, "y", time_index_variable = "day", seed = 1)[1L]
@@ -193,7 +192,6 @@ test_that("a comparison's intervals are not reused under other weights", {
 })
 
 test_that("a rebalanced forest predicts the true rate by default", {
-  withr::local_seed(1)
   table <- data.frame(x = rnorm(3000), z = rnorm(3000))
   table$y <- factor(table$x + rnorm(3000) > 1.7)
   forest <- pipeline(prep_rebalance("up"), learner_forest(30))
@@ -203,7 +201,6 @@ test_that("a rebalanced forest predicts the true rate by default", {
 })
 
 test_that("a stack calibrates by default if a member rebalances, whatever it is selected by", {
-  withr::local_seed(1)
   table <- data.frame(x = rnorm(1500), z = rnorm(1500))
   table$y <- factor(table$x + rnorm(1500) > 1.7)
   calibration <- function(..., calibrate = NULL) {

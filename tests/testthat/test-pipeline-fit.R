@@ -41,7 +41,6 @@ test_that("numbers are matched to the levels that spell them", {
 })
 
 test_that("a seed leaves R's generator alone, and set.seed() governs without one", {
-  withr::local_seed(1)
   before <- .Random.seed
   noisy <- learner_custom(function(x, y) runif(1), function(model, x) model + runif(nrow(x)))
   for (learner in list(learner_forest(10), noisy)) predict(

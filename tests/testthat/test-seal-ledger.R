@@ -96,7 +96,7 @@ test_that("a file that is no sound ledger is refused and left alone", {
 test_that("a ledger in use is waited for, and is free again once its holder has crashed", {
   skip_if_not_installed("callr")
   path <- withr::local_tempfile()
-  holder <- callr::r_session$new()
+  holder <- callr::r_session$new(wait_timeout = 120000)
   withr::defer(holder$kill())
   holder$run(function(path) is.null(lock <<- leakguard:::lock_ledger(path)), list(path))
   expect_error(lock_ledger(path, patience = 0.05), "in use", class = "leakguard_bad_ledger")

@@ -74,7 +74,6 @@ test_that("a mistake in the call does not use up the look", {
 })
 
 test_that("intervals cover with 19 rows of skewed errors, and with five groups", {
-  withr::local_seed(1)
   covers <- function(errors, truth, structure = list()) {
     scored <- new_scored(read_column(errors, "y"), 0 * errors, structure)
     estimates <- core(rs_score_test, scored, 0 * errors, "rmse")$summary$estimates
@@ -125,7 +124,6 @@ test_that("errors that drift together in time widen the interval", {
 })
 
 test_that("stretches of time count for as many rows as they are seen to be worth", {
-  withr::local_seed(1)
   width <- function(noise, structure) {
     given <- stats::plogis(rnorm(1000, -2.5, 1.5))
     outcomes <- read_column(factor(stats::pnorm(noise) < given), "y")

@@ -20,7 +20,6 @@ test_that("a holdout's test rows never reach rsample's sides", {
 })
 
 test_that("an rset that breaks the declaration is blocked", {
-  withr::local_seed(1)
   data <- patient_visits()
   blocked <- function(regexp, ...) expect_error(from_rset(...), regexp, class = "leakguard_blocked")
   random <- rsample::vfold_cv(data, v = 3, repeats = 2)
@@ -35,7 +34,6 @@ test_that("an rset that breaks the declaration is blocked", {
 })
 
 test_that("what only the rset knows joins the declaration", {
-  withr::local_seed(1)
   data <- patient_visits()
   data <- data[order(data$day), ]
   expect_message(splits <- from_rset(rsample::group_vfold_cv(data, patient, 3), data), "`patient`")
@@ -46,7 +44,6 @@ test_that("what only the rset knows joins the declaration", {
 })
 
 test_that("repeated rows, missing targets and divided copies are dealt with", {
-  withr::local_seed(1)
   data <- patient_visits()
   data$y[1:10] <- NA
   boots <- rsample::bootstraps(data, times = 2)

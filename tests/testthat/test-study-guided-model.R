@@ -165,7 +165,6 @@ test_that("a time difference is predicted and scored in its own units", {
 })
 
 test_that("a group or a time that is declared unavailable only shapes the splits", {
-  withr::local_seed(1)
   table <- data.frame(day = rep(1:50, each = 4), shop = letters[1:4], x = rnorm(200))
   table$y <- table$x + table$day / 10 + match(table$shop, letters) + rnorm(200)
   study <- function(...) {

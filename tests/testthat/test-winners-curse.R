@@ -1,5 +1,4 @@
 test_that("the best of 50 candidates on noise is flattered, and its corrected estimate is not", {
-  withr::local_seed(1)
   learner <- learner_custom(
     function(x, y, column) column,
     function(model, x) stats::plogis(x[[model]]),
@@ -35,7 +34,6 @@ test_that("the interval covers the true error, plain and grouped", {
 })
 
 test_that("a winner whose predictions all tie keeps chance within its interval", {
-  withr::local_seed(1)
   table <- data.frame(x = rnorm(300), y = gl(2, 1, 300))
   table$x <- table$x - ave(table$x, table$y)
   models <- list(flat = learner_elastic_net(100), line = learner_logistic(1))
