@@ -104,7 +104,6 @@ test_that("an unrelated file is not taken for a seen one by its row numbers or a
   labelled <- function(x) {
     cbind(id = seq_len(nrow(x)), sex = sample(c("f", "m"), nrow(x), TRUE), x)
   }
-  withr::local_seed(1)
   first <- labelled(quakes[1:100, ])
   for (other in list(quakes[101:180, ], iris[1:100, ])) {
     expect_true(all(is.na(same_rows(labelled(other), first))))

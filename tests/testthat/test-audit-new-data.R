@@ -36,8 +36,9 @@ test_that("ordinary batches of any size pass", {
 })
 
 test_that("short ordinary batches are seldom reported by chance, whatever the model's folds", {
+  training <- loans(561)
   is_reported <- function(seed) {
-    model <- fit(learner_logistic(), loans(561), "y", seed = seed)
+    model <- fit(learner_logistic(), training, "y", seed = seed)
     length(signs_in(loans(seed, 50L)[1:3], model)) > 0L
   }
   # The columns and the predictions are each tested at 1%, by an approximation that gives about 3%.
@@ -46,7 +47,6 @@ test_that("short ordinary batches are seldom reported by chance, whatever the mo
 
 test_that("labels that a short table met by luck are no standard for a long batch", {
   draw <- function(n) data.frame(k = paste0("k", sample(500, n, TRUE, 1 / 1:500)), x = rnorm(n))
-  withr::local_seed(1)
   expect_length(unlist(replicate(8, signs_in(draw(3000), draw(30)))), 0L)
 })
 
@@ -66,7 +66,6 @@ test_that("predictions of a few values shift only when their shares do", {
     arm <- sample(3L, 1000L, replace = TRUE, prob = shares)
     data.frame(arm = factor(arm), y = arm + rnorm(1000L))
   }
-  withr::local_seed(1)
   for (learner in list(learner_ols(), learner_forest(60), learner_boost())) {
     model <- fit(learner, draw(c(1, 1, 1)), "y", seed = 1)
     expect_length(signs_in(draw(c(1, 1, 1))["arm"], model), 0L)

@@ -87,10 +87,6 @@ test_that("when R cannot allocate a result or expand an argument, Rust frees wha
 })
 
 test_that("a time limit is not blamed on the code or the file that met it", {
-  expired <- function(...) {
-    setTimeLimit(elapsed = 0.01, transient = TRUE)
-    for (step in 1:200) Sys.sleep(0.01)
-  }
   expect_time_limit <- function(code) {
     error <- expect_error(code, "time limit")
     expect_no_match(class(error), "leakguard")

@@ -42,11 +42,6 @@ test_that("predictions of the wrong form are a classed failure", {
 })
 
 test_that("a time limit in an R learner ends the run and is not a failed candidate", {
-  # Set in the learner: on a slow machine it would fall due before the learner is reached.
-  expired <- function(x, y) {
-    setTimeLimit(elapsed = 0.2, transient = TRUE)
-    for (step in 1:500) Sys.sleep(0.01)
-  }
   slow <- learner_custom(expired, function(m, x) x$speed)
   splits <- split_folds(cars, "dist", seed = 1)
   withr::defer(setTimeLimit())
